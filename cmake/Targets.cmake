@@ -1,0 +1,50 @@
+# The kinds of target that the project's folders define.
+
+# Adds each subfolder that has a CMakeLists.txt. A subfolder holds one job.
+function(lanescope_add_jobs)
+    file(GLOB lists CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt")
+    foreach(list IN LISTS lists)
+        cmake_path(GET list PARENT_PATH folder)
+        add_subdirectory("${folder}")
+    endforeach()
+endfunction()
+
+# lanescope_library(NAME SOURCES file... [PUBLIC library...] [PRIVATE library...])
+# Defines the static library lanescope_NAME. Includes are written from the project's root.
+function(lanescope_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+    add_library(lanescope_${name} STATIC ${arg_SOURCES})
+    target_include_directories(lanescope_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+    target_link_libraries(lanescope_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# lanescope_test(NAME SOURCES file... [LIBRARIES library...] [DEPENDS target...] [OWN_MAIN])
+# Defines the GoogleTest program build/tests/bin/test_NAME. CTest lists each of its tests.
+function(lanescope_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "" "SOURCES;LIBRARIES;DEPENDS")
+    add_executable(test_${name} ${arg_SOURCES})
+    set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+    # Assertions take longer to optimise than to run.
+    target_compile_options(test_${name} PRIVATE -O0)
+    target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} lanescope_test_support GTest::gmock GTest::gtest)
+    if(NOT arg_OWN_MAIN)
+        target_link_libraries(test_${name} PRIVATE GTest::gtest_main)
+    endif()
+    if(arg_DEPENDS)
+        add_dependencies(test_${name} ${arg_DEPENDS})
+    endif()
+    gtest_discover_tests(test_${name} TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                         NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+endfunction()
+
+# lanescope_benchmark(NAME SOURCES file... [LIBRARIES library...] [DEPENDS target...])
+# Defines the program build/tests/bin/benchmark_NAME, which CTest does not run.
+function(lanescope_benchmark name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEPENDS")
+    add_executable(benchmark_${name} ${arg_SOURCES})
+    set_target_properties(benchmark_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+    target_link_libraries(benchmark_${name} PRIVATE ${arg_LIBRARIES} lanescope_test_support benchmark::benchmark)
+    if(arg_DEPENDS)
+        add_dependencies(benchmark_${name} ${arg_DEPENDS})
+    endif()
+endfunction()

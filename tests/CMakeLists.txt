@@ -1,0 +1,2 @@
+include(GoogleTest)
+lanescope_add_jobs()

@@ -1,0 +1,1 @@
+lanescope_add_jobs()
