@@ -1,0 +1,2 @@
+add_library(lanescope_collector INTERFACE)
+target_link_libraries(lanescope_collector INTERFACE lanescope_base)
