@@ -1,0 +1,2 @@
+add_library(lanescope_analysis INTERFACE)
+target_link_libraries(lanescope_analysis INTERFACE lanescope_trace)

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/trace/trace.h"
+
+namespace lanescope {
+
+/// The figures of `lanescope summary`.
+struct Summary {
+    struct KernelTotal {
+        std::string name;
+        std::uint64_t count = 0;
+        Time totalNs = 0;
+    };
+
+    /// With the untimed ones.
+    std::uint64_t kernels = 0;
+    Time kernelNs = 0;
+    std::uint64_t copies = 0;
+    Time copyNs = 0;
+    std::uint64_t copiedBytes = 0;
+    std::uint64_t fills = 0;
+    std::uint64_t apiCalls = 0;
+    std::uint64_t failedCalls = 0;
+    /// No source of traces gives collectives yet.
+    std::uint64_t collectives = 0;
+    std::uint64_t processes = 0;
+    /// The union of device work.
+    Time busyNs = 0;
+    Time spanNs = 0;
+    /// The sum of CaptureInfo::losses.
+    std::uint64_t lost = 0;
+    /// Kernels, copies and fills without usable times.
+    std::uint64_t untimed = 0;
+    /// "exit 0", "signal 9" or "unknown".
+    std::string ended;
+    std::map<std::string, std::uint64_t> calls;
+    /// The most time first.
+    std::vector<KernelTotal> byKernel;
+    /// Trace::warnings(), and one for each kind of loss.
+    std::vector<std::string> warnings;
+};
+
+/// Reads stored totals only, so its cost does not grow with the number of events.
+Summary summarize(const Trace& trace);
+
+}  // namespace lanescope

@@ -1,0 +1,2 @@
+add_library(lanescope_lsc INTERFACE)
+target_link_libraries(lanescope_lsc INTERFACE lanescope_trace)

@@ -1,0 +1,113 @@
+#pragma once
+
+// Writes a .lsc file from records that come in any order, in memory that does not grow with their number.
+//
+// The file grows as OUT.partial, which opens at any moment with all that was flushed, and becomes OUT in
+// finish(). One thread uses a builder at a time. Adding and flushing never throw for a failed write, since the
+// recorded program must run on: the builder keeps what it stored, counts the rest as lost, and says so in
+// failure() and finish().
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/trace/capture_info.h"
+#include "core/trace/event.h"
+#include "core/trace/launch.h"
+#include "core/trace/values.h"
+
+namespace lanescope {
+
+namespace lsc {
+class BlobEncoder;
+}
+
+/// Takes one blob piece by piece. Several may be open at once. It must not outlive its builder.
+class BlobWriter {
+public:
+    explicit BlobWriter(lsc::BlobEncoder& encoder) : m_encoder(&encoder) {}
+
+    void write(ByteView piece);
+    Blob finish();
+
+private:
+    lsc::BlobEncoder* m_encoder;
+    Bytes m_pending;
+    std::vector<std::uint64_t> m_chunks;
+    std::uint64_t m_size = 0;
+};
+
+/// What an unfinished file offers to a collector that would carry it on.
+struct Checkpoint {
+    /// As of the last flush(); see CaptureInfo::spoolFolder.
+    CaptureInfo info;
+    /// What that flush() was given.
+    Bytes state;
+};
+
+/// Nothing unless `path` is an unfinished .lsc file with a whole flush() in it, which no builder is writing.
+std::optional<Checkpoint> readCheckpoint(const std::filesystem::path& path);
+
+class TraceBuilder {
+public:
+    /// Throws Error if `output` cannot be written, or another builder is writing it.
+    explicit TraceBuilder(const std::filesystem::path& output);
+    /// Carries on the file `partial` in place, from its last flush(), and drops what followed that. Ids stay
+    /// valid. finish() renames it to `output`, which may be the same path. Throws Error.
+    TraceBuilder(const std::filesystem::path& partial, const std::filesystem::path& output);
+    /// Without finish() or abandon(), the partial file stays, with all that was flushed.
+    ~TraceBuilder();
+
+    const std::filesystem::path& partialPath() const;
+
+    /// Change it at any time. Each flush() stores it.
+    CaptureInfo& info();
+
+    // Definitions. Equal ones get the same id, except tracks. Each call costs a hash, so keep the ids.
+
+    StringId intern(std::string_view text);
+    EnumId addEnumeration(const Enumeration& enumeration);
+    SignatureId addSignature(const Signature& signature);
+    CodeObjectId addCodeObject(const CodeObject& codeObject);
+    KernelId addKernel(const Kernel& kernel);
+    TrackId addTrack(const Track& track);
+    /// Replaces a track's description, as when its name is learnt.
+    void updateTrack(TrackId id, const Track& track);
+    std::span<const Track> tracks() const;
+
+    // Records
+
+    /// `values` follow the fields of `event.signature`; missing ones are absent. An event that ends before it
+    /// starts, or has a time out of range, is kept as untimed.
+    void addEvent(TrackId track, const Event& event, std::span<const Value> values = {});
+    /// Add it when the call succeeds. Until a kernel event joins it, it counts as an untimed kernel.
+    void addLaunch(const Launch& launch);
+    /// A later dump of the same launch replaces an earlier: add it before the kernel runs, and again after.
+    void addDump(const Dump& dump);
+    /// Once for each allocation: when it is freed, or at the end.
+    void addAllocation(const AllocationLifetime& lifetime);
+    void addSourceFile(const std::string& path, Blob content);
+
+    /// Content that the file already holds, whole or by chunk, is not stored again.
+    Blob addBlob(ByteView content);
+    BlobWriter beginBlob();
+
+    /// Appends all that was added, so that it outlives this process. `state` (at most 32 MiB) comes back from
+    /// readCheckpoint(): keep in it how far the spool was read, and recycle spool chunks only afterwards.
+    void flush(ByteView state = {});
+    /// Why writing stopped, as a sentence. Empty while all is well.
+    const std::string& failure() const;
+    /// Writes the index and renames the file. If a write failed, throws Error and leaves the partial file.
+    void finish();
+    /// Removes the partial file. An earlier OUT stays as it was.
+    void abandon();
+
+private:
+    class Impl;
+    std::unique_ptr<Impl> m_impl;
+};
+
+}  // namespace lanescope

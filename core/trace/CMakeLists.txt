@@ -1,0 +1,1 @@
+lanescope_library(trace SOURCES text.cpp PUBLIC lanescope_base)
