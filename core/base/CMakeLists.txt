@@ -1,1 +1,9 @@
-lanescope_library(base SOURCES files.cpp text.cpp text_table.cpp PUBLIC fmt::fmt)
+lanescope_library(base SOURCES files.cpp temporary_folder.cpp text.cpp text_table.cpp)
+
+if(fmt_VERSION MATCHES "^9\\.")
+    target_sources(lanescope_base PRIVATE fmt_library.cpp)
+    target_include_directories(lanescope_base SYSTEM PUBLIC
+                               $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+else()
+    target_link_libraries(lanescope_base PUBLIC fmt::fmt-header-only)
+endif()

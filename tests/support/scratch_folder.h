@@ -4,25 +4,20 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/temporary_folder.h"
+
 namespace lanescope::test {
 
-/// A fresh temporary folder, removed with all that it holds.
-class ScratchFolder {
+/// A temporary folder for one test's files.
+class ScratchFolder : public TemporaryFolder {
 public:
-    ScratchFolder();
-    ~ScratchFolder();
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
+    ScratchFolder() : TemporaryFolder("lanescope-test") {}
 
-    const std::filesystem::path& path() const { return m_path; }
-    std::filesystem::path operator/(std::string_view name) const { return m_path / name; }
+    std::filesystem::path operator/(std::string_view name) const { return path() / name; }
 
     /// Makes a file with this content, and returns its path.
     std::filesystem::path write(std::string_view name, std::string_view content) const;
     std::string read(std::string_view name) const;
-
-private:
-    std::filesystem::path m_path;
 };
 
 }  // namespace lanescope::test
