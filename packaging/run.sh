@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, records the bundled example on the emulated GPU, and opens the capture.
+# With no display, prints its summary and the path of a screenshot.
+set -euo pipefail
+# shellcheck source=packaging/common.sh
+source "$(dirname "$0")/common.sh"
+
+install_packages capture window rocm-headers rocm
+if [[ -z $(missing_packages test) && -e $root/build/CTestTestfile.cmake ]]; then
+    configure "$root/build"
+else
+    configure "$root/build" -DLANESCOPE_TESTS=OFF
+fi
+build "$root/build" --target lanescope lanescope-gui hip_collatz
+
+lanescope=$root/build/bin/lanescope
+capture=$root/build/collatz.lsc
+"$lanescope" record --emulate --dump -o "$capture" -- "$root/build/share/lanescope/examples/collatz"
+
+if [[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; then
+    exec "$lanescope" "$capture"
+fi
+"$lanescope" summary "$capture"
+"$lanescope" screenshot "$capture" --launch 1 -o "$root/build/collatz.png"
+echo
+echo "There is no display, so the window was drawn to $root/build/collatz.png"
