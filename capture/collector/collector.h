@@ -81,15 +81,16 @@ public:
     /// The variables, as name and value, that the program needs besides LD_PRELOAD.
     std::vector<std::pair<std::string, std::string>> environment() const;
 
-    /// Takes in what is new in the spool, and returns how long the next call may wait. It does not throw: after
-    /// a write error the program runs on, and finish() reports the error.
+    /// Takes in what is new in the spool, and returns how long the next call may wait. It does not throw:
+    /// after a write error the program runs on, and finish() reports the error.
     std::chrono::milliseconds poll();
 
-    /// Takes in the rest, replaces the output file and removes the spool. Throws Error if the capture could not
-    /// be written.
+    /// Takes in the rest, replaces the output file and removes the spool. Throws Error if the capture could
+    /// not be written.
     CollectedCapture finish(ProgramEnd end);
 
-    /// For a program that could not start: removes the spool and OUT.partial, and leaves the output file alone.
+    /// For a program that could not start: removes the spool and OUT.partial, and leaves the output file
+    /// alone.
     void abandon() noexcept;
 
 private:

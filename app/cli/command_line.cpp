@@ -1,0 +1,174 @@
+// The grammar of the command line. It is the only file that includes CLI11, whose header is heavy.
+
+#include "app/cli/command_line.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "app/cli/commands.h"
+#include "app/cli/exit_status.h"
+#include "app/cli/output.h"
+#include "capture/launcher/preload.h"
+#include "capture/launcher/program_path.h"
+
+namespace lanescope::cli {
+namespace {
+
+/// What a command does once its options are parsed.
+using Action = std::function<int()>;
+
+/// Adds the flag --NAME[=VALUE]. Its value is never a separate word, which could be the program to run.
+[[maybe_unused]] void addFlagWithValue(CLI::App& command, const std::string& name, std::string_view whenBare,
+                                       std::optional<std::string>& value, const std::string& help) {
+    // CLI11 reports a bare flag as "true", unless it has a value of its own for that.
+    static constexpr std::string_view kBare = "\x01";
+    command.add_flag(fmt::format("--{}{{{}}}", name, kBare))
+        ->description(help)
+        ->each([&value, whenBare](const std::string& given) { value = given == kBare ? whenBare : given; });
+}
+
+void addOptional(CLI::App& command, const std::string& names, const std::string& placeholder,
+                 std::optional<std::string>& value, const std::string& help) {
+    command
+        .add_option_function<std::string>(
+            names, [&value](const std::string& given) { value = given; }, help)
+        ->type_name(placeholder);
+}
+
+CLI::Option* addLaunch(CLI::App& command, std::optional<std::uint64_t>& launch, const std::string& help) {
+    const auto parse = [&launch](const std::string& text) {
+        if (text.empty() || text.size() > 18 || text.find_first_not_of("0123456789") != std::string::npos) {
+            throw Error(fmt::format("'{}' is not a launch number; launches count from 0.", text));
+        }
+        launch = std::stoull(text);
+    };
+    return command.add_option_function<std::string>("--launch", parse, help)->type_name("N");
+}
+
+void addLaneCommands(CLI::App& command, std::vector<std::string>& commands, const std::string& help) {
+    command.add_option("--ex", commands, help)->type_name("COMMAND")->allow_extra_args(false);
+}
+
+/// The words after a command's own options: the program to run and its arguments.
+std::vector<std::string> programOf(const CLI::App& command, const std::vector<std::string>& afterDashes) {
+    std::vector<std::string> words = command.remaining();
+    if (!words.empty() && words[0].starts_with('-')) {
+        throw Error(
+            fmt::format("'{}' is not an option; see 'lanescope {} --help'.", words[0], command.get_name()));
+    }
+    if (!words.empty() && !afterDashes.empty()) {
+        throw Error(fmt::format(
+            "'{}' stands before '--'; put the program after it, and join an optional value to its "
+            "flag with '='.",
+            words[0]));
+    }
+    if (words.empty()) words = afterDashes;
+    if (words.empty()) {
+        throw Error(fmt::format("Name the program to run: lanescope {} -- PROGRAM [ARGUMENT...]",
+                                command.get_name()));
+    }
+    return words;
+}
+
+class CommandLine {
+public:
+    CommandLine() {
+        m_app.set_version_flag("--version", "lanescope " LANESCOPE_VERSION);
+        m_app.require_subcommand(0, 1);
+        m_app.add_option("FILE", m_files, "Captures to open in the window")->type_name("");
+        m_app.footer(
+            "Example:\n  lanescope record --emulate --dump -o run.lsc -- ./my_program\n  lanescope run.lsc");
+        addEmulate();
+        addScreenshot();
+    }
+
+    int run(std::vector<std::string> arguments) {
+        const std::string name = arguments.empty() ? "" : arguments[0];
+        const bool runsProgram = name == "record" || name == "emulate";
+        const int failure = runsProgram ? status::kLauncherFailed : status::kRefused;
+        try {
+            if (runsProgram) {
+                setProgramAside(arguments);
+            } else {
+                // GDB's spelling, which CLI11 would read as -e -x.
+                std::ranges::replace(arguments, std::string("-ex"), std::string("--ex"));
+            }
+            std::ranges::reverse(arguments);
+            m_app.parse(arguments);
+            return m_action();
+        } catch (const CLI::Success& request) {
+            return m_app.exit(request);
+        } catch (const CLI::ParseError& error) {
+            const auto chosen = m_app.get_subcommands();
+            say(fmt::format("{}; see 'lanescope {}--help'.", error.what(),
+                            chosen.empty() ? "" : chosen[0]->get_name() + ' '));
+        } catch (const StartError& error) {
+            say(error.what());
+            return error.cause() == StartError::Cause::NotFound ? status::kNotFound : status::kNotExecutable;
+        } catch (const std::bad_alloc&) {
+            say("There is not enough memory; close other programs, or use a machine with more.");
+        } catch (const std::exception& error) {
+            say(error.what());
+        }
+        return failure;
+    }
+
+private:
+    /// Keeps the words after "--" from CLI11, which would rewrite some of them.
+    void setProgramAside(std::vector<std::string>& arguments) {
+        const auto dashes = std::ranges::find(arguments, "--");
+        if (dashes == arguments.end()) return;
+        m_program.assign(dashes + 1, arguments.end());
+        arguments.erase(dashes, arguments.end());
+    }
+
+    CLI::App& addCommand(const std::string& name, const std::string& help, const std::string& example,
+                         Action action) {
+        CLI::App& command = *m_app.add_subcommand(name, help);
+        command.group("Commands")->footer("Example:\n  lanescope " + name + ' ' + example);
+        command.callback([this, action = std::move(action)] { m_action = action; });
+        return command;
+    }
+
+    void addEmulate() {
+        CLI::App& command =
+            addCommand("emulate", "Run a HIP program on the emulated GPU", "-- ./my_program 1024", [this] {
+                m_emulate.command = programOf(*m_app.get_subcommand("emulate"), m_program);
+                return emulate(m_emulate);
+            });
+        command.prefix_command();
+        command.add_option("--arch", m_emulate.architecture, "The GPU to emulate (gfx90a)")
+            ->type_name("ARCH");
+    }
+
+    void addScreenshot() {
+        CLI::App& command =
+            addCommand("screenshot", "Draw the window into a picture, with no display",
+                       "run.lsc --launch 0 -o run.png", [this] { return screenshot(m_screenshot); });
+        command.add_option("FILE", m_screenshot.files, "The capture")->type_name("")->required();
+        command.add_option("-o,--output", m_screenshot.output, "A .png or .svg file")
+            ->type_name("OUT")
+            ->required();
+        addLaunch(command, m_screenshot.launch, "Select this launch, and show its arguments and lanes");
+        addOptional(command, "--size", "WxH", m_screenshot.size, "The picture's size in pixels");
+        addLaneCommands(command, m_screenshot.laneCommands, "Run this lane console command first (also -ex)");
+    }
+
+    CLI::App m_app{"Lanescope, a GPU profiler and debugger. With no command, it opens the window.",
+                   "lanescope"};
+    Action m_action = [this] { return openWindow(m_files); };
+    std::vector<std::string> m_files;
+    std::vector<std::string> m_program;
+    RecordOptions m_record;
+    EmulateOptions m_emulate{.architecture = std::string(kDefaultEmulatedArchitecture)};
+    ScreenshotOptions m_screenshot;
+};
+
+}  // namespace
+
+int runCommandLine(std::vector<std::string> arguments) {
+    return CommandLine().run(std::move(arguments));
+}
+
+}  // namespace lanescope::cli

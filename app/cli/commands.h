@@ -1,0 +1,41 @@
+#pragma once
+
+// The commands and their options. Each returns its exit status, and throws Error when it cannot do its work.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lanescope::cli {
+
+struct RecordOptions {
+    std::vector<std::string> command;
+    std::optional<std::string> output;
+    std::optional<std::string> emulatedArchitecture;
+    std::optional<std::string> dumpPattern;
+    std::optional<std::string> launches;
+    std::optional<std::string> excludePattern;
+    std::string timing = "auto";
+    std::string spoolFolder;
+};
+int record(const RecordOptions& options);
+
+struct EmulateOptions {
+    std::vector<std::string> command;
+    std::string architecture;
+};
+int emulate(const EmulateOptions& options);
+
+struct ScreenshotOptions {
+    std::vector<std::string> files;
+    std::string output;
+    std::optional<std::uint64_t> launch;
+    std::optional<std::string> size;
+    std::vector<std::string> laneCommands;
+};
+int screenshot(const ScreenshotOptions& options);
+
+int openWindow(const std::vector<std::string>& files);
+
+}  // namespace lanescope::cli

@@ -1,0 +1,11 @@
+#include "app/cli/commands.h"
+#include "app/cli/run_program.h"
+
+namespace lanescope::cli {
+
+int emulate(const EmulateOptions& options) {
+    ProgramRun program(options.command, {.emulatedArchitecture = options.architecture});
+    return program.run([] { return std::chrono::hours(1); }).asShellStatus();
+}
+
+}  // namespace lanescope::cli

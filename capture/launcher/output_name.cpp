@@ -1,0 +1,58 @@
+#include "capture/launcher/output_name.h"
+
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <charconv>
+
+#include "capture/launcher/environment.h"
+
+namespace lanescope {
+namespace {
+
+std::optional<unsigned> rankIn(const Environment& environment) {
+    // Innermost launcher first: torchrun and mpirun are themselves often started by srun.
+    for (const char* name :
+         {"RANK", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
+        const std::string text = environment.get(name);
+        unsigned rank = 0;
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), rank);
+        if (error == std::errc{} && end == text.data() + text.size()) return rank;
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> placeholder(char letter, const JobIdentity& identity) {
+    switch (letter) {
+    case 'p': return std::to_string(identity.processId);
+    case 'h': return identity.host;
+    case 'r': return std::to_string(identity.rank.value_or(0));
+    case '%': return "%";
+    default: return std::nullopt;
+    }
+}
+
+}  // namespace
+
+JobIdentity JobIdentity::ofThisProcess() {
+    utsname system{};
+    ::uname(&system);
+    return {::getpid(), system.nodename, rankIn(Environment::ofThisProcess())};
+}
+
+std::string expandOutputName(std::string_view pattern, const JobIdentity& identity) {
+    std::string name;
+    while (!pattern.empty()) {
+        const auto value =
+            pattern.size() > 1 && pattern[0] == '%' ? placeholder(pattern[1], identity) : std::nullopt;
+        name += value.value_or(std::string(1, pattern[0]));
+        pattern.remove_prefix(value ? 2 : 1);
+    }
+    return name;
+}
+
+std::string defaultOutputName(const JobIdentity& identity) {
+    return expandOutputName(identity.rank ? "capture-%r.lsc" : "capture.lsc", identity);
+}
+
+}  // namespace lanescope

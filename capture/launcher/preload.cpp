@@ -1,0 +1,66 @@
+#include "capture/launcher/preload.h"
+
+#include <fmt/core.h>
+
+#include <vector>
+
+#include "core/base/error.h"
+
+namespace lanescope {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The loader splits LD_PRELOAD at spaces and colons, and expands names after a dollar sign.
+bool loaderAccepts(const fs::path& path) {
+    return path.native().find_first_of(" :$") == std::string::npos;
+}
+
+void requireEmulated(const std::string& architecture) {
+    if (architecture == kDefaultEmulatedArchitecture) return;
+    throw Error(
+        fmt::format("The emulated GPU cannot be a '{0}'; it is a {1}, so compile with --offload-arch={1}.",
+                    architecture, kDefaultEmulatedArchitecture));
+}
+
+/// AddressSanitizer refuses to start behind a preloaded library unless it is told that this is fine.
+void allowAddressSanitizer(Environment& environment) {
+    const std::string options = environment.get("ASAN_OPTIONS");
+    environment.set("ASAN_OPTIONS", "verify_asan_link_order=0" + (options.empty() ? "" : ':' + options));
+}
+
+}  // namespace
+
+Preload::Preload(const Installation& installation, const Guests& guests, Environment& environment) {
+    // The recorder comes first, because it interposes functions that the emulated GPU defines.
+    std::vector<fs::path> libraries;
+    if (guests.recorder) libraries.push_back(installation.hipRecorder());
+    if (guests.emulatedArchitecture) {
+        requireEmulated(*guests.emulatedArchitecture);
+        libraries.push_back(installation.emulator());
+        environment.set("LANESCOPE_EMULATOR_ARCH", *guests.emulatedArchitecture);
+    }
+
+    fs::path prefix = installation.prefix();
+    if (!loaderAccepts(prefix)) {
+        const fs::path temporary = TemporaryFolder::defaultParent();
+        prefix = m_linkFolder.emplace("lanescope", loaderAccepts(temporary) ? temporary : "/tmp").path() /
+                 "prefix";
+        fs::create_directory_symlink(installation.prefix(), prefix);
+    }
+
+    std::string list;
+    for (const fs::path& library : libraries) {
+        if (!fs::exists(library)) {
+            throw Error(fmt::format("'{}' is missing; build Lanescope again, or copy its whole folder.",
+                                    library.string()));
+        }
+        if (!list.empty()) list += ':';
+        list += prefix / library.lexically_relative(installation.prefix());
+    }
+    if (const std::string own = environment.get("LD_PRELOAD"); !own.empty()) list += ':' + own;
+    environment.set("LD_PRELOAD", list);
+    allowAddressSanitizer(environment);
+}
+
+}  // namespace lanescope
