@@ -1,0 +1,1 @@
+lanescope_library(interpreter SOURCES wave.cpp PUBLIC lanescope_isa Threads::Threads)
