@@ -16,7 +16,8 @@
 
 namespace lanescope {
 
-enum class EventColumn { Start, Duration, Name, Kind, Track, Bytes, Result };
+/// Size is Event::bytes.
+enum class EventColumn { Start, Duration, Name, Kind, Track, Size, Result };
 
 struct EventQuery {
     /// A part of the name, in either case of ASCII letters. Empty for all.

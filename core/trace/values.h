@@ -14,7 +14,7 @@
 
 namespace lanescope {
 
-/// What a Value means. Text and Bytes take Value::data(), and the rest Value::number().
+/// What a Value means. Text and Binary take Value::data(), and the rest Value::number().
 enum class ValueKind : std::uint8_t {
     Unsigned,
     /// Sign-extended to 64 bits.
@@ -29,7 +29,7 @@ enum class ValueKind : std::uint8_t {
     /// Bits, named by Field::enumeration if there is one.
     Flags,
     Text,
-    Bytes,
+    Binary,
     /// Value::data() of three little-endian 32-bit numbers, which are the bytes of a Dim3.
     Dim3,
 };
