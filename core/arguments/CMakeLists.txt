@@ -1,0 +1,2 @@
+add_library(lanescope_arguments INTERFACE)
+target_link_libraries(lanescope_arguments INTERFACE lanescope_base)

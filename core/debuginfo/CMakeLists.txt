@@ -1,0 +1,4 @@
+add_library(lanescope_names INTERFACE)
+target_link_libraries(lanescope_names INTERFACE lanescope_base)
+add_library(lanescope_debuginfo INTERFACE)
+target_link_libraries(lanescope_debuginfo INTERFACE lanescope_base)

@@ -1,0 +1,2 @@
+add_library(lanescope_lanes INTERFACE)
+target_link_libraries(lanescope_lanes INTERFACE lanescope_base)

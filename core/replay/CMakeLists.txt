@@ -1,0 +1,2 @@
+add_library(lanescope_replay INTERFACE)
+target_link_libraries(lanescope_replay INTERFACE lanescope_base)

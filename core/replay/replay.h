@@ -1,0 +1,69 @@
+#pragma once
+
+// Runs a saved launch on the interpreter, and compares its memory with what the recorded launch left.
+
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/base/bytes.h"
+#include "core/replay/saved_launch.h"
+
+namespace lanescope {
+
+struct ReplayOptions {
+    /// A code object or a bundle to run in place of the recorded code, if not empty.
+    Bytes code;
+    /// Runs the launch in the opposite order too, even if the first run matches.
+    bool checkOrder = false;
+};
+
+/// How one region of memory differs from the recorded output.
+struct RegionDifference {
+    /// An aligned 32-bit word, or what the region has of it.
+    struct Word {
+        std::uint64_t offset = 0;
+        std::uint32_t recorded = 0;
+        std::uint32_t replayed = 0;
+    };
+
+    Allocation allocation;
+    /// For people: "argument 'out' (device allocation 2)".
+    std::string name;
+    std::uint64_t differingBytes = 0;
+    std::vector<Word> firstWords;
+};
+
+struct ReplayResult {
+    enum class Verdict {
+        Matches,
+        Differs,
+        Faulted,  ///< The kernel itself failed: an assertion, say, or the fault that ended the recording.
+        Refused,  ///< The launch cannot be reproduced from the file.
+    };
+
+    Verdict verdict = Verdict::Refused;
+    /// The verdict and its cause, as a sentence.
+    std::string message;
+    /// Bit for bit. Absent when refused, and where the recorded launch left no output to compare with.
+    std::optional<bool> matches;
+    /// The kernel alone, in its first run. Absent if it did not run.
+    std::optional<double> seconds;
+    /// Whether running the waves in the opposite order gave another result. Absent if that was not tried.
+    std::optional<bool> dependsOnOrder;
+    std::vector<RegionDifference> differences;
+    /// What the kernel printed. It comes from a file: pass each line through printable().
+    std::string output;
+};
+
+/// What cannot be reproduced is Verdict::Refused, not an exception. Throws Cancelled.
+ReplayResult replay(const SavedLaunch& saved, const ReplayOptions& options = {},
+                    const std::stop_token& stop = {});
+
+/// The same, where a launch that loadSavedLaunch() rejects is refused too.
+ReplayResult replay(const std::shared_ptr<const Trace>& trace, std::uint64_t number,
+                    const ReplayOptions& options = {}, const std::stop_token& stop = {});
+
+}  // namespace lanescope
