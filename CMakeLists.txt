@@ -8,6 +8,7 @@ cmake_dependent_option(LANESCOPE_TESTS "Build the tests and benchmarks" ON "NOT 
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Dependencies)
+include(StaticDependencies)
 include(Toolchain)
 include(Targets)
 include(HipPrograms)

@@ -33,7 +33,8 @@ add_link_options(LINKER:--as-needed LINKER:--gc-sections)
 
 # lld links the static LLVM many times faster than GNU ld.
 if(EXISTS "${LLVM_TOOLS_BINARY_DIR}/ld.lld")
-    add_link_options("-B${LLVM_TOOLS_BINARY_DIR}" -fuse-ld=lld)
+    # With threads, lld 19 can hang after it has reported an error.
+    add_link_options("-B${LLVM_TOOLS_BINARY_DIR}" -fuse-ld=lld LINKER:--threads=1)
 endif()
 
 find_program(LANESCOPE_CCACHE ccache)

@@ -19,8 +19,8 @@ struct OpenOptions {
     std::function<void(double)> progress;
 };
 
-/// Opens a file of any format that Lanescope reads, found by its content. A partial, cut or damaged file opens
-/// with what is whole, and a warning. Throws Error or Cancelled.
+/// Opens a file of any format that Lanescope reads, found by its content. A partial, cut or damaged file
+/// opens with what is whole, and a warning. Throws Error or Cancelled.
 std::shared_ptr<const Trace> openTrace(const std::filesystem::path& path, const OpenOptions& options = {});
 
 }  // namespace lanescope

@@ -3,8 +3,8 @@
 // Writes a .lsc file from records that come in any order, in memory that does not grow with their number.
 //
 // The file grows as OUT.partial, which opens at any moment with all that was flushed, and becomes OUT in
-// finish(). One thread uses a builder at a time. Adding and flushing never throw for a failed write, since the
-// recorded program must run on: the builder keeps what it stored, counts the rest as lost, and says so in
+// finish(). One thread uses a builder at a time. Adding and flushing never throw for a failed write, since
+// the recorded program must run on: the builder keeps what it stored, counts the rest as lost, and says so in
 // failure() and finish().
 
 #include <filesystem>

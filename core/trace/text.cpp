@@ -19,7 +19,8 @@ std::string formatEnum(std::int64_t value, const Enumeration& names) {
 }
 
 std::string formatFlags(std::uint64_t bits, const Enumeration& names) {
-    const auto whole = std::ranges::find(names.enumerators, static_cast<std::int64_t>(bits), &Enumerator::value);
+    const auto whole =
+        std::ranges::find(names.enumerators, static_cast<std::int64_t>(bits), &Enumerator::value);
     if (whole != names.enumerators.end()) return whole->name;
     if (bits == 0) return "0";
 

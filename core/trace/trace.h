@@ -80,8 +80,8 @@ public:
     void forEachEvent(TrackId track, TimeRange range, const std::function<void(const PlacedEvent&)>& visit,
                       const std::stop_token& stop = {}) const;
 
-    /// What to paint for `range` across `pixels`, ordered by start within each row. It has at most a few items
-    /// for each pixel and row, and its cost follows that. An event as wide as a pixel is never folded.
+    /// What to paint for `range` across `pixels`, ordered by start within each row. It has at most a few
+    /// items for each pixel and row, and its cost follows that. An event as wide as a pixel is never folded.
     std::vector<DrawItem> drawList(TrackId track, TimeRange range, int pixels) const;
     /// The event of this row at `time`, or else the nearest within `tolerance` (a few pixels' worth).
     /// Where very many lie within `tolerance`, it is the longest of the nearest fold.
