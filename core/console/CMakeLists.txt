@@ -1,0 +1,2 @@
+add_library(lanescope_console INTERFACE)
+target_link_libraries(lanescope_console INTERFACE lanescope_base)
