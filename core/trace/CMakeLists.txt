@@ -1,1 +1,2 @@
-lanescope_library(trace SOURCES text.cpp PUBLIC lanescope_base)
+lanescope_library(trace SOURCES random_access_file.cpp sequence_view.cpp text.cpp totals.cpp trace.cpp
+                  PUBLIC lanescope_base)

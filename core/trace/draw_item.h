@@ -22,7 +22,7 @@ struct DrawItem {
     EventKind kind = EventKind::Other;
     /// Those that any of its events has.
     EventFlags flags = EventFlags::None;
-    /// From 0. Events that overlap are on different rows, and a nested one is below the one around it.
+    /// From 0. Each event takes the first row that is free at its start.
     std::uint16_t row = 0;
 
     friend constexpr bool operator==(const DrawItem&, const DrawItem&) = default;

@@ -5,7 +5,7 @@
 // Every method may be called from any thread. Names, tracks and totals are in memory; events, launches and
 // blobs are read on demand through a bounded cache. Ids come from files, so every method takes any id, and
 // gives a placeholder or nothing for one that it does not know. Damage that is first met on such a read costs
-// the events there and adds a warning: only launches, dumps and blobs throw (Error).
+// the events there and adds a warning: only launches, dumps, allocations and blobs throw (Error).
 
 #include <cstdint>
 #include <functional>
@@ -69,11 +69,15 @@ public:
     std::uint32_t rowCount(TrackId id) const;
     std::uint64_t eventCount(TrackId id) const;
     std::uint64_t eventCount() const;
+    /// Whether the track has an event of this kind.
+    bool holds(TrackId id, EventKind kind) const;
 
     // Events. A track's order is by start, and the longer first.
 
     std::optional<PlacedEvent> event(EventId id) const;
     EventDetails details(EventId id) const;
+    /// As EventDetails::result, without reading the values.
+    std::string resultText(const Event& event) const;
     /// How many of the track's events start before `time`, which is the position of the next one.
     std::uint64_t countBefore(TrackId track, Time time) const;
     /// Visits the track's events that overlap `range`, in order. Throws Cancelled.

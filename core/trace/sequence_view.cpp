@@ -1,0 +1,110 @@
+#include "core/trace/sequence_view.h"
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/trace/folder.h"
+
+namespace lanescope {
+namespace {
+
+bool mayOverlap(const IndexEntry& entry, TimeRange range) {
+    return entry.firstStart < range.end && (entry.maxEnd > range.begin || entry.lastStart >= range.begin);
+}
+
+/// Widens a range to all the cells whose folds can reach into it.
+TimeRange toWholeCells(TimeRange range, int zoom) {
+    const Time cell = Time{1} << zoom;
+    return {std::max(range.begin & -cell, kMinTime) - cell, ((range.end - 1) & -cell) + cell};
+}
+
+}  // namespace
+
+void SequenceView::walk(const IndexEntry& entry, std::uint64_t base, const EntryFilter& enter,
+                        const PageVisitor& visit) const {
+    if (entry.count == 0 || !enter(entry, base)) return;
+    if (entry.isPage()) {
+        visit(entry, base, *m_store.events(entry));
+        return;
+    }
+    const auto children = m_store.children(entry);
+    for (const IndexEntry& child : *children) {
+        walk(child, base, enter, visit);
+        base += child.count;
+    }
+}
+
+void SequenceView::at(std::uint64_t position, const Visitor& visit) const {
+    const auto enter = [&](const IndexEntry& entry, std::uint64_t base) {
+        return position >= base && position - base < entry.count;
+    };
+    walk(m_root, 0, enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
+        const std::size_t index = position - base;
+        if (index < events.size()) visit({events[index], page, index, position});
+    });
+}
+
+void SequenceView::overlapping(TimeRange range, const Visitor& visit, const std::stop_token& stop) const {
+    const auto enter = [&](const IndexEntry& entry, std::uint64_t) {
+        if (stop.stop_requested()) throw Cancelled();
+        return mayOverlap(entry, range);
+    };
+    walk(m_root, 0, enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
+        for (std::size_t i = 0; i < events.size() && events[i].start < range.end; ++i) {
+            if (range.overlaps(events[i].start, events[i].end)) visit({events[i], page, i, base + i});
+        }
+    });
+}
+
+void SequenceView::correlated(std::uint64_t correlation, KindSet kinds, const Visitor& visit) const {
+    const auto enter = [&](const IndexEntry& entry, std::uint64_t) {
+        return (entry.kinds & kinds) != 0 &&
+               std::ranges::any_of(entry.correlations, [&](CorrelationRange range) {
+                   return range.first <= correlation && correlation <= range.last;
+               });
+    };
+    walk(m_root, 0, enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
+        for (std::size_t i = 0; i < events.size(); ++i) {
+            if (events[i].correlation == correlation && (kindBit(events[i].kind) & kinds) != 0)
+                visit({events[i], page, i, base + i});
+        }
+    });
+}
+
+std::uint64_t SequenceView::countBefore(Time time) const {
+    std::uint64_t count = 0;
+    const auto enter = [&](const IndexEntry& entry, std::uint64_t base) {
+        if (entry.firstStart >= time) return false;
+        if (entry.lastStart >= time) return true;
+        count = base + entry.count;
+        return false;
+    };
+    walk(m_root, 0, enter, [&](const IndexEntry&, std::uint64_t base, const std::vector<Event>& events) {
+        count = base + (std::ranges::lower_bound(events, time, {}, &Event::start) - events.begin());
+    });
+    return count;
+}
+
+std::vector<DrawItem> SequenceView::fold(TimeRange range, int zoom) const {
+    const TimeRange cells = toWholeCells(range, zoom);
+    Folder folder(zoom);
+    const auto enter = [&](const IndexEntry& entry, std::uint64_t base) {
+        if (!mayOverlap(entry, cells)) return false;
+        if (entry.zoom > zoom) return true;
+        folder.add(entry.summary, base);
+        return false;
+    };
+    walk(m_root, 0, enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
+        for (std::size_t i = 0; i < events.size() && events[i].start < cells.end; ++i) {
+            if (events[i].end >= cells.begin) folder.add(toDrawItem(events[i], page.rowAt(i), base + i));
+        }
+    });
+    std::vector<DrawItem> items = std::move(folder).take();
+    // A fold can end in an instant, which belongs to the range that begins there.
+    std::erase_if(items, [&](const DrawItem& item) {
+        return !range.overlaps(item.start, item.end + (item.count > 1 ? 1 : 0));
+    });
+    return items;
+}
+
+}  // namespace lanescope
