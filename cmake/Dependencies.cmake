@@ -8,6 +8,7 @@ find_package(CLI11 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
+find_path(LANESCOPE_PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 pkg_check_modules(Edit REQUIRED IMPORTED_TARGET libedit)
 
 # LLVM's package accepts only its exact major version, so llvm-config says where to look.

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+
+#include "core/lsc/catalog_writer.h"
+#include "core/lsc/indexer.h"
+#include "core/lsc/partial_file.h"
+
+namespace lanescope::lsc {
+
+/// Gathers the records of each sequence, and stores them as sorted blocks. What it holds is bounded: records
+/// that come too late for their block only make blocks overlap, which the index sorts out.
+class BlockWriter {
+public:
+    /// `stored` is what the file already holds.
+    BlockWriter(PartialFile& file, CatalogWriter& catalog, BlockLists stored)
+        : m_file(file), m_catalog(catalog), m_blocks(std::move(stored)) {}
+
+    void add(SequenceKey key, const Event& event, std::span<const Value> values);
+    void flush();
+
+    const BlockLists& blocks() const { return m_blocks; }
+
+private:
+    struct Pending {
+        Batch batch;
+        /// The most that it has held, which it keeps allocated.
+        std::size_t memory = 0;
+    };
+
+    void write(SequenceKey key, Batch& batch);
+    void writeBlock(SequenceKey key);
+
+    PartialFile& m_file;
+    CatalogWriter& m_catalog;
+    BlockLists m_blocks;
+    std::map<SequenceKey, Pending> m_pending;
+    std::size_t m_memory = 0;
+    Batch m_block;
+};
+
+}  // namespace lanescope::lsc

@@ -1,0 +1,164 @@
+#include "core/lsc/partial_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include "core/base/files.h"
+#include "core/lsc/salvage.h"
+
+namespace lanescope::lsc {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuseOutput(const fs::path& output, std::string_view cause) {
+    throw Error(
+        fmt::format("Cannot write '{}': {}; choose another place for the output.", output.string(), cause));
+}
+
+/// The file to replace: where `output` leads, if it is a link to one.
+fs::path checkOutput(const fs::path& output) {
+    if (output.empty()) refuseOutput(output, "the name is empty");
+    struct stat status{};
+    if (::stat(output.c_str(), &status) != 0) {
+        if (errno != ENOENT) refuseOutput(output, describeErrno(errno));
+        return output;
+    }
+    if (!S_ISREG(status.st_mode))
+        refuseOutput(output, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not an ordinary file");
+    if (::access(output.c_str(), W_OK) != 0) refuseOutput(output, describeErrno(errno));
+    std::error_code error;
+    const fs::path target = fs::is_symlink(output, error) ? fs::canonical(output, error) : output;
+    return error ? output : target;
+}
+
+/// False if another holds the lock. Some network file systems have no locks, and there everyone gets it.
+bool tryLock(const UniqueFd& file, int kind) {
+    return ::flock(file.get(), kind | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+SectionFile toSections(UniqueFd fd, const fs::path& path) {
+    return SectionFile({std::move(fd), fmt::format("'{}'", path.string())});
+}
+
+std::optional<SectionFile> openLocked(const fs::path& path, int access, int lock) {
+    UniqueFd fd(::open(path.c_str(), access | O_CLOEXEC | O_NONBLOCK));
+    struct stat status{};
+    if (!fd || ::fstat(fd.get(), &status) != 0 || !S_ISREG(status.st_mode) || !tryLock(fd, lock))
+        return std::nullopt;
+    SectionFile file = toSections(std::move(fd), path);
+    if (readVersion(file.file()) != kVersion) return std::nullopt;
+    return file;
+}
+
+}  // namespace
+
+PartialFile::PartialFile(fs::path path, fs::path output, SectionFile sections)
+    : m_path(std::move(path)),
+      m_output(std::move(output)),
+      m_sections(std::move(sections)),
+      m_unstored(readUnstoredCount(m_sections)) {}
+
+PartialFile PartialFile::create(const fs::path& output) {
+    constexpr std::string_view kBusy = "another recording is writing it";
+    const fs::path target = checkOutput(output);
+    const fs::path path = target.string() + ".partial";
+    // One that an earlier run left is unlinked and not reused, as a window may have it open.
+    const UniqueFd earlier(::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+    if (earlier && !tryLock(earlier, LOCK_EX)) refuseOutput(output, kBusy);
+    if (earlier) ::unlink(path.c_str());
+
+    UniqueFd fd(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    if (!fd && errno == EEXIST) refuseOutput(output, fmt::format("'{}' is in the way", path.string()));
+    if (!fd) refuseOutput(output, errno == ENOENT ? "its folder does not exist" : describeErrno(errno));
+    if (!tryLock(fd, LOCK_EX)) refuseOutput(output, kBusy);
+    // A capture that was kept private stays so when it is replaced.
+    if (struct stat status{}; ::stat(target.c_str(), &status) == 0)
+        ::fchmod(fd.get(), (status.st_mode & 0666) | 0600);
+
+    PartialFile file(path, target, toSections(std::move(fd), path));
+    try {
+        file.m_sections.writeFileHeader();
+        file.m_sections.append(SectionType::Loss, 0, {});
+    } catch (const Error&) {
+        file.remove();
+        throw;
+    }
+    return file;
+}
+
+PartialFile PartialFile::reopen(const fs::path& path, const fs::path& output) {
+    const fs::path target = checkOutput(output);
+    std::optional<SectionFile> file = openLocked(path, O_RDWR, LOCK_EX);
+    const std::optional<Section> checkpoint = file ? findCheckpoint(*file) : std::nullopt;
+    if (!checkpoint) {
+        throw Error(
+            fmt::format("Cannot carry on '{}': it must be an unfinished capture that you can write and "
+                        "that nothing else is writing.",
+                        path.string()));
+    }
+    file->continueAfter(checkpoint->end(), checkpoint->header.fileId);
+    return {path, target, std::move(*file)};
+}
+
+std::optional<std::uint64_t> PartialFile::tryAppend(SectionType type, std::uint64_t key,
+                                                    std::string_view payload) {
+    if (!m_failure.empty()) return std::nullopt;
+    try {
+        return m_sections.append(type, key, payload);
+    } catch (const Error& error) {
+        fail(error.what());
+        return std::nullopt;
+    }
+}
+
+void PartialFile::storeUnstoredCount() {
+    if (m_unstored == 0) return;
+    try {
+        m_sections.rewrite(kFileHeaderSize, SectionType::Loss, m_unstored);
+    } catch (const Error& error) {
+        fail(error.what());
+    }
+}
+
+void PartialFile::fail(std::string_view reason) {
+    if (m_failure.empty())
+        m_failure =
+            fmt::format("{} What was stored until then is in '{}', which opens.", reason, m_path.string());
+}
+
+void PartialFile::commit() {
+    m_sections.file().sync();
+    if (::rename(m_path.c_str(), m_output.c_str()) != 0) {
+        throw Error(fmt::format("Cannot replace '{}': {}. The whole capture is in '{}'.", m_output.string(),
+                                describeErrno(errno), m_path.string()));
+    }
+    m_ownsPath = false;
+}
+
+void PartialFile::remove() {
+    if (std::exchange(m_ownsPath, false)) ::unlink(m_path.c_str());
+}
+
+std::optional<SectionFile> openAbandoned(const fs::path& path) {
+    return openLocked(path, O_RDONLY, LOCK_SH);
+}
+
+std::optional<Section> findCheckpoint(const SectionFile& file) {
+    // A finished file is told by its end, without reading the rest.
+    const std::optional<Section> last = file.tryRead(file.end() - sizeof(SectionHeader) - sizeof(Trailer));
+    if (last && decodeTrailer(*last)) return std::nullopt;
+
+    std::optional<Section> checkpoint;
+    file.scan(file.end(), [&](const Section& section) {
+        if (section.header.type == SectionType::Checkpoint) checkpoint = section;
+    });
+    if (checkpoint && checkpoint->header.key != kResumable) return std::nullopt;
+    return checkpoint;
+}
+
+}  // namespace lanescope::lsc

@@ -1,0 +1,133 @@
+#include "core/lsc/reader.h"
+
+#include <fmt/core.h>
+
+#include "core/base/text.h"
+#include "core/lsc/catalog_codec.h"
+#include "core/lsc/file_store.h"
+#include "core/lsc/salvage.h"
+
+namespace lanescope::lsc {
+namespace {
+
+/// Checking a file of this size takes about as long as a window takes to appear.
+constexpr std::uint64_t kSmallFile = 256 * kMiB;
+
+/// Reports one stage of opening, and ends it if asked to.
+class Stage {
+public:
+    Stage(const OpenOptions& options, double from, double to) : m_options(options), m_from(from), m_to(to) {}
+
+    void reach(double share) {
+        if (m_options.stop.stop_requested()) throw Cancelled();
+        if (!m_options.progress || share < m_reported + 0.01) return;
+        m_reported = share;
+        m_options.progress(m_from + share * (m_to - m_from));
+    }
+    void reach(std::uint64_t offset, const SectionFile& file) {
+        reach(static_cast<double>(offset) / static_cast<double>(file.end()));
+    }
+
+private:
+    const OpenOptions& m_options;
+    double m_from;
+    double m_to;
+    double m_reported = 0;
+};
+
+/// An End section that is where it says it is, which shows that no bytes before it were added or removed.
+bool isTrailerInPlace(const Section& section) {
+    return decodeTrailer(section) && section.header.key == section.offset;
+}
+
+/// The End section, if the file is finished and (where that is checked) whole.
+std::optional<Section> findTrailer(const SectionFile& file, const OpenOptions& options) {
+    std::optional<Section> trailer = file.tryRead(file.end() - sizeof(SectionHeader) - sizeof(Trailer));
+    if (trailer && !isTrailerInPlace(*trailer)) trailer.reset();
+    const bool verify = options.verify == OpenOptions::Verify::Always ||
+                        (options.verify == OpenOptions::Verify::SmallFiles && file.end() <= kSmallFile);
+    if (!trailer || !verify) return trailer;
+
+    Stage stage(options, 0, 0.1);
+    const ScanReport report =
+        file.scan(file.end(), [&](const Section& section) { stage.reach(section.offset, file); });
+    return report.damagedBytes + report.tailBytes == 0 ? trailer : std::nullopt;
+}
+
+std::optional<Contents> loadIndexed(const SectionFile& file, const OpenOptions& options) {
+    const std::optional<Section> trailer = findTrailer(file, options);
+    if (!trailer) return std::nullopt;
+    try {
+        Contents contents;
+        CatalogDecoder catalog;
+        for (std::uint64_t at = decodeTrailer(*trailer)->catalogOffset; at != trailer->offset;) {
+            if (options.stop.stop_requested()) throw Cancelled();
+            const Section section = file.read(at);
+            if (section.header.type == SectionType::Definitions) catalog.read(decompress(section.payload));
+            if (section.header.type == SectionType::Index)
+                decodeIndex(decompress(section.payload), file.end(), contents.index, contents.objects);
+            at = section.end();
+        }
+        contents.catalog = std::move(catalog).take();
+        return contents;
+    } catch (const Malformed&) {
+        return std::nullopt;
+    }
+}
+
+void describeDamage(const Salvage& found, Contents& contents) {
+    const std::uint64_t damaged = found.report.damagedBytes + (found.trailer ? found.report.tailBytes : 0);
+    if (damaged > 0) {
+        contents.warnings.push_back(fmt::format(
+            "The file is damaged: {} of it could not be read, and the rest is shown.", formatBytes(damaged)));
+    }
+    if (!found.trailer) {
+        contents.warnings.emplace_back(
+            "The file ends early, because its recording did not finish or it was cut short; all that is "
+            "whole is shown.");
+        return;
+    }
+    std::uint64_t events = 0;
+    for (const Sequence& track : contents.index.tracks) events += track.root.count;
+    if (events < found.trailer->eventCount)
+        contents.catalog.info.losses["in damaged parts of the file"] = found.trailer->eventCount - events;
+    if (damaged == 0)
+        contents.warnings.emplace_back(
+            "The file was changed after it was written, so its index was rebuilt.");
+}
+
+Contents rebuild(const SectionFile& file, const OpenOptions& options) {
+    Stage scanning(options, 0.1, 0.6);
+    Salvage found = salvage(file, file.end(), [&](std::uint64_t offset) { scanning.reach(offset, file); });
+
+    Contents contents{std::move(found.catalog), {}, std::move(found.objects.offsets)};
+    contents.overlay.emplace(RandomAccessFile::scratch(), file.end());
+    Stage indexing(options, 0.6, 1);
+    contents.index = buildIndex(file, found.blocks, *contents.overlay, options.stop,
+                                [&](double share) { indexing.reach(share); });
+    describeDamage(found, contents);
+    return contents;
+}
+
+}  // namespace
+
+bool isLsc(const RandomAccessFile& file) {
+    return readVersion(file).has_value();
+}
+
+std::unique_ptr<const TraceStore> readLsc(RandomAccessFile file, const OpenOptions& options) {
+    if (const std::uint32_t version = readVersion(file).value_or(0); version > kVersion) {
+        throw Error(
+            fmt::format("Cannot read {}: it has format version {}, which is newer than this Lanescope reads "
+                        "(version {}); update Lanescope to open it.",
+                        file.description(), version, kVersion));
+    }
+    SectionFile sections(std::move(file));
+    std::optional<Contents> contents = loadIndexed(sections, options);
+    if (!contents) contents = rebuild(sections, options);
+    if (const std::uint64_t unstored = readUnstoredCount(sections); unstored > 0)
+        contents->catalog.info.losses["not stored because the disk was full or failed"] = unstored;
+    return makeFileStore(std::move(sections), std::move(*contents));
+}
+
+}  // namespace lanescope::lsc

@@ -1,0 +1,137 @@
+#include "core/lsc/wire.h"
+
+#include <xxhash.h>
+#include <zstd.h>
+#include <protozero/pbf_writer.hpp>
+
+#include <limits>
+#include <memory>
+#include <new>
+
+namespace lanescope::lsc {
+namespace {
+
+constexpr int kCompressionLevel = 1;
+
+/// Contexts are kept, since making one costs more than coding a small frame.
+ZSTD_CCtx* compressor() {
+    thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                                    ZSTD_freeCCtx);
+    if (!context) throw std::bad_alloc();
+    return context.get();
+}
+
+ZSTD_DCtx* decompressor() {
+    thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+                                                                                    ZSTD_freeDCtx);
+    if (!context) throw std::bad_alloc();
+    return context.get();
+}
+
+/// With room for the worst case, only a lack of memory makes compression fail.
+std::size_t compressed(std::size_t result) {
+    if (ZSTD_isError(result) != 0) throw std::bad_alloc();
+    return result;
+}
+
+}  // namespace
+
+MessageWriter& MessageWriter::number(std::uint32_t tag, std::uint64_t value) {
+    if (value != 0) protozero::pbf_writer(m_bytes).add_uint64(tag, value);
+    return *this;
+}
+
+MessageWriter& MessageWriter::data(std::uint32_t tag, std::string_view bytes) {
+    return bytes.empty() ? *this : item(tag, bytes);
+}
+
+MessageWriter& MessageWriter::item(std::uint32_t tag, std::string_view bytes) {
+    protozero::pbf_writer(m_bytes).add_bytes(tag, bytes.data(), bytes.size());
+    return *this;
+}
+
+bool MessageReader::next() {
+    try {
+        if (!m_reader.next()) return false;
+        m_tag = m_reader.tag();
+        m_type = m_reader.wire_type();
+        if (m_type == protozero::pbf_wire_type::varint) {
+            m_number = m_reader.get_uint64();
+        } else if (m_type == protozero::pbf_wire_type::length_delimited) {
+            const protozero::data_view view = m_reader.get_view();
+            m_data = {view.data(), view.size()};
+        } else {
+            m_reader.skip();
+        }
+        return true;
+    } catch (const protozero::exception&) {
+        throw Malformed();
+    }
+}
+
+std::uint64_t MessageReader::number() const {
+    require(m_type == protozero::pbf_wire_type::varint);
+    return m_number;
+}
+
+std::uint32_t MessageReader::number32() const {
+    require(number() <= std::numeric_limits<std::uint32_t>::max());
+    return static_cast<std::uint32_t>(m_number);
+}
+
+std::string_view MessageReader::data() const {
+    require(m_type == protozero::pbf_wire_type::length_delimited);
+    return m_data;
+}
+
+std::string compress(std::string_view content) {
+    std::string frame(ZSTD_compressBound(content.size()), '\0');
+    frame.resize(compressed(ZSTD_compressCCtx(compressor(), frame.data(), frame.size(), content.data(),
+                                              content.size(), kCompressionLevel)));
+    return frame;
+}
+
+std::string compressColumns(std::string_view message) {
+    // A shorter column does not repay a code table of its own.
+    constexpr std::size_t kMinColumn = 512;
+    ZSTD_CCtx* context = compressor();
+    compressed(ZSTD_CCtx_reset(context, ZSTD_reset_session_only));
+    compressed(ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, kCompressionLevel));
+    compressed(ZSTD_CCtx_setPledgedSrcSize(context, message.size()));
+
+    // Each early end of a zstd block costs three bytes.
+    std::string frame(ZSTD_compressBound(message.size()) + 3 * (message.size() / kMinColumn + 1), '\0');
+    ZSTD_outBuffer out{frame.data(), frame.size(), 0};
+    ZSTD_inBuffer in{message.data(), 0, 0};
+    for (protozero::pbf_reader fields(message.data(), message.size()); fields.next();) {
+        fields.skip();
+        in.size = message.size() - fields.length();
+        if (in.size - in.pos >= kMinColumn && in.size < message.size())
+            compressed(ZSTD_compressStream2(context, &out, &in, ZSTD_e_flush));
+    }
+    compressed(ZSTD_compressStream2(context, &out, &in, ZSTD_e_end));
+    frame.resize(out.pos);
+    return frame;
+}
+
+std::string takeFrame(std::string_view& frames, std::size_t limit) {
+    const std::size_t frameSize = ZSTD_findFrameCompressedSize(frames.data(), frames.size());
+    // The values for an unknown size and for an error pass any limit.
+    const unsigned long long size = ZSTD_getFrameContentSize(frames.data(), frames.size());
+    require(ZSTD_isError(frameSize) == 0 && size <= limit);
+    std::string content(size, '\0');
+    require(ZSTD_decompressDCtx(decompressor(), content.data(), size, frames.data(), frameSize) == size);
+    frames.remove_prefix(frameSize);
+    return content;
+}
+
+std::uint64_t checksum(std::string_view bytes) {
+    return XXH3_64bits(bytes.data(), bytes.size());
+}
+
+ContentHash ContentHash::of(std::string_view content, std::uint64_t seed) {
+    const XXH128_hash_t hash = XXH3_128bits_withSeed(content.data(), content.size(), seed);
+    return {hash.low64, hash.high64};
+}
+
+}  // namespace lanescope::lsc

@@ -1,0 +1,151 @@
+#pragma once
+
+// The encodings inside sections: Protocol Buffers messages, zstd frames and hashes. Readers throw Malformed.
+
+#include <protozero/pbf_reader.hpp>
+#include <protozero/varint.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/base/bytes.h"
+#include "core/lsc/format.h"
+#include "core/trace/event.h"
+
+namespace lanescope::lsc {
+
+inline ByteView asBytes(std::string_view text) {
+    return std::as_bytes(std::span(text));
+}
+inline std::string_view asText(ByteView bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+/// Maps a difference (modulo 2^64) to a number that is small if the difference is, and back.
+constexpr std::uint64_t zigzag(std::uint64_t difference) {
+    return protozero::encode_zigzag64(static_cast<std::int64_t>(difference));
+}
+constexpr std::uint64_t unzigzag(std::uint64_t number) {
+    return static_cast<std::uint64_t>(protozero::decode_zigzag64(number));
+}
+
+inline Time checkedTime(std::uint64_t bits) {
+    const auto time = static_cast<Time>(bits);
+    require(kMinTime < time && time < kMaxTime);
+    return time;
+}
+
+/// The time that lies `distance` after `from`.
+inline Time checkedLater(Time from, std::uint64_t distance) {
+    require(distance < static_cast<std::uint64_t>(kMaxTime - from));
+    return from + static_cast<Time>(distance);
+}
+
+/// Numbers that a later release added to an enumeration read as its 0.
+template <typename Enum>
+constexpr Enum knownOrDefault(std::uint64_t number, Enum last) {
+    return number <= toNumber(last) ? static_cast<Enum>(number) : Enum{};
+}
+
+/// A packed run of varints.
+class ColumnWriter {
+public:
+    void add(std::uint64_t number) {
+        if (m_bytes.size() - m_size < protozero::max_varint_length) m_bytes.resize(2 * m_size + kKiB);
+        m_size += protozero::add_varint_to_buffer(m_bytes.data() + m_size, number);
+        if (number != 0) m_sizeWithoutZeros = m_size;
+    }
+    /// Without the zeros at its end, which a ColumnReader supplies.
+    std::string_view bytes() const { return {m_bytes.data(), m_sizeWithoutZeros}; }
+
+private:
+    std::string m_bytes;
+    std::size_t m_size = 0;
+    std::size_t m_sizeWithoutZeros = 0;
+};
+
+class ColumnReader {
+public:
+    ColumnReader() = default;
+    explicit ColumnReader(std::string_view bytes) : m_at(bytes.data()), m_end(bytes.data() + bytes.size()) {}
+
+    bool atEnd() const { return m_at == m_end; }
+    /// 0 past the end.
+    std::uint64_t next() {
+        if (atEnd()) return 0;
+        try {
+            return protozero::decode_varint(&m_at, m_end);
+        } catch (const protozero::exception&) {
+            throw Malformed();
+        }
+    }
+
+private:
+    const char* m_at = nullptr;
+    const char* m_end = nullptr;
+};
+
+/// Leaves out fields that are 0 or empty, except those written by item().
+class MessageWriter {
+public:
+    MessageWriter& number(std::uint32_t tag, std::uint64_t value);
+    MessageWriter& signedNumber(std::uint32_t tag, std::int64_t value) { return number(tag, zigzag(value)); }
+    MessageWriter& data(std::uint32_t tag, std::string_view bytes);
+    /// An element of a repeated field, or a field whose presence has a meaning.
+    MessageWriter& item(std::uint32_t tag, std::string_view bytes);
+
+    const std::string& bytes() const { return m_bytes; }
+    std::string take() { return std::move(m_bytes); }
+
+private:
+    std::string m_bytes;
+};
+
+/// Steps through a message's fields. Those that the caller ignores are skipped.
+class MessageReader {
+public:
+    explicit MessageReader(std::string_view bytes) : m_reader(bytes.data(), bytes.size()) {}
+
+    bool next();
+    std::uint32_t tag() const { return m_tag; }
+    std::uint64_t number() const;
+    std::int64_t signedNumber() const { return static_cast<std::int64_t>(unzigzag(number())); }
+    std::uint32_t number32() const;
+    std::string_view data() const;
+
+private:
+    protozero::pbf_reader m_reader;
+    std::uint32_t m_tag = 0;
+    protozero::pbf_wire_type m_type = protozero::pbf_wire_type::unknown;
+    std::uint64_t m_number = 0;
+    std::string_view m_data;
+};
+
+/// One zstd frame that states its content's size.
+std::string compress(std::string_view content);
+/// As compress(), for a message of columns. Each is coded with statistics of its own.
+std::string compressColumns(std::string_view message);
+/// Removes the frame at the front of `frames`, and returns its content.
+std::string takeFrame(std::string_view& frames, std::size_t limit = kMaxFrameBytes);
+inline std::string decompress(std::string_view frame, std::size_t limit = kMaxFrameBytes) {
+    return takeFrame(frame, limit);
+}
+
+std::uint64_t checksum(std::string_view bytes);
+
+/// Stands for content. At 128 bits, a trillion contents collide by chance with odds below 10^-14.
+struct ContentHash {
+    std::uint64_t low = 0;
+    std::uint64_t high = 0;
+
+    /// Contents of different kinds take different seeds.
+    static ContentHash of(std::string_view content, std::uint64_t seed = 0);
+    friend bool operator==(const ContentHash&, const ContentHash&) = default;
+
+    struct Hasher {
+        std::size_t operator()(const ContentHash& hash) const noexcept { return hash.low; }
+    };
+};
+
+}  // namespace lanescope::lsc
