@@ -1,2 +1,3 @@
-add_library(lanescope_analysis INTERFACE)
-target_link_libraries(lanescope_analysis INTERFACE lanescope_trace)
+lanescope_library(analysis
+    SOURCES duration_sample.cpp event_list.cpp sorted_order.cpp statistics.cpp summary.cpp time_order.cpp
+    PUBLIC lanescope_trace)

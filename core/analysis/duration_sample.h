@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "core/trace/event.h"
+
+namespace lanescope {
+
+/// The durations of one name: each of them while they are few, and then counts of rounded ones.
+class DurationSample {
+public:
+    /// A duration, and how often it occurred.
+    using Tally = std::vector<std::pair<Time, std::uint64_t>>;
+
+    /// `room` is how many may be kept exactly.
+    explicit DurationSample(std::size_t room) : m_room(room) {}
+
+    void add(Time duration);
+    bool isExact() const { return m_rounded.empty(); }
+    /// By rising duration.
+    Tally tally() const;
+
+private:
+    std::size_t m_room;
+    std::vector<Time> m_exact;
+    std::unordered_map<Time, std::uint64_t> m_rounded;
+};
+
+}  // namespace lanescope

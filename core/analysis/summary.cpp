@@ -1,0 +1,63 @@
+#include "core/analysis/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/trace/saturating.h"
+
+namespace lanescope {
+namespace {
+
+template <typename Number>
+void addTo(Number& sum, Number amount) {
+    sum = saturatingAdd(sum, amount);
+}
+
+void addName(const NameTotals& totals, const std::string& name, Summary& summary) {
+    if (isDeviceWork(totals.kind)) addTo(summary.untimed, totals.untimed);
+    switch (totals.kind) {
+    case EventKind::Call:
+        addTo(summary.apiCalls, totals.count);
+        addTo(summary.failedCalls, totals.failed);
+        addTo(summary.calls[name], totals.count);
+        break;
+    case EventKind::Kernel:
+        addTo(summary.kernels, totals.count);
+        addTo(summary.kernelNs, totals.total);
+        summary.byKernel.push_back({name, totals.count, totals.total});
+        break;
+    case EventKind::Copy:
+        addTo(summary.copies, totals.count);
+        addTo(summary.copyNs, totals.total);
+        addTo(summary.copiedBytes, totals.bytes);
+        break;
+    case EventKind::Fill: addTo(summary.fills, totals.count); break;
+    default: break;
+    }
+}
+
+}  // namespace
+
+Summary summarize(const Trace& trace) {
+    Summary summary;
+    const Totals& totals = trace.totals();
+    for (const NameTotals& name : totals.byName) addName(name, std::string(trace.text(name.name)), summary);
+    std::ranges::sort(summary.byKernel, [](const Summary::KernelTotal& a, const Summary::KernelTotal& b) {
+        return a.totalNs != b.totalNs ? a.totalNs > b.totalNs : a.name < b.name;
+    });
+    summary.processes = std::ranges::count(trace.tracks(), TrackKind::Process, &Track::kind);
+    summary.busyNs = totals.busy;
+    summary.spanNs = totals.span.length();
+    summary.ended = toText(trace.info().ending);
+    summary.warnings = trace.warnings();
+    for (const auto& [cause, count] : trace.info().losses) {
+        addTo(summary.lost, count);
+        if (count > 0)
+            summary.warnings.push_back(fmt::format("Lost: {} {}.", formatCount(count, "record"), cause));
+    }
+    return summary;
+}
+
+}  // namespace lanescope
