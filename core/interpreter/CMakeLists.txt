@@ -1,1 +1,16 @@
-lanescope_library(interpreter SOURCES wave.cpp PUBLIC lanescope_isa Threads::Threads)
+lanescope_library(interpreter
+    SOURCES
+        address_map.cpp binder.cpp code_cache.cpp dispatch.cpp dispatch_run.cpp executor.cpp global_wave_sync.cpp
+        host_vectors.cpp instruction_set.cpp kernel_descriptor.cpp region_cache.cpp scheduler.cpp wave.cpp
+        work_group.cpp
+        instructions/atomics.cpp instructions/control.cpp instructions/cross_lane.cpp instructions/data_share.cpp
+        instructions/dpp.cpp instructions/float_math.cpp instructions/lane_memory.cpp instructions/scalar_alu.cpp
+        instructions/scalar_memory.cpp instructions/vector_binding.cpp instructions/vector_comparisons.cpp
+        instructions/vector_conversions.cpp instructions/vector_execution.cpp instructions/vector_floats.cpp
+        instructions/vector_integers.cpp instructions/vector_memory.cpp
+    PUBLIC lanescope_isa Threads::Threads)
+
+# Results must not depend on whether the host can fuse a multiply and an add. The other flags change no result,
+# and let loops over lanes be vectorised.
+target_compile_options(lanescope_interpreter PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
+                       $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fpeel-loops>)

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/dim3.h"
 #include "core/interpreter/address_map.h"
@@ -37,6 +39,8 @@ struct DispatchSettings {
     std::uint32_t dynamicStackSize = 64 * 1024;
     /// All work-groups must be able to run at once.
     bool cooperative = false;
+    /// How many waves the device holds at once. The HIP runtime sizes its hostcall buffer by this.
+    std::uint32_t residentWaves = 104 * 32;
 };
 
 /// What a kernel asks of the world outside. Each is optional, and is called on the thread that runs the wave.
@@ -71,7 +75,7 @@ public:
     const KernelDescriptor& descriptor() const { return m_descriptor; }
 
     /// The device address of the kernel's first instruction.
-    std::uint64_t entry() const { return m_settings.descriptorAddress + m_descriptor.entryOffset; }
+    std::uint64_t entry() const;
     std::uint32_t waveSize() const { return m_descriptor.waveSize; }
 
     /// The grid in work-groups.
@@ -82,6 +86,9 @@ public:
     Dim3 sizeOfGroup(Dim3 group) const;
     std::uint32_t wavesInGroup(Dim3 group) const;
 
+    /// What every wave's first scalar registers hold.
+    std::span<const std::uint32_t> userSgprs() const { return m_userSgprs; }
+
     /// The barriers and semaphores that the work-groups share.
     GlobalWaveSync& globalSync() const { return *m_globalSync; }
 
@@ -90,6 +97,7 @@ private:
     DispatchSettings m_settings;
     HostHooks m_hooks;
     KernelDescriptor m_descriptor;
+    std::vector<std::uint32_t> m_userSgprs;
     std::unique_ptr<GlobalWaveSync> m_globalSync;
 };
 

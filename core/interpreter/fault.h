@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/base/dim3.h"
 
@@ -37,6 +38,8 @@ struct Fault {
     /// One sentence on what happened, without the place: "A 4-byte store to 0x7f3a00001000 is just past the
     /// end of a device allocation (4,096 bytes at 0x7f3a00000000)."
     std::string description;
+    /// The return addresses of the calls in progress, outermost first.
+    std::vector<std::uint64_t> callStack;
 };
 
 }  // namespace lanescope::interpreter

@@ -49,6 +49,8 @@ struct Wave {
     std::uint64_t executed = 0;
     /// Cycles spent in s_sleep, which count on the wave's clock.
     std::uint64_t slept = 0;
+    /// How often it has read memory that others may be changing. It yields every so often.
+    std::uint32_t polls = 0;
     /// The round of the grid barrier whose end the wave waits for.
     std::uint64_t gridBarrierRound = 0;
     /// The return addresses of the calls in progress, outermost first.

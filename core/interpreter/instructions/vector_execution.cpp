@@ -1,0 +1,279 @@
+// The handlers that run a vector ALU kernel: a fast one for plain instructions, and general ones.
+
+#include <cfenv>
+
+#include "core/interpreter/executor.h"
+#include "core/interpreter/instructions/vector_alu.h"
+
+namespace lanescope::interpreter {
+namespace {
+
+using isa::Part;
+
+/// Room for one operand of any width.
+using Buffer = std::array<Row, 2>;
+using Sources = std::array<const Row*, 3>;
+
+template <class Change>
+void transform(Row& to, const Row& from, Change change) {
+    fillRow(to, [&](std::size_t lane) { return change(from[lane]); });
+}
+
+const Row* fetch(Executor& executor, const Arg& arg, Buffer& buffer) {
+    if (arg.kind == Arg::Kind::Vector) return executor.rows(arg);
+    if (!arg) return nullptr;
+    const u64 value = executor.scalar(arg);
+    broadcast(buffer[0], static_cast<u32>(value));
+    if (arg.words == 2) broadcast(buffer[1], static_cast<u32>(value >> 32));
+    return buffer.data();
+}
+
+LaneMask runKernel(Executor& executor, const Op& op, Row* result, const Sources& sources) {
+    const bool swap = op.vector.swapSources;
+    return op.kernel(result, sources[swap ? 1 : 0], sources[swap ? 0 : 1], sources[2],
+                     executor.scalar(op.flagsIn));
+}
+
+void writeResult(Executor& executor, const Op& op, const Row* result, LaneMask lanes) {
+    for (unsigned word = 0; word < op.result.words; ++word)
+        copyLanes(executor.rows(op.result)[word], result[word], lanes);
+}
+
+void writeFlags(Executor& executor, const Op& op, LaneMask flags, LaneMask lanes) {
+    if (!op.flagsOut) return;
+    const LaneMask written = (op.vector.invertFlags ? ~flags : flags) & lanes;
+    executor.setScalar(op.flagsOut, written);
+    if (op.vector.writesExec) executor.setExec(written);
+}
+
+struct Field {
+    explicit Field(Part part)
+        : width(part < Part::Word0 ? 8 : 16),
+          shift(part < Part::Word0    ? 8 * static_cast<u32>(part)
+                : part == Part::Word1 ? 16
+                                      : 0) {}
+
+    u32 width;
+    u32 shift;
+};
+
+void extractPart(Row& to, const Row& from, Part part, bool signExtend) {
+    const Field field(part);
+    const u32 up = 32 - field.width - field.shift;
+    const u32 down = 32 - field.width;
+    const u32 kept = signExtend ? ~0U : lowBits<u32>(field.width);
+    transform(to, from,
+              [=](u32 word) { return static_cast<u32>(static_cast<i32>(word << up) >> down) & kept; });
+}
+
+void placePart(Row& value, const Row& old, Part part, isa::UnusedBits unused) {
+    const Field field(part);
+    extractPart(value, value, field.width == 8 ? Part::Byte0 : Part::Word0,
+                unused == isa::UnusedBits::SignExtend);
+    const u32 kept = unused == isa::UnusedBits::Preserve ? ~(lowBits<u32>(field.width) << field.shift) : 0;
+    fillRow(value, [&](std::size_t lane) { return value[lane] << field.shift | (old[lane] & kept); });
+}
+
+u32 signBitOf(Type type) {
+    return is16Bit(type) || type == Type::Float16Pair ? 0x8000 : 0x8000'0000;
+}
+
+enum class Direction { Input, Output };
+
+bool flushesDenormals(u32 modeRegister, Type type, Direction direction) {
+    const unsigned bit = (type == Type::Float32 ? 4 : 6) + (direction == Direction::Output ? 1 : 0);
+    return isFloat(type) && (modeRegister >> bit & 1) == 0;
+}
+
+void flushDenormals(Row* rows, Type type) {
+    const u32 exponent = type == Type::Float16 ? 0x7C00 : type == Type::Float32 ? 0x7F80'0000 : 0x7FF0'0000;
+    const u32 sign = signBitOf(type);
+    Row& top = rows[wordsOf(type) - 1];
+    if (type == Type::Float64)
+        fillRow(rows[0],
+                [&](std::size_t lane) { return rows[0][lane] & (0U - ((top[lane] & exponent) != 0)); });
+    transform(top, top, [=](u32 word) { return (word & exponent) == 0 ? word & sign : word; });
+}
+
+/// Applies a source's own modifiers and the denormal mode. `rows` may be in `buffer` already.
+const Row* modify(Executor& executor, const Op& op, const Arg& arg, const Row* rows, Buffer& buffer) {
+    const bool flush =
+        !op.vector.keepsDenormalInputs && flushesDenormals(executor.wave().mode, arg.type, Direction::Input);
+    if (!arg.modified() && !flush) return rows;
+
+    const unsigned top = wordsOf(arg.type) - 1;
+    const Row* from = &rows[top];
+    if (top != 0) copyLanes(buffer[0], rows[0], kAllLanes);
+    if (arg.part != Part::Dword) {
+        extractPart(buffer[top], *from, arg.part, arg.signExtend);
+        from = &buffer[top];
+    }
+    if (arg.widenHalf) {
+        transform(buffer[top], *from, [](u32 half) { return bitsOf(halfToFloat(half)); });
+        from = &buffer[top];
+    }
+    const u32 kept = arg.absolute ? ~signBitOf(arg.type) : ~0U;
+    const u32 flipped = arg.negate ? signBitOf(arg.type) : 0;
+    transform(buffer[top], *from, [=](u32 word) { return (word & kept) ^ flipped; });
+    if (flush) flushDenormals(buffer.data(), arg.type);
+    return buffer.data();
+}
+
+/// Returns the lanes that still take part.
+LaneMask permute(const LanePermutation& permutation, const Row* from, unsigned words, Buffer& to,
+                 LaneMask exec) {
+    LaneMask fed = permutation.hasSource;
+    if (exec != kAllLanes) {
+        forEachLane(fed, [&](unsigned lane) { fed &= ~((~exec >> permutation.source[lane] & 1) << lane); });
+    }
+    for (unsigned word = 0; word < words; ++word) {
+        Row moved;
+        fillRow(moved, [&](std::size_t lane) { return from[word][permutation.source[lane]]; });
+        broadcast(to[word], 0);
+        copyLanes(to[word], moved, fed);
+    }
+    return exec & permutation.enabled & (permutation.zeroFill ? kAllLanes : fed);
+}
+
+/// op_sel and neg on the sources of a dot product.
+const Row* rearrangePair(const VectorOptions& options, unsigned source, const Row* rows, Buffer& buffer) {
+    const u32 lowShift = (options.selectLow >> source & 1) * 16;
+    const u32 highShift = (options.selectHigh >> source & 1) * 16;
+    const u32 negateLow = options.negateLow >> source & 1;
+    const u32 negateHigh = options.negateHigh >> source & 1;
+    if (source == 2) {
+        transform(buffer[0], rows[0], [=](u32 word) { return word ^ negateLow << 31; });
+    } else {
+        const u32 flipped = negateLow << 15 | negateHigh << 31;
+        transform(buffer[0], rows[0], [=](u32 word) {
+            return ((word >> lowShift & 0xFFFF) | word >> highShift << 16) ^ flipped;
+        });
+    }
+    return buffer.data();
+}
+
+bool rearrangesPairs(const VectorOptions& options) {
+    return (options.selectLow | options.negateLow | options.negateHigh) != 0 ||
+           (options.selectHigh & 0b11) != 0b11;
+}
+
+template <class T>
+void scaleAndClamp(Row* rows, int scale, bool clamp, bool nanToZero) {
+    using Number = std::conditional_t<std::is_same_v<T, double>, double, float>;
+    const auto factor = powerOfTwo<Number>(scale);
+    const Number low = clamp ? 0 : -std::numeric_limits<Number>::infinity();
+    const Number high = clamp ? 1 : std::numeric_limits<Number>::infinity();
+    for (std::size_t lane = 0; lane < kMaxLanes; ++lane) {
+        const Number value = loadLane<T>(rows, lane, false) * factor;
+        const Number limited = value > low ? std::min(value, high) : low;
+        storeLane<T>(rows, lane, std::isnan(value) && !(clamp && nanToZero) ? value : limited);
+    }
+}
+
+void finishFloats(u32 modeRegister, const Op& op, Row* result) {
+    const Type type = op.result.type;
+    const bool flush = flushesDenormals(modeRegister, type, Direction::Output);
+    // Hardware ignores the output scale in IEEE mode and where denormals are kept.
+    const int scale = flush && (modeRegister & mode::kIeee) == 0 ? op.vector.outputScale : 0;
+    if (scale != 0 || op.vector.clamp) {
+        const bool nanToZero = (modeRegister & mode::kClampNanToZero) != 0;
+        if (type == Type::Float16) scaleAndClamp<Half>(result, scale, op.vector.clamp, nanToZero);
+        if (type == Type::Float32) scaleAndClamp<float>(result, scale, op.vector.clamp, nanToZero);
+        if (type == Type::Float64) scaleAndClamp<double>(result, scale, op.vector.clamp, nanToZero);
+    }
+    if (flush) flushDenormals(result, type);
+}
+
+/// Runs the kernel in the wave's rounding mode, and applies the output modifiers.
+LaneMask compute(Executor& executor, const Op& op, Row* result, const Sources& sources) {
+    const u32 modeRegister = executor.wave().mode;
+    const u32 rounding =
+        op.vector.heedsRounding ? modeRegister >> (op.result.type == Type::Float32 ? 0 : 2) & 3 : 0;
+    if (rounding != 0) {
+        if (op.result.type == Type::Float16) executor.unsupported("directed rounding of 16-bit floats");
+        std::fesetround(rounding == 1 ? FE_UPWARD : rounding == 2 ? FE_DOWNWARD : FE_TOWARDZERO);
+    }
+    const LaneMask flags = runKernel(executor, op, result, sources);
+    if (rounding != 0) std::fesetround(FE_TONEAREST);
+    if (isFloat(op.result.type)) finishFloats(modeRegister, op, result);
+    return flags;
+}
+
+void executeGeneral(Executor& executor, const Op& op) {
+    LaneMask lanes = executor.exec();
+    std::array<Buffer, 3> buffers;
+    Sources sources{};
+    for (unsigned i = 0; i < sources.size() && op.sources[i]; ++i) {
+        const Row* rows = fetch(executor, op.sources[i], buffers[i]);
+        if (i == 0 && op.permutation) {
+            lanes = permute(*op.permutation, rows, op.sources[0].words, buffers[0], lanes);
+            rows = buffers[0].data();
+        }
+        if (rearrangesPairs(op.vector)) rows = rearrangePair(op.vector, i, rows, buffers[i]);
+        sources[i] = modify(executor, op, op.sources[i], rows, buffers[i]);
+    }
+    Buffer result;
+    const LaneMask flags = compute(executor, op, result.data(), sources);
+    if (op.result.part != Part::Dword)
+        placePart(result[0], *executor.rows(op.result), op.result.part, op.vector.unusedBits);
+    writeResult(executor, op, result.data(), lanes);
+    writeFlags(executor, op, flags, lanes);
+}
+
+void executePacked(Executor& executor, const Op& op) {
+    const bool narrow = op.result.words == 1;
+    std::array<Buffer, 3> fetched;
+    Sources whole{};
+    for (unsigned i = 0; i < whole.size(); ++i) whole[i] = fetch(executor, op.sources[i], fetched[i]);
+
+    Buffer result;
+    for (unsigned half = 0; half < 2; ++half) {
+        const u32 select = half == 0 ? op.vector.selectLow : op.vector.selectHigh;
+        const u32 negate = half == 0 ? op.vector.negateLow : op.vector.negateHigh;
+        std::array<Buffer, 3> buffers;
+        Sources sources{};
+        for (unsigned i = 0; i < sources.size() && op.sources[i]; ++i) {
+            const bool high = (select >> i & 1) != 0;
+            const Arg arg{.type = op.sources[i].type,
+                          .part = narrow && high ? Part::Word1 : Part::Dword,
+                          .negate = (negate >> i & 1) != 0};
+            sources[i] = modify(executor, op, arg, whole[i] + (!narrow && high ? 1 : 0), buffers[i]);
+        }
+        compute(executor, op, &result[half], sources);
+    }
+    if (narrow) fillRow(result[0], [&](std::size_t lane) { return result[0][lane] | result[1][lane] << 16; });
+    writeResult(executor, op, result.data(), executor.exec());
+}
+
+[[gnu::noinline]] void executeInOtherMode(Executor& executor, const Op& op) {
+    static const Handler general = fastest<executeGeneral>();
+    general(executor, op);
+}
+
+void executePlain(Executor& executor, const Op& op) {
+    if (((executor.wave().mode ^ mode::kHostFloats) & op.vector.modeBits) != 0)
+        return executeInOtherMode(executor, op);
+    std::array<Buffer, 3> buffers;
+    const Sources sources{fetch(executor, op.sources[0], buffers[0]),
+                          fetch(executor, op.sources[1], buffers[1]),
+                          fetch(executor, op.sources[2], buffers[2])};
+    const LaneMask lanes = executor.exec();
+    Buffer masked;
+    const bool direct = lanes == kAllLanes;
+    const LaneMask flags =
+        runKernel(executor, op, direct ? executor.rows(op.result) : masked.data(), sources);
+    if (!direct) writeResult(executor, op, masked.data(), lanes);
+    writeFlags(executor, op, flags, lanes);
+}
+
+}  // namespace
+
+Handler chooseVectorHandler(const Op& op, bool packed) {
+    if (packed) return fastest<executePacked>();
+    const bool modified = op.permutation || op.vector.clamp || op.vector.outputScale != 0 ||
+                          rearrangesPairs(op.vector) || op.result.modified() ||
+                          std::ranges::any_of(op.sources, &Arg::modified);
+    return modified ? fastest<executeGeneral>() : fastest<executePlain>();
+}
+
+}  // namespace lanescope::interpreter

@@ -1,0 +1,112 @@
+#include "core/interpreter/work_group.h"
+
+#include <fmt/core.h>
+
+#include "core/base/error.h"
+#include "core/interpreter/executor.h"
+
+namespace lanescope::interpreter {
+namespace {
+
+/// Hardware hands out LDS in blocks, and an access anywhere in the last one works.
+constexpr u32 kLdsBlock = 512;
+
+/// The C library copies with the widest instructions that the host has.
+void poison(std::span<std::byte> bytes) {
+    static constexpr auto kPattern = [] {
+        std::array<u32, 1024> words{};
+        words.fill(kPoison);
+        return words;
+    }();
+    for (std::size_t done = 0; done < bytes.size(); done += sizeof kPattern) {
+        std::memcpy(bytes.data() + done, kPattern.data(), std::min(sizeof kPattern, bytes.size() - done));
+    }
+}
+
+/// x, y and z have ten bits each.
+void packWorkItems(Row& row, Dim3 first, Dim3 size, u32 lanes, u32 dimensions) {
+    const u32 kept = lowBits<u32>(10 * dimensions);
+    Dim3 item = first;
+    for (u32 lane = 0; lane < lanes;) {
+        const u32 run = std::min(lanes - lane, size.x - item.x);
+        const u32 packed = (item.x | item.y << 10 | item.z << 20) & kept;
+        for (std::size_t i = 0; i < run; ++i) row[lane + i] = packed + static_cast<u32>(i);
+        lane += run;
+        item = item.y + 1 < size.y ? Dim3{0, item.y + 1, item.z} : Dim3{0, 0, item.z + 1};
+    }
+}
+
+}  // namespace
+
+WorkGroup::WorkGroup(const Dispatch& dispatch, Dim3 id) : m_dispatch(&dispatch) {
+    reset(id);
+}
+
+void WorkGroup::reset(Dim3 id) {
+    const Dim3 size = m_dispatch->sizeOfGroup(id);
+    if (size.volume() == 0)
+        throw Error(fmt::format("The launch has no work-group ({},{},{}).", id.x, id.y, id.z));
+    m_id = id;
+    m_size = size;
+    m_liveWaves = m_dispatch->wavesInGroup(id);
+    m_wavesAtBarrier = 0;
+    m_fault.reset();
+    m_lds.resize((m_dispatch->settings().ldsSize + kLdsBlock - 1) / kLdsBlock * kLdsBlock);
+    poison(m_lds);
+    m_waves.resize(m_liveWaves);
+    for (u32 index = 0; index < m_liveWaves; ++index) startWave(m_waves[index], index);
+}
+
+void WorkGroup::startWave(Wave& wave, u32 index) const {
+    const KernelDescriptor& descriptor = m_dispatch->descriptor();
+    const u32 size = descriptor.waveSize;
+    wave = Wave{.pc = m_dispatch->entry(),
+                .mode = descriptor.mode,
+                .index = index,
+                .size = size,
+                .usedLanes = std::min(size, static_cast<u32>(m_size.volume()) - index * size),
+                .vgprCount = descriptor.vgprCount,
+                .agprCount = descriptor.agprCount,
+                .privateSize = m_dispatch->settings().privateSize,
+                .vectors = std::move(wave.vectors),
+                .scratch = std::move(wave.scratch)};
+    wave.scratch.clear();
+    wave.vectors.resize(descriptor.vgprCount);
+    poison(std::as_writable_bytes(std::span(wave.vectors)));
+    packWorkItems(wave.vectors[0], *workItem(index, 0), m_size, wave.usedLanes,
+                  descriptor.workItemDimensions);
+
+    poison(std::as_writable_bytes(std::span(wave.scalars)));
+    auto* next = std::ranges::copy(m_dispatch->userSgprs(), wave.scalars.data()).out;
+    if (descriptor.wantsGroupId[0]) *next++ = m_id.x;
+    if (descriptor.wantsGroupId[1]) *next++ = m_id.y;
+    if (descriptor.wantsGroupId[2]) *next++ = m_id.z;
+    if (descriptor.wantsGroupInfo) *next++ = (index == 0 ? 1U << 31 : 0) | index << 6 | m_liveWaves;
+    // Each wave sees its own scratch at the start of the window.
+    if (descriptor.wantsScratchOffset) *next = 0;
+
+    const LaneMask used = kAllLanes >> (kMaxLanes - wave.usedLanes);
+    std::memcpy(&wave.scalars[isa::kExec], &used, sizeof used);
+}
+
+std::optional<Dim3> WorkGroup::workItem(u32 wave, u32 lane) const {
+    const u64 flat = u64{wave} * m_dispatch->waveSize() + lane;
+    if (lane >= m_dispatch->waveSize() || flat >= m_size.volume()) return std::nullopt;
+    const auto item = static_cast<u32>(flat);
+    return Dim3{item % m_size.x, item / m_size.x % m_size.y, item / m_size.x / m_size.y};
+}
+
+StopReason WorkGroup::run(u32 wave, u64 limit, std::span<const u64> breakpoints) {
+    return Executor(*m_dispatch).run(*this, wave, limit, breakpoints);
+}
+
+/// As in hardware, a wave that has ended no longer counts.
+void WorkGroup::releaseBarrierIfComplete() {
+    if (m_wavesAtBarrier < m_liveWaves) return;
+    m_wavesAtBarrier = 0;
+    for (Wave& wave : m_waves) {
+        if (wave.status == WaveStatus::AtBarrier) wave.status = WaveStatus::Ready;
+    }
+}
+
+}  // namespace lanescope::interpreter
