@@ -1,2 +1,2 @@
-add_library(lanescope_arguments INTERFACE)
-target_link_libraries(lanescope_arguments INTERFACE lanescope_base)
+lanescope_library(arguments SOURCES arguments.cpp value_decoder.cpp
+                  PUBLIC lanescope_trace PRIVATE lanescope_debuginfo lanescope_codeobject_unpack)

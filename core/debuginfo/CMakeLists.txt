@@ -1,4 +1,4 @@
-add_library(lanescope_names INTERFACE)
-target_link_libraries(lanescope_names INTERFACE lanescope_base)
-add_library(lanescope_debuginfo INTERFACE)
-target_link_libraries(lanescope_debuginfo INTERFACE lanescope_base)
+lanescope_library(names SOURCES itanium_tree.cpp names.cpp PRIVATE lanescope_llvm)
+lanescope_library(debuginfo
+                  SOURCES debug_info.cpp dwarf_reader.cpp dwarf_types.cpp known_types.cpp mangled_types.cpp
+                  PUBLIC lanescope_codeobject lanescope_names PRIVATE lanescope_llvm)

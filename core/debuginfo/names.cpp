@@ -1,0 +1,119 @@
+#include "core/debuginfo/names.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/debuginfo/itanium_tree.h"
+
+namespace lanescope {
+namespace {
+
+using debuginfo::ItaniumTree;
+
+constexpr std::string_view kAnonymous = "(anonymous namespace)::";
+constexpr std::size_t kMaxShortArguments = 32;
+
+bool isNameCharacter(char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$';
+}
+
+/// Where the bracket opens that the last character of `text` closes.
+std::size_t findOpening(std::string_view text, char opening) {
+    int depth = 0;
+    for (std::size_t i = text.size(); i-- > 0;) {
+        if (text[i] == text.back()) ++depth;
+        if (text[i] == opening && --depth == 0) return i;
+    }
+    return std::string_view::npos;
+}
+
+/// A kernel's name as other tools print it. Since kernels return void, no other return type is expected.
+std::string_view withoutSignature(std::string_view name) {
+    for (const std::string_view suffix : {" [clone .kd]", " (.kd)", ".kd"}) {
+        if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
+    }
+    if (name.starts_with("void ")) name.remove_prefix(5);
+    if (name.ends_with(')')) {
+        const std::size_t opening = findOpening(name, '(');
+        // "Memcpy HtoD (Pageable -> Device)" is no function.
+        if (opening != std::string_view::npos && opening > 0 && name[opening - 1] != ' ') {
+            name = name.substr(0, opening);
+        }
+    }
+    return name;
+}
+
+std::string_view withoutTemplateArguments(std::string_view name) {
+    return name.ends_with('>') ? name.substr(0, findOpening(name, '<')) : name;
+}
+
+/// Drops every "scope::", in template arguments too.
+std::string withoutScopes(std::string_view name) {
+    std::string result;
+    for (std::size_t i = 0; i < name.size(); ++i) {
+        if (name.substr(i).starts_with(kAnonymous)) {
+            i += kAnonymous.size() - 1;
+        } else if (name.substr(i).starts_with("::")) {
+            if (result.ends_with(')')) result.resize(std::min(result.size(), findOpening(result, '(')));
+            result.resize(withoutTemplateArguments(result).size());
+            while (!result.empty() && isNameCharacter(result.back())) result.pop_back();
+            ++i;
+        } else {
+            result += name[i];
+        }
+    }
+    return result;
+}
+
+std::string withoutSpaces(std::string_view text) {
+    std::string result(text);
+    std::erase(result, ' ');
+    return result;
+}
+
+bool endsWithScoped(std::string_view name, std::string_view query) {
+    if (!name.ends_with(query)) return false;
+    name.remove_suffix(query.size());
+    return name.empty() || name.ends_with("::");
+}
+
+}  // namespace
+
+std::string demangle(std::string_view name) {
+    const ItaniumTree tree(name);
+    return tree.root() != nullptr ? ItaniumTree::print(*tree.root()) : std::string(name);
+}
+
+std::string functionName(std::string_view name) {
+    const ItaniumTree tree(name);
+    if (const auto* function = tree.function()) return ItaniumTree::print(*function->getName());
+    return std::string(withoutSignature(name));
+}
+
+std::string shortKernelName(std::string_view name) {
+    // Bounds the work on a forged name; real ones are far shorter.
+    constexpr std::size_t kMaxLength = 1 << 16;
+    const std::string whole = functionName(name);
+    if (whole.size() > kMaxLength) return whole.substr(0, whole.find('<')).substr(0, kMaxLength);
+    std::string shortened = withoutScopes(whole);
+    const std::size_t stem = withoutTemplateArguments(shortened).size();
+    if (stem == 0) return std::string(name);
+    if (shortened.size() - stem > kMaxShortArguments) shortened.replace(stem, std::string::npos, "<…>");
+    return shortened;
+}
+
+bool namesFunction(std::string_view query, std::string_view name) {
+    if (query == name) return true;
+    const std::string wanted = withoutSpaces(query);
+    const std::string function = withoutSpaces(functionName(name));
+    if (wanted.ends_with(')')) {
+        const std::string whole = withoutSpaces(demangle(name));
+        const std::size_t parameters = whole.ends_with(')') ? findOpening(whole, '(') : std::string::npos;
+        if (parameters != std::string::npos && endsWithScoped(function + whole.substr(parameters), wanted)) {
+            return true;
+        }
+    }
+    return endsWithScoped(function, wanted) || endsWithScoped(withoutTemplateArguments(function), wanted);
+}
+
+}  // namespace lanescope
