@@ -1,0 +1,141 @@
+// lanescope-gui: opens the window, or draws it into a file.
+
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QRegularExpression>
+#include <QSettings>
+#include <cstdio>
+#include <list>
+
+#include "capture/collector/collector.h"
+#include "capture/launcher/installation.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "widgets/window/main_window.h"
+#include "widgets/window/screenshot.h"
+
+namespace lanescope {
+namespace {
+
+constexpr int kBadUsage = 2;
+constexpr QSize kSmallestPicture(800, 500);
+constexpr QSize kLargestPicture(8192, 8192);
+
+constexpr const char* kUsage = R"(Usage: lanescope-gui [FILE...]
+       lanescope-gui --screenshot OUT [--launch N [--ex COMMAND]...] [--size WxH] FILE
+
+Opens each capture in a window, or draws the window into a picture with no display.
+
+  --screenshot OUT  The picture to write: .png or .svg
+  --launch N        Select this launch, counted from 0
+  --ex COMMAND      Run this lane console command first; may be repeated
+  --size WxH        The picture's size in pixels (1600x1000)
+  -h, --help        Show this help
+  --version         Show the version
+)";
+
+[[noreturn]] void fail(const QString& sentence) {
+    throw Error(sentence.toStdString());
+}
+
+WindowSetup installedSetup() {
+    const Installation installation = Installation::ofThisProgram();
+    return {.commandLine = QString::fromStdString(installation.commandLine()),
+            .examplesFolder = QString::fromStdString(installation.prefix() / "share/lanescope/examples"),
+            .recover = [](const std::filesystem::path& file) {
+                if (canRecoverCapture(file)) recoverCapture(file, file);
+            }};
+}
+
+QSize parseSize(const QString& text) {
+    const QRegularExpressionMatch match = QRegularExpression("^([0-9]{1,5})x([0-9]{1,5})$").match(text);
+    const QSize size(match.captured(1).toInt(), match.captured(2).toInt());
+    if (size == size.expandedTo(kSmallestPicture).boundedTo(kLargestPicture)) return size;
+    fail(QString("'%1' is not a size for a screenshot; give WIDTHxHEIGHT, from %2x%3 to %4x%5.")
+             .arg(text, QString::number(kSmallestPicture.width()), QString::number(kSmallestPicture.height()),
+                  QString::number(kLargestPicture.width()), QString::number(kLargestPicture.height())));
+}
+
+ScreenshotRequest screenshotRequest(const QCommandLineParser& parser) {
+    if (parser.positionalArguments().size() != 1)
+        fail("A screenshot shows one capture; name exactly one file.");
+    ScreenshotRequest request{.capture = parser.positionalArguments().first(),
+                              .output = parser.value("screenshot"),
+                              .laneCommands = parser.values("ex")};
+    if (parser.isSet("size")) request.size = parseSize(parser.value("size"));
+    if (parser.isSet("launch")) {
+        bool isNumber = false;
+        request.launch = parser.value("launch").toULongLong(&isNumber);
+        if (!isNumber)
+            fail(QString("'%1' is not a launch; give its number, from 0.").arg(parser.value("launch")));
+    } else if (parser.isSet("ex")) {
+        fail("Lane commands need a launch to run on; add --launch N.");
+    }
+    return request;
+}
+
+int drawScreenshot(const ScreenshotRequest& request, char* program) {
+    // The desktop's theme and scale would make the picture differ from one machine to the next.
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    for (const char* name :
+         {"QT_QPA_PLATFORMTHEME", "QT_STYLE_OVERRIDE", "QT_SCALE_FACTOR", "QT_SCREEN_SCALE_FACTORS"}) {
+        qunsetenv(name);
+    }
+    // The offscreen platform remarks on what it lacks, which is no concern of the user's.
+    qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& message) {
+        if (type == QtFatalMsg) std::fprintf(stderr, "lanescope: %s\n", qUtf8Printable(message));
+    });
+    int count = 1;
+    const QApplication application(count, &program);
+    takeScreenshot(installedSetup(), request);
+    return 0;
+}
+
+int showWindows(const QStringList& files, char* program) {
+    if (qgetenv("DISPLAY").isEmpty() && qgetenv("WAYLAND_DISPLAY").isEmpty() &&
+        qgetenv("QT_QPA_PLATFORM").isEmpty()) {
+        fail("There is no display for the window; draw it into a file with --screenshot OUT.png.");
+    }
+    int count = 1;
+    const QApplication application(count, &program);
+    QApplication::setApplicationName("lanescope");
+    QApplication::setApplicationVersion(LANESCOPE_VERSION);
+    QSettings settings("lanescope", "lanescope");
+    applyStoredTheme(settings);
+    std::list<MainWindow> windows;
+    for (const QString& file : files) windows.emplace_back(installedSetup(), settings).openFile(file);
+    if (windows.empty()) windows.emplace_back(installedSetup(), settings);
+    for (MainWindow& window : windows) window.show();
+    return QApplication::exec();
+}
+
+int run(int argc, char** argv) {
+    QCommandLineParser parser;
+    for (const char* name : {"screenshot", "launch", "ex", "size"}) parser.addOption({name, {}, "value"});
+    parser.addOption(QCommandLineOption(QStringList{"h", "help"}));
+    parser.addOption(QCommandLineOption("version"));
+    if (!parser.parse(QStringList(argv, argv + argc))) {
+        fail(parser.errorText().chopped(1) + "; see 'lanescope-gui --help'.");
+    }
+    if (parser.isSet("help") || parser.isSet("version")) {
+        std::fputs(parser.isSet("help") ? kUsage : "lanescope-gui " LANESCOPE_VERSION "\n", stdout);
+        return 0;
+    }
+    if (parser.isSet("screenshot")) return drawScreenshot(screenshotRequest(parser), argv[0]);
+    if (parser.isSet("launch") || parser.isSet("ex") || parser.isSet("size")) {
+        fail("--launch, --ex and --size are for pictures; add --screenshot OUT.png.");
+    }
+    return showWindows(parser.positionalArguments(), argv[0]);
+}
+
+}  // namespace
+}  // namespace lanescope
+
+int main(int argc, char** argv) {
+    try {
+        return lanescope::run(argc, argv);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "lanescope: %s\n", lanescope::printable(error.what()).c_str());
+        return lanescope::kBadUsage;
+    }
+}

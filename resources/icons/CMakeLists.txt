@@ -1,0 +1,3 @@
+# Line icons are drawn in currentColor, which the window replaces with the colour of its theme.
+qt_add_resources(icon_sources icons.qrc)
+lanescope_library(icons SOURCES ${icon_sources} PRIVATE Qt6::Core)

@@ -1,0 +1,4 @@
+lanescope_widgets(arguments
+    SOURCES arguments_view.cpp selection_details.cpp
+    PUBLIC lanescope_widgets_common
+    PRIVATE lanescope_arguments lanescope_names)

@@ -1,0 +1,203 @@
+#include "widgets/capture/capture_dialog.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+#include "widgets/common/plain_text.h"
+#include "widgets/common/theme.h"
+
+namespace lanescope {
+namespace {
+
+enum GpuChoice { RealGpu, EmulatedGpu };
+
+QLineEdit* makeEdit(const char* name, const QString& text, const QString& placeholder) {
+    auto* edit = new QLineEdit(text);
+    edit->setObjectName(name);
+    edit->setPlaceholderText(placeholder);
+    return edit;
+}
+
+QComboBox* makeChoice(const char* name, const QStringList& choices, int current) {
+    auto* box = new QComboBox;
+    box->setObjectName(name);
+    box->addItems(choices);
+    box->setCurrentIndex(current);
+    return box;
+}
+
+QLabel* labelFor(const QString& text, QWidget* editor) {
+    auto* label = new QLabel(text);
+    label->setBuddy(editor);
+    return label;
+}
+
+}  // namespace
+
+CaptureDialog::CaptureDialog(const CaptureRequest& initial, QWidget* parent)
+    : QDialog(parent),
+      m_program(makeEdit("program", initial.program, "A HIP program, or a script that starts one")),
+      m_arguments(makeEdit("arguments", initial.arguments, "--size 1024 'two words'")),
+      m_folder(makeEdit("folder", initial.folder, QDir::currentPath())),
+      m_environment(new QPlainTextEdit(initial.environment)),
+      m_gpu(makeChoice("gpu", {"Real GPU", "Emulated GPU (gfx90a; needs no hardware)"},
+                       initial.emulate ? EmulatedGpu : RealGpu)),
+      m_dump(makeChoice("dump", {"Nothing", "Every launch", "Kernels that match", "A range of launches"},
+                        static_cast<int>(initial.dump))),
+      m_dumpPattern(makeEdit("dumpPattern", initial.dumpPattern, "gemm|reduce")),
+      m_dumpLaunches(makeEdit("dumpLaunches", initial.dumpLaunches, "0-9")),
+      m_output(makeEdit("output", initial.output, {})),
+      m_verdict(plainLabel()) {
+    setWindowTitle("Capture a program");
+    m_environment->setObjectName("environment");
+    m_environment->setPlaceholderText("NAME=value, one a line");
+    m_environment->setTabChangesFocus(true);
+    m_environment->setFixedHeight(fontMetrics().height() * 4 + 14);
+    m_verdict->setObjectName("verdict");
+    m_verdict->setWordWrap(true);
+    m_verdict->setMinimumHeight(fontMetrics().height() * 2);
+
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins(20, 20, 20, 16);
+    column->addLayout(makeForm());
+    column->addStretch();
+    column->addWidget(m_verdict);
+
+    auto* buttons = new QDialogButtonBox;
+    buttons->addButton("Cancel", QDialogButtonBox::RejectRole);
+    m_record = buttons->addButton("&Record", QDialogButtonBox::AcceptRole);
+    m_record->setObjectName("record");
+    m_record->setDefault(true);
+    setRole(m_record, "primary");
+    column->addWidget(buttons);
+    connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+
+    for (QLineEdit* edit : {m_program, m_arguments, m_folder, m_dumpPattern, m_dumpLaunches, m_output}) {
+        connect(edit, &QLineEdit::textChanged, this, &CaptureDialog::validate);
+    }
+    connect(m_environment, &QPlainTextEdit::textChanged, this, &CaptureDialog::validate);
+    connect(m_dump, &QComboBox::currentIndexChanged, this, &CaptureDialog::validate);
+    validate();
+    m_program->setFocus();
+    resize(fontMetrics().averageCharWidth() * 96, sizeHint().height());
+}
+
+CaptureRequest CaptureDialog::request() const {
+    return {.program = m_program->text().trimmed(),
+            .arguments = m_arguments->text(),
+            .folder = m_folder->text().trimmed(),
+            .environment = m_environment->toPlainText(),
+            .emulate = m_gpu->currentIndex() == EmulatedGpu,
+            .dump = static_cast<CaptureRequest::Dump>(m_dump->currentIndex()),
+            .dumpPattern = m_dumpPattern->text(),
+            .dumpLaunches = m_dumpLaunches->text(),
+            .output = m_output->text().trimmed()};
+}
+
+QFormLayout* CaptureDialog::makeForm() {
+    // The form is filled before it has a parent, so the order of rows is also the order of Tab.
+    auto* form = new QFormLayout;
+    form->setHorizontalSpacing(14);
+    form->setVerticalSpacing(9);
+    form->addRow(labelFor("&Program", m_program), withBrowseButton(m_program, &CaptureDialog::browseProgram));
+    form->addRow("&Arguments", m_arguments);
+    form->addRow(labelFor("&Folder", m_folder), withBrowseButton(m_folder, &CaptureDialog::browseFolder));
+    form->addRow("&Environment", m_environment);
+    form->addRow("Run &on", m_gpu);
+
+    auto* dumpRow = new QHBoxLayout;
+    dumpRow->addWidget(m_dump, 1);
+    dumpRow->addWidget(m_dumpPattern, 2);
+    dumpRow->addWidget(m_dumpLaunches, 2);
+    form->addRow(labelFor("&Dump", m_dump), dumpRow);
+    QLabel* hint = plainLabel(
+        "A dump saves a launch's code and memory, so that you can step through its lanes. It slows the "
+        "program "
+        "down. Calls, times and arguments are always recorded.",
+        "dim");
+    hint->setWordWrap(true);
+    form->addRow(QString(), hint);
+    form->addRow(labelFor("&Save as", m_output), withBrowseButton(m_output, &CaptureDialog::browseOutput));
+    return form;
+}
+
+QLayout* CaptureDialog::withBrowseButton(QLineEdit* edit, QString (CaptureDialog::*browse)()) {
+    auto* button = new QPushButton(themedIcon("open"), "Browse…");
+    button->setAutoDefault(false);
+    connect(button, &QPushButton::clicked, this, [this, edit, browse] {
+        if (const QString path = (this->*browse)(); !path.isEmpty()) edit->setText(path);
+    });
+    auto* row = new QHBoxLayout;
+    row->addWidget(edit);
+    row->addWidget(button);
+    return row;
+}
+
+QString CaptureDialog::browseProgram() {
+    return QFileDialog::getOpenFileName(this, "Choose the program",
+                                        QDir(request().folderPath()).filePath(request().program));
+}
+
+QString CaptureDialog::browseFolder() {
+    return QFileDialog::getExistingDirectory(this, "Choose the working folder", request().folderPath());
+}
+
+QString CaptureDialog::browseOutput() {
+    return QFileDialog::getSaveFileName(this, "Save the capture as", request().outputPath(),
+                                        "Lanescope captures (*.lsc)");
+}
+
+QWidget* CaptureDialog::editorOf(CaptureRequest::Field field) const {
+    using Field = CaptureRequest::Field;
+    switch (field) {
+    case Field::Program: return m_program;
+    case Field::Arguments: return m_arguments;
+    case Field::Folder: return m_folder;
+    case Field::Environment: return m_environment;
+    case Field::DumpPattern: return m_dumpPattern;
+    case Field::DumpLaunches: return m_dumpLaunches;
+    case Field::Output: return m_output;
+    }
+    return nullptr;
+}
+
+void CaptureDialog::validate() {
+    CaptureRequest current = request();
+    m_dumpPattern->setVisible(current.dump == CaptureRequest::Dump::Matching);
+    m_dumpLaunches->setVisible(current.dump == CaptureRequest::Dump::Launches);
+
+    const std::optional<CaptureRequest::Problem> problem = current.findProblem();
+    // A form that has not been filled in yet is no mistake, and is not painted as one.
+    const bool mistaken =
+        problem && !(problem->field == CaptureRequest::Field::Program && current.program.isEmpty());
+    if (m_invalidEditor) setRole(m_invalidEditor, "");
+    m_invalidEditor = mistaken ? editorOf(problem->field) : nullptr;
+    if (m_invalidEditor) setRole(m_invalidEditor, "invalid");
+    m_record->setEnabled(!problem);
+
+    const QFileInfo output(current.outputPath());
+    if (problem) {
+        m_verdict->setText(problem->message);
+    } else if (output.exists()) {
+        m_verdict->setText(
+            QString("%1 will be replaced once the new capture is finished.").arg(output.fileName()));
+    } else {
+        m_verdict->clear();
+    }
+    setRole(m_verdict, mistaken ? "error" : "dim");
+
+    current.output.clear();
+    m_output->setPlaceholderText(current.program.isEmpty() ? "PROGRAM.lsc, in the folder"
+                                                           : current.outputPath());
+}
+
+}  // namespace lanescope
+
+#include "moc_capture_dialog.cpp"

@@ -1,0 +1,214 @@
+#include "widgets/capture/capture_request.h"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QRegularExpression>
+#include <QSettings>
+#include <QStandardPaths>
+
+namespace lanescope {
+namespace {
+
+using Field = CaptureRequest::Field;
+using Dump = CaptureRequest::Dump;
+
+/// As stored in the settings, in the order of Dump.
+const QStringList kDumpNames{"none", "all", "matching", "launches"};
+
+QString withHome(const QString& path) {
+    return path == "~" || path.startsWith("~/") ? QDir::homePath() + path.mid(1) : path;
+}
+
+QStringList environmentLines(const QString& text) {
+    QStringList lines;
+    for (const QString& line : text.split('\n')) {
+        if (!line.trimmed().isEmpty()) lines << line.trimmed();
+    }
+    return lines;
+}
+
+/// A bare name is looked for in the folder first, as people expect of a dialog, and then on PATH.
+QString programPath(const CaptureRequest& request) {
+    const QString inFolder = QDir(request.folderPath()).absoluteFilePath(withHome(request.program));
+    if (request.program.contains('/') || QFileInfo(inFolder).isFile()) return inFolder;
+    return QStandardPaths::findExecutable(request.program,
+                                          request.processEnvironment().value("PATH").split(':'));
+}
+
+/// "A-B" for the command line, or nothing if `text` is no range.
+QString launchRange(const QString& text) {
+    static const QRegularExpression kRange(R"(^\s*([0-9]{1,18})\s*(?:-\s*([0-9]{1,18})\s*)?$)");
+    const QRegularExpressionMatch match = kRange.match(text);
+    if (!match.hasMatch()) return {};
+    const qulonglong first = match.captured(1).toULongLong();
+    const qulonglong last = match.captured(2).isEmpty() ? first : match.captured(2).toULongLong();
+    return first <= last ? QString("%1-%2").arg(first).arg(last) : QString();
+}
+
+QString programProblem(const CaptureRequest& request) {
+    if (request.program.isEmpty()) return "Choose the program to record.";
+    const QFileInfo file(programPath(request));
+    if (!file.exists()) return QString("There is no program “%1”; check its path.").arg(request.program);
+    if (file.isDir()) return QString("“%1” is a folder; choose the program in it.").arg(request.program);
+    if (!file.isExecutable()) {
+        return QString("“%1” is not executable; choose the built program, or allow it with chmod +x.")
+            .arg(request.program);
+    }
+    return {};
+}
+
+QString argumentsProblem(const CaptureRequest& request) {
+    return splitShellWords(request.arguments) ? "" : "The arguments end inside a quote; close it.";
+}
+
+QString folderProblem(const CaptureRequest& request) {
+    if (QFileInfo(request.folderPath()).isDir()) return {};
+    return QString("There is no folder “%1”; choose one that exists.").arg(request.folder);
+}
+
+QString environmentProblem(const CaptureRequest& request) {
+    static const QRegularExpression kAssignment(R"(^[^=\s]+=)");
+    for (const QString& line : environmentLines(request.environment)) {
+        if (!line.contains(kAssignment)) return QString("Write “%1” as NAME=value.").arg(line);
+    }
+    return {};
+}
+
+QString patternProblem(const CaptureRequest& request) {
+    if (request.dump != Dump::Matching) return {};
+    if (request.dumpPattern.isEmpty()) return "Type part of a kernel's name, or a regular expression.";
+    const QRegularExpression pattern(request.dumpPattern);
+    if (pattern.isValid()) return {};
+    return QString("The kernel pattern is no regular expression: %1.").arg(pattern.errorString());
+}
+
+QString launchesProblem(const CaptureRequest& request) {
+    if (request.dump != Dump::Launches || !launchRange(request.dumpLaunches).isEmpty()) return {};
+    return "Give the launches as FIRST-LAST, counted from 0, such as 0-9.";
+}
+
+QString outputProblem(const CaptureRequest& request) {
+    const QFileInfo file(request.outputPath());
+    const QFileInfo folder(file.path());
+    if (file.isDir()) return QString("“%1” is a folder; add a name for the capture.").arg(file.filePath());
+    if (file == QFileInfo(programPath(request))) return "The capture would replace the program; rename it.";
+    if (!folder.isDir()) {
+        return QString("There is no folder “%1” to save the capture in; choose another.").arg(file.path());
+    }
+    if (!folder.isWritable()) {
+        return QString("You cannot write to “%1”; save the capture somewhere else.").arg(file.path());
+    }
+    return {};
+}
+
+}  // namespace
+
+std::optional<CaptureRequest::Problem> CaptureRequest::findProblem() const {
+    // The folder comes first because the other paths start from it.
+    for (const auto& [field, check] :
+         {std::pair{Field::Folder, &folderProblem}, std::pair{Field::Program, &programProblem},
+          std::pair{Field::Arguments, &argumentsProblem}, std::pair{Field::Environment, &environmentProblem},
+          std::pair{Field::DumpPattern, &patternProblem}, std::pair{Field::DumpLaunches, &launchesProblem},
+          std::pair{Field::Output, &outputProblem}}) {
+        if (const QString message = check(*this); !message.isEmpty()) return Problem{field, message};
+    }
+    return std::nullopt;
+}
+
+QString CaptureRequest::folderPath() const {
+    return QDir(withHome(folder)).absolutePath();
+}
+
+QString CaptureRequest::outputPath() const {
+    const QString name = output.isEmpty() ? QFileInfo(program).fileName() + ".lsc" : withHome(output);
+    return QDir(folderPath()).absoluteFilePath(name);
+}
+
+QProcessEnvironment CaptureRequest::processEnvironment() const {
+    QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
+    for (const QString& line : environmentLines(environment)) {
+        variables.insert(line.section('=', 0, 0), line.section('=', 1));
+    }
+    return variables;
+}
+
+QStringList CaptureRequest::recordArguments() const {
+    // A single % would start a placeholder.
+    QStringList words{"record", "-o", outputPath().replace("%", "%%")};
+    if (emulate) words << "--emulate";
+    switch (dump) {
+    case Dump::None: break;
+    case Dump::All: words << "--dump"; break;
+    case Dump::Matching: words << "--dump=" + dumpPattern; break;
+    case Dump::Launches: words << "--dump" << "--launches" << launchRange(dumpLaunches); break;
+    }
+    return words << "--" << programPath(*this) << splitShellWords(arguments).value_or(QStringList());
+}
+
+CaptureRequest CaptureRequest::load(const QSettings& settings) {
+    const auto text = [&](const char* key) { return settings.value(QString("capture/") + key).toString(); };
+    const qsizetype dumpIndex = kDumpNames.indexOf(text("dump"));
+    // Without AMD's kernel driver, only the emulated GPU can work.
+    const bool emulated = text("gpu").isEmpty() ? !QFileInfo::exists("/dev/kfd") : text("gpu") == "emulated";
+    return {.program = text("program"),
+            .arguments = text("arguments"),
+            .folder = text("folder"),
+            .environment = text("environment"),
+            .emulate = emulated,
+            .dump = dumpIndex < 0 ? Dump::All : static_cast<Dump>(dumpIndex),
+            .dumpPattern = text("dumpPattern"),
+            .dumpLaunches = text("dumpLaunches"),
+            .output = text("output")};
+}
+
+void CaptureRequest::save(QSettings& settings) const {
+    settings.beginGroup("capture");
+    settings.setValue("program", program);
+    settings.setValue("arguments", arguments);
+    settings.setValue("folder", folder);
+    settings.setValue("environment", environment);
+    settings.setValue("gpu", emulate ? "emulated" : "real");
+    settings.setValue("dump", kDumpNames[static_cast<int>(dump)]);
+    settings.setValue("dumpPattern", dumpPattern);
+    settings.setValue("dumpLaunches", dumpLaunches);
+    settings.setValue("output", output);
+    settings.endGroup();
+}
+
+std::optional<QStringList> splitShellWords(const QString& text) {
+    QStringList words;
+    bool inWord = false;
+    QChar quote;
+    for (qsizetype i = 0; i < text.size(); ++i) {
+        const QChar character = text[i];
+        if (quote.isNull() && character.isSpace()) {
+            inWord = false;
+            continue;
+        }
+        if (!std::exchange(inWord, true)) words << "";
+        const bool escapes =
+            character == '\\' && i + 1 < text.size() &&
+            (quote.isNull() || (quote == '"' && QStringView(u"\"\\$`").contains(text[i + 1])));
+        if (escapes) {
+            words.last() += text[++i];
+        } else if (quote.isNull() && (character == '"' || character == '\'')) {
+            quote = character;
+        } else if (!quote.isNull() && character == quote) {
+            quote = {};
+        } else {
+            words.last() += character;
+        }
+    }
+    return quote.isNull() ? std::optional(words) : std::nullopt;
+}
+
+QString joinShellWords(const QStringList& words) {
+    static const QRegularExpression kHarmless(R"(\A[\w@%+=:,./-]+\z)");
+    QStringList quoted;
+    for (QString word : words) {
+        quoted << (word.contains(kHarmless) ? word : "'" + word.replace("'", R"('\'')") + "'");
+    }
+    return quoted.join(' ');
+}
+
+}  // namespace lanescope

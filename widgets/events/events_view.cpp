@@ -1,0 +1,119 @@
+#include "widgets/events/events_view.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QScrollBar>
+#include <QToolBar>
+
+#include "core/base/text.h"
+#include "widgets/common/background_job.h"
+#include "widgets/common/plain_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/common/trace_context.h"
+#include "widgets/events/event_table.h"
+
+namespace lanescope {
+namespace {
+
+struct KindChoice {
+    const char* title;
+    std::vector<EventKind> kinds;
+};
+
+const std::vector<KindChoice> kKindChoices{{"All kinds", {}},
+                                           {"Kernels", {EventKind::Kernel}},
+                                           {"Copies and fills", {EventKind::Copy, EventKind::Fill}},
+                                           {"Calls", {EventKind::Call}}};
+
+QString describeCount(std::uint64_t shown, const TraceContext& context) {
+    const std::uint64_t all = context.trace()->eventCount();
+    std::string text = formatCount(all, "event");
+    if (shown != all) text = formatCount(shown) + " of " + text;
+    if (context.range()) text += ", in the selected " + formatDuration(context.range()->length());
+    if (context.isEmulated()) text += " · emulated times";
+    if (shown == 0 && all > 0)
+        text += context.range() ? " · change the filter or the range" : " · change the filter";
+    return displayText(text);
+}
+
+}  // namespace
+
+EventsView::EventsView(TraceContext& context)
+    : m_context(context),
+      m_job(new BackgroundJob(this)),
+      m_filter(new QLineEdit),
+      m_kinds(new QComboBox),
+      m_count(new ElidedLabel("dim")),
+      m_table(new EventTable(context)) {
+    m_filter->setPlaceholderText("Filter by name");
+    m_filter->setClearButtonEnabled(true);
+    m_filter->addAction(themedIcon("search", &Theme::dimText), QLineEdit::LeadingPosition);
+    for (const KindChoice& choice : kKindChoices) m_kinds->addItem(choice.title);
+    m_count->setObjectName("count");
+    m_count->setContentsMargins(8, 3, 8, 3);
+
+    QToolBar* tools = makeToolRow();
+    tools->addWidget(m_filter);
+    tools->addWidget(m_kinds);
+    auto* tableRow = new QHBoxLayout;
+    tableRow->addWidget(m_table);
+    tableRow->addWidget(m_table->positionBar());
+    content()->addWidget(tools);
+    content()->addLayout(tableRow);
+    content()->addWidget(m_count);
+
+    connect(m_filter, &QLineEdit::textChanged, this, &EventsView::runQuery);
+    connect(m_kinds, &QComboBox::currentIndexChanged, this, &EventsView::runQuery);
+    connect(m_table->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &EventsView::runQuery);
+    connect(&context, &TraceContext::rangeChanged, this, &EventsView::runQuery);
+    connect(&context, &TraceContext::traceChanged, this, &EventsView::openTrace);
+    connect(m_job, &BackgroundJob::failed, this, [this](const QString& message) {
+        m_table->setList(nullptr);
+        m_count->setText(message);
+    });
+    openTrace();
+}
+
+void EventsView::filterByName(const QString& text) {
+    m_kinds->setCurrentIndex(0);
+    m_filter->setText(text);
+}
+
+void EventsView::focusFilter() {
+    m_filter->setFocus();
+    m_filter->selectAll();
+}
+
+void EventsView::openTrace() {
+    m_table->setList(nullptr);
+    filterByName({});
+    m_table->horizontalHeader()->setSortIndicator(EventPageModel::Start, Qt::AscendingOrder);
+    if (m_context.trace() && m_context.trace()->eventCount() > 0) {
+        showContent();
+        runQuery();
+    } else {
+        m_job->cancel();
+        showMessage("No events", "Record a program that calls HIP, or open another capture.");
+    }
+}
+
+void EventsView::runQuery() {
+    if (!m_context.trace()) return;
+    const QHeaderView* header = m_table->horizontalHeader();
+    const EventQuery query{.text = m_filter->text().trimmed().toStdString(),
+                           .kinds = kKindChoices[m_kinds->currentIndex()].kinds,
+                           .range = m_context.range().value_or(TimeRange()),
+                           .sortBy = EventPageModel::sortKeyOf(header->sortIndicatorSection()),
+                           .descending = header->sortIndicatorOrder() == Qt::DescendingOrder};
+    m_count->setText("Sorting and filtering… The rows above are those of the last query.");
+    m_job->start([this, trace = m_context.trace(), query](const std::stop_token& stop) {
+        return [this, list = std::make_shared<const EventList>(trace, query, stop)] {
+            m_count->setText(describeCount(list->size(), m_context));
+            m_table->setList(list);
+        };
+    });
+}
+
+}  // namespace lanescope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "widgets/common/panel.h"
+
+class QComboBox;
+class QLineEdit;
+
+namespace lanescope {
+
+class BackgroundJob;
+class EventTable;
+class TraceContext;
+
+/// Every event of the selected range, filtered and sorted in the background.
+class EventsView : public Panel {
+public:
+    explicit EventsView(TraceContext& context);
+
+    /// Shows the events of any kind whose name contains `text`.
+    void filterByName(const QString& text);
+    void focusFilter();
+
+private:
+    void openTrace();
+    void runQuery();
+
+    TraceContext& m_context;
+    BackgroundJob* m_job;
+    QLineEdit* m_filter;
+    QComboBox* m_kinds;
+    QLabel* m_count;
+    EventTable* m_table;
+};
+
+}  // namespace lanescope

@@ -1,0 +1,151 @@
+#include "widgets/lanes/code_pane.h"
+
+#include <QBoxLayout>
+#include <algorithm>
+
+#include "core/debuginfo/names.h"
+#include "widgets/common/plain_text.h"
+#include "widgets/lanes/code_view.h"
+#include "widgets/lanes/lane_debugger.h"
+
+namespace lanescope {
+namespace {
+
+constexpr std::size_t kLongestLine = 500;
+constexpr std::size_t kTabWidth = 4;
+
+QString codeText(std::string_view line) {
+    std::string expanded;
+    for (const char character : line.substr(0, kLongestLine)) {
+        const bool tab = character == '\t';
+        expanded.append(tab ? kTabWidth - expanded.size() % kTabWidth : 1, tab ? ' ' : character);
+    }
+    return displayText(expanded);
+}
+
+int widthOf(std::string_view line) {
+    line = line.substr(0, kLongestLine);
+    return static_cast<int>(line.size() + (kTabWidth - 1) * std::ranges::count(line, '\t'));
+}
+
+CodeView::Listing listingOf(const std::shared_ptr<const SourceText>& source) {
+    CodeView::Listing listing{.lineCount = static_cast<int>(source->lines.size()),
+                              .label = [](int line) { return QString::number(line + 1); },
+                              .text = [source](int line) { return codeText(source->lines[line]); }};
+    for (const std::string& line : source->lines)
+        listing.longestLine = std::max(listing.longestLine, widthOf(line));
+    return listing;
+}
+
+CodeView::Listing listingOf(const std::shared_ptr<const std::vector<DisassemblyLine>>& code) {
+    CodeView::Listing listing{
+        .lineCount = static_cast<int>(code->size()),
+        .label =
+            [code](int line) { return '+' + QString::number((*code)[line].address - code->front().address); },
+        .text = [code](int line) { return codeText((*code)[line].text); }};
+    for (const DisassemblyLine& line : *code)
+        listing.longestLine = std::max(listing.longestLine, widthOf(line.text));
+    return listing;
+}
+
+/// Marks the wave's place and the breakpoints, on the lines that `lineOf` finds for them.
+void mark(CodeView& view, const LaneSnapshot& now,
+          const std::function<std::optional<int>(const CodePlace&)>& lineOf) {
+    std::set<int> breakpoints;
+    for (const Breakpoint& breakpoint : now.breakpoints) {
+        for (const CodePlace& place : breakpoint.places) {
+            if (const std::optional<int> line = lineOf(place)) breakpoints.insert(*line);
+        }
+    }
+    view.setMarks(now.wave.state == WaveState::Ended ? std::nullopt : lineOf(now.wave.place),
+                  std::move(breakpoints));
+}
+
+QWidget* titled(QLabel* title, CodeView* view) {
+    auto* pane = new QWidget;
+    auto* column = new QVBoxLayout(pane);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    title->setContentsMargins(8, 4, 8, 4);
+    column->addWidget(title);
+    column->addWidget(view);
+    return pane;
+}
+
+}  // namespace
+
+CodePane::CodePane(LaneDebugger& debugger)
+    : QSplitter(Qt::Vertical),
+      m_debugger(debugger),
+      m_sourceTitle(new ElidedLabel("dim")),
+      m_source(new CodeView),
+      m_disassemblyTitle(new ElidedLabel("dim")),
+      m_disassembly(new CodeView) {
+    m_source->setObjectName("source");
+    m_sourceTitle->setObjectName("sourceTitle");
+    m_disassembly->setObjectName("disassembly");
+    m_disassemblyTitle->setObjectName("disassemblyTitle");
+    addWidget(titled(m_sourceTitle, m_source));
+    addWidget(titled(m_disassemblyTitle, m_disassembly));
+    setHandleWidth(2);
+    setSizes({2000, 1000});
+
+    connect(&debugger, &LaneDebugger::snapshotChanged, this, &CodePane::refresh);
+    connect(m_source, &CodeView::breakpointToggled, this, [this](int line) {
+        m_debugger.toggleBreakpoint(
+            {.file = m_shown->sourceFile, .line = static_cast<std::uint32_t>(line) + 1});
+    });
+    connect(m_disassembly, &CodeView::breakpointToggled, this, [this](int line) {
+        m_debugger.toggleBreakpoint({.address = m_shown->disassembly->at(line).address});
+    });
+}
+
+void CodePane::refresh() {
+    const std::shared_ptr<const LaneSnapshot>& now = m_debugger.snapshot();
+    if (now) {
+        showSource(*now);
+        showDisassembly(*now);
+    } else {
+        m_source->setListing({});
+        m_disassembly->setListing({});
+    }
+    m_shown = now;
+}
+
+void CodePane::showSource(const LaneSnapshot& now) {
+    const bool hasText = now.source && !now.source->lines.empty();
+    widget(0)->setVisible(hasText);
+    if (!hasText) return;
+    if (!m_shown || m_shown->source != now.source) m_source->setListing(listingOf(now.source));
+    mark(*m_source, now, [&](const CodePlace& place) -> std::optional<int> {
+        if (!place.location || place.location->file != now.sourceFile) return std::nullopt;
+        return static_cast<int>(place.location->line) - 1;
+    });
+    QString title = displayText(now.sourceFile).section('/', -1);
+    if (const std::optional<int> line = m_source->currentLine()) title += ':' + QString::number(*line + 1);
+    if (!now.wave.place.function.empty())
+        title += ", in " + displayText(shortKernelName(now.wave.place.function));
+    m_sourceTitle->setText(title);
+}
+
+void CodePane::showDisassembly(const LaneSnapshot& now) {
+    QString title = "Disassembly";
+    if (!now.shape.hasLines) {
+        title += " · compile with -g to see the source";
+    } else if (now.source && now.source->lines.empty()) {
+        title += " · " + displayText(now.source->missing);
+    } else if (now.wave.state != WaveState::Ended) {
+        title += ", at 0x" + QString::number(now.wave.place.pc, 16);
+    }
+    m_disassemblyTitle->setText(title);
+    if (!now.disassembly) return;
+    if (!m_shown || m_shown->disassembly != now.disassembly)
+        m_disassembly->setListing(listingOf(now.disassembly));
+    mark(*m_disassembly, now, [&code = *now.disassembly](const CodePlace& place) -> std::optional<int> {
+        const auto found = std::ranges::lower_bound(code, place.pc, {}, &DisassemblyLine::address);
+        if (found == code.end() || found->address != place.pc) return std::nullopt;
+        return static_cast<int>(found - code.begin());
+    });
+}
+
+}  // namespace lanescope

@@ -1,0 +1,181 @@
+#include "widgets/lanes/code_view.h"
+
+#include <QAction>
+#include <QHeaderView>
+#include <QPainter>
+#include <QRegularExpression>
+#include <QStyledItemDelegate>
+
+#include "widgets/common/panel.h"
+#include "widgets/common/theme.h"
+
+namespace lanescope {
+namespace {
+
+constexpr int kMarkWidth = 20;
+constexpr int kTextIndent = 8;
+
+/// Colours one line of C++ or assembly by itself, so the inner lines of a block comment look like code.
+void paintCode(QPainter& painter, const QRect& area, const QString& text) {
+    static const QRegularExpression kTokens(
+        R"((//.*|/\*.*?(?:\*/|$))|("(?:\\.|[^"\\])*"|\b\d[\w.]*))"
+        R"(|(^\s*#\s*\w+|^(?:[sv]|ds|global|flat|buffer|scratch)_\w+|\b(?:__\w+__|auto|bool|break|case|char|class|)"
+        R"(const|constexpr|continue|default|do|double|else|enum|extern|false|float|for|if|inline|int|long|namespace|)"
+        R"(nullptr|return|short|sizeof|static|struct|switch|template|true|typename|unsigned|using|void|volatile|)"
+        R"(while)\b))");
+    const QFontMetricsF metrics(painter.font());
+    QRectF rest = area;
+    qsizetype done = 0;
+    const auto paintUpTo = [&](qsizetype end, const QColor& color) {
+        const QString piece = text.mid(done, end - done);
+        painter.setPen(color);
+        painter.drawText(rest, Qt::AlignVCenter | Qt::TextSingleLine, piece);
+        rest.setLeft(rest.left() + metrics.horizontalAdvance(piece));
+        done = end;
+    };
+    for (const QRegularExpressionMatch& token : kTokens.globalMatch(text)) {
+        const std::array colors{theme().dimText, theme().literal, theme().keyword};
+        paintUpTo(token.capturedStart(), theme().text);
+        paintUpTo(token.capturedEnd(), colors.at(token.lastCapturedIndex() - 1));
+    }
+    paintUpTo(text.size(), theme().text);
+}
+
+class CodeDelegate : public QStyledItemDelegate {
+public:
+    explicit CodeDelegate(CodeView* view) : QStyledItemDelegate(view), m_view(*view) {}
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        const bool current = m_view.currentLine() == index.row();
+        painter->save();
+        painter->setFont(m_view.font());
+        if (current) {
+            painter->fillRect(option.rect, blend(theme().warning, theme().base, 0.2F));
+        } else if (option.state.testFlag(QStyle::State_Selected) && m_view.hasFocus()) {
+            painter->fillRect(option.rect, theme().raised);
+        }
+        if (index.column() == CodeView::Code) {
+            paintCode(*painter, option.rect.adjusted(kTextIndent, 0, 0, 0), index.data().toString());
+        } else {
+            painter->setPen(current ? theme().warning : theme().dimText);
+            painter->drawText(option.rect.adjusted(0, 0, -4, 0), Qt::AlignVCenter | Qt::AlignRight,
+                              index.data().toString());
+            paintMarks(*painter, option, index.row());
+        }
+        painter->restore();
+    }
+
+private:
+    void paintMarks(QPainter& painter, const QStyleOptionViewItem& option, int line) const {
+        const QPointF centre(option.rect.left() + kMarkWidth / 2.0 + 1, QRectF(option.rect).center().y());
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(Qt::NoPen);
+        if (m_view.hasBreakpoint(line) || option.state.testFlag(QStyle::State_MouseOver)) {
+            painter.setBrush(blend(theme().error, theme().base, m_view.hasBreakpoint(line) ? 1 : 0.3F));
+            painter.drawEllipse(centre, 5.5, 5.5);
+        }
+        if (m_view.currentLine() != line) return;
+        const std::array arrow{centre + QPointF(-2, -4.5), centre + QPointF(6, 0), centre + QPointF(-2, 4.5)};
+        painter.setPen(theme().base);
+        painter.setBrush(theme().warning);
+        painter.drawPolygon(arrow.data(), arrow.size());
+    }
+
+    const CodeView& m_view;
+};
+
+}  // namespace
+
+class CodeView::Model : public QAbstractTableModel {
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    const Listing& listing() const { return m_listing; }
+
+    void setListing(Listing listing) {
+        beginResetModel();
+        m_listing = std::move(listing);
+        endResetModel();
+    }
+
+    int rowCount(const QModelIndex& parent) const override {
+        return parent.isValid() ? 0 : m_listing.lineCount;
+    }
+    int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : ColumnCount; }
+
+    QVariant data(const QModelIndex& index, int role) const override {
+        if (!index.isValid()) return {};
+        if (role == Qt::ToolTipRole && index.column() == Gutter)
+            return "Click to set or clear a breakpoint (F9).";
+        if (role != Qt::DisplayRole) return {};
+        return index.column() == Gutter ? m_listing.label(index.row()) : m_listing.text(index.row());
+    }
+
+private:
+    Listing m_listing;
+};
+
+CodeView::CodeView() : m_model(new Model(this)) {
+    setFont(monospaceFont());
+    setModel(m_model);
+    styleTable(this);
+    setItemDelegate(new CodeDelegate(this));
+    setAlternatingRowColors(false);
+    viewport()->setAttribute(Qt::WA_Hover);
+    horizontalHeader()->hide();
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+
+    auto* toggle = new QAction("Toggle &breakpoint", this);
+    toggle->setShortcut(Qt::Key_F9);
+    toggle->setShortcutContext(Qt::WidgetShortcut);
+    addAction(toggle);
+    connect(toggle, &QAction::triggered, this, [this] {
+        if (currentIndex().isValid()) emit breakpointToggled(currentIndex().row());
+    });
+    connect(this, &QTableView::clicked, this, [this](const QModelIndex& index) {
+        if (index.column() == Gutter) emit breakpointToggled(index.row());
+    });
+}
+
+void CodeView::setListing(Listing listing) {
+    m_current.reset();
+    m_breakpoints.clear();
+    m_model->setListing(std::move(listing));
+    fitColumns();
+}
+
+void CodeView::setMarks(std::optional<int> current, std::set<int> breakpoints) {
+    m_breakpoints = std::move(breakpoints);
+    if (std::exchange(m_current, current) != current) revealCurrentLine();
+    viewport()->update();
+}
+
+void CodeView::resizeEvent(QResizeEvent* event) {
+    QTableView::resizeEvent(event);
+    fitColumns();
+    revealCurrentLine();
+}
+
+void CodeView::fitColumns() {
+    const Listing& listing = m_model->listing();
+    if (listing.lineCount == 0) return;
+    const int gutter = kMarkWidth + 6 + fontMetrics().horizontalAdvance(listing.label(listing.lineCount - 1));
+    const int code = fontMetrics().horizontalAdvance(QString(listing.longestLine + 1, '0')) + kTextIndent;
+    setColumnWidth(Gutter, gutter);
+    setColumnWidth(Code, std::max(code, viewport()->width() - gutter));
+}
+
+void CodeView::revealCurrentLine() {
+    if (!m_current) return;
+    executeDelayedItemsLayout();
+    const QModelIndex index = m_model->index(*m_current, Gutter);
+    const int context = 2 * verticalHeader()->defaultSectionSize();
+    const QRect line = visualRect(index);
+    if (line.top() < context || line.bottom() > viewport()->height() - context)
+        scrollTo(index, PositionAtCenter);
+}
+
+}  // namespace lanescope
+
+#include "moc_code_view.cpp"

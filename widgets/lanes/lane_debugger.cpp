@@ -1,0 +1,257 @@
+#include "widgets/lanes/lane_debugger.h"
+
+#include <algorithm>
+
+#include "core/base/error.h"
+#include "core/console/console.h"
+#include "widgets/common/background_job.h"
+#include "widgets/common/plain_text.h"
+#include "widgets/common/trace_context.h"
+
+namespace lanescope {
+namespace {
+
+bool stopsAt(const Breakpoint& breakpoint, const BreakpointRequest& where) {
+    return std::ranges::any_of(breakpoint.places, [&](const CodePlace& place) {
+        if (where.address) return place.pc == *where.address;
+        return place.location && place.location->line == where.line && place.location->file == where.file;
+    });
+}
+
+bool haveSameValues(const std::vector<Register>& a, const std::vector<Register>& b) {
+    return std::ranges::equal(a, b, {}, &Register::values, &Register::values);
+}
+
+QString describe(const Stop& stop) {
+    switch (stop.reason) {
+    case Stop::Reason::Stepped: return {};
+    case Stop::Reason::Breakpoint: return QString("Stopped at breakpoint %1.").arg(stop.breakpoint);
+    case Stop::Reason::Interrupted: return "Interrupted.";
+    case Stop::Reason::Fault:
+    case Stop::Reason::LaunchEnded: return displayText(stop.message).trimmed() + " Restart runs it again.";
+    }
+    return {};
+}
+
+QString displayLines(std::string_view text) {
+    QString lines;
+    while (!text.empty()) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        lines += displayText(line) + '\n';
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+    }
+    return lines;
+}
+
+}  // namespace
+
+struct LaneDebugger::Outcome {
+    /// Absent if the last report still stands.
+    std::optional<QString> report;
+    Tone tone = Tone::Plain;
+    QString output;
+    QString errorOutput;
+    bool failed = false;
+};
+
+class LaneDebugger::Engine {
+public:
+    void open(const std::shared_ptr<const Trace>& trace, std::uint64_t launch, const std::stop_token& stop) {
+        m_session = openLaneSession(trace, launch, stop);
+        m_console = std::make_unique<Console>(*m_session);
+    }
+
+    bool isOpen() const { return m_console != nullptr; }
+    LaneSession& session() { return *m_session; }
+    Console& console() { return *m_console; }
+    void forgetRegisters() { m_last.registers.clear(); }
+
+    std::shared_ptr<const LaneSnapshot> takeSnapshot() {
+        const ThreadNumber thread = m_session->selectedThread();
+        std::vector<Register> registers = m_session->registers(thread);
+        if (thread != m_last.wave.thread) {
+            m_last.previousRegisters.clear();
+        } else if (!haveSameValues(registers, m_last.registers)) {
+            m_last.previousRegisters = std::move(m_last.registers);
+        }
+        m_last.registers = std::move(registers);
+        m_last.shape = m_session->shape();
+        m_last.wave = m_session->wave(thread);
+        m_last.lane = m_session->selectedLane();
+        m_last.breakpoints = m_session->breakpoints();
+        if (m_last.wave.state != WaveState::Ended) readCode(m_last.wave.place);
+        return std::make_shared<const LaneSnapshot>(m_last);
+    }
+
+private:
+    void readCode(const CodePlace& place) {
+        if (place.location) {
+            m_last.sourceFile = place.location->file;
+            m_last.source = m_session->source(m_last.sourceFile);
+        }
+        const auto& code = m_last.disassembly;
+        if (code && !code->empty() && code->front().address <= place.pc && place.pc <= code->back().address)
+            return;
+        m_last.disassembly =
+            std::make_shared<const std::vector<DisassemblyLine>>(m_session->disassemble(place.pc));
+    }
+
+    std::unique_ptr<LaneSession> m_session;
+    std::unique_ptr<Console> m_console;
+    LaneSnapshot m_last;
+};
+
+LaneDebugger::LaneDebugger(TraceContext& context, QObject* parent)
+    : QObject(parent), m_context(context), m_job(new BackgroundJob(this)) {
+    connect(&context, &TraceContext::traceChanged, this, &LaneDebugger::close);
+    connect(&context, &TraceContext::selectionChanged, this, &LaneDebugger::followSelection);
+    connect(m_job, &BackgroundJob::busyChanged, this, &LaneDebugger::busyChanged);
+    connect(m_job, &BackgroundJob::failed, this, [this](const QString& message) {
+        if (m_snapshot) {
+            emit reported(message, Tone::Alarming);
+        } else {
+            emit unavailable("This launch has no lanes to show", message);
+        }
+    });
+}
+
+bool LaneDebugger::isBusy() const {
+    return m_job->isBusy();
+}
+
+void LaneDebugger::followSelection() {
+    const std::optional<std::uint64_t> launch = m_context.selection().launch;
+    if (launch && launch == m_launch) return;
+    close();
+    if (launch) return open(*launch);
+    if (m_context.trace() && m_context.trace()->dumpCount() == 0) {
+        emit unavailable(
+            "This capture has no dumps",
+            "Lanes are replayed from a launch's saved memory. Record again, and choose what to dump.");
+    } else {
+        emit unavailable("No kernel is selected",
+                         "Click a kernel on the timeline to see its lanes and step through it.");
+    }
+}
+
+void LaneDebugger::open(std::uint64_t launch) {
+    m_launch = launch;
+    m_engine = std::make_shared<Engine>();
+    m_job->start([this, engine = m_engine, trace = m_context.trace(), launch](const std::stop_token& stop) {
+        engine->open(trace, launch, stop);
+        return [this, snapshot = engine->takeSnapshot(), greeting = engine->console().greeting()] {
+            emit opened(QString::fromStdString(greeting));
+            publish(snapshot, {.report = ""});
+        };
+    });
+    emit opening();
+}
+
+void LaneDebugger::close() {
+    m_launch.reset();
+    m_snapshot.reset();
+    m_engine.reset();
+    m_job->cancel();
+    emit snapshotChanged();
+}
+
+void LaneDebugger::run(Command command) {
+    if (!m_engine) return;
+    m_job->enqueue([this, engine = m_engine, command = std::move(command)](const std::stop_token& stop) {
+        if (!engine->isOpen()) return BackgroundJob::Completion();
+        Outcome outcome;
+        try {
+            outcome = command(*engine, stop);
+        } catch (const Error& error) {
+            outcome = {.report = displayText(error.what()), .tone = Tone::Alarming};
+        }
+        return BackgroundJob::Completion(
+            [this, snapshot = engine->takeSnapshot(), outcome] { publish(snapshot, outcome); });
+    });
+}
+
+void LaneDebugger::publish(const std::shared_ptr<const LaneSnapshot>& snapshot, const Outcome& outcome) {
+    m_snapshot = snapshot;
+    emit snapshotChanged();
+    if (outcome.report) emit reported(*outcome.report, outcome.tone);
+    if (!outcome.output.isEmpty()) emit printed(outcome.output, Tone::Plain);
+    if (!outcome.errorOutput.isEmpty()) emit printed(outcome.errorOutput, Tone::Alarming);
+    if (outcome.failed) emit commandFailed(outcome.errorOutput.trimmed());
+}
+
+void LaneDebugger::resume(Motion motion) {
+    run([motion](Engine& engine, const std::stop_token& stop) {
+        const Stop result = engine.session().resume(motion, stop);
+        const bool wrong = result.reason == Stop::Reason::Fault || result.matches == false;
+        return Outcome{.report = describe(result),
+                       .tone = wrong ? Tone::Alarming : Tone::Plain,
+                       .output = displayLines(result.output)};
+    });
+}
+
+void LaneDebugger::interrupt() {
+    if (m_snapshot) m_job->interrupt();
+}
+
+void LaneDebugger::restart() {
+    interrupt();
+    run([](Engine& engine, const std::stop_token&) {
+        engine.session().restart();
+        engine.forgetRegisters();
+        return Outcome{.report = ""};
+    });
+}
+
+void LaneDebugger::selectWave(ThreadNumber thread) {
+    run([thread](Engine& engine, const std::stop_token&) {
+        if (engine.session().wave(thread).state == WaveState::Ended) {
+            return Outcome{.report = QString("Wave %1 has ended; restart to see it.").arg(thread)};
+        }
+        engine.session().selectThread(thread);
+        return Outcome{.report = ""};
+    });
+}
+
+void LaneDebugger::selectLane(std::uint32_t lane) {
+    run([lane](Engine& engine, const std::stop_token&) {
+        engine.session().selectLane(lane);
+        return Outcome();
+    });
+}
+
+void LaneDebugger::toggleBreakpoint(const BreakpointRequest& where) {
+    run([where](Engine& engine, const std::stop_token&) {
+        LaneSession& session = engine.session();
+        const std::vector<Breakpoint> before = session.breakpoints();
+        bool removed = false;
+        for (const Breakpoint& breakpoint : before) {
+            if (!stopsAt(breakpoint, where)) continue;
+            session.removeBreakpoint(breakpoint.number);
+            removed = true;
+        }
+        if (removed) return Outcome{.report = ""};
+
+        // A line without code gives a breakpoint on a later one, which may already have its own.
+        const Breakpoint added = session.addBreakpoint(where);
+        const auto isTwin = [&](const Breakpoint& other) {
+            return std::ranges::equal(other.places, added.places, {}, &CodePlace::pc, &CodePlace::pc);
+        };
+        if (std::ranges::any_of(before, isTwin)) session.removeBreakpoint(added.number);
+        return Outcome{.report = ""};
+    });
+}
+
+void LaneDebugger::execute(const QString& line) {
+    run([text = line.toStdString()](Engine& engine, const std::stop_token& stop) {
+        const ConsoleResult result = engine.console().execute(text, stop);
+        return Outcome{
+            .report = "",
+            .output = "(lanes) " + displayLines(text + '\n') + QString::fromStdString(result.output),
+            .errorOutput = QString::fromStdString(result.error),
+            .failed = !result.success && !result.error.empty()};
+    });
+}
+
+}  // namespace lanescope
+
+#include "moc_lane_debugger.cpp"

@@ -1,0 +1,1 @@
+lanescope_widgets(start SOURCES start_page.cpp PUBLIC lanescope_widgets_common)

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <QWidget>
+#include <optional>
+
+#include "core/analysis/statistics.h"
+
+class QCPBars;
+class QCPItemStraightLine;
+class QCustomPlot;
+
+namespace lanescope {
+
+/// How the durations of one name are spread. Only its source file sees QCustomPlot's large header.
+class HistogramPlot : public QWidget {
+public:
+    struct Contents {
+        Histogram histogram;
+        QColor color;
+        QString durationTitle;
+        QString countTitle;
+        /// The duration of the selected event, if it is one of these.
+        std::optional<Time> marked;
+    };
+
+    HistogramPlot();
+
+    const Contents& contents() const { return m_contents; }
+    void setContents(Contents contents);
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    void redraw();
+
+    Contents m_contents;
+    QCustomPlot* m_plot;
+    QCPBars* m_bars;
+    QCPItemStraightLine* m_marker;
+};
+
+}  // namespace lanescope

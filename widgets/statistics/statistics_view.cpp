@@ -1,0 +1,193 @@
+#include "widgets/statistics/statistics_view.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QPainter>
+#include <QSortFilterProxyModel>
+#include <QSplitter>
+#include <QStyledItemDelegate>
+#include <QTableView>
+#include <QToolBar>
+
+#include "core/base/text.h"
+#include "widgets/common/background_job.h"
+#include "widgets/common/plain_text.h"
+#include "widgets/common/trace_context.h"
+#include "widgets/statistics/histogram_plot.h"
+#include "widgets/statistics/statistics_model.h"
+
+namespace lanescope {
+namespace {
+
+struct Subject {
+    const char* title;
+    const char* things;
+    std::vector<EventKind> kinds;
+};
+
+const std::vector<Subject> kSubjects{
+    {"Kernels", "launches", {EventKind::Kernel}},
+    {"Copies and fills", "copies and fills", {EventKind::Copy, EventKind::Fill}},
+    {"Calls", "calls", {EventKind::Call}}};
+
+/// Underlines a share with a bar of that length.
+class ShareDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
+        QStyledItemDelegate::paint(painter, option, index);
+        QRectF bar = option.rect.adjusted(8, option.rect.height() - 3, -3, -1);
+        bar.setLeft(bar.right() - bar.width() * index.data(StatisticsModel::SortRole).toDouble());
+        painter->fillRect(bar, index.data(StatisticsModel::ColorRole).value<QColor>());
+    }
+};
+
+/// What the trace knows without reading an event, to show while the rest is worked out.
+std::vector<NameStatistics> storedTotals(const Trace& trace, const std::vector<EventKind>& kinds) {
+    std::vector<NameStatistics> rows;
+    for (const NameTotals& totals : trace.totals().byName) {
+        if (std::ranges::find(kinds, totals.kind) != kinds.end()) rows.push_back({totals});
+    }
+    return rows;
+}
+
+QString describeScope(const std::vector<NameStatistics>& rows, const Subject& subject,
+                      const TraceContext& context) {
+    std::uint64_t untimed = 0;
+    for (const NameStatistics& row : rows) untimed += row.untimed;
+    std::string text =
+        context.range() ? "the selected " + formatDuration(context.range()->length()) : "the whole capture";
+    text = rows.empty() ? std::string("No ") + subject.things + " in " + text : "In " + text;
+    if (untimed > 0) text += " · " + formatCount(untimed) + " untimed";
+    if (context.isEmulated()) text += " · emulated times";
+    return displayText(text);
+}
+
+}  // namespace
+
+StatisticsView::StatisticsView(TraceContext& context)
+    : m_context(context),
+      m_job(new BackgroundJob(this)),
+      m_model(new StatisticsModel(context, this)),
+      m_sorted(new QSortFilterProxyModel(this)),
+      m_kinds(new QComboBox),
+      m_scope(new ElidedLabel("dim")),
+      m_table(new QTableView),
+      m_histogram(new HistogramPlot) {
+    for (const Subject& subject : kSubjects) m_kinds->addItem(subject.title);
+    m_histogram->setObjectName("histogram");
+    m_scope->setObjectName("scope");
+    m_scope->setContentsMargins(8, 0, 0, 0);
+    m_scope->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    QToolBar* tools = makeToolRow();
+    tools->addWidget(m_kinds);
+    tools->addWidget(m_scope);
+
+    m_sorted->setSourceModel(m_model);
+    m_sorted->setSortRole(StatisticsModel::SortRole);
+    m_table->setModel(m_sorted);
+    styleTable(m_table);
+    m_table->setItemDelegateForColumn(StatisticsModel::Share, new ShareDelegate(this));
+    m_table->setSortingEnabled(true);
+    m_table->sortByColumn(StatisticsModel::Total, Qt::DescendingOrder);
+    m_table->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance("0,000,000") + 12);
+    m_table->setColumnWidth(StatisticsModel::Name, fontMetrics().averageCharWidth() * 24);
+
+    auto* splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(m_table);
+    splitter->addWidget(m_histogram);
+    splitter->setSizes({1000, 1200});
+    content()->addWidget(tools);
+    content()->addWidget(splitter);
+
+    connect(m_kinds, &QComboBox::currentIndexChanged, this, &StatisticsView::compute);
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            &StatisticsView::plotCurrentRow);
+    connect(m_table, &QTableView::activated, this, [this](const QModelIndex& index) {
+        emit nameActivated(index.siblingAtColumn(StatisticsModel::Name).data().toString());
+    });
+    connect(&context, &TraceContext::traceChanged, this, &StatisticsView::openTrace);
+    connect(&context, &TraceContext::rangeChanged, this, &StatisticsView::compute);
+    connect(&context, &TraceContext::selectionChanged, this, &StatisticsView::followSelection);
+    connect(m_job, &BackgroundJob::failed, m_scope, &QLabel::setText);
+    openTrace();
+}
+
+void StatisticsView::openTrace() {
+    m_job->cancel();
+    m_model->setRows({}, false);
+    if (!m_context.trace() || m_context.trace()->totals().byName.empty()) {
+        return showMessage("No statistics",
+                           "Record a program that launches kernels, or open another capture.");
+    }
+    const auto withEvents = std::ranges::find_if(kSubjects, [this](const Subject& subject) {
+        return !storedTotals(*m_context.trace(), subject.kinds).empty();
+    });
+    const QSignalBlocker blocker(m_kinds);
+    m_kinds->setCurrentIndex(
+        withEvents == kSubjects.end() ? 0 : static_cast<int>(withEvents - kSubjects.begin()));
+    showContent();
+    compute();
+}
+
+void StatisticsView::compute() {
+    if (!m_context.trace()) return;
+    const StatisticsQuery query{.kinds = kSubjects[m_kinds->currentIndex()].kinds,
+                                .range = m_context.range().value_or(TimeRange())};
+    if (!m_context.range()) showRows(storedTotals(*m_context.trace(), query.kinds), true);
+    m_scope->setText("Reading the events…");
+    m_job->start([this, trace = m_context.trace(), query](const std::stop_token& stop) {
+        return [this, rows = computeStatistics(*trace, query, stop)] {
+            m_scope->setText(describeScope(rows, kSubjects[m_kinds->currentIndex()], m_context));
+            showRows(rows, false);
+        };
+    });
+}
+
+void StatisticsView::showRows(std::vector<NameStatistics> rows, bool provisional) {
+    const StringId previous = currentRow() ? currentRow()->name : StringId::Empty;
+    m_model->setRows(std::move(rows), provisional);
+    selectName(previous);
+    if (!currentRow()) m_table->selectRow(0);
+    plotCurrentRow();
+}
+
+void StatisticsView::selectName(StringId name) {
+    const std::vector<NameStatistics>& rows = m_model->rows();
+    const auto found = std::ranges::find(rows, name, &NameStatistics::name);
+    if (found == rows.end()) return;
+    m_table->setCurrentIndex(
+        m_sorted->mapFromSource(m_model->index(static_cast<int>(found - rows.begin()), 0)));
+}
+
+void StatisticsView::followSelection() {
+    if (m_context.selection().event) selectName(m_context.selection().event->name);
+    plotCurrentRow();
+}
+
+const NameStatistics* StatisticsView::currentRow() const {
+    const QModelIndex index = m_sorted->mapToSource(m_table->currentIndex());
+    return index.isValid() ? &m_model->rows()[index.row()] : nullptr;
+}
+
+void StatisticsView::plotCurrentRow() {
+    const NameStatistics* row = currentRow();
+    if (!row) return m_histogram->setContents({});
+    const std::optional<PlacedEvent>& selected = m_context.selection().event;
+    const bool marked = selected && selected->name == row->name && !selected->has(EventFlags::Untimed);
+    const QString name = fontMetrics().elidedText(shortEventName(*m_context.trace(), row->kind, row->name),
+                                                  Qt::ElideRight, fontMetrics().averageCharWidth() * 36);
+    m_histogram->setContents(
+        {.histogram = row->histogram,
+         .color = m_context.colorOf(row->kind, row->name),
+         .durationTitle = (m_context.isEmulated() ? "Emulated duration of " : "Duration of ") + name,
+         .countTitle = "Count",
+         .marked = marked ? std::optional(selected->duration()) : std::nullopt});
+}
+
+}  // namespace lanescope
+
+#include "moc_statistics_view.cpp"

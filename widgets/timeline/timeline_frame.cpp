@@ -1,0 +1,60 @@
+#include "widgets/timeline/timeline_frame.h"
+
+#include <algorithm>
+
+#include "core/base/error.h"
+
+namespace lanescope {
+
+TimelineFrame::TimelineFrame(const Trace& trace, std::span<const TrackId> tracks, TimeRange view, int pixels,
+                             const std::stop_token& stop) {
+    for (const TrackId track : tracks) {
+        if (stop.stop_requested()) throw Cancelled();
+        std::vector<DrawItem>& items = m_items[track] = trace.drawList(track, view, pixels);
+        std::ranges::stable_sort(items, {}, &DrawItem::row);
+    }
+}
+
+std::span<const DrawItem> TimelineFrame::items(TrackId track, int row) const {
+    const auto found = m_items.find(track);
+    if (found == m_items.end()) return {};
+    return std::ranges::equal_range(found->second, row, {},
+                                    [](const DrawItem& item) -> int { return item.row; });
+}
+
+const DrawItem* TimelineFrame::itemAt(TrackId track, int row, Time time, Time tolerance) const {
+    const DrawItem* nearest = nullptr;
+    for (const DrawItem& item : items(track, row)) {
+        const Time distance = std::max({item.start - time, time - item.end, Time{0}});
+        if (distance > tolerance) continue;
+        nearest = &item;
+        tolerance = distance;
+    }
+    return nearest;
+}
+
+TimeRange deviceWorkRange(const Trace& trace) {
+    TimeRange range{kMaxTime, kMinTime};
+    for (std::size_t index = 0; index < trace.tracks().size(); ++index) {
+        const auto track = static_cast<TrackId>(index);
+        const std::uint64_t count = trace.eventCount(track);
+        if (count == 0 || !trace.ancestor(track, TrackKind::Device)) continue;
+        if (const auto first = trace.event({track, 0})) range.begin = std::min(range.begin, first->start);
+        if (const auto last = trace.event({track, count - 1})) range.end = std::max(range.end, last->end);
+    }
+    if (range.begin >= range.end) return trace.span();
+    if (trace.launchCount() == 0) return range;
+
+    const Launch launch = trace.launch(0);
+    const std::optional<PlacedEvent> kernel = trace.kernelEventOf(launch);
+    if (!kernel || kernel->start >= range.end) return range;
+    // What leads up to the first kernel stays in view, unless it would dwarf the rest.
+    const Time rest = range.end - kernel->start;
+    Time begin = kernel->start;
+    for (const Time earlier : {range.begin, launch.callTime}) {
+        if (kernel->start - earlier < rest / 2) begin = std::min(begin, earlier);
+    }
+    return {begin, range.end};
+}
+
+}  // namespace lanescope

@@ -1,0 +1,38 @@
+#pragma once
+
+// What the timeline reads from a trace. All of it may touch the disk, so it runs in the background.
+
+#include <map>
+#include <span>
+#include <stop_token>
+#include <vector>
+
+#include "core/trace/trace.h"
+
+namespace lanescope {
+
+/// The draw lists of the tracks in view. Items hold times, not pixels, so the last frame can be painted at a
+/// newer zoom while the next is being read.
+class TimelineFrame {
+public:
+    TimelineFrame() = default;
+    /// Throws Cancelled.
+    TimelineFrame(const Trace& trace, std::span<const TrackId> tracks, TimeRange view, int pixels,
+                  const std::stop_token& stop);
+
+    /// By start.
+    std::span<const DrawItem> items(TrackId track, int row) const;
+
+    /// The item at `time`, or else the nearest within `tolerance`. Null if there is none.
+    const DrawItem* itemAt(TrackId track, int row, Time time, Time tolerance) const;
+
+private:
+    /// By row, then by start.
+    std::map<TrackId, std::vector<DrawItem>> m_items;
+};
+
+/// From the first kernel to the end of device work, since starting the runtime often takes far longer than
+/// that. The whole span if there is no device work.
+TimeRange deviceWorkRange(const Trace& trace);
+
+}  // namespace lanescope

@@ -1,0 +1,310 @@
+#include "widgets/timeline/timeline_painter.h"
+
+#include <QPainter>
+#include <QPainterPath>
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/text.h"
+#include "widgets/common/plain_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/common/trace_context.h"
+
+namespace lanescope {
+namespace {
+
+using Band = TrackLayout::Band;
+
+constexpr int kOverhang = 16;
+constexpr int kIndent = 12;
+constexpr int kDeepestIndent = 5;
+constexpr int kNarrowestLabel = 24;
+constexpr int kFoldInset = 3;
+constexpr std::size_t kMostArrows = 200;
+constexpr QColor kLabelColor(0x10, 0x15, 0x1c);
+
+class TimelinePainter {
+public:
+    TimelinePainter(QPainter& painter, const TimelineScene& scene, const TraceContext& context)
+        : m_painter(painter),
+          m_scene(scene),
+          m_context(context),
+          m_trace(*context.trace()),
+          m_metrics(painter.fontMetrics()),
+          m_area(scene.trackArea()),
+          m_ticks(scene.scale.ticks(m_trace.span().begin, tickSpacing())) {}
+
+    void paint() {
+        m_painter.fillRect(QRect(QPoint(0, 0), m_scene.size), theme().base);
+        m_painter.fillRect(0, 0, m_area.left(), m_scene.size.height(), theme().window);
+        for (const Time tick : m_ticks.times) {
+            if (const int x = m_scene.xOf(tick); x >= m_area.left()) verticalLine(x, theme().window);
+        }
+        for (const Band& band : m_scene.visibleBands()) paintHeader(band);
+
+        m_painter.setClipRect(m_area);
+        for (const Band& band : m_scene.visibleBands()) paintEvents(band);
+        paintRange();
+        paintSelection();
+        m_painter.setClipping(false);
+
+        paintRuler();
+        m_painter.fillRect(m_area.left() - 1, 0, 1, m_scene.size.height(), theme().border);
+    }
+
+private:
+    /// Deep zooms need long labels.
+    int tickSpacing() const {
+        const TimeRange view = m_scene.scale.view();
+        const QString longest = formatTimestamp(view.end - m_trace.span().begin, view.length() / 20);
+        return std::max(m_metrics.horizontalAdvance(longest) + 24, 90);
+    }
+
+    void verticalLine(int x, const QColor& color) {
+        m_painter.fillRect(x, 0, 1, m_scene.size.height(), color);
+    }
+
+    void drawLabel(const QRect& area, const QString& text, const QColor& color) {
+        m_painter.setPen(color);
+        m_painter.drawText(area, Qt::AlignVCenter | Qt::TextSingleLine,
+                           m_painter.fontMetrics().elidedText(text, Qt::ElideRight, area.width()));
+    }
+
+    /// Text on a rounded plate, as near to `centre` as the track area allows.
+    void drawPill(QPoint centre, const QString& text, const QColor& fill, const QColor& color) {
+        QRect plate(0, 0, m_metrics.horizontalAdvance(text) + 12, m_metrics.height() + 2);
+        plate.moveCenter(centre);
+        plate.moveLeft(std::max(std::min(plate.left(), m_area.right() - plate.width()), m_area.left()));
+        m_painter.setRenderHint(QPainter::Antialiasing);
+        m_painter.setPen(Qt::NoPen);
+        m_painter.setBrush(fill);
+        m_painter.drawRoundedRect(plate, 4, 4);
+        m_painter.setRenderHint(QPainter::Antialiasing, false);
+        m_painter.setPen(color);
+        m_painter.drawText(plate, Qt::AlignCenter, text);
+    }
+
+    void paintHeader(const Band& band) {
+        const int top = m_scene.toViewY(band.top);
+        const int width = m_scene.size.width();
+        const bool heading = band.rows == 0;
+        if (heading)
+            m_painter.fillRect(0, top, width, band.height, band.depth == 0 ? theme().raised : theme().window);
+        m_painter.fillRect(0, top + band.height - 1, width, 1, blend(theme().border, theme().base, 0.6F));
+
+        const int left = 8 + std::min(band.depth, kDeepestIndent) * kIndent;
+        const int height = std::min(band.height, m_scene.layout.rowHeight() + 2 * TrackLayout::kPadding);
+        if (band.collapsible) paintChevron(QPointF(left + 4, top + height / 2.0), band.collapsed);
+
+        const QFont regular = m_painter.font();
+        if (heading) m_painter.setFont(headingFont(regular));
+        // A heading has no events beside it, so its title may run on past the headers.
+        const int right = heading ? width : m_area.left() - 6;
+        drawLabel(QRect(left + 14, top, right - left - 14, height),
+                  displayText(trackTitle(m_trace.track(band.track))), theme().text);
+        m_painter.setFont(regular);
+    }
+
+    void paintChevron(QPointF centre, bool collapsed) {
+        const QPointF tip = collapsed ? QPointF(2, 0) : QPointF(0, 2);
+        const QPointF side = 1.8 * tip.transposed();
+        const std::array points{centre - tip - side, centre + tip, centre - tip + side};
+        m_painter.setRenderHint(QPainter::Antialiasing);
+        m_painter.setPen(QPen(theme().dimText, 1.4));
+        m_painter.drawPolyline(points.data(), points.size());
+        m_painter.setRenderHint(QPainter::Antialiasing, false);
+    }
+
+    void paintEvents(const Band& band) {
+        const int rowHeight = m_scene.layout.rowHeight();
+        const int firstRow = std::max((m_scene.scrollY - band.top) / rowHeight - 1, 0);
+        const int endRow = std::min(firstRow + m_area.height() / rowHeight + 3, band.rows);
+        for (int row = firstRow; row < endRow; ++row) {
+            const std::span<const DrawItem> items = m_scene.frame.items(band.track, row);
+            for (const DrawItem& item : items) paintItem(band, item);
+            labelFoldedRuns(band, items);
+        }
+    }
+
+    void paintItem(const Band& band, const DrawItem& item) {
+        QRect box = m_scene.box(band, item.row, item.start, item.end);
+        if (!box.intersects(m_area)) return;
+        QColor color = m_context.colorOf(item.kind, item.name);
+        if (m_scene.hovered == EventId{band.track, item.position}) color = color.lighter(118);
+        if (item.count > 1) {
+            // A fold is lower than an event, and fainter the more of it is idle.
+            const auto busy = static_cast<float>(item.busy) / static_cast<float>(item.end - item.start + 1);
+            color = blend(color, theme().base, 0.55F + 0.45F * std::min(busy, 1.0F));
+            box.adjust(0, kFoldInset, 0, -kFoldInset);
+        } else if (box.width() > 3) {
+            box.adjust(0, 0, -1, 0);
+        }
+        m_painter.fillRect(box, color);
+        paintFlags(box, item);
+        if (item.count == 1) labelEvent(box.intersected(m_area), box, item);
+    }
+
+    void paintFlags(const QRect& box, const DrawItem& item) {
+        if (hasFlag(item.flags, EventFlags::Failed)) {
+            m_painter.fillRect(box.left() - 1, box.bottom() - 3, box.width() + 2, 4, theme().error);
+        }
+        if (hasFlag(item.flags, EventFlags::Untimed)) {
+            m_painter.fillRect(box.left() - 2, box.top(), 5, 5, theme().warning);
+        }
+        if (hasFlag(item.flags, EventFlags::NeverReturned)) {
+            m_painter.fillRect(box, QBrush(QColor(0, 0, 0, 70), Qt::BDiagPattern));
+        }
+    }
+
+    void labelEvent(const QRect& visible, const QRect& box, const DrawItem& item) {
+        if (visible.width() < kNarrowestLabel) return;
+        const QRect area(visible.left() + 4, box.top(), visible.width() - 6, box.height());
+        const QString name = shortEventName(m_trace, item.kind, item.name);
+        drawLabel(area, name, kLabelColor);
+        const QString duration = QString::fromStdString(formatDuration(item.longest));
+        if (m_metrics.horizontalAdvance(name + duration) + 16 > area.width()) return;
+        m_painter.setPen(blend(kLabelColor, m_context.colorOf(item.kind, item.name), 0.7F));
+        m_painter.drawText(area.adjusted(0, 0, -2, 0), Qt::AlignVCenter | Qt::AlignRight, duration);
+    }
+
+    /// Says how many events lie in each long stretch that is too dense to show them.
+    void labelFoldedRuns(const Band& band, std::span<const DrawItem> items) {
+        QRect run;
+        std::uint64_t count = 0;
+        const auto finishRun = [&] {
+            run &= m_area;
+            if (run.width() > 200 && count > static_cast<std::uint64_t>(run.width())) {
+                drawPill(run.center(), QString::fromStdString(formatCount(count, "event")), theme().base,
+                         theme().text);
+            }
+            run = {};
+            count = 0;
+        };
+        for (const DrawItem& item : items) {
+            const QRect box = m_scene.box(band, item.row, item.start, item.end);
+            const bool narrow = box.width() < kNarrowestLabel;
+            if (count > 0 && (!narrow || box.left() > run.right() + kNarrowestLabel)) finishRun();
+            if (!narrow) continue;
+            run |= box;
+            count += item.count;
+        }
+        finishRun();
+    }
+
+    void paintRange() {
+        if (!m_scene.range) return;
+        const int left = m_scene.xOf(m_scene.range->begin);
+        const int right = m_scene.xOf(m_scene.range->end);
+        QColor veil = theme().base;
+        veil.setAlpha(150);
+        m_painter.fillRect(0, 0, std::max(left, 0), m_scene.size.height(), veil);
+        m_painter.fillRect(right, 0, m_scene.size.width(), m_scene.size.height(), veil);
+        verticalLine(left, theme().accent);
+        verticalLine(right, theme().accent);
+    }
+
+    void paintSelection() {
+        const Selection& selection = m_context.selection();
+        m_painter.setRenderHint(QPainter::Antialiasing);
+        m_painter.setBrush(Qt::NoBrush);
+        if (const auto box = selection.event ? m_scene.box(*selection.event) : std::nullopt) {
+            m_painter.setPen(QPen(theme().text, 2));
+            m_painter.drawRoundedRect(box->adjusted(-1, -1, 0, 1), 2, 2);
+        }
+        if (const auto call = selection.call ? m_scene.box(*selection.call) : std::nullopt) {
+            for (const PlacedEvent& work :
+                 std::span(selection.work).first(std::min(selection.work.size(), kMostArrows))) {
+                if (const auto target = m_scene.box(work)) paintArrow(*call, *target);
+            }
+        }
+        m_painter.setRenderHint(QPainter::Antialiasing, false);
+    }
+
+    void paintArrow(const QRect& call, const QRect& work) {
+        const double down = work.top() > call.top() ? 1 : -1;
+        const QPointF from(call.left() + 0.5, call.center().y() + down * call.height() / 2);
+        const QPointF tip(work.left() + 0.5, work.center().y() - down * (work.height() / 2.0 + 1));
+        const QPointF neck = tip - QPointF(0, 7 * down);
+        const QPointF bend(0, (neck.y() - from.y()) * 0.6);
+        QPainterPath curve(from);
+        curve.cubicTo(from + bend, neck - bend, neck);
+        m_painter.strokePath(curve, QPen(theme().base, 3.5));
+        m_painter.strokePath(curve, QPen(theme().text, 1.5));
+
+        QPainterPath ends(tip);
+        ends.lineTo(neck + QPointF(4.5, 0));
+        ends.lineTo(neck - QPointF(4.5, 0));
+        ends.addEllipse(from, 2.5, 2.5);
+        m_painter.fillPath(ends, theme().text);
+    }
+
+    void paintRuler() {
+        const QRect ruler(m_area.left(), 0, m_area.width(), m_area.top());
+        m_painter.fillRect(0, 0, m_scene.size.width(), ruler.height(), theme().window);
+        m_painter.fillRect(0, ruler.bottom(), m_scene.size.width(), 1, theme().border);
+        drawLabel(QRect(8, 0, m_area.left() - 12, ruler.height()),
+                  m_context.isEmulated() ? "Emulated time" : "Time",
+                  m_context.isEmulated() ? theme().warning : theme().dimText);
+
+        m_painter.setClipRect(ruler);
+        const Time origin = m_trace.span().begin;
+        m_painter.setPen(theme().dimText);
+        for (const Time tick : m_ticks.times) {
+            const int x = m_scene.xOf(tick);
+            if (x < ruler.left()) continue;
+            m_painter.fillRect(x, ruler.height() / 3, 1, ruler.height(), theme().border);
+            m_painter.drawText(QRect(x + 5, 0, ruler.width(), ruler.height()), Qt::AlignVCenter,
+                               formatTimestamp(tick - origin, m_ticks.step));
+        }
+        if (m_scene.range) paintRangeOnRuler(ruler);
+        if (m_scene.pointer && m_scene.pointer->x() >= ruler.left()) {
+            m_painter.fillRect(m_scene.pointer->x(), ruler.height() - 7, 1, 7, theme().text);
+        }
+        m_painter.setClipping(false);
+    }
+
+    void paintRangeOnRuler(const QRect& ruler) {
+        const QRect span = ruler & QRect(QPoint(m_scene.xOf(m_scene.range->begin), 0),
+                                         QPoint(m_scene.xOf(m_scene.range->end), ruler.bottom()));
+        if (span.isEmpty()) return;
+        m_painter.fillRect(span, theme().selection);
+        drawPill(span.center(), QString::fromStdString(formatDuration(m_scene.range->length())),
+                 theme().accent, theme().onAccent);
+    }
+
+    QPainter& m_painter;
+    const TimelineScene& m_scene;
+    const TraceContext& m_context;
+    const Trace& m_trace;
+    QFontMetrics m_metrics;
+    QRect m_area;
+    TimeScale::Ticks m_ticks;
+};
+
+}  // namespace
+
+int TimelineScene::xOf(Time time) const {
+    const double x = std::clamp<double>(scale.xOf(time), -kOverhang, scale.width() + kOverhang);
+    return headerWidth + static_cast<int>(std::floor(x));
+}
+
+std::span<const Band> TimelineScene::visibleBands() const {
+    return layout.between(scrollY, toLayoutY(size.height()));
+}
+
+QRect TimelineScene::box(const Band& band, int row, Time start, Time end) const {
+    const int left = xOf(start);
+    return {left, toViewY(layout.rowTop(band, row)), std::max(xOf(end) - left, 1), layout.rowHeight() - 1};
+}
+
+std::optional<QRect> TimelineScene::box(const PlacedEvent& event) const {
+    const Band* band = layout.find(event.id.track);
+    if (!band || event.row >= band->rows) return std::nullopt;
+    return box(*band, event.row, event.start, event.end);
+}
+
+void paintTimeline(QPainter& painter, const TimelineScene& scene, const TraceContext& context) {
+    TimelinePainter(painter, scene, context).paint();
+}
+
+}  // namespace lanescope

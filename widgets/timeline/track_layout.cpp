@@ -1,0 +1,67 @@
+#include "widgets/timeline/track_layout.h"
+
+#include <algorithm>
+
+#include "core/trace/trace.h"
+
+namespace lanescope {
+namespace {
+
+/// Keeps the sum of heights within an int, whatever a file claims.
+constexpr int kGreatestHeight = 1 << 30;
+constexpr std::uint32_t kMostRows = 1 << 16;
+
+/// For each track, its children that have something to show, last first. The final entry holds the roots.
+std::vector<std::vector<TrackId>> childrenOf(const Trace& trace) {
+    const std::span<const Track> tracks = trace.tracks();
+    std::vector<std::vector<TrackId>> children(tracks.size() + 1);
+    for (std::size_t index = tracks.size(); index-- > 0;) {
+        const auto id = static_cast<TrackId>(index);
+        if (trace.eventCount(id) == 0 && children[index].empty()) continue;
+        const std::optional<TrackId> parent = tracks[index].parent;
+        children[parent ? toNumber(*parent) : tracks.size()].push_back(id);
+    }
+    for (std::vector<TrackId>& siblings : children) {
+        std::ranges::stable_sort(siblings, std::greater(), [&](TrackId id) {
+            return std::pair(trace.track(id).kind, trace.track(id).number);
+        });
+    }
+    return children;
+}
+
+}  // namespace
+
+TrackLayout::TrackLayout(const Trace& trace, const std::set<TrackId>& collapsed, int rowHeight)
+    : m_rowHeight(rowHeight) {
+    const std::vector<std::vector<TrackId>> children = childrenOf(trace);
+    std::vector<Band> pending;
+    for (const TrackId root : children.back()) pending.push_back({.track = root});
+    while (!pending.empty() && height() < kGreatestHeight) {
+        Band band = pending.back();
+        pending.pop_back();
+        const std::vector<TrackId>& below = children[toNumber(band.track)];
+        const auto rows = static_cast<int>(std::min(trace.rowCount(band.track), kMostRows));
+        band.collapsible = rows > 1 || !below.empty();
+        band.collapsed = band.collapsible && collapsed.contains(band.track);
+        band.rows = band.collapsed ? std::min(rows, 1) : rows;
+        band.top = height();
+        band.height = band.rows == 0 ? rowHeight : band.rows * rowHeight + 2 * kPadding;
+        m_bands.push_back(band);
+        if (band.collapsed) continue;
+        for (const TrackId child : below) pending.push_back({.track = child, .depth = band.depth + 1});
+    }
+}
+
+std::span<const TrackLayout::Band> TrackLayout::between(int top, int bottom) const {
+    const auto first = std::ranges::partition_point(
+        m_bands, [&](const Band& band) { return band.top + band.height <= top; });
+    return {first,
+            std::partition_point(first, m_bands.end(), [&](const Band& band) { return band.top < bottom; })};
+}
+
+const TrackLayout::Band* TrackLayout::find(TrackId track) const {
+    const auto found = std::ranges::find(m_bands, track, &Band::track);
+    return found == m_bands.end() ? nullptr : &*found;
+}
+
+}  // namespace lanescope

@@ -1,0 +1,285 @@
+#include "widgets/window/main_window.h"
+
+#include <QBoxLayout>
+#include <QCloseEvent>
+#include <QFileDialog>
+#include <QMenu>
+#include <QMimeData>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QScreen>
+#include <QSettings>
+#include <QStandardPaths>
+#include <QToolBar>
+#include <QUrl>
+
+#include "core/base/error.h"
+#include "core/lsc/open.h"
+#include "widgets/capture/capture_dialog.h"
+#include "widgets/capture/capture_run.h"
+#include "widgets/capture/output_view.h"
+#include "widgets/common/background_job.h"
+#include "widgets/common/plain_text.h"
+#include "widgets/common/trace_context.h"
+#include "widgets/start/start_page.h"
+#include "widgets/timeline/timeline_view.h"
+#include "widgets/window/notices.h"
+#include "widgets/window/workspace.h"
+
+namespace lanescope {
+namespace {
+
+constexpr const char* kGeometryKey = "window/geometry";
+constexpr const char* kLayoutKey = "window/layout";
+constexpr const char* kRecentFilesKey = "recentFiles";
+constexpr qsizetype kMostRecentFiles = 8;
+constexpr int kProgressSteps = 1000;
+
+QStringList localFiles(const QMimeData& data) {
+    QStringList paths;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile()) paths << url.toLocalFile();
+    }
+    return paths;
+}
+
+/// Gives the reason if it failed.
+QString tryToRecover(const decltype(WindowSetup::recover)& recover, const QString& path) {
+    try {
+        if (recover) recover(path.toStdString());
+        return {};
+    } catch (const Error& error) {
+        return "The last records of this capture could not be recovered. " + displayText(error.what());
+    }
+}
+
+}  // namespace
+
+MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
+    : m_setup(std::move(setup)),
+      m_settings(settings),
+      m_context(new TraceContext(this)),
+      m_run(new CaptureRun(m_setup.commandLine, this)),
+      m_opener(new BackgroundJob(this)),
+      m_error(new ErrorBanner),
+      m_warnings(new WarningBanner(*m_context)),
+      m_pages(new QStackedWidget),
+      m_startPage(new StartPage(m_setup.examplesFolder)),
+      m_recordingPage(new OutputView(*m_run)),
+      m_openingLabel(plainLabel()),
+      m_openingProgress(new QProgressBar),
+      m_openingPage(makeOpeningPage()),
+      m_workspace(new Workspace(*m_context, *m_run)) {
+    setWindowIcon(themedIcon("lanescope"));
+    setAcceptDrops(true);
+    m_error->setObjectName("errorBanner");
+    m_recordingPage->setObjectName("recordingPage");
+    for (QWidget* page :
+         std::initializer_list<QWidget*>{m_startPage, m_recordingPage, m_openingPage, m_workspace}) {
+        m_pages->addWidget(page);
+    }
+    setCentralWidget(new QWidget);
+    auto* column = new QVBoxLayout(centralWidget());
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(m_error);
+    column->addWidget(m_warnings);
+    column->addWidget(m_pages, 1);
+
+    makeMenus();
+    connectParts();
+    setRecentFiles(m_settings.value(kRecentFilesKey).toStringList());
+    m_workspace->restoreLayout(m_settings.value(kLayoutKey).toByteArray());
+    if (!restoreGeometry(m_settings.value(kGeometryKey).toByteArray())) {
+        resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
+    }
+    closeCapture();
+}
+
+MainWindow::~MainWindow() {
+    // These refer to the window, and the views to the context, so they go before the other children.
+    delete m_opener;
+    delete takeCentralWidget();
+}
+
+bool MainWindow::isRecording() const {
+    return m_run->isRunning();
+}
+
+bool MainWindow::isBusy() const {
+    return isRecording() || hasBusyJobs(*this);
+}
+
+void MainWindow::openFile(const QString& path) {
+    const QFileInfo file(path);
+    m_error->hide();
+    m_openingLabel->setText(QString("Opening %1…").arg(file.fileName()));
+    m_openingProgress->setRange(0, 0);
+    showPage(m_openingPage);
+    m_opener->start([this, recover = m_setup.recover, bar = m_openingProgress, path,
+                     absolute = file.absoluteFilePath()](const std::stop_token& stop) {
+        const auto progress = [bar, shown = -1](double share) mutable {
+            const auto steps = static_cast<int>(share * kProgressSteps);
+            if (std::exchange(shown, steps) == steps) return;
+            QMetaObject::invokeMethod(bar, [bar, steps] {
+                bar->setRange(0, kProgressSteps);
+                bar->setValue(steps);
+            });
+        };
+        const QString problem = tryToRecover(recover, path);
+        return [this, absolute, problem,
+                trace = openTrace(path.toStdString(), {.stop = stop, .progress = progress})] {
+            showTrace(trace, absolute);
+            if (!problem.isEmpty()) m_error->showError(problem);
+        };
+    });
+}
+
+void MainWindow::record(const CaptureRequest& request) {
+    closeCapture();
+    m_run->start(request);
+    if (m_run->isRunning()) showPage(m_recordingPage);
+}
+
+QWidget* MainWindow::makeOpeningPage() {
+    auto* cancel = new QPushButton("Cancel");
+    cancel->setObjectName("cancelOpening");
+    connect(cancel, &QPushButton::clicked, this, [this] {
+        m_opener->cancel();
+        showRestingPage();
+    });
+    m_openingProgress->setFixedSize(360, 8);
+    m_openingProgress->setTextVisible(false);
+    auto* page = new QWidget;
+    auto* column = new QVBoxLayout(page);
+    column->setSpacing(14);
+    column->addStretch();
+    for (QWidget* part : std::initializer_list<QWidget*>{m_openingLabel, m_openingProgress, cancel}) {
+        column->addWidget(part, 0, Qt::AlignHCenter);
+    }
+    column->addStretch();
+    return page;
+}
+
+void MainWindow::connectParts() {
+    connect(this, &MainWindow::failed, m_error, &ErrorBanner::showError);
+    connect(m_context, &TraceContext::failed, this, &MainWindow::failed);
+    connect(m_opener, &BackgroundJob::failed, this, [this](const QString& sentence) {
+        showRestingPage();
+        emit failed(sentence);
+    });
+    connect(m_startPage, &StartPage::captureRequested, this, &MainWindow::askForCapture);
+    connect(m_startPage, &StartPage::openRequested, this, &MainWindow::askForFile);
+    connect(m_startPage, &StartPage::fileChosen, this, &MainWindow::openFile);
+    connect(m_startPage, &StartPage::exampleChosen, this, &MainWindow::recordExample);
+
+    // A recording that fails keeps its page up, since the program's output may say why.
+    connect(m_run, &CaptureRun::failed, this, [this](const QString& sentence) {
+        showPage(m_recordingPage);
+        emit failed(sentence);
+    });
+    connect(m_run, &CaptureRun::captured, this, [this](const QString& path) {
+        m_recordedPath = path;
+        openFile(path);
+    });
+    connect(m_run, &CaptureRun::ended, this, [this] {
+        if (m_closeAfterRecording) close();
+    });
+}
+
+void MainWindow::showPage(QWidget* page) {
+    m_pages->setCurrentWidget(page);
+    for (QAction* action : m_workspaceActions) action->setEnabled(page == m_workspace);
+    for (QAction* action : m_idleActions) action->setEnabled(!m_run->isRunning());
+    m_toolBar->setVisible(page != m_startPage);
+}
+
+void MainWindow::showRestingPage() {
+    showPage(m_context->trace() ? static_cast<QWidget*>(m_workspace) : m_startPage);
+}
+
+void MainWindow::showTrace(const std::shared_ptr<const Trace>& trace, const QString& path) {
+    if (path != std::exchange(m_recordedPath, {})) m_workspace->output().clear();
+    m_context->setTrace(trace);
+    setWindowTitle(QFileInfo(path).fileName().replace("[*]", "[*][*]") + " – Lanescope");
+    showPage(m_workspace);
+    m_workspace->timeline().setFocus();
+
+    QStringList recent = m_settings.value(kRecentFilesKey).toStringList();
+    recent.removeAll(path);
+    recent = (QStringList(path) + recent).mid(0, kMostRecentFiles);
+    m_settings.setValue(kRecentFilesKey, recent);
+    setRecentFiles(recent);
+}
+
+void MainWindow::closeCapture() {
+    m_opener->cancel();
+    m_error->hide();
+    m_context->setTrace(nullptr);
+    setWindowTitle("Lanescope");
+    showPage(m_startPage);
+}
+
+void MainWindow::askForFile() {
+    const QString last = m_settings.value(kRecentFilesKey).toStringList().value(0);
+    const QString path =
+        QFileDialog::getOpenFileName(this, "Open a capture", QFileInfo(last).path(),
+                                     "Lanescope captures (*.lsc *.lsc.partial);;All files (*)");
+    if (!path.isEmpty()) openFile(path);
+}
+
+void MainWindow::askForCapture() {
+    auto* dialog = new CaptureDialog(CaptureRequest::load(m_settings), this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::finished, this, [this, dialog](int result) {
+        const CaptureRequest request = dialog->request();
+        request.save(m_settings);
+        if (result == QDialog::Accepted) record(request);
+    });
+    dialog->open();
+}
+
+void MainWindow::recordExample(const QString& program) {
+    const QString folder =
+        QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation) + "/lanescope/examples";
+    if (!QDir().mkpath(folder)) {
+        emit failed(
+            QString("Cannot make the folder %1; set XDG_CACHE_HOME to one that you can write.").arg(folder));
+        return;
+    }
+    record({.program = program, .folder = folder, .emulate = true, .dump = CaptureRequest::Dump::All});
+}
+
+void MainWindow::setRecentFiles(const QStringList& paths) {
+    m_startPage->setRecentFiles(paths);
+    m_recentMenu->clear();
+    for (const QString& path : paths) {
+        m_recentMenu->addAction(QString(path).replace("&", "&&"), this, [this, path] { openFile(path); });
+    }
+    if (paths.isEmpty()) m_recentMenu->addAction("No recent captures")->setEnabled(false);
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (m_run->isRunning()) {
+        // The capture is finished first. Closing again kills a program that will not stop.
+        m_closeAfterRecording = true;
+        m_run->stop();
+        return event->ignore();
+    }
+    m_settings.setValue(kGeometryKey, saveGeometry());
+    m_settings.setValue(kLayoutKey, m_workspace->saveLayout());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!m_run->isRunning() && !localFiles(*event->mimeData()).isEmpty()) event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    const QStringList paths = localFiles(*event->mimeData());
+    if (paths.size() == 1) return openFile(paths.first());
+    emit failed("A window shows one capture at a time; drop a single file.");
+}
+
+}  // namespace lanescope
+
+#include "moc_main_window.cpp"

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <QMainWindow>
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+class QLabel;
+class QProgressBar;
+class QSettings;
+class QStackedWidget;
+
+namespace lanescope {
+
+class BackgroundJob;
+class CaptureRun;
+class ErrorBanner;
+class OutputView;
+class StartPage;
+class Trace;
+class TraceContext;
+class WarningBanner;
+class Workspace;
+struct CaptureRequest;
+
+/// What the window needs from the installation around it.
+struct WindowSetup {
+    /// The `lanescope` program, which does the recording.
+    QString commandLine;
+    QString examplesFolder;
+    /// Called in the background before a file is opened, to complete it if its collector died. If it throws
+    /// Error, the window says so and opens the file as it is.
+    std::function<void(const std::filesystem::path&)> recover;
+};
+
+/// Shows the start page, a program that is being recorded, a file that is being opened, or the workspace.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    /// `settings` must outlive the window.
+    MainWindow(WindowSetup setup, QSettings& settings);
+    ~MainWindow() override;
+
+    void openFile(const QString& path);
+    void record(const CaptureRequest& request);
+
+    TraceContext& context() const { return *m_context; }
+    Workspace& workspace() const { return *m_workspace; }
+    WarningBanner& warnings() const { return *m_warnings; }
+
+    bool isRecording() const;
+    /// Whether a recording, or the work of any view, is under way.
+    bool isBusy() const;
+
+signals:
+    /// The sentence is also shown in the window.
+    void failed(const QString& sentence);
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    QWidget* makeOpeningPage();
+    void makeFileMenu();
+    void makeViewMenu();
+    void makeHelpMenu();
+    void makeMenus();
+    void connectParts();
+    void showPage(QWidget* page);
+    /// The workspace if a capture is open, or else the start page.
+    void showRestingPage();
+    void showTrace(const std::shared_ptr<const Trace>& trace, const QString& path);
+    void closeCapture();
+    void askForFile();
+    void askForCapture();
+    void recordExample(const QString& program);
+    void setRecentFiles(const QStringList& paths);
+
+    WindowSetup m_setup;
+    QSettings& m_settings;
+    TraceContext* m_context;
+    CaptureRun* m_run;
+    BackgroundJob* m_opener;
+    ErrorBanner* m_error;
+    WarningBanner* m_warnings;
+    QStackedWidget* m_pages;
+    StartPage* m_startPage;
+    OutputView* m_recordingPage;
+    QLabel* m_openingLabel;
+    QProgressBar* m_openingProgress;
+    QWidget* m_openingPage;
+    Workspace* m_workspace;
+    QMenu* m_recentMenu = nullptr;
+    QToolBar* m_toolBar = nullptr;
+    /// Actions that need the workspace, and those that must wait for a recording to end.
+    QList<QAction*> m_workspaceActions;
+    QList<QAction*> m_idleActions;
+    /// The capture that the last recording made, to which the program's output belongs.
+    QString m_recordedPath;
+    bool m_closeAfterRecording = false;
+};
+
+/// Call it before making a window, whose parts take their sizes from the theme's font.
+void applyStoredTheme(const QSettings& settings);
+
+}  // namespace lanescope

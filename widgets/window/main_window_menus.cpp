@@ -1,0 +1,155 @@
+// The main window's menus and tool bar.
+
+#include <QCoreApplication>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QSettings>
+#include <QToolBar>
+#include <QToolButton>
+
+#include "core/analysis/summary.h"
+#include "core/base/text.h"
+#include "widgets/common/panel.h"
+#include "widgets/common/plain_text.h"
+#include "widgets/common/theme.h"
+#include "widgets/common/trace_context.h"
+#include "widgets/timeline/timeline_view.h"
+#include "widgets/window/main_window.h"
+#include "widgets/window/workspace.h"
+
+namespace lanescope {
+namespace {
+
+constexpr const char* kThemeKey = "window/theme";
+
+constexpr const char* kTimelineHelp = R"(<h3>On the timeline</h3><table cellpadding="3">
+<tr><td>Wheel, W and S, + and −</td><td>Zoom</td></tr>
+<tr><td>Drag, Shift+wheel, A and D, ← and →</td><td>Pan</td></tr>
+<tr><td>Wheel over the track names, ↑ and ↓</td><td>Scroll the tracks</td></tr>
+<tr><td>Click; double-click</td><td>Select an event; zoom to it</td></tr>
+<tr><td>Comma and full stop</td><td>Previous and next event</td></tr>
+<tr><td>Drag on the ruler, Shift+drag</td><td>Select a range of time</td></tr>
+<tr><td>F; Home</td><td>Fit the selection; fit everything</td></tr>
+<tr><td>Esc</td><td>Clear the range, then the selection</td></tr></table>)";
+
+QString describeCapture(const Trace& trace) {
+    const Summary summary = summarize(trace);
+    std::string text = formatCount(summary.kernels, "kernel") + " · " +
+                       formatCount(summary.copies, "copy", "copies") + " · " +
+                       formatCount(summary.apiCalls, "call");
+    if (summary.failedCalls > 0) text += " (" + formatCount(summary.failedCalls) + " failed)";
+    text += " · " + formatDuration(summary.spanNs);
+    if (trace.info().ending.kind != Ending::Kind::Unknown) text += " · " + summary.ended;
+    return displayText(text);
+}
+
+/// Ends the tool bar with the capture's totals, and with a badge if its times are emulated.
+void addCaptureFacts(QToolBar& tools, const TraceContext& context) {
+    auto* facts = new ElidedLabel("dim");
+    facts->setObjectName("captureFacts");
+    facts->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    facts->setContentsMargins(8, 0, 10, 0);
+    facts->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    tools.addWidget(facts);
+    QLabel* badge = plainLabel({}, "badge");
+    badge->setToolTip(
+        "Device times are those of an interpreter on a CPU, and say nothing of a real GPU's speed.");
+    QAction* badgeSlot = tools.addWidget(badge);
+    QObject::connect(&context, &TraceContext::traceChanged, facts, [facts, badge, badgeSlot, &context] {
+        const std::shared_ptr<const Trace>& trace = context.trace();
+        facts->setText(trace ? describeCapture(*trace) : QString());
+        badge->setText(trace ? "Emulated " + displayText(trace->info().emulatedArch.substr(0, 32))
+                             : QString());
+        badgeSlot->setVisible(context.isEmulated());
+    });
+}
+
+}  // namespace
+
+void MainWindow::makeMenus() {
+    m_toolBar = makeToolRow();
+    m_toolBar->setMovable(false);
+    m_toolBar->toggleViewAction()->setVisible(false);
+    addToolBar(m_toolBar);
+    makeFileMenu();
+    makeViewMenu();
+    menuBar()->addMenu("&Lanes")->addActions(m_workspace->runActions());
+    makeHelpMenu();
+    addCaptureFacts(*m_toolBar, *m_context);
+}
+
+void MainWindow::makeFileMenu() {
+    QMenu* menu = menuBar()->addMenu("&File");
+    QAction* capture = menu->addAction(themedIcon("record", &Theme::error), "&Capture…",
+                                       QKeySequence("Ctrl+N"), this, &MainWindow::askForCapture);
+    QAction* open =
+        menu->addAction(themedIcon("open"), "&Open…", QKeySequence("Ctrl+O"), this, &MainWindow::askForFile);
+    m_recentMenu = menu->addMenu("Open &recent");
+    QAction* closeFile = menu->addAction("C&lose", QKeySequence("Ctrl+W"), this, &MainWindow::closeCapture);
+    menu->addSeparator();
+    menu->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+    m_idleActions = {capture, open, m_recentMenu->menuAction(), closeFile};
+
+    for (QAction* action : {capture, open}) {
+        m_toolBar->addAction(action);
+        static_cast<QToolButton*>(m_toolBar->widgetForAction(action))
+            ->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    }
+    m_toolBar->addSeparator();
+}
+
+void MainWindow::makeViewMenu() {
+    QMenu* menu = menuBar()->addMenu("&View");
+    TimelineView* timeline = &m_workspace->timeline();
+    const auto add = [&](const char* icon, const char* title, const QKeySequence& key,
+                         std::function<void()> command) {
+        QAction* action = menu->addAction(title, key, this, std::move(command));
+        m_workspaceActions << action;
+        if (!icon) return;
+        action->setIcon(themedIcon(icon));
+        action->setToolTip(QString("%1 (%2)").arg(action->toolTip(), key.toString()));
+        m_toolBar->addAction(action);
+    };
+    add("zoom-in", "Zoom &in", QKeySequence("Ctrl++"), [timeline] { timeline->zoomIn(); });
+    add("zoom-out", "Zoom &out", QKeySequence("Ctrl+-"), [timeline] { timeline->zoomOut(); });
+    add(nullptr, "Fit the &selection", QKeySequence("Ctrl+1"), [timeline] { timeline->fit(); });
+    add("zoom-fit", "Fit &everything", QKeySequence("Ctrl+0"), [timeline] { timeline->fitAll(); });
+    menu->addSeparator();
+    add("previous", "&Previous event", QKeySequence("Alt+Left"),
+        [timeline] { timeline->selectNeighbour(-1); });
+    add("next", "&Next event", QKeySequence("Alt+Right"), [timeline] { timeline->selectNeighbour(1); });
+    add("search", "&Find events", QKeySequence("Ctrl+F"), [this] { m_workspace->findEvents(); });
+    add(nullptr, "&Clear the range", {}, [this] { m_context->setRange(std::nullopt); });
+    menu->addSeparator();
+    QMenu* docks = menu->addMenu("&Docks");
+    docks->addActions(m_workspace->dockActions());
+    m_workspaceActions << docks->menuAction();
+    add(nullptr, "&Reset layout", {}, [this] { m_workspace->resetLayout(); });
+
+    QAction* light = menu->addAction("&Light theme");
+    light->setCheckable(true);
+    light->setChecked(theme().kind == ThemeKind::Light);
+    connect(light, &QAction::toggled, this, [this](bool isLight) {
+        m_settings.setValue(kThemeKey, isLight ? "light" : "dark");
+        applyStoredTheme(m_settings);
+    });
+}
+
+void MainWindow::makeHelpMenu() {
+    QMenu* menu = menuBar()->addMenu("&Help");
+    menu->addAction("&Mouse and keys", Qt::Key_F1, this,
+                    [this] { QMessageBox::about(this, "Mouse and keys", kTimelineHelp); });
+    menu->addAction("&About Lanescope", this, [this] {
+        QMessageBox::about(
+            this, "About Lanescope",
+            "<h3>Lanescope " + QCoreApplication::applicationVersion() +
+                "</h3><p>A GPU profiler and debugger.</p><p>The window uses Qt, and QCustomPlot, "
+                "which is under the GNU GPL, version 3 or later.</p>");
+    });
+}
+
+void applyStoredTheme(const QSettings& settings) {
+    applyTheme(settings.value(kThemeKey) == "light" ? ThemeKind::Light : ThemeKind::Dark);
+}
+
+}  // namespace lanescope
