@@ -62,6 +62,10 @@ public:
     // Code
 
     virtual CodePlace placeAt(std::uint64_t pc) const = 0;
+    /// Where a breakpoint would go, with the same errors. Never empty.
+    virtual std::vector<CodePlace> locate(const BreakpointRequest& request) const = 0;
+    /// The names that a BreakpointRequest can have.
+    virtual std::vector<std::string> functionNames() const = 0;
     /// The whole function that holds `pc`.
     virtual std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const = 0;
     /// `file` is a SourceLocation's. The same file gives the same object.

@@ -1,0 +1,32 @@
+#pragma once
+
+// How GDB names a place in the code, and the wave and lane that stand there.
+
+#include <cstdint>
+#include <string>
+
+#include "core/lanes/lane_model.h"
+
+namespace lanescope::console {
+
+struct Context;
+
+/// Without its folders.
+std::string fileName(const std::string& path);
+
+/// "<scale(float*)+16>".
+std::string symbolText(const CodePlace& place);
+
+/// "scale () at kernels.hip:12". In the middle of a line, or with no line, the address comes first.
+std::string frameText(const CodePlace& place);
+
+/// The line's number, a tab and its text; or the file's name, if the text is not at hand.
+std::string sourceLineText(const SourceLocation& location, const Context& context);
+
+/// "thread 2, lane 4 (AMDGPU Lane ...)" without its first word, for the selected lane.
+std::string selectionText(const Context& context);
+
+/// Says the frame after `prefix`, then the source line if there is one.
+void sayFrame(std::string_view prefix, const CodePlace& place, Context& context);
+
+}  // namespace lanescope::console

@@ -1,0 +1,81 @@
+#include "core/console/words.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/base/error.h"
+
+namespace lanescope::console {
+namespace {
+
+bool isLetterOrDigit(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+}
+
+std::string_view take(std::string_view& text, std::size_t length) {
+    const std::string_view taken = text.substr(0, length);
+    text = trim(text.substr(taken.size()));
+    return taken;
+}
+
+IdRange parseRange(std::string_view word, std::string_view what) {
+    if (word.starts_with('-')) throw Error("negative value");
+    const std::size_t dash = word.find('-');
+    const auto first = parseNumber(word.substr(0, dash));
+    const auto last = dash == std::string_view::npos ? first : parseNumber(word.substr(dash + 1));
+    if (!first || !last) throw Error(fmt::format("Invalid {}: {}", what, word));
+    if (*last < *first) throw Error("inverted range");
+    return {*first, *last};
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+    return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+std::string_view takeWord(std::string_view& text) {
+    text = trim(text);
+    return take(text, text.find_first_of(kBlanks));
+}
+
+std::string_view takeName(std::string_view& text, std::string_view extra) {
+    const auto inName = [&](char c) { return isLetterOrDigit(c) || extra.find(c) != std::string_view::npos; };
+    return take(text, std::ranges::find_if_not(text, inName) - text.begin());
+}
+
+std::optional<std::uint64_t> parseNumber(std::string_view text, int base) {
+    std::uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
+    if (error != std::errc() || end != text.end()) return std::nullopt;
+    return number;
+}
+
+std::vector<IdRange> parseIds(std::string_view text, std::string_view what) {
+    std::vector<IdRange> given;
+    for (text = trim(text); !text.empty();) given.push_back(parseRange(takeWord(text), what));
+    std::ranges::sort(given, {}, &IdRange::first);
+
+    std::vector<IdRange> merged;
+    for (const IdRange& range : given) {
+        if (merged.empty() || range.first > merged.back().last) merged.push_back(range);
+        merged.back().last = std::max(merged.back().last, range.last);
+    }
+    return merged;
+}
+
+bool selects(const std::vector<IdRange>& ids, std::uint64_t id) {
+    return ids.empty() || std::ranges::any_of(ids, [&](const IdRange& range) {
+               return range.first <= id && id <= range.last;
+           });
+}
+
+void expectNoArguments(std::string_view command, std::string_view arguments) {
+    if (!arguments.empty())
+        throw Error(fmt::format("The \"{}\" command does not take any arguments.", command));
+}
+
+}  // namespace lanescope::console
