@@ -1,0 +1,20 @@
+# The emulated GPU: a stand-in for AMD's HSA runtime, preloaded under the real HIP runtime.
+
+find_path(LANESCOPE_HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include REQUIRED)
+
+add_library(lanescope_emulator SHARED
+    agents.cpp copy_engine.cpp foreign_code.cpp gpu_model.cpp host_access_guard.cpp host_process.cpp
+    kernel_runner.cpp loader.cpp memory.cpp pages.cpp queue.cpp runtime.cpp signal_handlers.cpp signals.cpp
+    api/copies.cpp api/executables.cpp api/loader_extension.cpp api/memory.cpp api/queues.cpp api/signals.cpp
+    api/system.cpp api/unsupported.cpp)
+target_include_directories(lanescope_emulator SYSTEM PRIVATE "${LANESCOPE_HSA_INCLUDE_DIR}")
+target_link_libraries(lanescope_emulator PRIVATE
+    lanescope_codeobject_unpack lanescope_debuginfo lanescope_interpreter)
+
+# The C++ library is static and hidden, like LLVM, because some ROCm releases bring a newer one of their own.
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+target_link_options(lanescope_emulator PRIVATE -static-libstdc++ -static-libgcc
+    "LINKER:--version-script=${exports}" LINKER:--wrap=__cxa_atexit LINKER:-z,defs LINKER:-z,nodelete)
+set_target_properties(lanescope_emulator PROPERTIES
+    OUTPUT_NAME hsa-runtime64 SUFFIX .so.1 LINK_DEPENDS "${exports}"
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulator")

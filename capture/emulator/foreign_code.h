@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/codeobject/target_id.h"
+
+namespace lanescope::emulator {
+
+/// Says which architecture to compile for, if the program or a library that it has loaded carries GPU code
+/// and none of it runs on `device`. The HIP runtime finds that out by itself and never tells the HSA
+/// runtime: 5.2 aborts, and 6 fails each launch, which many programs do not check.
+void reportForeignCode(const TargetId& device);
+
+}  // namespace lanescope::emulator

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <stop_token>
+
+#include "capture/emulator/hsa.h"
+#include "capture/emulator/loader.h"
+#include "capture/emulator/memory.h"
+#include "capture/emulator/signals.h"
+#include "core/interpreter/scheduler.h"
+
+namespace lanescope::emulator {
+
+/// Hands dispatch packets to the wave interpreter. All queues share it, and may use it at once.
+class KernelRunner {
+public:
+    KernelRunner(Memory& memory, SignalPool& signals, const Loader& loader)
+        : m_memory(memory), m_signals(signals), m_loader(loader) {}
+
+    /// `packet` is in the queue's ring. A fault is thrown as an Error with its whole report. Throws
+    /// Cancelled.
+    void run(const hsa_kernel_dispatch_packet_t& packet, const hsa_queue_t& queue, std::uint64_t index,
+             const std::stop_token& stop);
+
+private:
+    Memory& m_memory;
+    SignalPool& m_signals;
+    const Loader& m_loader;
+    interpreter::Scheduler m_scheduler;
+};
+
+}  // namespace lanescope::emulator

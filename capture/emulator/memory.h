@@ -1,0 +1,91 @@
+#pragma once
+
+// Everything that the emulated GPUs can address.
+//
+// A region's device addresses are those of the host bytes behind it, except where a card would keep the two
+// sides apart: device memory in strict mode, and pageable memory pinned for a copy. Regions are shared, so a
+// kernel or a copy that has found one keeps its bytes alive even if the program frees it meanwhile. All
+// functions are thread-safe.
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "capture/emulator/pages.h"
+#include "core/interpreter/address_map.h"
+
+namespace lanescope::emulator {
+
+struct Agent;
+struct Pool;
+
+using interpreter::Region;
+using RegionPtr = std::shared_ptr<const Region>;
+
+/// Regions end at a whole word, because compilers widen a uniform load of one or two bytes to its word.
+constexpr std::uint64_t wholeWords(std::uint64_t size) {
+    return (size + 3) / 4 * 4;
+}
+
+/// The `owner` of every region, but for the runtime's own signals and queues.
+struct Backing {
+    enum class Kind { Allocation, Pinned, CodeObject };
+
+    /// Null for a region that has none.
+    static const Backing* of(const Region& region) { return static_cast<const Backing*>(region.owner.get()); }
+
+    std::uint64_t address() const;
+
+    Kind kind = Kind::Allocation;
+    const Pool* pool = nullptr;
+    /// Empty where the bytes are the program's own.
+    Pages storage;
+    /// Empty where the device's addresses are the host's.
+    Pages addresses;
+};
+
+class Memory {
+public:
+    /// With `strict`, the host faults when it touches device memory.
+    explicit Memory(bool strict) : m_strict(strict) {}
+
+    /// Poisoned memory. Throws std::bad_alloc when the pool or the host has no room.
+    std::uint64_t allocate(const Pool& pool, std::size_t size);
+    bool free(std::uint64_t address);
+    std::uint64_t available(const Pool& pool) const;
+
+    /// Lets the device reach the program's own bytes, at the address returned. Pins may overlap and repeat.
+    std::uint64_t pin(std::span<std::byte> host, const Pool& pool);
+    bool unpin(const void* host);
+
+    /// Zeroed memory for a code object, which nothing reaches until its segments are mapped.
+    std::shared_ptr<Backing> makeImage(const Pool& pool, std::size_t size) const;
+    /// Maps one of the runtime's own structures.
+    void share(std::span<std::byte> host, std::string label);
+
+    interpreter::AddressMap& map() { return m_map; }
+    RegionPtr find(std::uint64_t address) const { return m_map.find(address); }
+
+private:
+    /// The pins of one host address. Unpinning does not say which it means, so all stay until the last goes.
+    struct Pins {
+        std::size_t count = 0;
+        std::vector<RegionPtr> regions;
+    };
+
+    std::shared_ptr<Backing> makeBacking(Backing::Kind kind, const Pool& pool, Pages storage,
+                                         std::size_t size) const;
+    RegionPtr mapPin(std::span<std::byte> host, const Pool& pool);
+
+    const bool m_strict;
+    interpreter::AddressMap m_map;
+    mutable std::mutex m_mutex;
+    std::map<const void*, Pins> m_pins;
+    std::map<const Agent*, std::uint64_t> m_used;
+};
+
+}  // namespace lanescope::emulator

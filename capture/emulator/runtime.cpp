@@ -1,0 +1,82 @@
+#include "capture/emulator/runtime.h"
+
+#include <atomic>
+#include <cstdlib>
+
+#include "capture/emulator/foreign_code.h"
+#include "capture/emulator/host_access_guard.h"
+#include "capture/emulator/host_process.h"
+
+namespace lanescope::emulator {
+namespace {
+
+std::atomic<Runtime*> instance = nullptr;
+
+std::string_view setting(const char* name, std::string_view fallback) {
+    const char* value = std::getenv(name);
+    return value && *value != '\0' ? value : fallback;
+}
+
+}  // namespace
+
+void Runtime::start() {
+    static std::mutex starting;
+    if (instance) return;
+    const std::scoped_lock lock(starting);
+    if (instance) return;
+
+    const std::array gpus{&findGpuModel(setting("LANESCOPE_EMULATOR_ARCH", "gfx90a"))};
+    const bool strict = setting("LANESCOPE_EMULATOR_STRICT", "0") == "1";
+    auto* runtime = new Runtime(gpus, strict);
+    watchForFork();
+    if (strict) explainHostAccessFaults(runtime->memory());
+    reportForeignCode(TargetId::parse(runtime->agents().back().targetId()));
+    instance = runtime;
+}
+
+Runtime* Runtime::current() {
+    return isForkedChild() ? nullptr : instance.load();
+}
+
+Runtime::Runtime(std::span<const GpuModel* const> gpus, bool strict) : m_memory(strict) {
+    m_agents.emplace_back();
+    for (const GpuModel* model : gpus) m_agents.emplace_back(*model, m_agents.size());
+}
+
+Agent* Runtime::findAgent(hsa_agent_t handle) {
+    for (Agent& agent : m_agents) {
+        if (handleOf<hsa_agent_t>(&agent).handle == handle.handle) return &agent;
+    }
+    return nullptr;
+}
+
+const Pool* Runtime::findPool(hsa_amd_memory_pool_t handle) const {
+    for (const Agent& agent : m_agents) {
+        for (const Pool& pool : agent.pools) {
+            if (handleOf<hsa_amd_memory_pool_t>(&pool).handle == handle.handle) return &pool;
+        }
+    }
+    return nullptr;
+}
+
+hsa_queue_t* Runtime::createQueue(std::uint32_t size, hsa_queue_type32_t type) {
+    const std::scoped_lock lock(m_queuesMutex);
+    auto queue = std::make_unique<Queue>(m_memory, m_signals, m_kernels, size, type, m_nextQueueId++);
+    hsa_queue_t* handle = queue->handle();
+    m_queues.emplace(handle, std::move(queue));
+    return handle;
+}
+
+bool Runtime::hasQueue(const hsa_queue_t* queue) {
+    const std::scoped_lock lock(m_queuesMutex);
+    return m_queues.contains(queue);
+}
+
+bool Runtime::destroyQueue(const hsa_queue_t* queue) {
+    std::unique_lock lock(m_queuesMutex);
+    const auto removed = m_queues.extract(queue);
+    lock.unlock();
+    return !removed.empty();
+}
+
+}  // namespace lanescope::emulator

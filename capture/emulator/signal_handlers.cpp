@@ -1,0 +1,58 @@
+#include "capture/emulator/signal_handlers.h"
+
+#include <algorithm>
+
+#include "capture/emulator/host_process.h"
+
+namespace lanescope::emulator {
+
+SignalHandlers::SignalHandlers(SignalPool& signals)
+    : m_signals(signals), m_thread(startThread("gpu-handlers", [this](const auto& stop) { run(stop); })) {}
+
+void SignalHandlers::add(const Handler& handler) {
+    m_signals.retain(*handler.signal);
+    handler.signal->addWaiter(m_waiter);
+    {
+        const std::scoped_lock lock(m_mutex);
+        m_added.push_back(handler);
+    }
+    m_waiter.wake();
+}
+
+void SignalHandlers::run(const std::stop_token& stop) {
+    const std::stop_callback onStop(stop, [this] { m_waiter.wake(); });
+    std::list<Handler> handlers;
+    while (!stop.stop_requested()) {
+        {
+            const std::scoped_lock lock(m_mutex);
+            handlers.splice(handlers.end(), m_added);
+        }
+        m_waiter.sleepUntil(callDue(handlers));
+    }
+}
+
+Deadline SignalHandlers::callDue(std::list<Handler>& handlers) {
+    // Newest first: if a later packet of a queue is seen complete, the earlier ones are seen complete too, so
+    // their handlers are never called out of order.
+    std::vector<std::pair<std::list<Handler>::iterator, hsa_signal_value_t>> due;
+    Deadline next = kNever;
+    for (auto handler = handlers.end(); handler != handlers.begin();) {
+        --handler;
+        const hsa_signal_value_t value = handler->signal->value();
+        if (handler->condition.holdsFor(value)) due.emplace_back(handler, value);
+        next = std::min(next, handler->signal->nextPoll());
+    }
+    std::ranges::reverse(due);
+    for (const auto& [handler, value] : due) {
+        if (handler->function(value, handler->argument)) {
+            m_waiter.wake();
+            continue;
+        }
+        handler->signal->removeWaiter(m_waiter);
+        m_signals.release(*handler->signal);
+        handlers.erase(handler);
+    }
+    return next;
+}
+
+}  // namespace lanescope::emulator

@@ -1,0 +1,246 @@
+// Each kind of memory and of copy, checked by the program itself.
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "tests/e2e/emulator/cases.h"
+
+__device__ int counter = 5;
+__constant__ int factors[4];
+__device__ int* counterAddress = &counter;
+__managed__ int managedTotal = 100;
+
+__global__ void twice(int* values, int count) {
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count) values[i] *= 2;
+}
+
+__global__ void useSymbols() {
+    atomicAdd(counterAddress, factors[threadIdx.x]);
+}
+
+__global__ void addToManaged() {
+    atomicAdd(&managedTotal, threadIdx.x);
+}
+
+__global__ void useHeap(int* sums) {
+    const int count = 4 + threadIdx.x;
+    volatile int* block = static_cast<int*>(malloc(count * sizeof(int)));
+    if (!block) return;
+    for (int i = 0; i < count; ++i) block[i] = 3;
+    int sum = 0;
+    for (int i = 0; i < count; ++i) sum += block[i];
+    sums[threadIdx.x] = sum;
+    free(const_cast<int*>(block));
+}
+
+namespace {
+
+constexpr std::uint32_t kPoison = 0xDEADBEEF;
+
+void launchTwice(int* values, int count, hipStream_t stream = nullptr) {
+    twice<<<(count + 255) / 256, 256, 0, stream>>>(values, count);
+    HIP(hipGetLastError());
+}
+
+void requireDoubledInPlace(int* host, int* device, int count) {
+    const std::vector<int> input = sequence(count);
+    std::copy(input.begin(), input.end(), host);
+    launchTwice(device, count);
+    HIP(hipDeviceSynchronize());
+    REQUIRE(std::vector<int>(host, host + count) == sequence(count, 0, 2));
+}
+
+// The runtime stages small copies and pins large ones.
+void copies() {
+    for (const int count : {1, 1001, 300'000, 40'000'000}) {
+        int* first = upload(sequence(count));
+        int* second = deviceArray<int>(count);
+        const int doubled = std::min(count, 300'000);
+        HIP(hipMemcpy(second, first, doubled * sizeof(int), hipMemcpyDeviceToDevice));
+        launchTwice(second, doubled);
+        REQUIRE(download(second, doubled) == sequence(doubled, 0, 2));
+        REQUIRE(download(first, count) == sequence(count));
+        HIP(hipFree(first));
+        HIP(hipFree(second));
+    }
+}
+
+void fills() {
+    std::vector<unsigned char> expected(1003, 1);
+    unsigned char* bytes = upload(expected);
+    HIP(hipMemset(bytes + 3, 7, 997));
+    std::fill_n(expected.begin() + 3, 997, 7);
+    REQUIRE(download(bytes, expected.size()) == expected);
+
+    int* words = deviceArray<int>(777);
+    HIP(hipMemsetD32(words, 0x01020304, 777));
+    REQUIRE(download(words, 777) == sequence(777, 0x01020304, 0));
+}
+
+void pitchedCopies() {
+    // An odd width is copied row by row, and an even one as a box.
+    for (const std::size_t width : {37, 40}) {
+        constexpr std::size_t kHeight = 9;
+        std::vector<char> in(width * kHeight);
+        for (std::size_t i = 0; i < in.size(); ++i) in[i] = static_cast<char>(i % 101);
+        char* image = nullptr;
+        std::size_t pitch = 0;
+        HIP(hipMallocPitch(reinterpret_cast<void**>(&image), &pitch, width, kHeight));
+        REQUIRE(pitch >= width);
+        HIP(hipMemcpy2D(image, pitch, in.data(), width, width, kHeight, hipMemcpyHostToDevice));
+        REQUIRE(download(image + 3 * pitch + 2, 1)[0] == in[3 * width + 2]);
+
+        char* out = nullptr;
+        HIP(hipHostMalloc(&out, in.size()));
+        HIP(hipMemset2D(image, pitch, 0, width, 1));
+        std::fill_n(in.begin(), width, 0);
+        HIP(hipMemcpy2D(out, width, image, pitch, width, kHeight, hipMemcpyDeviceToHost));
+        REQUIRE(std::equal(in.begin(), in.end(), out));
+    }
+}
+
+void volumeCopies() {
+    const hipExtent extent = make_hipExtent(6 * sizeof(int), 5, 4);
+    std::vector<int> in = sequence(6 * 5 * 4);
+    std::vector<int> out(in.size());
+    hipPitchedPtr volume;
+    HIP(hipMalloc3D(&volume, extent));
+    const auto copy = [&](hipPitchedPtr to, hipPitchedPtr from, hipMemcpyKind kind) {
+        hipMemcpy3DParms parameters{};
+        parameters.dstPtr = to;
+        parameters.srcPtr = from;
+        parameters.extent = extent;
+        parameters.kind = kind;
+        HIP(hipMemcpy3D(&parameters));
+    };
+    copy(volume, make_hipPitchedPtr(in.data(), extent.width, 6, 5), hipMemcpyHostToDevice);
+    const char* row = static_cast<char*>(volume.ptr) + (2 * 5 + 3) * volume.pitch;
+    REQUIRE(download(reinterpret_cast<const int*>(row), 6) == sequence(6, (2 * 5 + 3) * 6));
+    copy(make_hipPitchedPtr(out.data(), extent.width, 6, 5), volume, hipMemcpyDeviceToHost);
+    REQUIRE(out == in);
+}
+
+void pinned() {
+    int* values = nullptr;
+    HIP(hipHostMalloc(&values, 500 * sizeof(int)));
+    requireDoubledInPlace(values, values, 500);
+    HIP(hipHostFree(values));
+}
+
+void registered() {
+    std::vector<int> values(5000);
+    HIP(hipHostRegister(values.data(), values.size() * sizeof(int), hipHostRegisterMapped));
+    void* device = nullptr;
+    HIP(hipHostGetDevicePointer(&device, values.data(), 0));
+    requireDoubledInPlace(values.data(), static_cast<int*>(device), 5000);
+    HIP(hipHostUnregister(values.data()));
+}
+
+void managed() {
+    int* values = nullptr;
+    HIP(hipMallocManaged(&values, 500 * sizeof(int)));
+    HIP(hipMemPrefetchAsync(values, 500 * sizeof(int), 0));
+    requireDoubledInPlace(values, values, 500);
+    HIP(hipFree(values));
+}
+
+void managedVariable() {
+    addToManaged<<<1, 5>>>();
+    HIP(hipDeviceSynchronize());
+    REQUIRE(managedTotal == 110);
+    managedTotal = 1;
+    addToManaged<<<1, 3>>>();
+    HIP(hipDeviceSynchronize());
+    REQUIRE(managedTotal == 4);
+}
+
+void streamOrdered() {
+    hipStream_t stream;
+    HIP(hipStreamCreate(&stream));
+    for (int round = 0; round < 3; ++round) {
+        std::vector<int> values = sequence(700, round);
+        void* device = nullptr;
+        HIP(hipMallocAsync(&device, 700 * sizeof(int), stream));
+        HIP(hipMemcpyAsync(device, values.data(), 700 * sizeof(int), hipMemcpyHostToDevice, stream));
+        launchTwice(static_cast<int*>(device), 700, stream);
+        HIP(hipMemcpyAsync(values.data(), device, 700 * sizeof(int), hipMemcpyDeviceToHost, stream));
+        HIP(hipFreeAsync(device, stream));
+        HIP(hipStreamSynchronize(stream));
+        REQUIRE(values == sequence(700, 2 * round, 2));
+    }
+}
+
+void symbols() {
+    const int values[4] = {1, 20, 300, 4000};
+    HIP(hipMemcpyToSymbol(HIP_SYMBOL(factors), values, sizeof values));
+    useSymbols<<<1, 4>>>();
+    int total = 0;
+    HIP(hipMemcpyFromSymbol(&total, HIP_SYMBOL(counter), sizeof total));
+    REQUIRE(total == 4326);
+}
+
+void heap() {
+    int* sums = deviceArray<int>(8);
+    useHeap<<<1, 8>>>(sums);
+    REQUIRE(download(sums, 8) == sequence(8, 12, 3));
+}
+
+void poison() {
+    for (int round = 0; round < 2; ++round) {
+        auto* words = deviceArray<std::uint32_t>(1000);
+        REQUIRE(download(words, 1000) == std::vector<std::uint32_t>(1000, kPoison));
+        HIP(hipMemset(words, 0, 1000 * sizeof *words));
+        HIP(hipFree(words));
+    }
+    std::uint32_t* host = nullptr;
+    HIP(hipHostMalloc(&host, 64));
+    REQUIRE(host[15] == kPoison);
+}
+
+void hugeAllocation() {
+    constexpr std::size_t kWords = (std::size_t{2} << 30) / 4 + 3;
+    auto* words = deviceArray<std::uint32_t>(kWords);
+    HIP(hipMemset(words + 5, 0, 4));
+    REQUIRE(download(words + 5, 1)[0] == 0);
+    // What was written at one place shows at no other.
+    for (std::size_t i = 5 + (1 << 19); i < kWords; i += 1 << 19)
+        REQUIRE(download(words + i, 1)[0] == kPoison);
+    REQUIRE(download(words + kWords - 1, 1)[0] == kPoison);
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    REQUIRE(usage.ru_maxrss < 1 << 20);
+}
+
+void outOfMemory() {
+    std::size_t before = 0;
+    std::size_t after = 0;
+    std::size_t total = 0;
+    HIP(hipMemGetInfo(&before, &total));
+    void* block = deviceArray<char>(64 << 20);
+    HIP(hipMemGetInfo(&after, &total));
+    REQUIRE(before - after >= 64 << 20);
+    REQUIRE(hipMalloc(&block, total + 1) == hipErrorOutOfMemory);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    return runCase(argc, argv,
+                   {{"copies", copies},
+                    {"fills", fills},
+                    {"pitched-copies", pitchedCopies},
+                    {"volume-copies", volumeCopies},
+                    {"pinned", pinned},
+                    {"registered", registered},
+                    {"managed", managed},
+                    {"managed-variable", managedVariable},
+                    {"stream-ordered", streamOrdered},
+                    {"symbols", symbols},
+                    {"heap", heap},
+                    {"poison", poison},
+                    {"huge-allocation", hugeAllocation},
+                    {"out-of-memory", outOfMemory}});
+}
