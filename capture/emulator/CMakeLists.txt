@@ -3,8 +3,9 @@
 find_path(LANESCOPE_HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH /opt/rocm PATH_SUFFIXES include REQUIRED)
 
 add_library(lanescope_emulator SHARED
-    agents.cpp copy_engine.cpp foreign_code.cpp gpu_model.cpp host_access_guard.cpp host_process.cpp
-    kernel_runner.cpp loader.cpp memory.cpp pages.cpp queue.cpp runtime.cpp signal_handlers.cpp signals.cpp
+    agents.cpp copy_engine.cpp fault_report.cpp foreign_code.cpp gpu_model.cpp host_access_guard.cpp
+    host_process.cpp kernel_runner.cpp loader.cpp memory.cpp pages.cpp queue.cpp runtime.cpp settings.cpp
+    signal_handlers.cpp signals.cpp
     api/copies.cpp api/executables.cpp api/loader_extension.cpp api/memory.cpp api/queues.cpp api/signals.cpp
     api/system.cpp api/unsupported.cpp)
 target_include_directories(lanescope_emulator SYSTEM PRIVATE "${LANESCOPE_HSA_INCLUDE_DIR}")

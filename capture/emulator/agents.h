@@ -32,6 +32,8 @@ struct Agent {
     Agent(const GpuModel& gpuModel, std::uint32_t gpuNode);
 
     bool isGpu() const { return model != nullptr; }
+    /// Its place among the GPUs, whatever HIP_VISIBLE_DEVICES says.
+    std::uint32_t gpuIndex() const { return node - 1; }
     /// "gfx90a:sramecc+:xnack-"
     std::string targetId() const;
     /// Where ordinary allocations and code objects go.

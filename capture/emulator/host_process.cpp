@@ -49,6 +49,11 @@ void abortWith(std::string_view text) {
     if (spoken.test_and_set()) {
         while (true) pause();
     }
+    // A forked child's buffer is a copy of its parent's, and a thread that holds the lock may never let go.
+    if (!isForkedChild() && ftrylockfile(stdout) == 0) {
+        std::fflush(stdout);
+        funlockfile(stdout);
+    }
     say(text);
     std::abort();
 }

@@ -13,8 +13,8 @@ namespace lanescope::emulator {
 /// Writes "lanescope: TEXT" and a newline to standard error, in one piece.
 void say(std::string_view text);
 
-/// Says `text` and aborts, as AMD's runtime does after a GPU fault. Of several threads, only the first
-/// speaks.
+/// Says `text` and aborts, as AMD's runtime does after a GPU fault. What the program has printed comes out
+/// first. Of several threads, only the first speaks.
 [[noreturn]] void abortWith(std::string_view text);
 
 /// Starts a thread that takes none of the program's asynchronous signals.

@@ -4,16 +4,12 @@
 
 #include <string>
 
+#include "capture/emulator/fault_report.h"
 #include "capture/emulator/host_process.h"
 #include "core/base/error.h"
-#include "core/base/text.h"
-#include "core/debuginfo/debug_info.h"
-#include "core/debuginfo/names.h"
 
 namespace lanescope::emulator {
 namespace {
-
-using interpreter::Fault;
 
 interpreter::DispatchSettings settingsOf(const hsa_kernel_dispatch_packet_t& packet, const hsa_queue_t& queue,
                                          std::uint64_t index, const Agent& gpu) {
@@ -27,43 +23,8 @@ interpreter::DispatchSettings settingsOf(const hsa_kernel_dispatch_packet_t& pac
             .groupSize = {packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z},
             .ldsSize = packet.group_segment_size,
             .privateSize = packet.private_segment_size,
-            .cooperative = queue.type == HSA_QUEUE_TYPE_COOPERATIVE};
-}
-
-std::string kernelName(const LoadedCode& code, std::uint64_t descriptor) {
-    for (const auto& [name, symbol] : code.symbols()) {
-        if (symbol.elf.kind != ElfSymbol::Kind::KernelDescriptor) continue;
-        if (code.base() + symbol.elf.address != descriptor) continue;
-        return printable(demangle(name.substr(0, name.rfind(".kd"))));
-    }
-    return fmt::format("at {:#x}", descriptor);
-}
-
-std::string position(Dim3 at) {
-    return fmt::format("({}, {}, {})", at.x, at.y, at.z);
-}
-
-std::string sourceLine(const LoadedCode& code, const Fault& fault) {
-    std::vector<std::uint64_t> returnAddresses;
-    const DebugInfo debugInfo(code.elf());
-    if (const auto location = debugInfo.blame(fault.pc - code.base(), returnAddresses)) {
-        return printable(toText(*location));
-    }
-    if (debugInfo.sourceFiles().empty()) return "unknown; compile with -g to see it";
-    return "unknown";
-}
-
-std::string report(const LoadedCode& code, std::uint64_t descriptor, const Fault& fault) {
-    const std::string kernel = kernelName(code, descriptor);
-    const bool isRuntimes = kernel.starts_with("__amd_rocclr_");
-    return fmt::format(
-        "The emulated GPU stopped kernel {}. {}\n"
-        "  source       {}\n"
-        "  instruction  {}\n"
-        "  work-group   {}, wave {}, lane {}, work-item {}",
-        kernel, fault.description,
-        isRuntimes ? "a copy or fill made by the HIP runtime" : sourceLine(code, fault), fault.instruction,
-        position(fault.group), fault.wave, fault.lane, position(fault.workItem));
+            .cooperative = queue.type == HSA_QUEUE_TYPE_COOPERATIVE,
+            .residentWaves = kComputeUnits * gpu.model->wavesPerComputeUnit};
 }
 
 }  // namespace
@@ -77,16 +38,16 @@ void KernelRunner::run(const hsa_kernel_dispatch_packet_t& packet, const hsa_que
 
     interpreter::HostHooks hooks{.interrupt = [this](std::uint32_t) { m_signals.deliverInterrupts(); },
                                  .realTime = timestampNow};
-    std::optional<Fault> fault;
+    std::optional<interpreter::Fault> fault;
     try {
-        const interpreter::Dispatch dispatch(m_memory.map(), settingsOf(packet, queue, index, code->gpu()),
-                                             std::move(hooks));
+        const interpreter::Dispatch dispatch(m_memory.seenBy(code->gpu()),
+                                             settingsOf(packet, queue, index, code->gpu()), std::move(hooks));
         fault = m_scheduler.run(dispatch, stop);
     } catch (const Error& error) {
         throw Error(fmt::format("The emulated GPU could not start kernel {}. {}",
                                 kernelName(*code, packet.kernel_object), error.what()));
     }
-    if (fault) throw Error(report(*code, packet.kernel_object, *fault));
+    if (fault) throw Error(reportFault(m_memory, *code, packet.kernel_object, *fault));
 }
 
 }  // namespace lanescope::emulator

@@ -14,8 +14,8 @@ namespace lanescope::emulator {
 /// Hands dispatch packets to the wave interpreter. All queues share it, and may use it at once.
 class KernelRunner {
 public:
-    KernelRunner(Memory& memory, SignalPool& signals, const Loader& loader)
-        : m_memory(memory), m_signals(signals), m_loader(loader) {}
+    KernelRunner(Memory& memory, SignalPool& signals, const Loader& loader, unsigned threads)
+        : m_memory(memory), m_signals(signals), m_loader(loader), m_scheduler(threads) {}
 
     /// `packet` is in the queue's ring. A fault is thrown as an Error with its whole report. Throws
     /// Cancelled.

@@ -29,12 +29,12 @@ LoadedCode::LoadedCode(Memory& memory, const Executable& executable, const Agent
       m_elf(readFor(gpu, m_file)),
       m_size(imageSize(m_elf)),
       m_image(memory.makeImage(gpu.mainPool(), m_size)),
-      m_mappings{memory.map()} {
+      m_mappings{memory} {
     std::byte* host = m_image->storage.data();
     loadImage(m_elf, base(), {host, m_size}, resolve);
     for (const ElfSegment& segment : m_elf.segments()) {
         // Constants stay writable, as on a card, because hipMemcpyToSymbol may write them with a kernel.
-        memory.map().map(
+        memory.map(
             {.address = base() + segment.address,
              .size = wholeWords(segment.memorySize),
              .host = host + segment.address,
@@ -52,7 +52,7 @@ LoadedCode::LoadedCode(Memory& memory, const Executable& executable, const Agent
 }
 
 LoadedCode::Mappings::~Mappings() {
-    for (const std::uint64_t address : addresses) map.unmap(address);
+    for (const std::uint64_t address : addresses) memory.unmap(address);
 }
 
 const Symbol* Executable::findSymbol(std::string_view name) const {

@@ -45,7 +45,7 @@ public:
 private:
     /// Unmaps what it was given, also when loading fails half way.
     struct Mappings {
-        interpreter::AddressMap& map;
+        Memory& memory;
         std::vector<std::uint64_t> addresses;
         ~Mappings();
     };

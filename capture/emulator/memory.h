@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -51,7 +52,7 @@ struct Backing {
 class Memory {
 public:
     /// With `strict`, the host faults when it touches device memory.
-    explicit Memory(bool strict) : m_strict(strict) {}
+    Memory(std::size_t gpuCount, bool strict) : m_strict(strict), m_views(gpuCount) {}
 
     /// Poisoned memory. Throws std::bad_alloc when the pool or the host has no room.
     std::uint64_t allocate(const Pool& pool, std::size_t size);
@@ -67,8 +68,19 @@ public:
     /// Maps one of the runtime's own structures.
     void share(std::span<std::byte> host, std::string label);
 
-    interpreter::AddressMap& map() { return m_map; }
-    RegionPtr find(std::uint64_t address) const { return m_map.find(address); }
+    /// Device memory is reached by its own GPU, and all other memory by every GPU. Throws Error on overlap.
+    void map(const Region& region);
+    bool unmap(std::uint64_t address);
+    /// Lets `gpu` reach a peer's region, until that is unmapped.
+    void allow(const Agent& gpu, const Region& region);
+
+    /// What the kernels of `gpu` reach.
+    const interpreter::AddressMap& seenBy(const Agent& gpu) const;
+    RegionPtr find(std::uint64_t address) const { return m_all.find(address); }
+    /// Whether `address` was in one of the allocations freed last.
+    bool wasFreed(std::uint64_t address) const;
+    /// Whether `address` is in the program's ordinary memory.
+    bool isPageable(std::uint64_t address) const;
 
 private:
     /// The pins of one host address. Unpinning does not say which it means, so all stay until the last goes.
@@ -77,13 +89,24 @@ private:
         std::vector<RegionPtr> regions;
     };
 
+    struct Range {
+        std::uint64_t address = 0;
+        std::uint64_t size = 0;
+    };
+
     std::shared_ptr<Backing> makeBacking(Backing::Kind kind, const Pool& pool, Pages storage,
                                          std::size_t size) const;
     RegionPtr mapPin(std::span<std::byte> host, const Pool& pool);
 
     const bool m_strict;
-    interpreter::AddressMap m_map;
+    /// Held while regions are mapped or unmapped, so that the views always agree with m_all.
+    std::mutex m_mappingMutex;
+    interpreter::AddressMap m_all;
+    /// One for each GPU.
+    std::deque<interpreter::AddressMap> m_views;
+
     mutable std::mutex m_mutex;
+    std::deque<Range> m_freed;
     std::map<const void*, Pins> m_pins;
     std::map<const Agent*, std::uint64_t> m_used;
 };

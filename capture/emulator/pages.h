@@ -28,6 +28,10 @@ public:
     static Pages poisoned(std::size_t size);
 
     std::byte* data() const { return m_data; }
+    /// The spare page counts.
+    bool holds(std::uint64_t address) const {
+        return m_data && address - reinterpret_cast<std::uint64_t>(m_data) < m_mappedSize;
+    }
 
 private:
     Pages(std::size_t size, int protection);

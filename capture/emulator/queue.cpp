@@ -81,8 +81,8 @@ Queue::Queue(Memory& memory, SignalPool& signals, KernelRunner& kernels, std::ui
 
 Queue::~Queue() {
     m_thread = {};
-    m_memory.map().unmap(reinterpret_cast<std::uint64_t>(&m_shared));
-    m_memory.map().unmap(reinterpret_cast<std::uint64_t>(m_ring.data()));
+    m_memory.unmap(reinterpret_cast<std::uint64_t>(&m_shared));
+    m_memory.unmap(reinterpret_cast<std::uint64_t>(m_ring.data()));
     m_signals.release(m_doorbell);
 }
 

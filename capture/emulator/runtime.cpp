@@ -1,7 +1,6 @@
 #include "capture/emulator/runtime.h"
 
 #include <atomic>
-#include <cstdlib>
 
 #include "capture/emulator/foreign_code.h"
 #include "capture/emulator/host_access_guard.h"
@@ -12,11 +11,6 @@ namespace {
 
 std::atomic<Runtime*> instance = nullptr;
 
-std::string_view setting(const char* name, std::string_view fallback) {
-    const char* value = std::getenv(name);
-    return value && *value != '\0' ? value : fallback;
-}
-
 }  // namespace
 
 void Runtime::start() {
@@ -25,11 +19,10 @@ void Runtime::start() {
     const std::scoped_lock lock(starting);
     if (instance) return;
 
-    const std::array gpus{&findGpuModel(setting("LANESCOPE_EMULATOR_ARCH", "gfx90a"))};
-    const bool strict = setting("LANESCOPE_EMULATOR_STRICT", "0") == "1";
-    auto* runtime = new Runtime(gpus, strict);
+    const Settings settings = Settings::fromEnvironment();
+    auto* runtime = new Runtime(settings);
     watchForFork();
-    if (strict) explainHostAccessFaults(runtime->memory());
+    if (settings.strict) explainHostAccessFaults(runtime->memory());
     reportForeignCode(TargetId::parse(runtime->agents().back().targetId()));
     instance = runtime;
 }
@@ -38,9 +31,12 @@ Runtime* Runtime::current() {
     return isForkedChild() ? nullptr : instance.load();
 }
 
-Runtime::Runtime(std::span<const GpuModel* const> gpus, bool strict) : m_memory(strict) {
+Runtime::Runtime(const Settings& settings)
+    : m_memory(settings.gpuCount, settings.strict),
+      m_kernels(m_memory, m_signals, m_loader, settings.threads) {
     m_agents.emplace_back();
-    for (const GpuModel* model : gpus) m_agents.emplace_back(*model, m_agents.size());
+    for (std::uint32_t node = 1; node <= settings.gpuCount; ++node)
+        m_agents.emplace_back(*settings.model, node);
 }
 
 Agent* Runtime::findAgent(hsa_agent_t handle) {

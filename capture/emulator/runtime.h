@@ -12,6 +12,7 @@
 #include "capture/emulator/loader.h"
 #include "capture/emulator/memory.h"
 #include "capture/emulator/queue.h"
+#include "capture/emulator/settings.h"
 #include "capture/emulator/signal_handlers.h"
 #include "capture/emulator/signals.h"
 
@@ -40,13 +41,13 @@ public:
     bool destroyQueue(const hsa_queue_t* queue);
 
 private:
-    Runtime(std::span<const GpuModel* const> gpus, bool strict);
+    explicit Runtime(const Settings& settings);
 
     Memory m_memory;
     SignalPool m_signals{m_memory};
     SignalHandlers m_signalHandlers{m_signals};
     Loader m_loader{m_memory};
-    KernelRunner m_kernels{m_memory, m_signals, m_loader};
+    KernelRunner m_kernels;
     std::deque<Agent> m_agents;
 
     std::mutex m_queuesMutex;

@@ -149,7 +149,9 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t*
             const Agent* agent = runtime.findAgent(handle);
             const bool possible = agent && accessOf(*agent, *Backing::of(*region)->pool) !=
                                                HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
-            return possible ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INVALID_AGENT;
+            if (!possible) return HSA_STATUS_ERROR_INVALID_AGENT;
+            if (agent->isGpu()) runtime.memory().allow(*agent, *region);
+            return HSA_STATUS_SUCCESS;
         });
     });
 }

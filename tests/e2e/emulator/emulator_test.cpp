@@ -89,6 +89,7 @@ TEST_P(Emulator, DeviceAndConstantVariables) { expectMemoryCase("symbols"); }
 TEST_P(Emulator, DeviceMalloc) { expectMemoryCase("heap"); }
 TEST_P(Emulator, FreshMemoryIsPoisoned) { expectMemoryCase("poison"); }
 TEST_P(Emulator, HugeAllocationIsPoisonedWithoutUsingMemory) { expectMemoryCase("huge-allocation"); }
+TEST_P(Emulator, ManySmallAllocations) { expectMemoryCase("many-allocations"); }
 TEST_P(Emulator, RunsOutOfMemory) { expectMemoryCase("out-of-memory"); }
 
 TEST_P(Emulator, DispatchIsAsynchronousAndTimed) { expectExecutionCase("asynchronous"); }
@@ -110,6 +111,23 @@ TEST_P(Emulator, DefinesEveryImportAndDescribesItself) {
 
 TEST_P(Emulator, LoadsAndUnloadsAModule) {
     expectPasses("emulator_execution", {"module", buildPath("tests/code/emulator_module.co")});
+}
+
+TEST_P(Emulator, SeveralGpus) {
+    expectPasses("emulator_memory", {"several-gpus", "3"}, {.environment = {"LANESCOPE_EMULATOR_GPUS=3"}});
+}
+
+TEST_P(Emulator, VisibleDevicesSelectGpus) {
+    expectPasses("emulator_memory", {"several-gpus", "2"},
+                 {.environment = {"LANESCOPE_EMULATOR_GPUS=4", "HIP_VISIBLE_DEVICES=1,3"}});
+}
+
+TEST_P(Emulator, PeerMemoryNeedsPeerAccess) {
+    const ProcessOptions twoGpus{.environment = {"LANESCOPE_EMULATOR_GPUS=2"}};
+    expectPasses("emulator_memory", {"peer-access"}, twoGpus);
+    const ProcessResult result = emulate("emulator_faults", {"peer-memory"}, twoGpus);
+    EXPECT_EQ(result.status, kAborted) << result;
+    EXPECT_THAT(result.err, HasSubstr("belongs to another GPU; call hipDeviceEnablePeerAccess"));
 }
 
 TEST_P(Emulator, DevicePrintf) {
@@ -141,9 +159,10 @@ TEST_P(Emulator, ForkedChildCannotLaunch) {
 }
 
 TEST_P(Emulator, OverrunOfOneElementFaults) {
-    expectFault("overrun", AllOf(HasSubstr("kernel storeEach(int*)"), HasSubstr("end of a device allocation"),
-                                 HasSubstr("_store_dword"), HasSubstr("(2, 0, 0), wave 1, lane 63,"),
-                                 HasSubstr(faultLine("The store."))));
+    expectFault("overrun",
+                AllOf(HasSubstr("kernel storeEach(int*)"), HasSubstr("end of a device allocation"),
+                      HasSubstr("_store_dword"), Not(HasSubstr("cause")),
+                      HasSubstr("(2, 0, 0), wave 1, lane 63,"), HasSubstr(faultLine("The store."))));
 }
 
 TEST_P(Emulator, NullPointerFaults) {
@@ -151,7 +170,14 @@ TEST_P(Emulator, NullPointerFaults) {
 }
 
 TEST_P(Emulator, FreedMemoryFaults) {
-    expectFault("after-free", HasSubstr(faultLine("The load.")));
+    expectFault("after-free", AllOf(HasSubstr(faultLine("The load.")), HasSubstr("has been freed")));
+}
+
+TEST_P(Emulator, UnwrittenPointerFaultsAndEarlierOutputSurvives) {
+    const ProcessResult result = emulate("emulator_faults", {"unwritten-pointer"});
+    EXPECT_EQ(result.status, kAborted) << result;
+    EXPECT_EQ(result.out, "before\n");
+    EXPECT_THAT(result.err, HasSubstr("read from memory that was never written"));
 }
 
 TEST_P(Emulator, UnregisteredMemoryFaults) {
@@ -178,7 +204,7 @@ TEST_P(Emulator, KernelsCannotWritePageableMemory) {
     const ProcessResult result = emulate("emulator_faults", {"host-pointer"});
     constexpr int kMemoryUntouched = 40;
     EXPECT_EQ(result.status, kMemoryUntouched) << result;
-    EXPECT_THAT(result.err, HasSubstr(faultLine("The store.")));
+    EXPECT_THAT(result.err, AllOf(HasSubstr(faultLine("The store.")), HasSubstr("ordinary host memory")));
 }
 
 TEST_P(Emulator, StrictModeStopsTheHostInDeviceMemory) {
@@ -218,6 +244,14 @@ TEST_P(Emulator, RefusesAnUnknownArchitecture) {
                    {.environment = {"LD_PRELOAD=" + emulatorLibrary(), "LANESCOPE_EMULATOR_ARCH=gfx1"}});
     EXPECT_THAT(result.out, Not(HasSubstr("done")));
     EXPECT_THAT(result.err, StartsWith("lanescope: There is no emulated \"gfx1\"; choose gfx90a"));
+}
+
+TEST_P(Emulator, RefusesABadSetting) {
+    const ProcessResult result =
+        emulate("emulator_execution", {"properties"}, {.environment = {"LANESCOPE_EMULATOR_GPUS=two"}});
+    EXPECT_THAT(result.out, Not(HasSubstr("done")));
+    EXPECT_EQ(result.err,
+              "lanescope: LANESCOPE_EMULATOR_GPUS is \"two\"; set it to a number from 1 to 16.\n");
 }
 
 INSTANTIATE_FOR_HIP_RUNTIMES(Emulator);

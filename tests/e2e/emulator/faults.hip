@@ -79,6 +79,19 @@ void unregistered() {
     finish();
 }
 
+void peerMemory() {
+    int* values = deviceArray<int>(64);
+    HIP(hipSetDevice(1));
+    storeEach<<<1, 64>>>(values);
+    finish();
+}
+
+void unwrittenPointer() {
+    std::puts("before");
+    storeEach<<<1, 64>>>(download(deviceArray<int*>(1), 1)[0]);
+    finish();
+}
+
 void failedAssertion() {
     checkItem<<<2, 128>>>(128 + 64 + 5);
     finish();
@@ -121,6 +134,8 @@ int main(int argc, char** argv) {
                     {"after-free", afterFree},
                     {"host-pointer", hostPointer},
                     {"unregistered", unregistered},
+                    {"peer-memory", peerMemory},
+                    {"unwritten-pointer", unwrittenPointer},
                     {"assertion", failedAssertion},
                     {"trap", trapped},
                     {"unknown-instruction", unknownInstruction},

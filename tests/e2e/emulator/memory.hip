@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <set>
 
 #include "tests/e2e/emulator/cases.h"
 
@@ -225,6 +226,53 @@ void outOfMemory() {
     REQUIRE(hipMalloc(&block, total + 1) == hipErrorOutOfMemory);
 }
 
+void severalGpus() {
+    int count = 0;
+    HIP(hipGetDeviceCount(&count));
+    REQUIRE(count == std::atoi(caseArgument));
+    std::set<int> buses;
+    int* previous = nullptr;
+    for (int gpu = 0; gpu < count; ++gpu) {
+        HIP(hipSetDevice(gpu));
+        int bus = 0;
+        HIP(hipDeviceGetAttribute(&bus, hipDeviceAttributePciBusId, gpu));
+        REQUIRE(buses.insert(bus).second);
+        symbols();  // Each GPU has variables of its own.
+
+        int* values = upload(sequence(1000));
+        if (previous) HIP(hipMemcpyPeer(values, gpu, previous, gpu - 1, 1000 * sizeof(int)));
+        launchTwice(values, 1000);
+        REQUIRE(download(values, 1000) == sequence(1000, 0, 2 << gpu));
+        previous = values;
+    }
+}
+
+void peerAccess() {
+    int* before = upload(sequence(1000));
+    HIP(hipSetDevice(1));
+    int possible = 0;
+    HIP(hipDeviceCanAccessPeer(&possible, 1, 0));
+    REQUIRE(possible == 1);
+    HIP(hipDeviceEnablePeerAccess(0, 0));
+    HIP(hipSetDevice(0));
+    int* after = upload(sequence(1000));
+    HIP(hipSetDevice(1));
+    for (int* values : {before, after}) {
+        launchTwice(values, 1000);
+        HIP(hipDeviceSynchronize());
+        REQUIRE(download(values, 1000) == sequence(1000, 0, 2));
+    }
+}
+
+// More than a process may have mappings.
+void manyAllocations() {
+    std::vector<int*> blocks(70'000);
+    for (int*& block : blocks) block = deviceArray<int>(1);
+    HIP(hipMemsetD32(blocks.back(), 21, 1));
+    launchTwice(blocks.back(), 1);
+    REQUIRE(download(blocks.back(), 1)[0] == 42);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -242,5 +290,8 @@ int main(int argc, char** argv) {
                     {"heap", heap},
                     {"poison", poison},
                     {"huge-allocation", hugeAllocation},
-                    {"out-of-memory", outOfMemory}});
+                    {"out-of-memory", outOfMemory},
+                    {"many-allocations", manyAllocations},
+                    {"several-gpus", severalGpus},
+                    {"peer-access", peerAccess}});
 }
