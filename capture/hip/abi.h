@@ -1,0 +1,98 @@
+#pragma once
+
+// The little of HIP's public binary interface that the recorder needs. It includes no HIP header, so that one
+// build serves every release, and names only what has been the same in all of them.
+
+#include <cstdint>
+#include <cstring>
+
+#include "core/base/dim3.h"
+
+namespace lanescope::hip {
+
+/// Any pointer or handle that is only passed on or compared.
+using Handle = const void*;
+
+inline std::uint64_t addressOf(Handle handle) {
+    return reinterpret_cast<std::uintptr_t>(handle);
+}
+
+/// What `pointer` points at; all zero if it is null.
+template <class T>
+T valueAt(const void* pointer) {
+    T value{};
+    if (pointer) std::memcpy(&value, pointer, sizeof value);
+    return value;
+}
+
+enum Status : std::int32_t {
+    kSuccess = 0,
+    kNotReady = 600,
+    kNotSupported = 801,
+    kCaptureInvalidated = 901,
+    kCaptureUnjoined = 904,
+};
+
+enum CopyKind : std::int32_t { kHostToHost, kHostToDevice, kDeviceToHost, kDeviceToDevice, kAnyDirection };
+
+inline constexpr std::uint64_t kLegacyStream = 1;
+inline constexpr std::uint64_t kPerThreadStream = 2;
+
+struct Extent {
+    std::uint64_t width, height, depth;
+
+    std::uint64_t volume() const { return width * height * depth; }
+};
+
+struct PitchedPointer {
+    Handle pointer;
+    std::uint64_t pitch, width, height;
+};
+
+struct ChannelFormat {
+    std::int32_t x, y, z, w, kind;
+};
+
+struct IpcHandle {
+    char reserved[64];
+};
+
+/// hipLaunchParams
+struct StubLaunchParameters {
+    Handle function;
+    Dim3 grid, block;
+    Handle arguments;
+    std::uint64_t dynamicLds;
+    Handle stream;
+};
+
+/// hipFunctionLaunchParams
+struct HandleLaunchParameters {
+    Handle function;
+    Dim3 grid, block;
+    std::uint32_t dynamicLds;
+    Handle stream;
+    Handle arguments;
+};
+
+/// hipLaunchConfig_t with a 64-bit `Size`, and HIP_LAUNCH_CONFIG with a 32-bit one.
+template <class Size>
+struct LaunchConfig {
+    Dim3 grid, block;
+    Size dynamicLds;
+    Handle stream;
+    Handle attributes;
+    std::uint32_t attributeCount;
+};
+
+/// hipKernelNodeParams
+struct KernelNodeParameters {
+    Dim3 block;
+    Handle extra;
+    Handle function;
+    Dim3 grid;
+    Handle arguments;
+    std::uint32_t dynamicLds;
+};
+
+}  // namespace lanescope::hip

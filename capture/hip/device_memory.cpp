@@ -1,0 +1,137 @@
+#include "capture/hip/device_memory.h"
+
+#include <unordered_map>
+
+#include "capture/hip/definitions.h"
+#include "capture/hip/hooks.h"
+#include "capture/spool/guest.h"
+#include "hip_functions.h"
+
+namespace lanescope::hip {
+namespace {
+
+struct Variable {
+    std::string name;
+    std::uint64_t size = 0;
+};
+
+struct Registry {
+    Regions live;
+    /// When each of those was made.
+    std::unordered_map<std::uint64_t, Time> times;
+    /// By their stand-ins in the host's memory.
+    std::unordered_map<Handle, Variable> variables;
+
+    /// Removes those that start in the range, and are no younger than `time`.
+    void remove(std::uint64_t address, std::uint64_t size, Time time) {
+        for (auto it = live.lower_bound(address); it != live.end() && it->first - address < size;) {
+            if (times[it->first] > time) {
+                ++it;
+            } else {
+                times.erase(it->first);
+                it = live.erase(it);
+            }
+        }
+    }
+};
+
+void addAllocation(spool::DumpedRegion region) {
+    if (region.address == 0 || region.size == 0) return;
+    const Time time = spool::now();
+    spool::store(spool::AllocationRecord{region.address, region.size, region.kind}, time, region.name);
+    if (!spool::recording()->settings.dump) return;
+
+    auto& registry = immortal<Registry>();
+    const std::lock_guard lock(registryMutex());
+    const spool::DumpedRegion* stale = findRegion(registry.live, region.address);
+    if (stale && region.address - stale->address < stale->size) registry.remove(stale->address, 1, kMaxTime);
+    registry.remove(region.address, region.size, kMaxTime);
+    registry.times[region.address] = time;
+    registry.live[region.address] = std::move(region);
+}
+
+void removeAllocations(std::uint64_t address, std::uint64_t size, Time time) {
+    spool::store(spool::ReleaseRecord{address, size}, time);
+    if (!spool::recording()->settings.dump) return;
+    const std::lock_guard lock(registryMutex());
+    immortal<Registry>().remove(address, size, time);
+}
+
+void addRangeAround(Handle pointer, MemoryKind kind, const char* name = "") {
+    if (const auto region = askRuntimeAbout(addressOf(pointer))) {
+        addAllocation({region->address, region->size, kind, name});
+    }
+}
+
+}  // namespace
+
+const spool::DumpedRegion* findRegion(const Regions& regions, std::uint64_t address) {
+    const auto above = regions.upper_bound(address);
+    if (above == regions.begin()) return nullptr;
+    const spool::DumpedRegion& region = std::prev(above)->second;
+    return address - region.address <= region.size ? &region : nullptr;
+}
+
+Regions liveAllocations() {
+    const std::lock_guard lock(registryMutex());
+    return immortal<Registry>().live;
+}
+
+std::optional<spool::DumpedRegion> askRuntimeAbout(std::uint64_t address) {
+    Handle base = nullptr;
+    std::uint64_t size = 0;
+    const OwnCalls own;
+    const bool found = real::hipMemGetAddressRange(&base, &size, reinterpret_cast<Handle>(address)) == kSuccess;
+    if (!found || address - addressOf(base) >= size) return std::nullopt;
+    return spool::DumpedRegion{addressOf(base), size};
+}
+
+void Allocate::after(Call&) const {
+    addAllocation({addressOf(valueAt<Handle>(address)), pitch ? *pitch * size : size, kind, name ? name : ""});
+}
+
+void AllocateVolume::after(Call&) const {
+    const auto volume = valueAt<PitchedPointer>(memory);
+    addAllocation({addressOf(volume.pointer), volume.pitch * extent.height * extent.depth, MemoryKind::Device});
+}
+
+void ImportMemory::after(Call&) const {
+    addRangeAround(valueAt<Handle>(address), MemoryKind::Device);
+}
+
+void MapHostMemory::after(Call&) const {
+    const auto mapped = valueAt<Handle>(deviceAddress);
+    if (mapped != hostAddress) addRangeAround(mapped, MemoryKind::Host);
+}
+
+void Release::before(Call&) {
+    begun = spool::now();
+}
+
+void Release::after(Call&) const {
+    // By the time that the call returns, another thread may have been given the same address.
+    if (address) removeAllocations(addressOf(address), size, begun);
+}
+
+void RegisterVariable::after(Call&) const {
+    const std::lock_guard lock(registryMutex());
+    immortal<Registry>().variables[hostVariable] = {name ? name : "", size};
+}
+
+void FindVariable::after(Call&) const {
+    std::unique_lock lock(registryMutex());
+    const auto& variables = immortal<Registry>().variables;
+    const auto found = variables.find(hostVariable);
+    if (found == variables.end()) return;
+    const Variable variable = found->second;
+    lock.unlock();
+    addAllocation({addressOf(valueAt<Handle>(address)), variable.size, MemoryKind::Global, variable.name});
+}
+
+void FindModuleVariable::after(Call&) const {
+    if (!address || !name) return;
+    if (!size) return addRangeAround(*address, MemoryKind::Global, name);
+    addAllocation({addressOf(*address), *size, MemoryKind::Global, name});
+}
+
+}  // namespace lanescope::hip

@@ -1,0 +1,54 @@
+#include "capture/hip/dump_gate.h"
+
+#include <unistd.h>
+
+#include "capture/spool/guest.h"
+
+namespace lanescope::hip {
+namespace {
+
+constinit std::mutex gateMutex;
+constinit std::atomic<std::uint64_t> launchCount = 0;
+constinit std::atomic<std::uint32_t> callsInside = 0;
+
+}  // namespace
+
+bool enterGate(Gate gate) {
+    const spool::Settings& settings = spool::recording()->settings;
+    if (!settings.dump || launchCount > settings.lastDumped) return false;
+    gateMutex.lock();
+    if (gate == Gate::TouchesMemory) {
+        ++callsInside;
+        gateMutex.unlock();
+    }
+    return true;
+}
+
+void leaveGate(Gate gate, std::uint32_t launches) {
+    if (gate == Gate::TouchesMemory) {
+        --callsInside;
+    } else {
+        launchCount += launches;
+        gateMutex.unlock();
+    }
+}
+
+void reopenGateInChild() {
+    // The threads that were in it do not exist here.
+    new (&gateMutex) std::mutex;
+    launchCount = 0;
+    callsInside = 0;
+}
+
+std::uint64_t launchesSoFar() {
+    return launchCount;
+}
+
+bool waitForOtherCalls(Time limit) {
+    for (const Time start = spool::now(); callsInside > 0; ::usleep(50)) {
+        if (spool::now() - start > limit) return false;
+    }
+    return true;
+}
+
+}  // namespace lanescope::hip

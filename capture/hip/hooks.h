@@ -1,0 +1,346 @@
+#pragma once
+
+// What calls mean beyond their arguments. hip_functions.txt gives a function its hook, which the wrapper makes
+// from the parameters, and runs around the program's own calls only (see Hook in call.h).
+
+#include <vector>
+
+#include "capture/hip/call.h"
+
+namespace lanescope::hip {
+
+struct Stream;
+
+/// The first of the two events that time a piece of work, where events are used.
+struct EventStart {
+    Handle event = nullptr;
+    Time queuedAt = 0;
+};
+
+/// Work that a call is giving to a stream. It has none if the work is only being captured into a graph.
+struct Submission {
+    const Stream* stream = nullptr;
+    EventStart timer;
+};
+
+// Launches and transfers: launch_hooks.cpp
+
+enum LaunchStyle : std::uint32_t {
+    kCooperative = spool::LaunchRecord::Cooperative,
+    kGridInWorkItems = spool::LaunchRecord::GridInWorkItems,
+    /// The kernel is named by a hipFunction_t, and not by its stub in the host's code.
+    kByHandle = 1U << 16,
+};
+
+struct LaunchRequest {
+    Handle function = nullptr;
+    Dim3 grid;
+    Dim3 block;
+    std::uint64_t dynamicLds = 0;
+    Handle stream = nullptr;
+    /// An array of pointers to the arguments, or else a list in `extra` that leads to one block of them.
+    Handle arguments = nullptr;
+    Handle extra = nullptr;
+    std::uint32_t style = 0;
+};
+
+LaunchRequest fromLaunchConfig(Handle config, Handle function, Handle arguments);
+LaunchRequest fromDriverLaunchConfig(Handle config, Handle function, Handle arguments, Handle extra);
+
+struct Launch {
+    static constexpr Gate kGate = Gate::Launches;
+    LaunchRequest request;
+    /// Why it cannot be dumped, if it cannot.
+    const char* undumpable = nullptr;
+    Submission submission;
+
+    void before(Call& call);
+    void after(Call& call) const;
+    void afterFailure(Call& call) const;
+};
+
+struct LaunchList {
+    static constexpr Gate kGate = Gate::Launches;
+    Handle list;
+    std::int64_t count;
+    std::uint32_t style = 0;
+    std::vector<Launch> launches;
+
+    void before(Call& call);
+    void after(Call& call) const;
+    void afterFailure(Call& call) const;
+};
+
+struct ConfigureCall {
+    Dim3 grid;
+    Dim3 block;
+    std::uint64_t dynamicLds;
+    Handle stream;
+
+    void after(Call& call) const;
+};
+
+struct SetUpArgument {
+    Handle value;
+    std::uint64_t size;
+    std::uint64_t offset;
+
+    void after(Call& call) const;
+};
+
+struct LaunchConfigured {
+    static constexpr Gate kGate = Gate::Launches;
+    Handle function;
+    Launch launch;
+
+    void before(Call& call);
+    void after(Call& call) const { launch.after(call); }
+    void afterFailure(Call& call) const { launch.afterFailure(call); }
+};
+
+inline constexpr std::uint64_t kUnknownSize = UINT64_MAX;
+
+struct Copy {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+    std::int32_t kind;
+    std::uint64_t bytes;
+    Handle stream = nullptr;
+    Handle destination = nullptr;
+    Handle source = nullptr;
+    Submission submission;
+
+    void before(Call& call);
+    void after(Call& call) const;
+    void afterFailure(Call& call) const;
+};
+
+struct Fill {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+    std::uint64_t bytes;
+    Handle stream = nullptr;
+    Submission submission;
+
+    void before(Call& call);
+    void after(Call& call) const;
+    void afterFailure(Call& call) const;
+};
+
+// Graphs: graph_hooks.cpp
+
+struct InstantiateGraph {
+    const Handle* executable;
+    Handle graph;
+
+    void after(Call& call) const;
+};
+
+struct UpdateGraph {
+    Handle executable;
+    Handle graph;
+
+    void after(Call& call) const;
+};
+
+struct UpdateGraphKernel {
+    Handle executable;
+    Handle node;
+    Handle parameters;
+
+    void after(Call& call) const;
+};
+
+struct UpdateChildGraph {
+    Handle executable;
+    Handle node;
+    Handle graph;
+
+    void after(Call& call) const;
+};
+
+struct EnableGraphNode {
+    Handle executable;
+    Handle node;
+    bool enabled;
+
+    void after(Call& call) const;
+};
+
+struct DestroyGraph {
+    Handle executable;
+
+    void before(Call& call) const;
+};
+
+struct LaunchGraph {
+    static constexpr Gate kGate = Gate::Launches;
+    Handle executable;
+    Handle stream;
+    const Stream* target = nullptr;
+
+    void before(Call& call);
+    void after(Call& call) const;
+};
+
+// Memory: device_memory.cpp
+
+struct Allocate {
+    MemoryKind kind;
+    const Handle* address;
+    /// In bytes, or in rows where there is a pitch.
+    std::uint64_t size;
+    const std::uint64_t* pitch = nullptr;
+    const char* name = nullptr;
+
+    void after(Call& call) const;
+};
+
+struct AllocateVolume {
+    const PitchedPointer* memory;
+    Extent extent;
+
+    void after(Call& call) const;
+};
+
+struct ImportMemory {
+    const Handle* address;
+
+    void after(Call& call) const;
+};
+
+/// Registered host memory can have another address on the device.
+struct MapHostMemory {
+    const Handle* deviceAddress;
+    Handle hostAddress;
+
+    void after(Call& call) const;
+};
+
+struct Release {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+    Handle address;
+    std::uint64_t size = 1;
+    Time begun = 0;
+
+    void before(Call& call);
+    void after(Call& call) const;
+};
+
+struct RegisterVariable {
+    Handle hostVariable;
+    const char* name;
+    std::uint64_t size;
+
+    void after(Call& call) const;
+};
+
+struct FindVariable {
+    const Handle* address;
+    Handle hostVariable;
+
+    void after(Call& call) const;
+};
+
+struct FindModuleVariable {
+    const Handle* address;
+    const std::uint64_t* size;
+    const char* name;
+
+    void after(Call& call) const;
+};
+
+// Code: kernels.cpp
+
+struct RegisterBundle {
+    Handle wrapper;
+
+    void after(Call& call) const;
+};
+
+struct LoadModule {
+    const Handle* module;
+
+    void after(Call& call) const;
+};
+
+struct UnloadModule {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+    Handle module;
+
+    void before(Call& call) const;
+};
+
+inline constexpr bool kHostStub = true;
+
+struct NameKernel {
+    const Handle* function;
+    Handle module;
+    const char* name;
+    bool isHostStub = false;
+
+    void after(Call& call) const;
+};
+
+struct AliasKernel {
+    const Handle* function;
+    Handle original;
+
+    void after(Call& call) const;
+};
+
+// Streams: streams.cpp
+
+struct CreateStream {
+    const Handle* stream;
+
+    void after(Call& call) const;
+};
+
+struct DestroyStream {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+    Handle stream;
+
+    void before(Call& call) const;
+};
+
+struct BeginCapture {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+
+    static void before(Call& call);
+    static void afterFailure(Call& call);
+};
+
+struct EndCapture {
+    static void after(Call& call);
+    static void afterFailure(Call& call);
+};
+
+// The rest
+
+/// The call makes a stream wait for something that the host may do only later. dump.cpp
+struct WaitForHost {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+    Handle stream;
+
+    void after(Call& call) const;
+};
+
+/// event_timer.cpp
+struct Synchronise {
+    static void after(Call& call);
+};
+
+/// event_timer.cpp
+struct ResetDevice {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+
+    static void before(Call& call);
+};
+
+/// lookup.cpp
+struct FindFunction {
+    Handle* found;
+
+    void after(Call& call) const;
+};
+
+}  // namespace lanescope::hip

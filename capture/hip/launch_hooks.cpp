@@ -1,0 +1,236 @@
+#include <algorithm>
+#include <array>
+
+#include "capture/hip/dump.h"
+#include "capture/hip/event_timer.h"
+#include "capture/hip/launches.h"
+#include "capture/hip/streams.h"
+#include "capture/hip/timing.h"
+#include "capture/spool/guest.h"
+
+namespace lanescope::hip {
+namespace {
+
+using spool::LaunchRecord;
+
+/// The mark that leads a launch's `extra` list, and is followed by the address of the arguments.
+constexpr std::uintptr_t kBufferPointer = 1;
+
+constexpr std::int32_t kCooperativeAttribute = 2;
+constexpr std::int64_t kMaxDevicesInOneLaunch = 1024;
+constexpr std::size_t kMaxArgumentBytes = spool::kMaxRecordSize / 2;
+
+struct ConfiguredCall {
+    LaunchRequest request;
+    Bytes arguments;
+};
+
+/// hipConfigureCall pushes, and hipLaunchByPtr pops.
+thread_local std::vector<ConfiguredCall> configuredCalls;
+
+const std::byte* argumentBlock(Handle extra) {
+    const auto* list = static_cast<const Handle*>(extra);
+    return list && addressOf(list[0]) == kBufferPointer ? static_cast<const std::byte*>(list[1]) : nullptr;
+}
+
+/// Reads exactly what the runtime will read. False if something is missing, and the launch will fail.
+bool gatherArguments(const ArgumentLayout& layout, const LaunchRequest& request, std::byte* into) {
+    const auto* pointers = static_cast<const Handle*>(request.arguments);
+    const std::byte* block = pointers ? nullptr : argumentBlock(request.extra);
+    std::fill_n(into, layout.size, std::byte{0});
+    for (const ArgumentLayout::Slot& slot : layout.slots) {
+        const Handle value = pointers ? *pointers++ : block ? block + slot.offset : nullptr;
+        if (!value) return false;
+        std::memcpy(into + slot.offset, value, slot.size);
+    }
+    return true;
+}
+
+template <class Size>
+LaunchRequest fromConfig(Handle pointer, Handle function, Handle arguments, Handle extra, std::uint32_t style) {
+    // The size of an attribute differs by release, so only the first is read.
+    struct Attribute {
+        std::int32_t id;
+        alignas(8) std::int32_t value;
+    };
+    const auto config = valueAt<LaunchConfig<Size>>(pointer);
+    const auto first = valueAt<Attribute>(config.attributeCount > 0 ? config.attributes : nullptr);
+    if (first.id == kCooperativeAttribute && first.value != 0) style |= kCooperative;
+    return {function, config.grid, config.block, config.dynamicLds, config.stream, arguments, extra, style};
+}
+
+template <class Parameters>
+LaunchRequest fromList(Handle list, std::int64_t index, std::uint32_t style) {
+    const Parameters& it = static_cast<const Parameters*>(list)[index];
+    return {it.function, it.grid, it.block, it.dynamicLds, it.stream, it.arguments, nullptr, style};
+}
+
+CopyDirection directionOf(std::int32_t kind) {
+    switch (kind) {
+    case kHostToHost: return CopyDirection::HostToHost;
+    case kHostToDevice: return CopyDirection::HostToDevice;
+    case kDeviceToHost: return CopyDirection::DeviceToHost;
+    case kDeviceToDevice: return CopyDirection::DeviceToDevice;
+    default: return CopyDirection::Unknown;
+    }
+}
+
+Submission beginTransfer(Call& call, Handle handle, spool::TransferRecord record) {
+    const Stream* stream = record.bytes != 0 ? streamForWork(call, handle) : nullptr;
+    if (!stream) return {};
+    record.ticket = call.ticket();
+    record.stream = stream->id;
+    if (record.bytes == kUnknownSize) record.bytes = 0;
+    spool::store(record, spool::now());
+    call.announceTransfer();
+    return {stream, startEventTimer(*stream)};
+}
+
+void finishWork(Call& call, const Submission& submission, EventKind kind) {
+    if (!submission.stream) return;
+    const bool timed = stopEventTimer(submission.timer, *submission.stream, call.ticket(), kind);
+    if (timed && kind != EventKind::Kernel) call.expectTransfer();
+    noteWork(*submission.stream);
+}
+
+void cancelWork(const Submission& submission) {
+    if (submission.stream) cancelEventTimer(submission.timer, *submission.stream);
+}
+
+}  // namespace
+
+void storeLaunch(Call& call, const Kernel& kernel, const Stream& stream, const LaunchRequest& request,
+                 std::uint32_t flags) {
+    LaunchRecord record{.ticket = call.ticket(),
+                        .kernel = kernel.id,
+                        .stream = stream.id,
+                        .grid = request.grid,
+                        .block = request.block,
+                        .dynamicLds = static_cast<std::uint32_t>(request.dynamicLds),
+                        .flags = flags | (request.style & ~kByHandle)};
+    call.announceKernel();
+    bool hasArguments = kernel.layout && kernel.layout->size <= kMaxArgumentBytes && !(flags & LaunchRecord::InGraph);
+    std::byte* const body = spool::reserve(sizeof record + (hasArguments ? kernel.layout->size : 0));
+    if (!body) return;
+    hasArguments = hasArguments && gatherArguments(*kernel.layout, request, body + sizeof record);
+    if (!hasArguments) record.flags |= LaunchRecord::NoArguments;
+    std::memcpy(body, &record, sizeof record);
+    spool::commit(record.kType, spool::now(), sizeof record + (hasArguments ? kernel.layout->size : 0));
+}
+
+LaunchRequest fromLaunchConfig(Handle config, Handle function, Handle arguments) {
+    return fromConfig<std::uint64_t>(config, function, arguments, nullptr, 0);
+}
+
+LaunchRequest fromDriverLaunchConfig(Handle config, Handle function, Handle arguments, Handle extra) {
+    return fromConfig<std::uint32_t>(config, function, arguments, extra, kByHandle);
+}
+
+void Launch::before(Call& call) {
+    submission.stream = streamForWork(call, request.stream);
+    if (!submission.stream) return;
+    const Kernel& kernel = kernelFor(request.function, submission.stream->device, (request.style & kByHandle) != 0);
+    storeLaunch(call, kernel, *submission.stream, request);
+
+    if (isChosenForDump(call, kernel)) {
+        Bytes arguments(kernel.layout ? kernel.layout->size : 0);
+        if (undumpable) {
+            skipDump(undumpable);
+        } else if (!kernel.layout || !gatherArguments(*kernel.layout, request, arguments.data())) {
+            skipDump("its arguments are unknown");
+        } else {
+            dumpBefore(call, kernel, *submission.stream, arguments);
+        }
+    }
+    submission.timer = startEventTimer(*submission.stream);
+}
+
+void Launch::after(Call& call) const {
+    finishWork(call, submission, EventKind::Kernel);
+    dumpAfter(call);
+}
+
+void Launch::afterFailure(Call& call) const {
+    cancelWork(submission);
+    cancelDump(call);
+}
+
+void LaunchList::before(Call& call) {
+    if (!list || count > kMaxDevicesInOneLaunch) return;
+    call.wantKernelNames();
+    for (std::int64_t i = 0; i < count; ++i) {
+        launches.push_back({style & kByHandle ? fromList<HandleLaunchParameters>(list, i, style)
+                                              : fromList<StubLaunchParameters>(list, i, style),
+                            count > 1 ? "it is one of several that start together" : nullptr});
+        launches.back().before(call);
+    }
+}
+
+void LaunchList::after(Call& call) const {
+    for (const Launch& launch : launches) launch.after(call);
+}
+
+void LaunchList::afterFailure(Call& call) const {
+    for (const Launch& launch : launches) launch.afterFailure(call);
+}
+
+void ConfigureCall::after(Call&) const {
+    configuredCalls.push_back({{nullptr, grid, block, dynamicLds, stream}});
+}
+
+void SetUpArgument::after(Call&) const {
+    if (configuredCalls.empty() || !value || size > kMaxArgumentBytes || offset > kMaxArgumentBytes) return;
+    Bytes& arguments = configuredCalls.back().arguments;
+    arguments.resize(std::max(arguments.size(), offset + size));
+    std::copy_n(static_cast<const std::byte*>(value), size, arguments.data() + offset);
+}
+
+void LaunchConfigured::before(Call& call) {
+    if (configuredCalls.empty()) return;
+    ConfiguredCall configured = std::move(configuredCalls.back());
+    configuredCalls.pop_back();
+    // The program may have set up less than the kernel takes.
+    const Stream* stream = streamForWork(call, configured.request.stream);
+    const ArgumentLayout* layout = stream ? kernelFor(function, stream->device, false).layout : nullptr;
+    if (layout && configured.arguments.size() < layout->size) configured.arguments.resize(layout->size);
+
+    const std::array<Handle, 2> extra{reinterpret_cast<Handle>(kBufferPointer), configured.arguments.data()};
+    launch.request = configured.request;
+    launch.request.function = function;
+    launch.request.extra = extra.data();
+    launch.before(call);
+    launch.request.extra = nullptr;
+}
+
+void Copy::before(Call& call) {
+    // Between pageable buffers, only the runtime knows whether the device takes part.
+    if (kind == kHostToHost && timingSource() != TimingSource::Activity) return;
+    submission = beginTransfer(call, stream,
+                               {.bytes = bytes,
+                                .destination = addressOf(destination),
+                                .source = addressOf(source),
+                                .kind = EventKind::Copy,
+                                .direction = directionOf(kind)});
+}
+
+void Copy::after(Call& call) const {
+    finishWork(call, submission, EventKind::Copy);
+}
+
+void Copy::afterFailure(Call&) const {
+    cancelWork(submission);
+}
+
+void Fill::before(Call& call) {
+    submission = beginTransfer(call, stream, {.bytes = bytes, .kind = EventKind::Fill});
+}
+
+void Fill::after(Call& call) const {
+    finishWork(call, submission, EventKind::Fill);
+}
+
+void Fill::afterFailure(Call&) const {
+    cancelWork(submission);
+}
+
+}  // namespace lanescope::hip

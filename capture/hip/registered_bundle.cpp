@@ -1,0 +1,89 @@
+#include "capture/hip/registered_bundle.h"
+
+#include <dlfcn.h>
+
+#include <array>
+
+#include "capture/hip/call.h"
+#include "capture/hip/definitions.h"
+#include "capture/spool/guest.h"
+#include "core/base/error.h"
+#include "core/codeobject/bundle.h"
+#include "hip_functions.h"
+
+namespace lanescope::hip {
+namespace {
+
+struct BundleWrapper {
+    static constexpr std::uint32_t kMagic = 0x48495046;
+    std::uint32_t magic;
+    std::uint32_t version;
+    Handle bundle;
+};
+
+/// The properties differ by release, but in all of them the target is the first "gfx" after the name.
+TargetId targetOf(int device) {
+    constexpr std::size_t kNameSize = 256;
+    std::array<char, 8192> properties{};
+    const OwnCalls own;
+    real::hipGetDeviceProperties(properties.data(), device);
+    const std::size_t at = std::string_view(properties.data(), properties.size()).find("gfx", kNameSize);
+    return TargetId::parse(at == std::string_view::npos ? "" : &properties[at]);
+}
+
+/// The library is opened only now, and privately, so that the program's own choice of it stands.
+template <class Signature>
+Signature* functionOf(const char* library, const char* name) {
+    void* handle = ::dlopen(library, RTLD_NOW | RTLD_LOCAL);
+    void* function = handle ? systemDlsym()(handle, name) : nullptr;
+    if (!function) throw Error(std::string("The GPU code is compressed, and ") + library + " is not installed.");
+    return reinterpret_cast<Signature*>(function);
+}
+
+Bytes decompress(ByteView bundle) {
+    const CompressedBundle compressed = readCompressedBundle(bundle);
+    Bytes plain(compressed.unpackedSize);
+    unsigned long size = plain.size();
+    if (compressed.method == CompressedBundle::Method::Zstd) {
+        size = functionOf<std::size_t(void*, std::size_t, Handle, std::size_t)>("libzstd.so.1", "ZSTD_decompress")(
+            plain.data(), plain.size(), compressed.data.data(), compressed.data.size());
+    } else {
+        functionOf<int(void*, unsigned long*, Handle, unsigned long)>("libz.so.1", "uncompress")(
+            plain.data(), &size, compressed.data.data(), compressed.data.size());
+    }
+    if (size != plain.size()) throw Error("The compressed GPU code is damaged.");
+    return plain;
+}
+
+[[noreturn]] void refuseOtherGpu(const std::vector<BundleEntry>& entries, const TargetId& device) {
+    std::string built;
+    for (const BundleEntry& entry : entries) {
+        if (!entry.target.processor.empty()) built += (built.empty() ? "" : ", ") + entry.target.toString();
+    }
+    if (built.empty() || device.processor.empty()) throw Error("The program holds no code object for this GPU.");
+    const std::string sentence = "The program has code for " + built + ", but the GPU is a " + device.toString() +
+                                 "; compile it with --offload-arch=" + device.processor + ".";
+    // The emulated GPU says this itself.
+    if (!spool::recording()->settings.emulated) warn(sentence);
+    throw Error(sentence);
+}
+
+}  // namespace
+
+ByteView registeredBundle(Handle wrapper) {
+    const auto fields = valueAt<BundleWrapper>(wrapper);
+    return fields.magic == BundleWrapper::kMagic && fields.bundle ? containerAt(fields.bundle) : ByteView();
+}
+
+std::shared_ptr<const CodeObject> codeFromBundle(ByteView bundle, int device) {
+    Bytes plain;
+    if (identifyContainer(bundle) == CodeContainer::CompressedBundle) bundle = plain = decompress(bundle);
+    if (identifyContainer(bundle) == CodeContainer::Elf) return readCodeObject(bundle);
+    const std::vector<BundleEntry> entries = readBundle(bundle);
+    const TargetId target = targetOf(device);
+    const BundleEntry* entry = selectEntry(entries, target);
+    if (!entry) refuseOtherGpu(entries, target);
+    return readCodeObject(entry->contents);
+}
+
+}  // namespace lanescope::hip

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include "capture/hip/abi.h"
+
+namespace lanescope::hip {
+
+/// Something that a handle names on a device. It is never destroyed, since caches may still point at it.
+struct Cached {
+    Handle handle = nullptr;
+    int device = 0;
+    /// The handle is gone, and may come to name something else.
+    std::atomic<bool> retired = false;
+};
+
+/// Spares a thread the registry's lock for what it has met before.
+template <class T, unsigned Bits>
+class ThreadCache {
+public:
+    /// A negative `device` stands for any.
+    const T* find(Handle handle, int device) const {
+        const T* entry = m_entries[indexOf(handle, device)];
+        const bool hit = entry && entry->handle == handle && (device < 0 || entry->device == device) &&
+                         !entry->retired.load(std::memory_order_acquire);
+        return hit ? entry : nullptr;
+    }
+
+    void remember(Handle handle, int device, const T* entry) { m_entries[indexOf(handle, device)] = entry; }
+
+private:
+    static std::size_t indexOf(Handle handle, int device) {
+        constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+        return (addressOf(handle) + static_cast<std::uint64_t>(device)) * kGoldenRatio >> (64 - Bits);
+    }
+
+    std::array<const T*, std::size_t{1} << Bits> m_entries{};
+};
+
+}  // namespace lanescope::hip

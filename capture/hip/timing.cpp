@@ -1,0 +1,93 @@
+#include "capture/hip/timing.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "capture/hip/definitions.h"
+#include "capture/hip/event_timer.h"
+#include "capture/hip/streams.h"
+#include "capture/hip/tracer.h"
+#include "capture/spool/guest.h"
+#include "hip_functions.h"
+
+namespace lanescope::hip {
+namespace {
+
+using spool::TimingRequest;
+
+/// A program that ends with work in flight did not want to wait for it, so neither do we for long.
+constexpr Time kExitWaitForWork = 50'000'000;
+/// The runtime reports finished work on a thread of its own, a little after it has woken the program.
+constexpr Time kExitWaitForRecords = 1'000'000'000;
+
+constinit std::atomic<TimingSource> source = TimingSource::Unknown;
+constinit std::atomic<bool> sourceStored = false;
+constinit std::atomic<bool> exitHandlerSet = false;
+// Different threads write these two.
+alignas(64) constinit std::atomic<std::uint64_t> submitted = 0;
+alignas(64) constinit std::atomic<std::uint64_t> delivered = 0;
+
+TimingSource withoutActivityRecords() {
+    if (spool::recording()->settings.timing == TimingRequest::Auto) return TimingSource::Events;
+    warn("This HIP runtime gives no activity records that Lanescope can use, so device work is untimed; "
+         "record with --timing events.");
+    return TimingSource::Off;
+}
+
+TimingSource choose() {
+    switch (spool::recording()->settings.timing) {
+    case TimingRequest::Off: return TimingSource::Off;
+    case TimingRequest::Events: return TimingSource::Events;
+    default: return attachTracer() ? TimingSource::Activity : withoutActivityRecords();
+    }
+}
+
+void collectAtExit() {
+    // From inside a call, exit() comes from a signal handler, and the runtime's locks may be held.
+    if (delivered >= submitted || source == TimingSource::Off || isInsideCall() || isAnyStreamCapturing()) return;
+    const spool::ErrnoGuard errnoGuard;
+    // Asking also makes the runtime look at work that nobody has waited for.
+    const bool idle = waitUntilIdle(kExitWaitForWork);
+    collectEventTimes();
+    if (!idle || source != TimingSource::Activity) return;
+    for (Time lastNews = spool::now(); delivered < submitted && spool::now() - lastNews < kExitWaitForRecords;) {
+        const std::uint64_t before = delivered;
+        ::usleep(200);
+        if (delivered != before) lastNews = spool::now();
+    }
+}
+
+}  // namespace
+
+void startTiming() {
+    if (sourceStored || !exists(Function::hipGetDeviceCount)) return;
+    [[maybe_unused]] static const TimingSource chosen = source = choose();
+    sourceStored = spool::store(spool::TimingRecord{source});
+}
+
+void restartTimingInChild() {
+    sourceStored = false;
+    submitted = 0;
+}
+
+TimingSource timingSource() {
+    return source.load(std::memory_order_acquire);
+}
+
+void giveUpActivityRecords() {
+    source = withoutActivityRecords();
+    spool::store(spool::TimingRecord{source});
+}
+
+void noteSubmitted(std::uint32_t count) {
+    submitted.fetch_add(count, std::memory_order_relaxed);
+    // Set this late, it runs before the runtime is taken down.
+    if (!exitHandlerSet.load(std::memory_order_relaxed) && !exitHandlerSet.exchange(true)) std::atexit(collectAtExit);
+}
+
+void noteDelivered() {
+    delivered.fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace lanescope::hip

@@ -1,0 +1,109 @@
+#pragma once
+
+// The spool is a private folder through which recorders hand records to the collector:
+//
+//     settings      what to record; written by the collector before the program starts
+//     trouble       one byte, set by a process that could not make its own file
+//     processes/*   a file for each process image: a header, a state for each chunk, then the chunks
+//     blobs/*       large payloads, such as code objects and dumped memory
+//
+// A thread owns one chunk at a time, mapped shared, so a record outlives SIGKILL once it is stored. The writer
+// marks a chunk in use, and the collector marks it free again when the capture holds what was in it. A process
+// keeps its file locked for as long as it lives. The layout is private to one build and may change freely.
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <tuple>
+
+namespace lanescope::spool {
+
+/// The environment variable that names the folder.
+inline constexpr const char* kFolderVariable = "LANESCOPE_SPOOL";
+
+inline constexpr const char* kSettingsFile = "/settings";
+inline constexpr const char* kTroubleFile = "/trouble";
+inline constexpr const char* kProcessFolder = "/processes";
+inline constexpr const char* kBlobFolder = "/blobs";
+
+enum class TimingRequest : std::uint8_t { Auto, Activity, Events, Off };
+
+struct Settings {
+    TimingRequest timing = TimingRequest::Auto;
+    bool emulated = false;
+    bool dump = false;
+    std::string dumpPattern;
+    std::uint64_t firstDumped = 0;
+    std::uint64_t lastDumped = UINT64_MAX;
+    bool exclude = false;
+    std::string excludePattern;
+
+    auto members() {
+        return std::tie(timing, emulated, dump, dumpPattern, firstDumped, lastDumped, exclude, excludePattern);
+    }
+};
+
+inline constexpr std::uint64_t kMagic = 0x31'4c'4f'4f'50'53'53'4c;  // "LSSPOOL1"
+inline constexpr std::uint32_t kChunkSize = 256U << 10;
+/// A backlog of 8 GiB for each process.
+inline constexpr std::uint32_t kMaxChunks = 32768;
+/// These stay mapped. Later ones hold only a backlog, which should wait on disk and not in the program.
+inline constexpr std::uint32_t kResidentChunks = 128;
+
+enum class ChunkState : std::uint8_t { Free, InUse };
+
+struct ProcessHeader {
+    std::uint64_t magic;
+    /// Records that found no room.
+    std::uint64_t dropped;
+    std::uint32_t pid;
+    /// How many chunks the file has room for so far.
+    std::uint32_t chunkCount;
+    char name[104];
+};
+
+inline constexpr std::size_t kChunkStatesOffset = sizeof(ProcessHeader);
+/// A multiple of every page size.
+inline constexpr std::size_t kFirstChunkOffset = 64U << 10;
+static_assert(kChunkStatesOffset + kMaxChunks <= kFirstChunkOffset);
+
+constexpr std::uint64_t chunkOffset(std::uint32_t index) {
+    return kFirstChunkOffset + std::uint64_t{index} * kChunkSize;
+}
+
+struct ChunkHeader {
+    /// Where the stored records end, counted from the chunk's start, with kChunkClosed once no more will come.
+    std::uint32_t progress;
+    std::uint32_t threadId;
+    /// Counts the process's chunks from 1, in the order in which threads took them.
+    std::uint64_t sequence;
+    /// The sequence of the thread's first chunk. Unlike a thread's id, it is never used again.
+    std::uint64_t lane;
+    char threadName[16];
+};
+
+inline constexpr std::uint32_t kChunkClosed = 1U << 31;
+
+enum class RecordType : std::uint8_t;
+
+struct RecordHeader {
+    /// With this header, and without the padding that starts the next record on a multiple of 8.
+    std::uint32_t size;
+    RecordType type;
+    /// The collector takes a process's records in the order of these times.
+    std::int64_t time;
+};
+
+inline constexpr std::size_t kMaxRecordSize = kChunkSize - sizeof(ChunkHeader);
+static_assert(sizeof(ChunkHeader) % 8 == 0 && sizeof(RecordHeader) == 16);
+
+constexpr std::size_t padded(std::size_t size) {
+    return (size + 7) & ~std::size_t{7};
+}
+
+/// Names a file among the blobs. 0 is none.
+enum class BlobId : std::uint64_t { None };
+
+std::string blobPath(const std::string& folder, BlobId blob);
+
+}  // namespace lanescope::spool
