@@ -30,7 +30,8 @@ struct ThreadState {
 constinit std::atomic<Ticket> nextTicketBatch = kTicketTag + kTicketsPerBatch;
 
 Ticket takeTicket() {
-    if (thread.nextTicket % kTicketsPerBatch == 0) thread.nextTicket = nextTicketBatch.fetch_add(kTicketsPerBatch);
+    if (thread.nextTicket % kTicketsPerBatch == 0)
+        thread.nextTicket = nextTicketBatch.fetch_add(kTicketsPerBatch);
     return thread.nextTicket++;
 }
 
@@ -58,7 +59,7 @@ bool Call::begin(Function function, const std::byte* arguments, const Hook* hook
     if (thread.inside) return false;
     thread.inside = true;
     const Treatment treatment = treatmentOf(function);
-    if (treatment == Treatment::PassThrough || (treatment == Treatment::Exclude && !hook)) {
+    if (treatment == Treatment::PassThrough) {
         thread.inside = false;
         return false;
     }
@@ -95,7 +96,8 @@ void Call::storeEntry(Function function) {
     const spool::CallEntryRecord record{toNumber(function)};
     std::size_t size = sizeof record + m_info->argumentBytes;
     if (m_info->hasText) {
-        forEachText(*m_info, m_arguments, [&](std::string_view text) { size += 8 + spool::padded(text.size()); });
+        forEachText(*m_info, m_arguments,
+                    [&](std::string_view text) { size += 8 + spool::padded(text.size()); });
     }
     std::byte* const body = spool::reserve(size);
     if (!body) return;
@@ -122,7 +124,8 @@ void Call::storeExit() {
     spool::CallExitRecord record{.result = m_info->results != 0 ? static_cast<std::int32_t>(m_result) : 0,
                                  .flags = m_flags,
                                  .transfers = static_cast<std::uint16_t>(std::min(m_transfers, 0xffffU))};
-    if (!succeeded() && record.result != kNotReady && !m_info->reportsEarlierError) record.flags |= record.Failed;
+    if (!succeeded() && record.result != kNotReady && !m_info->reportsEarlierError)
+        record.flags |= record.Failed;
     std::byte* const body = spool::reserve(sizeof record + kMaxOutValueBytes);
     if (!body) return;
 
@@ -131,8 +134,9 @@ void Call::storeExit() {
         unsigned bit = 1;
         for (const ValueInfo& value : m_info->values) {
             if (value.source != Source::Pointee && value.source != Source::Result) continue;
-            const auto* from = value.source == Source::Result ? spool::bytesOf(m_result).data()
-                                                              : valueAt<const std::byte*>(m_arguments + value.offset);
+            const auto* from = value.source == Source::Result
+                                   ? spool::bytesOf(m_result).data()
+                                   : valueAt<const std::byte*>(m_arguments + value.offset);
             if (from) {
                 std::memcpy(body + size, from + value.pointeeOffset, value.size);
                 size += spool::padded(value.size);

@@ -24,7 +24,8 @@ enum class Gate : std::uint8_t { None, TouchesMemory, Launches };
 class Hook {
 public:
     template <class T>
-    explicit Hook(T&& hook) : m_hook(&hook), m_before(&runBefore<T>), m_after(&runAfter<T>) {  // NOLINT(*-forwarding-*)
+    explicit Hook(T&& hook)
+        : m_hook(&hook), m_before(&runBefore<T>), m_after(&runAfter<T>) {  // NOLINT(*-forwarding-*)
         if constexpr (requires { T::kGate; }) m_gate = T::kGate;
     }
 
@@ -107,9 +108,9 @@ private:
     bool m_gated = false;
 };
 
-/// Encloses the recorder's own calls to the runtime. Neither they nor their device work are recorded, and they
-/// leave no error behind for hipGetLastError. They can erase one, as any call does before ROCm 7, so make them
-/// only before the program's call or after it has succeeded.
+/// Encloses the recorder's own calls to the runtime. Neither they nor their device work are recorded, and
+/// they leave no error behind for hipGetLastError. They can erase one, as any call does before ROCm 7, so
+/// make them only before the program's call or after it has succeeded.
 class OwnCalls {
 public:
     OwnCalls();

@@ -36,12 +36,13 @@ std::vector<spool::DumpedRegion> variablesOf(const ElfFile& elf, std::uint64_t l
         });
     };
     // A stripped file does not name its static variables, so its writable segments are taken whole.
-    const bool stripped =
-        std::ranges::none_of(elf.sections(), [](const ElfSection& section) { return section.name == ".symtab"; });
+    const bool stripped = std::ranges::none_of(
+        elf.sections(), [](const ElfSection& section) { return section.name == ".symtab"; });
     std::vector<spool::DumpedRegion> variables;
     for (const ElfSegment& segment : elf.segments()) {
         if (!stripped || !segment.writable || segment.memorySize == 0) continue;
-        variables.push_back({loadAddress + segment.address, segment.memorySize, MemoryKind::Global, "data segment"});
+        variables.push_back(
+            {loadAddress + segment.address, segment.memorySize, MemoryKind::Global, "data segment"});
     }
     std::uint64_t end = 0;
     for (const ElfSymbol& symbol : elf.symbols()) {
@@ -49,13 +50,15 @@ std::vector<spool::DumpedRegion> variablesOf(const ElfFile& elf, std::uint64_t l
         // The host can set an exported constant. The compiler's mark of a translation unit holds nothing.
         if (isWritable(symbol.address) ? stripped : !symbol.exported) continue;
         if (symbol.name.starts_with("__hip_cuid_")) continue;
-        variables.push_back({loadAddress + symbol.address, symbol.size, MemoryKind::Global, std::string(symbol.name)});
+        variables.push_back(
+            {loadAddress + symbol.address, symbol.size, MemoryKind::Global, std::string(symbol.name)});
         end = symbol.address + symbol.size;
     }
     return variables;
 }
 
-std::uint64_t findLoadAddress(const ElfFile& elf, const KernelMetadata& kernel, const DescriptorLookup& lookup) {
+std::uint64_t findLoadAddress(const ElfFile& elf, const KernelMetadata& kernel,
+                              const DescriptorLookup& lookup) {
     const std::optional<ElfSymbol> descriptor = elf.findSymbol(kernel.symbol);
     const std::uint64_t address = descriptor && lookup ? lookup(kernel.symbol) : 0;
     return address != 0 ? address - descriptor->address : 0;
@@ -63,11 +66,13 @@ std::uint64_t findLoadAddress(const ElfFile& elf, const KernelMetadata& kernel, 
 
 }  // namespace
 
-std::shared_ptr<const CodeObject> readCodeObject(ByteView image, const DescriptorLookup& addressOfDescriptor) {
+std::shared_ptr<const CodeObject> readCodeObject(ByteView image,
+                                                 const DescriptorLookup& addressOfDescriptor) {
     const ElfFile elf(image);
     const CodeObjectMetadata metadata = readMetadata(elf);
-    if (std::ranges::all_of(metadata.kernels,
-                            [](const KernelMetadata& kernel) { return kernel.name.starts_with("__amd_rocclr_"); })) {
+    if (std::ranges::all_of(metadata.kernels, [](const KernelMetadata& kernel) {
+            return kernel.name.starts_with("__amd_rocclr_");
+        })) {
         return nullptr;
     }
 
@@ -85,7 +90,8 @@ std::shared_ptr<const CodeObject> readCodeObject(ByteView image, const Descripto
     return code;
 }
 
-void addLoadedCode(std::uint64_t executable, ByteView image, const DescriptorLookup& addressOfDescriptor) noexcept {
+void addLoadedCode(std::uint64_t executable, ByteView image,
+                   const DescriptorLookup& addressOfDescriptor) noexcept {
     LoadedCode entry{.source = image.data(), .call = Call::outermostSerial(), .device = currentDevice()};
     std::string problem;
     try {

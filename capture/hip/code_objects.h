@@ -2,9 +2,9 @@
 
 // The code objects that are loaded in the process.
 //
-// Each is read and copied to the spool as it is loaded, since the program may free it at once. The collector keeps
-// only those whose kernels run. Kernel names repeat between code objects, so each is tied to its module: the one
-// whose call loaded it, or the bundle that it lies in.
+// Each is read and copied to the spool as it is loaded, since the program may free it at once. The collector
+// keeps only those whose kernels run. Kernel names repeat between code objects, so each is tied to its
+// module: the one whose call loaded it, or the bundle that it lies in.
 
 #include <functional>
 #include <memory>
@@ -40,9 +40,11 @@ struct CodeObject {
 using DescriptorLookup = std::function<std::uint64_t(const std::string& symbol)>;
 
 /// Throws Error if it is unreadable. Null if it holds no kernels but the runtime's own.
-std::shared_ptr<const CodeObject> readCodeObject(ByteView image, const DescriptorLookup& addressOfDescriptor = {});
+std::shared_ptr<const CodeObject> readCodeObject(ByteView image,
+                                                 const DescriptorLookup& addressOfDescriptor = {});
 
-void addLoadedCode(std::uint64_t executable, ByteView image, const DescriptorLookup& addressOfDescriptor) noexcept;
+void addLoadedCode(std::uint64_t executable, ByteView image,
+                   const DescriptorLookup& addressOfDescriptor) noexcept;
 void removeLoadedCode(std::uint64_t executable);
 
 /// Gives `module` what this thread has loaded during the program's current call.

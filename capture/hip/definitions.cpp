@@ -44,22 +44,27 @@ bool defineEnumeration(std::uint32_t id) {
 
 spool::ValueLayout::Place placeOf(Source source) {
     using Place = spool::ValueLayout::Place;
-    return source == Source::Argument ? Place::Arguments : source == Source::Text ? Place::Text : Place::OutValues;
+    return source == Source::Argument ? Place::Arguments
+           : source == Source::Text   ? Place::Text
+                                      : Place::OutValues;
 }
 
-bool storeDefinition(Function function, bool excluded) {
+bool storeDefinition(Function function) {
     const FunctionInfo& info = infoOf(function);
     const std::string_view name = info.name;
-    spool::FunctionRecord record{.id = toNumber(function),
-                                 .name = info.name,
-                                 .argumentBytes = info.argumentBytes,
-                                 .results = info.results,
-                                 .excluded = excluded,
-                                 .implicit = name.starts_with("__hipRegister") || name.starts_with("__hipUnregister")};
+    spool::FunctionRecord record{
+        .id = toNumber(function),
+        .name = info.name,
+        .argumentBytes = info.argumentBytes,
+        .results = info.results,
+        .excluded = isExcluded(info.name),
+        .implicit = name.starts_with("__hipRegister") || name.starts_with("__hipUnregister")};
     for (const ValueInfo& value : info.values) {
         if (!defineEnumeration(value.enumeration)) return false;
-        record.parameters.push_back(
-            {value.name, value.type, {placeOf(value.source), value.kind, value.offset, value.size}, value.enumeration});
+        record.parameters.push_back({value.name,
+                                     value.type,
+                                     {placeOf(value.source), value.kind, value.offset, value.size},
+                                     value.enumeration});
     }
     return defineEnumeration(info.results) && spool::store(record);
 }
@@ -76,9 +81,8 @@ Treatment define(Function function) {
         [[maybe_unused]] static const int once =
             ::pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, startOverInChild);
         startTiming();
-        const bool excluded = isExcluded(infoOf(function).name);
-        if (!storeDefinition(function, excluded)) return Treatment::Undefined;
-        treatment = excluded ? Treatment::Exclude : Treatment::Record;
+        if (!storeDefinition(function)) return Treatment::Undefined;
+        treatment = Treatment::Record;
     }
     treatments[toNumber(function)] = treatment;
     return treatment;

@@ -13,8 +13,6 @@ namespace lanescope::hip {
 enum class Treatment : std::uint8_t {
     Undefined,
     Record,
-    /// Only its hook runs, if it has one.
-    Exclude,
     /// No collector is listening.
     PassThrough,
 };

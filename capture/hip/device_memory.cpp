@@ -81,18 +81,21 @@ std::optional<spool::DumpedRegion> askRuntimeAbout(std::uint64_t address) {
     Handle base = nullptr;
     std::uint64_t size = 0;
     const OwnCalls own;
-    const bool found = real::hipMemGetAddressRange(&base, &size, reinterpret_cast<Handle>(address)) == kSuccess;
+    const bool found =
+        real::hipMemGetAddressRange(&base, &size, reinterpret_cast<Handle>(address)) == kSuccess;
     if (!found || address - addressOf(base) >= size) return std::nullopt;
     return spool::DumpedRegion{addressOf(base), size};
 }
 
 void Allocate::after(Call&) const {
-    addAllocation({addressOf(valueAt<Handle>(address)), pitch ? *pitch * size : size, kind, name ? name : ""});
+    addAllocation(
+        {addressOf(valueAt<Handle>(address)), pitch ? *pitch * size : size, kind, name ? name : ""});
 }
 
 void AllocateVolume::after(Call&) const {
     const auto volume = valueAt<PitchedPointer>(memory);
-    addAllocation({addressOf(volume.pointer), volume.pitch * extent.height * extent.depth, MemoryKind::Device});
+    addAllocation(
+        {addressOf(volume.pointer), volume.pitch * extent.height * extent.depth, MemoryKind::Device});
 }
 
 void ImportMemory::after(Call&) const {

@@ -1,7 +1,7 @@
 #pragma once
 
-// The memory that kernels can address. Every allocation goes to the spool. The process keeps a map of them too,
-// but only when dumping, which has to follow pointers before the launch goes ahead.
+// The memory that kernels can address. Every allocation goes to the spool. The process keeps a map of them
+// too, but only when dumping, which has to follow pointers before the launch goes ahead.
 
 #include <map>
 #include <optional>

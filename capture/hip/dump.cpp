@@ -122,7 +122,8 @@ private:
 
 bool readMemory(std::span<std::byte> into, std::uint64_t address, MemoryKind kind) {
     if (kind == MemoryKind::Global) return copyThroughHsa(into, address);
-    return real::hipMemcpy(into.data(), reinterpret_cast<Handle>(address), into.size(), kAnyDirection) == kSuccess;
+    return real::hipMemcpy(into.data(), reinterpret_cast<Handle>(address), into.size(), kAnyDirection) ==
+           kSuccess;
 }
 
 /// Copies the regions to one blob. With `reach`, which owns them, it also follows the pointers in them.
@@ -141,7 +142,8 @@ spool::BlobId saveContents(Dumper& dumper, const std::vector<DumpedRegion>& regi
                 throw Error("the runtime could not copy memory that it can reach");
             }
             if (reach) reach->scan(piece, sizeof(std::uint64_t));
-            if (!file.write(piece)) throw Error("the spool has no room for it; name a larger disk with --spool-dir");
+            if (!file.write(piece))
+                throw Error("the spool has no room for it; name a larger disk with --spool-dir");
             done += piece.size();
         }
     }
@@ -175,18 +177,21 @@ bool isChosenForDump(const Call& call, const Kernel& kernel) {
 }
 
 void skipDump(std::string_view because) {
-    spool::store(spool::DumpRecord{.problem = "This launch was not dumped because " + std::string(because) + "."});
+    spool::store(
+        spool::DumpRecord{.problem = "This launch was not dumped because " + std::string(because) + "."});
 }
 
 void dumpBefore(Call& call, const Kernel& kernel, const Stream& stream, ByteView arguments) {
     if (kernel.isCollective) return skipDump("it is a collective, which waits for other processes");
-    if (isAnyStreamCapturing()) return skipDump("a stream was being captured, and waiting would have spoilt that");
+    if (isAnyStreamCapturing())
+        return skipDump("a stream was being captured, and waiting would have spoilt that");
 
     call.markDisturbed();
     auto& dumper = immortal<Dumper>();
     dumper.device = stream.device;
     dumper.limit = waitLimit(liveAllocations());
-    if (!waitForQuiet(dumper)) return skipDump("earlier work did not finish, and may be waiting for the host");
+    if (!waitForQuiet(dumper))
+        return skipDump("earlier work did not finish, and may be waiting for the host");
 
     const Regions known = knownMemory(kernel, arguments);
     Reach reach(known);
@@ -214,7 +219,8 @@ void dumpAfter(const Call& call) {
         if (dumper.stalled) throw Error("it did not finish in time; set LANESCOPE_DUMP_WAIT to more seconds");
         dumper.record.after = saveContents(dumper, dumper.regions, nullptr);
     } catch (const Error& error) {
-        dumper.record.problem = std::string("The memory after a launch was not saved because ") + error.what() + ".";
+        dumper.record.problem =
+            std::string("The memory after a launch was not saved because ") + error.what() + ".";
     }
     spool::store(dumper.record);
 }

@@ -1,8 +1,9 @@
 #pragma once
 
-// Saves the memory that a launch can reach, before and after it. This is a slow path: it waits until the devices
-// are idle, copies through the runtime, and streams to the spool. The gate (dump_gate.h) is held throughout, so
-// there is one dump at a time. Every wait has a limit, since the work that it waits for may be waiting for us.
+// Saves the memory that a launch can reach, before and after it. This is a slow path: it waits until the
+// devices are idle, copies through the runtime, and streams to the spool. The gate (dump_gate.h) is held
+// throughout, so there is one dump at a time. Every wait has a limit, since the work that it waits for may be
+// waiting for us.
 //
 // These functions concern the launch that `call` stored last.
 

@@ -2,8 +2,9 @@
 
 // Keeps other threads from changing device memory while a launch is dumped.
 //
-// When dumping, launches take turns, and each holds the gate shut for as long as its call lasts. Other calls that
-// touch memory pass through it and run side by side, so a launch that is to be dumped waits for those to return.
+// When dumping, launches take turns, and each holds the gate shut for as long as its call lasts. Other calls
+// that touch memory pass through it and run side by side, so a launch that is to be dumped waits for those to
+// return.
 
 #include <cstdint>
 

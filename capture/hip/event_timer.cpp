@@ -71,7 +71,8 @@ void finishInterval(DeviceEvents& device, const Interval& interval) {
 }
 
 void collect(DeviceEvents& device, std::deque<Interval>& intervals) {
-    for (; !intervals.empty() && real::hipEventQuery(intervals.front().end) != kNotReady; intervals.pop_front()) {
+    for (; !intervals.empty() && real::hipEventQuery(intervals.front().end) != kNotReady;
+         intervals.pop_front()) {
         finishInterval(device, intervals.front());
     }
 }

@@ -2,9 +2,10 @@
 
 // Times device work with a pair of events around it, where there are no activity records.
 //
-// Events give only differences. One event of each device is the anchor, and is first taken to have happened when
-// it was queued. No event can happen before it is queued, so each that seems to moves the anchor later. That
-// places events on the host's clock to within the shortest launch latency, without ever waiting for the device.
+// Events give only differences. One event of each device is the anchor, and is first taken to have happened
+// when it was queued. No event can happen before it is queued, so each that seems to moves the anchor later.
+// That places events on the host's clock to within the shortest launch latency, without ever waiting for the
+// device.
 
 #include "capture/hip/hooks.h"
 

@@ -1,5 +1,5 @@
-// A graph runs its kernels with no launch calls. So the recorder lists them when the graph is instantiated, and
-// stores a launch for each whenever the graph is launched.
+// A graph runs its kernels with no launch calls. So the recorder lists them when the graph is instantiated,
+// and stores a launch for each whenever the graph is launched.
 
 #include <algorithm>
 #include <unordered_map>
@@ -23,7 +23,8 @@ struct GraphKernel {
 
 using GraphKernels = std::vector<GraphKernel>;
 
-/// By executable graph. A launch keeps its list without the lock, so a list in use is replaced and not changed.
+/// By executable graph. A launch keeps its list without the lock, so a list in use is replaced and not
+/// changed.
 struct Registry : std::unordered_map<Handle, std::shared_ptr<GraphKernels>> {};
 
 enum class NodeType { Kernel, ChildGraph, Other };
@@ -64,7 +65,8 @@ std::vector<Handle> nodesByLevel(Handle graph) {
         for (const Handle child : nodes[handle].children) ++nodes[child].parentsLeft;
     }
     std::vector<Handle> order;
-    std::ranges::copy_if(handles, std::back_inserter(order), [&](Handle it) { return nodes[it].parentsLeft == 0; });
+    std::ranges::copy_if(handles, std::back_inserter(order),
+                         [&](Handle it) { return nodes[it].parentsLeft == 0; });
 
     std::vector<Handle> ready = order;
     for (std::size_t i = 0; i < ready.size(); ++i) {
@@ -95,7 +97,8 @@ void listKernels(Handle graph, Handle outerNode, GraphKernels& kernels) {
         Handle child = nullptr;
         if (type == NodeType::Kernel && real::hipGraphKernelNodeGetParams(node, &parameters) == kSuccess) {
             kernels.push_back({outerNode ? outerNode : node, requestOf(parameters)});
-        } else if (type == NodeType::ChildGraph && real::hipGraphChildGraphNodeGetGraph(node, &child) == kSuccess) {
+        } else if (type == NodeType::ChildGraph &&
+                   real::hipGraphChildGraphNodeGetGraph(node, &child) == kSuccess) {
             listKernels(child, outerNode ? outerNode : node, kernels);
         }
     }
@@ -112,7 +115,8 @@ template <class Change>
 void changeKernels(Handle executable, Change change) {
     const std::lock_guard lock(registryMutex());
     std::shared_ptr<GraphKernels>& kernels = immortal<Registry>()[executable];
-    if (kernels.use_count() != 1) kernels = std::make_shared<GraphKernels>(kernels ? *kernels : GraphKernels());
+    if (kernels.use_count() != 1)
+        kernels = std::make_shared<GraphKernels>(kernels ? *kernels : GraphKernels());
     change(*kernels);
 }
 
@@ -121,7 +125,8 @@ void updateKernels(Handle executable, Handle onlyNode, const GraphKernels& updat
     changeKernels(executable, [&](GraphKernels& kernels) {
         auto next = updated.begin();
         for (GraphKernel& kernel : kernels) {
-            if (next != updated.end() && (!onlyNode || kernel.node == onlyNode)) kernel.request = next++->request;
+            if (next != updated.end() && (!onlyNode || kernel.node == onlyNode))
+                kernel.request = next++->request;
         }
     });
 }

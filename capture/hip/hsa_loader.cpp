@@ -39,7 +39,8 @@ private:
     std::atomic<void*> m_address = nullptr;
 };
 
-constinit HsaFunction<HsaStatus(Handle, std::size_t, HsaHandle*)> createReader("hsa_code_object_reader_create_from_memory");
+constinit HsaFunction<HsaStatus(Handle, std::size_t, HsaHandle*)> createReader(
+    "hsa_code_object_reader_create_from_memory");
 constinit HsaFunction<HsaStatus(HsaHandle, HsaHandle, HsaHandle, const char*, Handle)> loadCodeObject(
     "hsa_executable_load_agent_code_object");
 constinit HsaFunction<HsaStatus(HsaHandle, const char*)> freezeExecutable("hsa_executable_freeze");
@@ -126,7 +127,8 @@ HsaStatus hsa_executable_freeze(HsaHandle executable, const char* options) {
     // Outside a HIP call, the code is another library's, such as OpenMP's.
     if (status == kHsaSuccess && loaded.executable == executable && isInsideCall()) {
         const spool::ErrnoGuard errnoGuard;
-        addLoadedCode(executable, loaded.image, [&](const std::string& name) { return kernelAddress(loaded, name); });
+        addLoadedCode(executable, loaded.image,
+                      [&](const std::string& name) { return kernelAddress(loaded, name); });
     }
     return status;
 }

@@ -120,15 +120,17 @@ bool matchesDumpPattern(const std::string& mangledName) {
     if (!settings.dump || settings.dumpPattern.empty()) return settings.dump;
     static const auto* const pattern = new spool::NamePattern(settings.dumpPattern);
     // Without the prefix, a name such as "f" would be read as a type.
-    char* demangled =
-        mangledName.starts_with("_Z") ? abi::__cxa_demangle(mangledName.c_str(), nullptr, nullptr, nullptr) : nullptr;
+    char* demangled = mangledName.starts_with("_Z")
+                          ? abi::__cxa_demangle(mangledName.c_str(), nullptr, nullptr, nullptr)
+                          : nullptr;
     const bool found = pattern->isFoundIn(demangled ? demangled : mangledName.c_str());
     std::free(demangled);
     return found;
 }
 
 bool isCollective(std::string_view name) {
-    for (const char* stem : {"ncclKernel", "ncclDevKernel", "rccl_main_kernel", "rcclGenericKernel", "mscclKernel"}) {
+    for (const char* stem :
+         {"ncclKernel", "ncclDevKernel", "rccl_main_kernel", "rcclGenericKernel", "mscclKernel"}) {
         if (name.find(stem) != name.npos) return true;
     }
     return false;
@@ -139,7 +141,8 @@ const Kernel& findOrDefine(Handle function, int device, bool isHandle) {
     const std::pair key(function, device);
     {
         const std::lock_guard lock(registryMutex());
-        if (const auto found = registry.kernels.find(key); found != registry.kernels.end()) return *found->second;
+        if (const auto found = registry.kernels.find(key); found != registry.kernels.end())
+            return *found->second;
     }
     const Origin origin = originOf(function, isHandle);
     auto kernel = std::make_unique<Kernel>();
@@ -194,7 +197,8 @@ void NameKernel::after(Call&) const {
     claimLoadedCode(module);
     const std::lock_guard lock(registryMutex());
     auto& registry = immortal<Registry>();
-    // Each translation unit registers the stub of a template that they share, and the runtime keeps the first.
+    // Each translation unit registers the stub of a template that they share, and the runtime keeps the
+    // first.
     if (isHostStub && registry.names.contains(*function)) return;
     registry.name(*function, isHostStub ? KernelName{module, name} : KernelName{module, nullptr, name});
 }

@@ -47,7 +47,8 @@ bool gatherArguments(const ArgumentLayout& layout, const LaunchRequest& request,
 }
 
 template <class Size>
-LaunchRequest fromConfig(Handle pointer, Handle function, Handle arguments, Handle extra, std::uint32_t style) {
+LaunchRequest fromConfig(Handle pointer, Handle function, Handle arguments, Handle extra,
+                         std::uint32_t style) {
     // The size of an attribute differs by release, so only the first is read.
     struct Attribute {
         std::int32_t id;
@@ -109,7 +110,8 @@ void storeLaunch(Call& call, const Kernel& kernel, const Stream& stream, const L
                         .dynamicLds = static_cast<std::uint32_t>(request.dynamicLds),
                         .flags = flags | (request.style & ~kByHandle)};
     call.announceKernel();
-    bool hasArguments = kernel.layout && kernel.layout->size <= kMaxArgumentBytes && !(flags & LaunchRecord::InGraph);
+    bool hasArguments =
+        kernel.layout && kernel.layout->size <= kMaxArgumentBytes && !(flags & LaunchRecord::InGraph);
     std::byte* const body = spool::reserve(sizeof record + (hasArguments ? kernel.layout->size : 0));
     if (!body) return;
     hasArguments = hasArguments && gatherArguments(*kernel.layout, request, body + sizeof record);
@@ -129,7 +131,8 @@ LaunchRequest fromDriverLaunchConfig(Handle config, Handle function, Handle argu
 void Launch::before(Call& call) {
     submission.stream = streamForWork(call, request.stream);
     if (!submission.stream) return;
-    const Kernel& kernel = kernelFor(request.function, submission.stream->device, (request.style & kByHandle) != 0);
+    const Kernel& kernel =
+        kernelFor(request.function, submission.stream->device, (request.style & kByHandle) != 0);
     storeLaunch(call, kernel, *submission.stream, request);
 
     if (isChosenForDump(call, kernel)) {

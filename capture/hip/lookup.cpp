@@ -1,4 +1,5 @@
-// Programs that look functions up at run time would go round the wrappers, so their lookups are interposed too.
+// Programs that look functions up at run time would go round the wrappers, so their lookups are interposed
+// too.
 
 #include <dlfcn.h>
 
@@ -29,7 +30,9 @@ namespace {
 /// Not inlined, so that dlsym has no variable in memory to keep it from ending in a jump.
 [[gnu::noinline]] SymbolLookup chooseLookup(void* handle, const char* name) noexcept {
     if (!name || !ownAnswer(handle, name)) return systemDlsym();
-    return [](void* sameHandle, const char* sameName) noexcept { return ownAnswer(sameHandle, sameName).value_or(nullptr); };
+    return [](void* sameHandle, const char* sameName) noexcept {
+        return ownAnswer(sameHandle, sameName).value_or(nullptr);
+    };
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ template <class Signature>
 Signature* functionOf(const char* library, const char* name) {
     void* handle = ::dlopen(library, RTLD_NOW | RTLD_LOCAL);
     void* function = handle ? systemDlsym()(handle, name) : nullptr;
-    if (!function) throw Error(std::string("The GPU code is compressed, and ") + library + " is not installed.");
+    if (!function)
+        throw Error(std::string("The GPU code is compressed, and ") + library + " is not installed.");
     return reinterpret_cast<Signature*>(function);
 }
 
@@ -45,8 +46,9 @@ Bytes decompress(ByteView bundle) {
     Bytes plain(compressed.unpackedSize);
     unsigned long size = plain.size();
     if (compressed.method == CompressedBundle::Method::Zstd) {
-        size = functionOf<std::size_t(void*, std::size_t, Handle, std::size_t)>("libzstd.so.1", "ZSTD_decompress")(
-            plain.data(), plain.size(), compressed.data.data(), compressed.data.size());
+        size = functionOf<std::size_t(void*, std::size_t, Handle, std::size_t)>(
+            "libzstd.so.1", "ZSTD_decompress")(plain.data(), plain.size(), compressed.data.data(),
+                                               compressed.data.size());
     } else {
         functionOf<int(void*, unsigned long*, Handle, unsigned long)>("libz.so.1", "uncompress")(
             plain.data(), &size, compressed.data.data(), compressed.data.size());
@@ -60,9 +62,11 @@ Bytes decompress(ByteView bundle) {
     for (const BundleEntry& entry : entries) {
         if (!entry.target.processor.empty()) built += (built.empty() ? "" : ", ") + entry.target.toString();
     }
-    if (built.empty() || device.processor.empty()) throw Error("The program holds no code object for this GPU.");
-    const std::string sentence = "The program has code for " + built + ", but the GPU is a " + device.toString() +
-                                 "; compile it with --offload-arch=" + device.processor + ".";
+    if (built.empty() || device.processor.empty())
+        throw Error("The program holds no code object for this GPU.");
+    const std::string sentence = "The program has code for " + built + ", but the GPU is a " +
+                                 device.toString() + "; compile it with --offload-arch=" + device.processor +
+                                 ".";
     // The emulated GPU says this itself.
     if (!spool::recording()->settings.emulated) warn(sentence);
     throw Error(sentence);

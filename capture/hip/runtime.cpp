@@ -24,7 +24,8 @@ std::vector<std::string> loadedRocmLibraries() {
             const std::string_view path = object->dlpi_name;
             const std::string_view name = path.substr(path.rfind('/') + 1);
             for (const std::string_view stem : {"libamdhip64", "libhiprtc", "libhsa-runtime64"}) {
-                if (name.starts_with(stem)) static_cast<std::vector<std::string>*>(result)->emplace_back(path);
+                if (name.starts_with(stem))
+                    static_cast<std::vector<std::string>*>(result)->emplace_back(path);
             }
             return 0;
         },
@@ -41,7 +42,8 @@ void pinLibraryOf(const void* address) {
 /// Keeps the first address that is offered, and returns it.
 void* adopt(Function function, void* address) {
     void* known = nullptr;
-    if (!address || runtimeAddresses[toNumber(function)].compare_exchange_strong(known, address)) return address;
+    if (!address || runtimeAddresses[toNumber(function)].compare_exchange_strong(known, address))
+        return address;
     return known;
 }
 
@@ -79,8 +81,8 @@ void* findHiddenSymbol(const char* name) {
 
 std::optional<Function> functionWithSymbol(std::string_view symbol) {
     const std::span functions(kFunctions, kFunctionCount);
-    const auto found = std::ranges::lower_bound(functions, symbol, {},
-                                                [](const FunctionInfo& info) { return std::string_view(info.symbol); });
+    const auto found = std::ranges::lower_bound(
+        functions, symbol, {}, [](const FunctionInfo& info) { return std::string_view(info.symbol); });
     if (found == functions.end() || found->symbol != symbol) return std::nullopt;
     return static_cast<Function>(found - functions.begin());
 }

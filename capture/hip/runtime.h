@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds the functions of the runtime that the program brought, however it was loaded. The recorder never loads
-// one itself.
+// Finds the functions of the runtime that the program brought, however it was loaded. The recorder never
+// loads one itself.
 
 #include <atomic>
 #include <optional>

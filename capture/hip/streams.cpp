@@ -75,7 +75,8 @@ bool isBusy(const Stream& stream) {
     return !stream.retired && real::hipStreamQuery(stream.handle) == kNotReady;
 }
 
-/// The default streams come last, because each query of one adds a barrier for every other stream that is busy.
+/// The default streams come last, because each query of one adds a barrier for every other stream that is
+/// busy.
 std::vector<const Stream*> streamsToWaitFor() {
     auto& registry = immortal<Registry>();
     std::vector<const Stream*> streams;

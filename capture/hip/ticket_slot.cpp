@@ -98,7 +98,8 @@ bool probeTicketSlot() {
     runProbe();
 
     TlsIndex start{block.module, 0};
-    const std::span words(static_cast<std::uint64_t*>(__tls_get_addr(&start)), block.size / sizeof(std::uint64_t));
+    const std::span words(static_cast<std::uint64_t*>(__tls_get_addr(&start)),
+                          block.size / sizeof(std::uint64_t));
     if (std::ranges::count(words, kTelltale) != 1) return false;
     const auto slot = std::ranges::find(words, kTelltale);
     *slot = 0;
@@ -117,8 +118,9 @@ int answerProbe(void* data) {
                          static_cast<std::size_t>(probe->frameEnd - first) < kMaxFrameWords;
     if (!inFrame) return -1;
     const std::uint64_t canary = stackCanary();
-    std::replace_if(first + 1, probe->frameEnd, [&](std::uint64_t word) { return word != canary; },
-                    reinterpret_cast<std::uintptr_t>(&escape));
+    std::replace_if(
+        first + 1, probe->frameEnd, [&](std::uint64_t word) { return word != canary; },
+        reinterpret_cast<std::uintptr_t>(&escape));
     *first = kTelltale;
     return 0;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 // From ROCm 5.4, the runtime stamps each command with a thread-local correlation id, and quotes that in the
-// command's activity record. The recorder puts its ticket there, which links every record exactly to its call.
+// command's activity record. The recorder puts its ticket there, which links every record exactly to its
+// call.
 //
 // The variable is not exported. The official way to set it is to accept the runtime's API callback and clear
 // two function pointers in its data, but their offset differs from release to release. So the variable is

@@ -30,8 +30,9 @@ alignas(64) constinit std::atomic<std::uint64_t> delivered = 0;
 
 TimingSource withoutActivityRecords() {
     if (spool::recording()->settings.timing == TimingRequest::Auto) return TimingSource::Events;
-    warn("This HIP runtime gives no activity records that Lanescope can use, so device work is untimed; "
-         "record with --timing events.");
+    warn(
+        "This HIP runtime gives no activity records that Lanescope can use, so device work is untimed; "
+        "record with --timing events.");
     return TimingSource::Off;
 }
 
@@ -45,13 +46,15 @@ TimingSource choose() {
 
 void collectAtExit() {
     // From inside a call, exit() comes from a signal handler, and the runtime's locks may be held.
-    if (delivered >= submitted || source == TimingSource::Off || isInsideCall() || isAnyStreamCapturing()) return;
+    if (delivered >= submitted || source == TimingSource::Off || isInsideCall() || isAnyStreamCapturing())
+        return;
     const spool::ErrnoGuard errnoGuard;
     // Asking also makes the runtime look at work that nobody has waited for.
     const bool idle = waitUntilIdle(kExitWaitForWork);
     collectEventTimes();
     if (!idle || source != TimingSource::Activity) return;
-    for (Time lastNews = spool::now(); delivered < submitted && spool::now() - lastNews < kExitWaitForRecords;) {
+    for (Time lastNews = spool::now();
+         delivered < submitted && spool::now() - lastNews < kExitWaitForRecords;) {
         const std::uint64_t before = delivered;
         ::usleep(200);
         if (delivered != before) lastNews = spool::now();
@@ -83,7 +86,8 @@ void giveUpActivityRecords() {
 void noteSubmitted(std::uint32_t count) {
     submitted.fetch_add(count, std::memory_order_relaxed);
     // Set this late, it runs before the runtime is taken down.
-    if (!exitHandlerSet.load(std::memory_order_relaxed) && !exitHandlerSet.exchange(true)) std::atexit(collectAtExit);
+    if (!exitHandlerSet.load(std::memory_order_relaxed) && !exitHandlerSet.exchange(true))
+        std::atexit(collectAtExit);
 }
 
 void noteDelivered() {

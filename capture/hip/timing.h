@@ -8,7 +8,8 @@
 
 namespace lanescope::hip {
 
-/// Does nothing until the runtime is loaded, and nothing again once it has chosen. It does not start the runtime.
+/// Does nothing until the runtime is loaded, and nothing again once it has chosen. It does not start the
+/// runtime.
 void startTiming();
 void restartTimingInChild();
 

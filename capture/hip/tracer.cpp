@@ -57,9 +57,9 @@ Callback asCallback(Handle handle) {
 
 std::pair<EventKind, CopyDirection> classify(const RuntimeRecord& record) {
     switch (record.command) {
-    case 0x11f0:  // kernel
+    case 0x11f0:                                                      // kernel
     case 0x11f1: return {EventKind::Kernel, CopyDirection::Unknown};  // kernel of a graph
-    case 0x11f3:  // read: buffer, image, rectangle
+    case 0x11f3:                                                      // read: buffer, image, rectangle
     case 0x11f6:
     case 0x1201: return {EventKind::Copy, CopyDirection::DeviceToHost};
     case 0x11f4:  // write: buffer, image, rectangle

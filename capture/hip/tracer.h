@@ -1,7 +1,7 @@
 #pragma once
 
-// Takes the runtime's activity records. The runtime has room for one tracer, so the recorder keeps that place,
-// and a program that registers its own is served from it as the runtime would have served it.
+// Takes the runtime's activity records. The runtime has room for one tracer, so the recorder keeps that
+// place, and a program that registers its own is served from it as the runtime would have served it.
 //
 // There are two protocols: one callback for everything from ROCm 5.4, and separate ones before.
 

@@ -19,7 +19,8 @@ pthread_key_t threadExitKey;
 Bytes readSmallFile(const std::string& path) {
     const UniqueFd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     Bytes bytes(file ? std::max<off_t>(::lseek(file.get(), 0, SEEK_END), 0) : 0);
-    if (::pread(file.get(), bytes.data(), bytes.size(), 0) != static_cast<ssize_t>(bytes.size())) bytes.clear();
+    if (::pread(file.get(), bytes.data(), bytes.size(), 0) != static_cast<ssize_t>(bytes.size()))
+        bytes.clear();
     return bytes;
 }
 

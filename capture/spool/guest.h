@@ -2,8 +2,8 @@
 
 // What a recorder uses to store records from inside someone else's program.
 //
-// The process's file is made at its first record, and a forked child makes its own. Nothing is ever destroyed,
-// because programs make GPU calls until their last static destructor. Nothing here changes errno.
+// The process's file is made at its first record, and a forked child makes its own. Nothing is ever
+// destroyed, because programs make GPU calls until their last static destructor. Nothing here changes errno.
 
 #include <cerrno>
 #include <cstring>

@@ -7,9 +7,10 @@
 //     processes/*   a file for each process image: a header, a state for each chunk, then the chunks
 //     blobs/*       large payloads, such as code objects and dumped memory
 //
-// A thread owns one chunk at a time, mapped shared, so a record outlives SIGKILL once it is stored. The writer
-// marks a chunk in use, and the collector marks it free again when the capture holds what was in it. A process
-// keeps its file locked for as long as it lives. The layout is private to one build and may change freely.
+// A thread owns one chunk at a time, mapped shared, so a record outlives SIGKILL once it is stored. The
+// writer marks a chunk in use, and the collector marks it free again when the capture holds what was in it. A
+// process keeps its file locked for as long as it lives. The layout is private to one build and may change
+// freely.
 
 #include <cstddef>
 #include <cstdint>
@@ -39,7 +40,8 @@ struct Settings {
     std::string excludePattern;
 
     auto members() {
-        return std::tie(timing, emulated, dump, dumpPattern, firstDumped, lastDumped, exclude, excludePattern);
+        return std::tie(timing, emulated, dump, dumpPattern, firstDumped, lastDumped, exclude,
+                        excludePattern);
     }
 };
 
@@ -72,7 +74,8 @@ constexpr std::uint64_t chunkOffset(std::uint32_t index) {
 }
 
 struct ChunkHeader {
-    /// Where the stored records end, counted from the chunk's start, with kChunkClosed once no more will come.
+    /// Where the stored records end, counted from the chunk's start, with kChunkClosed once no more will
+    /// come.
     std::uint32_t progress;
     std::uint32_t threadId;
     /// Counts the process's chunks from 1, in the order in which threads took them.

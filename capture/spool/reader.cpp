@@ -8,6 +8,7 @@
 #include <queue>
 
 #include "core/base/error.h"
+#include "core/trace/event.h"
 
 namespace lanescope::spool {
 namespace {
@@ -49,6 +50,11 @@ bool ProcessReader::writerIsGone() const {
     return ::flock(m_file.get(), LOCK_EX | LOCK_NB) == 0;
 }
 
+bool ProcessReader::writerIsGone(const std::filesystem::path& path) {
+    const UniqueFd file(::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+    return !file || ::flock(file.get(), LOCK_EX | LOCK_NB) == 0;
+}
+
 bool ProcessReader::readAt(std::uint64_t offset, void* into, std::size_t size) const {
     return ::pread(m_file.get(), into, size, static_cast<off_t>(offset)) == static_cast<ssize_t>(size);
 }
@@ -64,7 +70,8 @@ void ProcessReader::findNewChunks() {
         ChunkHeader header{};
         if (readAt(chunkOffset(index), &header, sizeof header)) {
             const auto resumed = m_resumeFrom.find(header.sequence);
-            Chunk chunk{index, resumed != m_resumeFrom.end() ? resumed->second : std::uint32_t{sizeof header},
+            Chunk chunk{index,
+                        resumed != m_resumeFrom.end() ? resumed->second : std::uint32_t{sizeof header},
                         {header.lane, header.threadId, textOf(header.threadName)}};
             Lane& lane = m_lanes[header.lane];
             lane.window.clear();
@@ -95,7 +102,8 @@ ProcessReader::Refill ProcessReader::refill(Lane& lane) {
     const std::uint32_t end = again & ~kChunkClosed;
     if (end > kChunkSize) return damaged();
     if (chunk.position >= end) {
-        return (again & kChunkClosed) != 0 || lane.chunks.size() > 1 ? Refill::ChunkEnded : Refill::NothingYet;
+        return (again & kChunkClosed) != 0 || lane.chunks.size() > 1 ? Refill::ChunkEnded
+                                                                     : Refill::NothingYet;
     }
     lane.windowPosition = 0;
     for (const std::size_t limit : {kWindowSize, kMaxRecordSize}) {
@@ -124,8 +132,8 @@ bool ProcessReader::read(std::int64_t horizon, std::size_t byteBudget,
                          const std::function<void(const Record&)>& visit) {
     findNewChunks();
     const auto isDue = [&](Lane& lane) {
-        return findNextRecord(lane) &&
-               (lane.next.time < horizon || lane.next.time - horizon > kImplausiblyLate);
+        if (!findNextRecord(lane)) return false;
+        return lane.next.time < horizon || lane.next.time - horizon > kImplausiblyLate || horizon >= kMaxTime;
     };
     const auto isLater = [](const Lane* a, const Lane* b) { return a->next.time > b->next.time; };
     std::priority_queue<Lane*, std::vector<Lane*>, decltype(isLater)> waiting(isLater);

@@ -48,9 +48,10 @@ public:
     std::uint64_t damagedChunks() const { return m_damagedChunks; }
     /// Whether the process has ended or replaced its image. Ask before the read() that is to be the last.
     bool writerIsGone() const;
+    static bool writerIsGone(const std::filesystem::path& path);
 
-    /// Visits the new records that are older than `horizon`, of all threads, in the order of their times. With
-    /// a horizon taken just before, whatever one thread stored before another used it is visited first.
+    /// Visits the new records that are older than `horizon`, of all threads, in the order of their times.
+    /// With a horizon taken just before, whatever one thread stored before another used it is visited first.
     /// Returns false if it stopped after about `byteBudget` with more to come.
     bool read(std::int64_t horizon, std::size_t byteBudget, const std::function<void(const Record&)>& visit);
 

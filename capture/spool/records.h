@@ -1,10 +1,11 @@
 #pragma once
 
-// What a recorder stores. Nothing here is particular to one GPU API: a recorder defines its functions, kernels
-// and streams at their first use, and later records name them by number.
+// What a recorder stores. Nothing here is particular to one GPU API: a recorder defines its functions,
+// kernels and streams at their first use, and later records name them by number.
 //
-// A call is a CallEntry, then whatever it did, then a CallExit, all from one thread. A call that gives a device
-// work has a ticket, which the Activity records of that work quote, from any thread and at any later time.
+// A call is a CallEntry, then whatever it did, then a CallExit, all from one thread. A call that gives a
+// device work has a ticket, which the Activity records of that work quote, from any thread and at any later
+// time.
 
 #include <cstdint>
 #include <string>
@@ -198,7 +199,7 @@ struct FunctionRecord {
     std::uint32_t argumentBytes = 0;
     /// The enumeration that names its return codes; 0 if it has none.
     std::uint32_t results = 0;
-    /// The user left it out. Its calls are stored only for the sake of what they do.
+    /// The user left it out. Its calls are stored only to be counted, and for the sake of what they do.
     bool excluded = false;
     /// The compiler calls it when a program starts or ends, whether or not that uses the GPU.
     bool implicit = false;

@@ -24,7 +24,8 @@ constexpr std::uint64_t kDiskReserve = 256U << 20;
 bool preallocate(int fd, std::uint64_t offset, std::uint64_t size) {
     if (!fileSizeAllowed(offset + size)) return false;
     int error = EINTR;
-    while (error == EINTR) error = ::posix_fallocate(fd, static_cast<off_t>(offset), static_cast<off_t>(size));
+    while (error == EINTR)
+        error = ::posix_fallocate(fd, static_cast<off_t>(offset), static_cast<off_t>(size));
     return error == 0;
 }
 
@@ -43,7 +44,7 @@ bool fileSizeAllowed(std::uint64_t size) {
 }
 
 bool diskCanSpare(const std::string& folder, std::uint64_t bytes) {
-    struct statvfs disk {};
+    struct statvfs disk{};
     return ::statvfs(folder.c_str(), &disk) == 0 && disk.f_bavail * disk.f_frsize >= bytes + kDiskReserve;
 }
 

@@ -24,7 +24,8 @@ public:
     };
 
     /// Null if the file cannot be made. A forked child inherits none of its mappings, and must not touch it.
-    static std::unique_ptr<ProcessSpool> create(const std::string& folder, std::uint32_t maxChunks = kMaxChunks);
+    static std::unique_ptr<ProcessSpool> create(const std::string& folder,
+                                                std::uint32_t maxChunks = kMaxChunks);
     ~ProcessSpool();
 
     /// A chunk for the calling thread, with no header if there is no room. `lane` is 0 for its first.
@@ -62,7 +63,8 @@ public:
         const auto size = static_cast<std::uint32_t>(sizeof(RecordHeader) + bodySize);
         *reinterpret_cast<RecordHeader*>(m_next) = {size, type, time};
         m_next += padded(size);
-        const auto progress = static_cast<std::uint32_t>(m_next - reinterpret_cast<std::byte*>(m_chunk.header));
+        const auto progress =
+            static_cast<std::uint32_t>(m_next - reinterpret_cast<std::byte*>(m_chunk.header));
         std::atomic_ref(m_chunk.header->progress).store(progress, std::memory_order_release);
     }
 

@@ -34,7 +34,8 @@ std::string declareParameters(const Table& table, const Function& function) {
 
 std::string passParameters(const Function& function) {
     std::string text;
-    for (const Parameter& parameter : function.parameters) text += (text.empty() ? "" : ", ") + parameter.name;
+    for (const Parameter& parameter : function.parameters)
+        text += (text.empty() ? "" : ", ") + parameter.name;
     return text;
 }
 
@@ -63,9 +64,9 @@ void describeValue(std::ostream& out, const Table& table, const Parameter& value
                    std::size_t offset, std::size_t pointeeOffset) {
     const Type& type = table.type(value.type);
     const std::string kind = type.kind == "Text" && source != "Text" ? "Pointer" : type.kind;
-    out << "{\"" << value.name << "\", \"" << value.type << (value.out ? "*" : "") << "\", ValueKind::" << kind
-        << ", Source::" << source << ", " << offset << ", " << pointeeOffset << ", " << type.size << ", "
-        << type.enumeration << "},\n";
+    out << "{\"" << value.name << "\", \"" << value.type << (value.out ? "*" : "")
+        << "\", ValueKind::" << kind << ", Source::" << source << ", " << offset << ", " << pointeeOffset
+        << ", " << type.size << ", " << type.enumeration << "},\n";
 }
 
 struct Description {
@@ -107,7 +108,8 @@ Description describeValues(std::ostream& out, const Table& table, const Function
 void writeEnumerations(std::ostream& out, const Table& table) {
     for (const Enumeration& enumeration : table.enumerations) {
         out << "constexpr EnumeratorInfo k_" << enumeration.name << "[] = {\n";
-        for (const auto& [name, value] : enumeration.enumerators) out << "{\"" << name << "\", " << value << "},\n";
+        for (const auto& [name, value] : enumeration.enumerators)
+            out << "{\"" << name << "\", " << value << "},\n";
         out << "};\n";
     }
     out << "constinit const EnumerationInfo kEnumerations[] = {\n";
@@ -120,7 +122,8 @@ void writeEnumerations(std::ostream& out, const Table& table) {
 void writeFunctionInfo(std::ostream& out, const Table& table) {
     std::map<std::string, Description> descriptions;
     out << "constexpr ValueInfo kValues[] = {\n";
-    for (const auto& [symbol, function] : table.functions) descriptions[symbol] = describeValues(out, table, function);
+    for (const auto& [symbol, function] : table.functions)
+        descriptions[symbol] = describeValues(out, table, function);
     out << "};\nconstinit const FunctionInfo kFunctions[] = {\n" << std::boolalpha;
     std::size_t first = 0;
     for (const auto& [symbol, function] : table.functions) {
@@ -132,7 +135,8 @@ void writeFunctionInfo(std::ostream& out, const Table& table) {
         first += description.values;
     }
     out << "};\nvoid* const kWrappers[] = {\n";
-    for (const auto& [symbol, function] : table.functions) out << "reinterpret_cast<void*>(&" << symbol << "),\n";
+    for (const auto& [symbol, function] : table.functions)
+        out << "reinterpret_cast<void*>(&" << symbol << "),\n";
     out << "};\nconstinit std::atomic<void*> runtimeAddresses[kFunctionCount];\n";
 }
 
@@ -140,10 +144,11 @@ void writeWrappers(std::ostream& out, const Table& table) {
     out << kNotice << "#include \"capture/hip/forward.h\"\n#include \"capture/hip/hooks.h\"\n"
         << "#include \"capture/hip/tracer.h\"\n#include \"hip_functions.h\"\nnamespace lanescope::hip {\n";
     for (const auto& [symbol, function] : table.functions) {
-        out << "extern \"C\" [[gnu::visibility(\"default\")]] " << resultType(table, function) << ' ' << symbol
-            << '(' << declareParameters(table, function) << ") {\n    return forward(Function::" << symbol << ", "
-            << (function.through.empty() ? runtimeFunction(table, symbol, function) : function.through) << ", "
-            << (function.hook.empty() ? "nullptr" : "Hook(" + function.hook + ").get()")
+        out << "extern \"C\" [[gnu::visibility(\"default\")]] " << resultType(table, function) << ' '
+            << symbol << '(' << declareParameters(table, function)
+            << ") {\n    return forward(Function::" << symbol << ", "
+            << (function.through.empty() ? runtimeFunction(table, symbol, function) : function.through)
+            << ", " << (function.hook.empty() ? "nullptr" : "Hook(" + function.hook + ").get()")
             << (function.parameters.empty() ? "" : ", ") << passParameters(function) << ");\n}\n";
     }
     writeEnumerations(out, table);

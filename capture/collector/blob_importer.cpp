@@ -1,0 +1,123 @@
+#include "capture/collector/blob_importer.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "capture/spool/codec.h"
+#include "core/base/error.h"
+#include "core/base/unique_fd.h"
+#include "core/debuginfo/debug_info.h"
+
+namespace lanescope::collector {
+namespace {
+
+constexpr std::uint64_t kMaxCodeObjectBytes = std::uint64_t{4} << 30;
+constexpr std::uint64_t kMaxSourceBytes = 16U << 20;
+constexpr std::size_t kPieceSize = 4U << 20;
+
+/// Reads only a regular file, so that a pipe or a device under that name cannot stall the collector.
+class InputFile {
+public:
+    explicit InputFile(const std::string& path) {
+        struct stat status{};
+        if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
+        m_file = UniqueFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+        m_size = static_cast<std::uint64_t>(status.st_size);
+    }
+
+    std::uint64_t size() const { return m_size; }
+
+    bool read(std::span<std::byte> into) {
+        while (!into.empty()) {
+            const ssize_t count = ::read(m_file.get(), into.data(), into.size());
+            if (count > 0) {
+                into = into.subspan(static_cast<std::size_t>(count));
+            } else if (count == 0 || errno != EINTR) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    std::optional<Bytes> readAll(std::uint64_t limit) {
+        if (!m_file || m_size > limit) return std::nullopt;
+        Bytes bytes(m_size);
+        if (!read(bytes)) return std::nullopt;
+        return bytes;
+    }
+
+private:
+    UniqueFd m_file;
+    std::uint64_t m_size = 0;
+};
+
+}  // namespace
+
+std::optional<Bytes> BlobImporter::take(spool::BlobId id) {
+    m_spent.push_back(id);
+    return InputFile(spool::blobPath(m_folder, id)).readAll(kMaxCodeObjectBytes);
+}
+
+std::optional<Blob> BlobImporter::importCodeObject(spool::BlobId id) {
+    if (const auto known = m_codeObjects.find(id); known != m_codeObjects.end()) return known->second;
+    const std::optional<Bytes> image = take(id);
+    if (!image) return std::nullopt;
+    if (m_savesSources) importSourceFiles(*image);
+    return m_codeObjects[id] = m_sink->builder.addBlob(*image);
+}
+
+void BlobImporter::importSourceFiles(ByteView image) {
+    std::vector<std::string> paths;
+    try {
+        const ElfFile elf(image);
+        paths = DebugInfo(elf).sourceFiles();
+    } catch (const Error&) {
+        return;
+    }
+    for (const std::string& path : paths) {
+        if (!m_sourceFiles.insert(path).second) continue;
+        const std::optional<Bytes> text = InputFile(path).readAll(kMaxSourceBytes);
+        if (text && std::ranges::find(*text, std::byte{0}) == text->end()) {
+            m_sink->builder.addSourceFile(path, m_sink->builder.addBlob(*text));
+        }
+    }
+}
+
+std::optional<std::vector<spool::DumpedRegion>> BlobImporter::readRegions(spool::BlobId id) {
+    const std::optional<Bytes> stored = take(id);
+    ByteView bytes = stored ? ByteView(*stored) : ByteView();
+    std::vector<spool::DumpedRegion> regions;
+    if (!spool::decode(bytes, regions)) return std::nullopt;
+    return regions;
+}
+
+std::optional<std::vector<Blob>> BlobImporter::importContents(
+    spool::BlobId id, const std::vector<spool::DumpedRegion>& regions) {
+    InputFile file(spool::blobPath(m_folder, id));
+    m_spent.push_back(id);
+    m_spentBytes += file.size();
+    Bytes buffer(std::min<std::uint64_t>(file.size(), kPieceSize));
+    std::vector<Blob> blobs;
+    for (const spool::DumpedRegion& region : regions) {
+        if (region.size > file.size()) return std::nullopt;
+        BlobWriter writer = m_sink->builder.beginBlob();
+        for (std::uint64_t left = region.size; left > 0;) {
+            const std::span piece(buffer.data(), std::min<std::uint64_t>(left, buffer.size()));
+            if (!file.read(piece)) return std::nullopt;
+            writer.write(piece);
+            left -= piece.size();
+        }
+        blobs.push_back(writer.finish());
+    }
+    return blobs;
+}
+
+void BlobImporter::removeSpent() {
+    for (const spool::BlobId id : m_spent) ::unlink(spool::blobPath(m_folder, id).c_str());
+    m_spent.clear();
+    m_spentBytes = 0;
+}
+
+}  // namespace lanescope::collector

@@ -1,0 +1,195 @@
+#include "capture/collector/collector.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "capture/collector/harvester.h"
+#include "capture/spool/guest.h"
+#include "capture/spool/name_pattern.h"
+#include "core/base/error.h"
+#include "core/base/temporary_folder.h"
+
+namespace lanescope {
+namespace {
+
+using namespace std::chrono_literals;
+using collector::Harvester;
+using collector::SpoolFolder;
+
+constexpr Time kFlushInterval = 1'000'000'000;
+constexpr std::chrono::milliseconds kPollInterval = 20ms;
+
+void checkPattern(const std::optional<std::string>& pattern, const char* flag) {
+    if (!pattern) return;
+    const spool::NamePattern compiled(*pattern);
+    if (compiled.error().empty()) return;
+    throw Error(
+        fmt::format("'{}' is not a regular expression that {} can use ({}); put a backslash before "
+                    "brackets that stand for themselves.",
+                    *pattern, flag, compiled.error()));
+}
+
+spool::TimingRequest requestFor(TimingMode mode) {
+    switch (mode) {
+    case TimingMode::Activity: return spool::TimingRequest::Activity;
+    case TimingMode::Events: return spool::TimingRequest::Events;
+    case TimingMode::Off: return spool::TimingRequest::Off;
+    case TimingMode::Auto: break;
+    }
+    return spool::TimingRequest::Auto;
+}
+
+spool::Settings settingsFor(const CollectorOptions& options) {
+    checkPattern(options.dumpPattern, "--dump");
+    checkPattern(options.excludePattern, "--exclude");
+    return {.timing = requestFor(options.timing),
+            .emulated = options.emulatedArch.has_value(),
+            .dump = options.dumpPattern.has_value(),
+            .dumpPattern = options.dumpPattern.value_or(""),
+            .firstDumped = options.dumpRange.first,
+            .lastDumped = options.dumpRange.last,
+            .exclude = options.excludePattern.has_value(),
+            .excludePattern = options.excludePattern.value_or("")};
+}
+
+std::string hostName() {
+    std::array<char, 256> name{};
+    ::gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
+/// Leaves no partial file behind if it throws.
+SpoolFolder makeSpool(const CollectorOptions& options, const spool::Settings& settings,
+                      TraceBuilder& builder) {
+    try {
+        const auto parent =
+            options.spoolParent.empty() ? TemporaryFolder::defaultParent() : options.spoolParent;
+        return SpoolFolder::create(parent, settings, builder.partialPath());
+    } catch (...) {
+        builder.abandon();
+        throw;
+    }
+}
+
+Ending endingOf(ProgramEnd end) {
+    switch (end.kind) {
+    case ProgramEnd::Kind::Exited: return {Ending::Kind::Exit, end.number};
+    case ProgramEnd::Kind::Signalled: return {Ending::Kind::Signal, end.number};
+    case ProgramEnd::Kind::Unknown: break;
+    }
+    return {};
+}
+
+CollectedCapture finishCapture(Harvester& harvester, const std::filesystem::path& output) {
+    CollectedCapture capture = harvester.finish();
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(output, error);
+    capture.fileBytes = error ? 0 : size;
+    return capture;
+}
+
+bool isInUse(const SpoolFolder& folder) {
+    return std::ranges::any_of(folder.processFiles(), [&](const std::string& name) {
+        return !spool::ProcessReader::writerIsGone(folder.processPath(name));
+    });
+}
+
+}  // namespace
+
+class Collector::Impl {
+public:
+    Impl(CollectorOptions given, const spool::Settings& settings)
+        : options(std::move(given)),
+          builder(options.output),
+          harvester(builder, makeSpool(options, settings, builder)) {
+        CaptureInfo& info = builder.info();
+        info.command = options.command;
+        info.host = hostName();
+        info.startedAt =
+            std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+        info.emulatedArch = options.emulatedArch.value_or("");
+        info.spoolFolder = harvester.folder().path();
+        if (options.dumpPattern) harvester.saveSourceFiles();
+        harvester.flush();
+    }
+
+    CollectorOptions options;
+    TraceBuilder builder;
+    Harvester harvester;
+    Time lastFlush = spool::now();
+    /// What stopped poll(), for finish() to report.
+    std::exception_ptr failure;
+};
+
+Collector::Collector(CollectorOptions options) {
+    const spool::Settings settings = settingsFor(options);
+    m_impl = std::make_unique<Impl>(std::move(options), settings);
+}
+
+Collector::~Collector() = default;
+
+std::vector<std::pair<std::string, std::string>> Collector::environment() const {
+    return {{spool::kFolderVariable, m_impl->harvester.folder().path()}};
+}
+
+std::chrono::milliseconds Collector::poll() {
+    if (m_impl->failure) return 1s;
+    try {
+        const Time now = spool::now();
+        const bool caughtUp = m_impl->harvester.read(now);
+        if (now - m_impl->lastFlush >= kFlushInterval || m_impl->harvester.holdsMuch()) {
+            m_impl->harvester.flush();
+            m_impl->lastFlush = now;
+        }
+        return caughtUp ? kPollInterval : 0ms;
+    } catch (const std::exception&) {
+        m_impl->failure = std::current_exception();
+        return 1s;
+    }
+}
+
+CollectedCapture Collector::finish(ProgramEnd end) {
+    if (m_impl->failure) std::rethrow_exception(m_impl->failure);
+    m_impl->builder.info().ending = endingOf(end);
+    return finishCapture(m_impl->harvester, m_impl->options.output);
+}
+
+void Collector::abandon() noexcept {
+    m_impl->harvester.folder().remove();
+    m_impl->builder.abandon();
+}
+
+bool canRecoverCapture(const std::filesystem::path& partial) {
+    const std::optional<Checkpoint> checkpoint = readCheckpoint(partial);
+    const auto folder = checkpoint ? SpoolFolder::claim(checkpoint->info.spoolFolder, partial) : std::nullopt;
+    return folder && !isInUse(*folder);
+}
+
+CollectedCapture recoverCapture(const std::filesystem::path& partial, const std::filesystem::path& output) {
+    const std::optional<Checkpoint> checkpoint = readCheckpoint(partial);
+    if (!checkpoint) {
+        throw Error(
+            fmt::format("'{}' is not a partial capture whose collector has died, so there is nothing to "
+                        "recover.",
+                        partial.string()));
+    }
+    const std::optional<SpoolFolder> folder = SpoolFolder::claim(checkpoint->info.spoolFolder, partial);
+    if (!folder) {
+        throw Error(fmt::format("The spool of '{}' is not on this machine; open the file as it is.",
+                                partial.string()));
+    }
+    if (isInUse(*folder)) {
+        throw Error(fmt::format(
+            "The program recorded in '{}' is still running; recover the capture once it has ended.",
+            partial.string()));
+    }
+    TraceBuilder builder(partial, output);
+    Harvester harvester(builder, *folder);
+    harvester.restore(checkpoint->state);
+    return finishCapture(harvester, output);
+}
+
+}  // namespace lanescope

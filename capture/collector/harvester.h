@@ -1,0 +1,64 @@
+#pragma once
+
+// Reads every process's file of one spool into one capture.
+//
+// Nothing leaves the spool before the capture holds it: a flush stores the capture together with how far each
+// file was read, and only then are chunks recycled and files removed. So whenever the collector dies, the
+// last checkpoint and the spool hold every record exactly once.
+
+#include <map>
+#include <memory>
+
+#include "capture/collector/collector.h"
+#include "capture/collector/process_decoder.h"
+#include "capture/collector/spool_folder.h"
+
+namespace lanescope::collector {
+
+class Harvester {
+public:
+    Harvester(TraceBuilder& builder, SpoolFolder folder);
+
+    const SpoolFolder& folder() const { return m_folder; }
+    void saveSourceFiles() { m_blobs.saveSourceFiles(); }
+    /// Carries on from the state that an earlier harvester flushed. Throws Error.
+    void restore(ByteView state);
+
+    /// Reads a bounded amount of what is older than `horizon`. False if there is more.
+    bool read(Time horizon);
+    /// Whether much of the spool waits for flush() to give it back.
+    bool holdsMuch() const;
+    void flush();
+    /// Reads the rest, finishes the capture and removes the spool. Throws Error if the capture cannot be
+    /// written.
+    CollectedCapture finish();
+
+private:
+    struct Process {
+        Process(Sink& sink, BlobImporter& blobs) : decoder(sink, blobs) {}
+
+        ProcessDecoder decoder;
+        /// Null once the process has been read to its end.
+        std::unique_ptr<spool::ProcessReader> reader;
+        /// What has been counted as lost so far.
+        std::uint64_t dropped = 0;
+        std::uint64_t damagedChunks = 0;
+    };
+
+    void findNewProcesses();
+    void openReader(const std::string& name, Process& process, spool::ProcessReader::Positions positions);
+    bool read(Process& process, Time horizon);
+    void finish(Process& process);
+    Bytes state();
+    void addClosingWarnings();
+
+    Sink m_sink;
+    SpoolFolder m_folder;
+    BlobImporter m_blobs;
+    /// By the name of the file.
+    std::map<std::string, Process> m_processes;
+    /// The processes ended long ago, so the clock does not tell when.
+    bool m_recovering = false;
+};
+
+}  // namespace lanescope::collector
