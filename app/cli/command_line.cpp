@@ -19,8 +19,8 @@ namespace {
 using Action = std::function<int()>;
 
 /// Adds the flag --NAME[=VALUE]. Its value is never a separate word, which could be the program to run.
-[[maybe_unused]] void addFlagWithValue(CLI::App& command, const std::string& name, std::string_view whenBare,
-                                       std::optional<std::string>& value, const std::string& help) {
+void addFlagWithValue(CLI::App& command, const std::string& name, std::string_view whenBare,
+                      std::optional<std::string>& value, const std::string& help) {
     // CLI11 reports a bare flag as "true", unless it has a value of its own for that.
     static constexpr std::string_view kBare = "\x01";
     command.add_flag(fmt::format("--{}{{{}}}", name, kBare))
@@ -79,6 +79,7 @@ public:
         m_app.add_option("FILE", m_files, "Captures to open in the window")->type_name("");
         m_app.footer(
             "Example:\n  lanescope record --emulate --dump -o run.lsc -- ./my_program\n  lanescope run.lsc");
+        addRecord();
         addEmulate();
         addScreenshot();
     }
@@ -129,6 +130,32 @@ private:
         command.group("Commands")->footer("Example:\n  lanescope " + name + ' ' + example);
         command.callback([this, action = std::move(action)] { m_action = action; });
         return command;
+    }
+
+    void addRecord() {
+        CLI::App& command =
+            addCommand("record", "Run a program, and record its GPU calls, device work and kernel arguments",
+                       "--emulate --dump=saxpy -o run.lsc -- ./my_program 1024", [this] {
+                           m_record.command = programOf(*m_app.get_subcommand("record"), m_program);
+                           return record(m_record);
+                       });
+        command.prefix_command();
+        addOptional(command, "-o,--output", "OUT", m_record.output,
+                    "The capture to write (capture.lsc); %p, %h and %r become process id, host and rank");
+        addFlagWithValue(command, "emulate", kDefaultEmulatedArchitecture, m_record.emulatedArchitecture,
+                         "Run on the emulated GPU; --emulate=ARCH names it (gfx90a)");
+        addFlagWithValue(command, "dump", "", m_record.dumpPattern,
+                         "Save memory before and after each launch; --dump=REGEX picks kernels by name");
+        addOptional(command, "--launches", "A-B", m_record.launches,
+                    "Dump only these launches of each process");
+        addOptional(command, "--exclude", "REGEX", m_record.excludePattern,
+                    "Leave out the calls with matching names");
+        command
+            .add_option("--timing", m_record.timing, "Source of device times: auto, activity, events or off")
+            ->type_name("MODE");
+        command
+            .add_option("--spool-dir", m_record.spoolFolder, "Where records wait for the collector ($TMPDIR)")
+            ->type_name("DIR");
     }
 
     void addEmulate() {
