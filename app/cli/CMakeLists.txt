@@ -1,6 +1,13 @@
 add_executable(lanescope
-    command_line.cpp emulate_command.cpp main.cpp output.cpp record_command.cpp run_program.cpp window_commands.cpp)
-target_link_libraries(lanescope PRIVATE lanescope_collector lanescope_launcher CLI11::CLI11)
+    args_command.cpp captures.cpp command_line.cpp doctor_command.cpp emulate_command.cpp lanes_command.cpp
+    main.cpp output.cpp prompt.cpp record_command.cpp replay_command.cpp run_program.cpp summary_command.cpp
+    window_commands.cpp)
+target_link_libraries(lanescope PRIVATE
+    lanescope_analysis lanescope_arguments lanescope_collector lanescope_doctor lanescope_lanes lanescope_launcher
+    lanescope_lsc lanescope_names lanescope_replay CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Edit)
+# It must run on machines with an older C++ library, or none.
+target_link_options(lanescope PRIVATE -static-libstdc++ -static-libgcc)
+add_dependencies(lanescope lanescope_emulator lanescope_hip_recorder)
 # Parsing a dozen words gains nothing from optimising CLI11, which takes long.
 set_source_files_properties(command_line.cpp PROPERTIES
     COMPILE_DEFINITIONS "LANESCOPE_VERSION=\"${PROJECT_VERSION}\"" COMPILE_OPTIONS -O0)

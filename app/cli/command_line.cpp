@@ -36,14 +36,23 @@ void addOptional(CLI::App& command, const std::string& names, const std::string&
         ->type_name(placeholder);
 }
 
-CLI::Option* addLaunch(CLI::App& command, std::optional<std::uint64_t>& launch, const std::string& help) {
+void addLaunch(CLI::App& command, std::optional<std::uint64_t>& launch, const std::string& help) {
     const auto parse = [&launch](const std::string& text) {
         if (text.empty() || text.size() > 18 || text.find_first_not_of("0123456789") != std::string::npos) {
             throw Error(fmt::format("'{}' is not a launch number; launches count from 0.", text));
         }
         launch = std::stoull(text);
     };
-    return command.add_option_function<std::string>("--launch", parse, help)->type_name("N");
+    command.add_option_function<std::string>("--launch", parse, help)->type_name("N");
+}
+
+void addLaunchChoice(CLI::App& command, LaunchChoice& choice) {
+    command.add_option("FILE", choice.file, "The capture")->type_name("")->required();
+    addLaunch(command, choice.launch, "The launch, counted from 0; not needed if there is only one");
+}
+
+void addJson(CLI::App& command, bool& json) {
+    command.add_flag("--json", json, "Print one JSON object, and nothing else");
 }
 
 void addLaneCommands(CLI::App& command, std::vector<std::string>& commands, const std::string& help) {
@@ -81,7 +90,12 @@ public:
             "Example:\n  lanescope record --emulate --dump -o run.lsc -- ./my_program\n  lanescope run.lsc");
         addRecord();
         addEmulate();
+        addSummary();
+        addArgs();
+        addLanes();
+        addReplay();
         addScreenshot();
+        addDoctor();
     }
 
     int run(std::vector<std::string> arguments) {
@@ -169,6 +183,51 @@ private:
             ->type_name("ARCH");
     }
 
+    void addSummary() {
+        CLI::App& command = addCommand("summary", "Print a capture's totals, by kernel and by call",
+                                       "run.lsc --json", [this] { return summary(m_summary); });
+        command.add_option("FILE", m_summary.files, "The capture")->type_name("")->required();
+        addJson(command, m_summary.json);
+    }
+
+    void addArgs() {
+        CLI::App& command = addCommand("args", "Print one launch's geometry and argument values",
+                                       "run.lsc --launch 0", [this] { return args(m_args); });
+        addLaunchChoice(command, m_args);
+        addJson(command, m_args.json);
+    }
+
+    void addLanes() {
+        CLI::App& command = addCommand("lanes", "Debug a dumped launch lane by lane, with ROCgdb's commands",
+                                       "run.lsc --launch 0 -ex 'break 12' -ex continue -ex 'info lanes'",
+                                       [this] { return lanes(m_lanes); });
+        addLaunchChoice(command, m_lanes);
+        addLaneCommands(command, m_lanes.commands, "Run these commands in order, then exit (also -ex)");
+    }
+
+    void addReplay() {
+        CLI::App& command =
+            addCommand("replay", "Run a dumped launch again, and compare its output with the recorded one",
+                       "run.lsc --launch 0", [this] { return replay(m_replay); });
+        addLaunchChoice(command, m_replay);
+        command.add_option("--on", m_replay.on, "Where to run it: emulator")->type_name("WHERE");
+        addOptional(command, "--arch", "ARCH", m_replay.architecture, "The GPU to emulate (gfx90a)");
+        addOptional(command, "--code", "FILE", m_replay.codeFile, "A code object or bundle to run instead");
+        command.add_flag("--check-order", m_replay.checkOrder,
+                         "Also say whether the order of waves changes the result");
+        addJson(command, m_replay.json);
+    }
+
+    void addDoctor() {
+        CLI::App& command =
+            addCommand("doctor", "Say what this machine can record and debug, and how to get the rest",
+                       "--runtime venv/lib/torch/lib/libamdhip64.so", [this] { return doctor(m_doctor); });
+        command
+            .add_option("--runtime", m_doctor.runtimes, "Examine this HIP runtime, not the installed ones")
+            ->type_name("LIBRARY");
+        addJson(command, m_doctor.json);
+    }
+
     void addScreenshot() {
         CLI::App& command =
             addCommand("screenshot", "Draw the window into a picture, with no display",
@@ -189,7 +248,12 @@ private:
     std::vector<std::string> m_program;
     RecordOptions m_record;
     EmulateOptions m_emulate{.architecture = std::string(kDefaultEmulatedArchitecture)};
+    SummaryOptions m_summary;
+    ArgsOptions m_args;
+    LanesOptions m_lanes;
+    ReplayCommandOptions m_replay;
     ScreenshotOptions m_screenshot;
+    DoctorOptions m_doctor;
 };
 
 }  // namespace

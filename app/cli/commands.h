@@ -27,6 +27,43 @@ struct EmulateOptions {
 };
 int emulate(const EmulateOptions& options);
 
+struct SummaryOptions {
+    std::vector<std::string> files;
+    bool json = false;
+};
+int summary(const SummaryOptions& options);
+
+/// One launch of one capture.
+struct LaunchChoice {
+    std::string file;
+    std::optional<std::uint64_t> launch;
+};
+
+struct ArgsOptions : LaunchChoice {
+    bool json = false;
+};
+int args(const ArgsOptions& options);
+
+struct LanesOptions : LaunchChoice {
+    std::vector<std::string> commands;
+};
+int lanes(const LanesOptions& options);
+
+struct ReplayCommandOptions : LaunchChoice {
+    std::string on = "emulator";
+    std::optional<std::string> architecture;
+    std::optional<std::string> codeFile;
+    bool checkOrder = false;
+    bool json = false;
+};
+int replay(const ReplayCommandOptions& options);
+
+struct DoctorOptions {
+    std::vector<std::string> runtimes;
+    bool json = false;
+};
+int doctor(const DoctorOptions& options);
+
 struct ScreenshotOptions {
     std::vector<std::string> files;
     std::string output;

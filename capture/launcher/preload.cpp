@@ -16,13 +16,6 @@ bool loaderAccepts(const fs::path& path) {
     return path.native().find_first_of(" :$") == std::string::npos;
 }
 
-void requireEmulated(const std::string& architecture) {
-    if (architecture == kDefaultEmulatedArchitecture) return;
-    throw Error(
-        fmt::format("The emulated GPU cannot be a '{0}'; it is a {1}, so compile with --offload-arch={1}.",
-                    architecture, kDefaultEmulatedArchitecture));
-}
-
 /// AddressSanitizer refuses to start behind a preloaded library unless it is told that this is fine.
 void allowAddressSanitizer(Environment& environment) {
     const std::string options = environment.get("ASAN_OPTIONS");
@@ -30,6 +23,13 @@ void allowAddressSanitizer(Environment& environment) {
 }
 
 }  // namespace
+
+void requireEmulated(const std::string& architecture) {
+    if (architecture == kDefaultEmulatedArchitecture) return;
+    throw Error(
+        fmt::format("The emulated GPU cannot be a '{0}'; it is a {1}, so compile with --offload-arch={1}.",
+                    architecture, kDefaultEmulatedArchitecture));
+}
 
 Preload::Preload(const Installation& installation, const Guests& guests, Environment& environment) {
     // The recorder comes first, because it interposes functions that the emulated GPU defines.

@@ -12,6 +12,9 @@ namespace lanescope {
 
 inline constexpr std::string_view kDefaultEmulatedArchitecture = "gfx90a";
 
+/// Throws Error unless the emulated GPU can be of this architecture.
+void requireEmulated(const std::string& architecture);
+
 /// What to put inside a program.
 struct Guests {
     bool recorder = false;

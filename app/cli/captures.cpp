@@ -1,0 +1,28 @@
+#include "app/cli/captures.h"
+
+#include <fmt/core.h>
+
+#include "app/cli/output.h"
+#include "capture/collector/collector.h"
+#include "core/base/error.h"
+#include "core/lsc/open.h"
+
+namespace lanescope::cli {
+
+std::shared_ptr<const Trace> openCapture(const std::string& file) {
+    return openTrace(file);
+}
+
+ChosenLaunch openLaunch(const LaunchChoice& choice) {
+    ChosenLaunch chosen{openCapture(choice.file), choice.launch.value_or(0)};
+    for (const std::string& warning : chosen.trace->warnings()) say(warning);
+    if (const std::uint64_t count = chosen.trace->launchCount(); !choice.launch && count > 1) {
+        throw Error(fmt::format("'{}' has {} launches; choose one with --launch, from 0 to {}.", choice.file,
+                                count, count - 1));
+    }
+    // Throws for a number that the capture lacks.
+    chosen.trace->launch(chosen.number);
+    return chosen;
+}
+
+}  // namespace lanescope::cli

@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/cli/captures.h"
+#include "app/cli/commands.h"
+#include "app/cli/exit_status.h"
+#include "app/cli/json_output.h"
+#include "core/analysis/summary.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/base/text_table.h"
+#include "core/debuginfo/names.h"
+
+namespace lanescope::cli {
+namespace {
+
+constexpr auto kRight = TextTable::Align::Right;
+constexpr std::size_t kMostRows = 20;
+constexpr std::size_t kLongestName = 90;
+
+Json toJson(const Summary& summary, const Trace& trace) {
+    Json byKernel = Json::array();
+    for (const Summary::KernelTotal& kernel : summary.byKernel) {
+        byKernel.push_back({{"name", kernel.name}, {"count", kernel.count}, {"total_ns", kernel.totalNs}});
+    }
+    const CaptureInfo& info = trace.info();
+    return {
+        {"kernels", summary.kernels},
+        {"kernel_ns", summary.kernelNs},
+        {"copies", summary.copies},
+        {"fills", summary.fills},
+        {"api_calls", summary.apiCalls},
+        {"failed_calls", summary.failedCalls},
+        {"collectives", summary.collectives},
+        {"processes", summary.processes},
+        {"busy_ns", summary.busyNs},
+        {"span_ns", summary.spanNs},
+        {"lost", summary.lost},
+        {"untimed", summary.untimed},
+        {"ended", summary.ended},
+        {"timing", info.timing == TimingSource::Unknown ? Json() : Json(toText(info.timing))},
+        {"emulated", orNull(info.emulatedArch)},
+        {"calls", summary.calls},
+        {"by_kernel", byKernel},
+        {"warnings", summary.warnings},
+    };
+}
+
+std::string percent(double part, double whole) {
+    return whole > 0 ? fmt::format("{:.1f}%", 100 * part / whole) : "-";
+}
+
+std::string describeTiming(const CaptureInfo& info) {
+    std::string text;
+    switch (info.timing) {
+    case TimingSource::Activity: text = "from the runtime's activity records"; break;
+    case TimingSource::Events: text = "from pairs of events, which include the gaps around the work"; break;
+    case TimingSource::Mixed: text = "from several sources"; break;
+    case TimingSource::Off: return "not recorded";
+    case TimingSource::Unknown: return "none";
+    }
+    if (info.emulatedArch.empty()) return text;
+    return fmt::format("{}, on an emulated {}: a real GPU's will differ", text, info.emulatedArch);
+}
+
+std::string overview(const Summary& summary, const CaptureInfo& info) {
+    TextTable table({{}, {}});
+    if (!info.command.empty()) table.addRow({"Program", fmt::format("{}", fmt::join(info.command, " "))});
+    table.addRow({"Ended", summary.ended});
+    table.addRow({"Processes", formatCount(summary.processes)});
+    table.addRow({"Span", formatDuration(summary.spanNs)});
+    table.addRow({"Device busy", fmt::format("{} ({})", formatDuration(summary.busyNs),
+                                             percent(static_cast<double>(summary.busyNs),
+                                                     static_cast<double>(summary.spanNs)))});
+    table.addRow({"Device times", describeTiming(info)});
+    table.addRow(
+        {"Kernels", fmt::format("{} in {}", formatCount(summary.kernels), formatDuration(summary.kernelNs))});
+    table.addRow({"Copies", fmt::format("{} in {}, moving {}", formatCount(summary.copies),
+                                        formatDuration(summary.copyNs), formatBytes(summary.copiedBytes))});
+    table.addRow({"Fills", formatCount(summary.fills)});
+    table.addRow({"Calls", fmt::format("{}, of which {} failed", formatCount(summary.apiCalls),
+                                       formatCount(summary.failedCalls))});
+    table.addRow({"Gaps", fmt::format("{} lost, {} untimed", formatCount(summary.lost),
+                                      formatCount(summary.untimed))});
+    return table.render();
+}
+
+/// The events of one kind by name, those that took longest first.
+std::string timeByName(const Trace& trace, EventKind kind, const std::string& title) {
+    std::vector<NameTotals> rows;
+    std::ranges::copy_if(trace.totals().byName, std::back_inserter(rows),
+                         [&](const auto& row) { return row.kind == kind; });
+    if (rows.empty()) return {};
+    std::ranges::stable_sort(rows, std::greater{},
+                             [](const NameTotals& row) { return std::pair(row.total, row.count); });
+    double sum = 0;
+    for (const NameTotals& row : rows) sum += static_cast<double>(row.total);
+
+    TextTable table({{"Count", kRight},
+                     {"Total", kRight},
+                     {"Share", kRight},
+                     {"Mean", kRight},
+                     {"Longest", kRight},
+                     {title}});
+    for (const NameTotals& row : std::span(rows).first(std::min(rows.size(), kMostRows))) {
+        const std::string_view fullName = trace.text(row.name);
+        const std::string name =
+            fullName.size() > kLongestName ? shortKernelName(fullName) : std::string(fullName);
+        if (row.count <= row.untimed) {
+            table.addRow({formatCount(row.count), "-", "-", "-", "-", name});
+            continue;
+        }
+        const auto mean =
+            static_cast<Time>(static_cast<std::uint64_t>(row.total) / (row.count - row.untimed));
+        table.addRow({formatCount(row.count), formatDuration(row.total),
+                      percent(static_cast<double>(row.total), sum), formatDuration(mean),
+                      formatDuration(row.max), name});
+    }
+    std::string text = '\n' + table.render();
+    if (rows.size() > kMostRows)
+        text += fmt::format("... and {} more; --json lists them all.\n", rows.size() - kMostRows);
+    return text;
+}
+
+}  // namespace
+
+int summary(const SummaryOptions& options) {
+    if (options.files.size() > 1)
+        throw Error("Several files cannot be summarised together; name one at a time.");
+    const auto trace = openCapture(options.files.at(0));
+    const Summary totals = summarize(*trace);
+    if (options.json) {
+        printJson(toJson(totals, *trace));
+        return status::kFine;
+    }
+    print(overview(totals, trace->info()));
+    print(timeByName(*trace, EventKind::Kernel, "Kernel"));
+    print(timeByName(*trace, EventKind::Call, "Call"));
+    if (!totals.warnings.empty()) print("\n");
+    for (const std::string& warning : totals.warnings)
+        print(fmt::format("Warning: {}\n", printable(warning)));
+    return status::kFine;
+}
+
+}  // namespace lanescope::cli

@@ -1,0 +1,139 @@
+#include "capture/doctor/hip_runtimes.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <link.h>
+#include <llvm/Object/ELFObjectFile.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <functional>
+
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/unique_fd.h"
+
+namespace lanescope {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr unsigned kProbeSeconds = 120;
+
+/// What `probe` returns in a child process; nothing if it crashed or hung.
+std::optional<std::string> inChildProcess(const std::function<std::string()>& probe) {
+    std::array<int, 2> ends{};
+    if (::pipe(ends.data()) != 0) throw Error(fmt::format("Cannot make a pipe: {}.", describeErrno(errno)));
+    const UniqueFd reader(ends[0]);
+    UniqueFd writer(ends[1]);
+    const pid_t child = ::fork();
+    if (child < 0) throw Error(fmt::format("Cannot start a process: {}.", describeErrno(errno)));
+    if (child == 0) {
+        ::alarm(kProbeSeconds);
+        ::dup2(STDERR_FILENO, STDOUT_FILENO);
+        const std::string answer = probe();
+        ::_exit(::write(writer.get(), answer.data(), answer.size()) < 0 ? 1 : 0);
+    }
+    writer = UniqueFd();
+    std::string answer;
+    std::array<char, 256> piece{};
+    for (ssize_t got = 0; (got = ::read(reader.get(), piece.data(), piece.size())) > 0;)
+        answer.append(piece.data(), got);
+    int status = 0;
+    if (::waitpid(child, &status, 0) < 0 || status != 0) return std::nullopt;
+    return answer;
+}
+
+std::string whereLoaderFinds(const std::string& name) {
+    void* library = ::dlopen(name.c_str(), RTLD_LAZY);
+    const link_map* map = nullptr;
+    return library && ::dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+}
+
+/// hipMalloc, __hipRegisterFunction, or one of the few launch functions with C++ linkage (_Z24hipExt...).
+bool isHipFunction(llvm::StringRef symbol) {
+    if (symbol.consume_front("_Z")) symbol = symbol.ltrim("0123456789");
+    return symbol.starts_with("hip") || symbol.starts_with("__hip");
+}
+
+template <typename... Arguments>
+std::string call(void* runtime, const char* name, Arguments... arguments) {
+    const auto function = reinterpret_cast<int (*)(Arguments...)>(::dlsym(runtime, name));
+    if (!function) return fmt::format("it has no {}", name);
+    const int status = function(arguments...);
+    return status == 0 ? "" : fmt::format("{} returned error {}", name, status);
+}
+
+std::string fillDeviceMemory(const fs::path& runtimePath, const fs::path& emulator) {
+    // Loaded first, the emulated GPU answers to the name by which the runtime asks for the HSA library.
+    void* runtime = ::dlopen(emulator.c_str(), RTLD_NOW | RTLD_GLOBAL)
+                        ? ::dlopen(runtimePath.c_str(), RTLD_LAZY)
+                        : nullptr;
+    if (!runtime) return ::dlerror();
+
+    constexpr int kValue = 0x5a;
+    constexpr int kDeviceToHost = 2;
+    std::array<unsigned char, 256> host{};
+    void* device = nullptr;
+    std::string failure = call(runtime, "hipMalloc", &device, host.size());
+    if (failure.empty()) failure = call(runtime, "hipMemset", device, kValue, host.size());
+    if (failure.empty())
+        failure = call(runtime, "hipMemcpy", host.data(), device, host.size(), kDeviceToHost);
+    if (failure.empty() && std::ranges::count(host, kValue) != std::ssize(host))
+        return "a fill gave the wrong bytes";
+    return failure;
+}
+
+}  // namespace
+
+std::vector<fs::path> installedHipRuntimes() {
+    std::vector<std::string> names{"libamdhip64.so", "/opt/rocm/lib/libamdhip64.so"};
+    if (const char* rocm = std::getenv("ROCM_PATH")) names.push_back(fs::path(rocm) / "lib/libamdhip64.so");
+    for (int major = 5; major <= 12; ++major) names.push_back(fmt::format("libamdhip64.so.{}", major));
+
+    std::vector<fs::path> found;
+    for (const std::string& name : names) {
+        std::error_code missing;
+        const fs::path path =
+            fs::canonical(inChildProcess([&] { return whereLoaderFinds(name); }).value_or(""), missing);
+        if (!missing && std::ranges::find(found, path) == found.end()) found.push_back(path);
+    }
+    return found;
+}
+
+std::vector<std::string> hipExports(const fs::path& runtime) {
+    auto file = llvm::object::ObjectFile::createObjectFile(runtime.native());
+    if (!file) {
+        throw Error(fmt::format("Cannot read '{}' as a library ({}); name a libamdhip64.so.",
+                                runtime.string(), llvm::toString(file.takeError())));
+    }
+    std::vector<std::string> names;
+    if (const auto* elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(file->getBinary())) {
+        for (const llvm::object::ELFSymbolRef symbol : elf->getDynamicSymbolIterators()) {
+            const auto name = llvm::expectedToStdOptional(symbol.getName());
+            const auto flags = llvm::expectedToStdOptional(symbol.getFlags());
+            const bool defined = flags && !(*flags & llvm::object::SymbolRef::SF_Undefined);
+            if (name && defined && symbol.getELFType() == llvm::ELF::STT_FUNC && isHipFunction(*name)) {
+                names.push_back(name->str());
+            }
+        }
+    }
+    if (names.empty())
+        throw Error(fmt::format("'{}' exports no HIP function; name a libamdhip64.so.", runtime.string()));
+    std::ranges::sort(names);
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    return names;
+}
+
+std::optional<std::string> tryOnEmulator(const fs::path& runtime, const fs::path& emulator) {
+    std::string failure = inChildProcess([&] {
+                              return fillDeviceMemory(fs::absolute(runtime), emulator);
+                          }).value_or("it crashed or hung");
+    if (failure.empty()) return std::nullopt;
+    return failure;
+}
+
+}  // namespace lanescope
