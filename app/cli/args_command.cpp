@@ -78,7 +78,7 @@ Json toJson(const ChosenLaunch& chosen, const Launch& launch, const LaunchArgume
 
 std::string describeLaunch(const ChosenLaunch& chosen, const Launch& launch) {
     const Trace& trace = *chosen.trace;
-    TextTable table({{}, {}});
+    TextTable table = TextTable::ofFacts();
     table.addRow({"Launch", std::to_string(chosen.number)});
     table.addRow({"Kernel", trace.kernel(launch.kernel).name});
     table.addRow({"Grid", formatDim3(launch.grid) + " work-groups"});

@@ -76,7 +76,7 @@ std::string describeOutput(std::string_view output) {
 }
 
 std::string describe(const ChosenLaunch& chosen, const std::string& kernel, const ReplayResult& result) {
-    TextTable table({{}, {}});
+    TextTable table = TextTable::ofFacts();
     table.addRow({"Launch", std::to_string(chosen.number)});
     table.addRow({"Kernel", kernel});
     if (result.seconds)

@@ -65,7 +65,7 @@ std::string describeTiming(const CaptureInfo& info) {
 }
 
 std::string overview(const Summary& summary, const CaptureInfo& info) {
-    TextTable table({{}, {}});
+    TextTable table = TextTable::ofFacts();
     if (!info.command.empty()) table.addRow({"Program", fmt::format("{}", fmt::join(info.command, " "))});
     table.addRow({"Ended", summary.ended});
     table.addRow({"Processes", formatCount(summary.processes)});

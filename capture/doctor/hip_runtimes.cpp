@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
-#include <link.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -49,8 +48,8 @@ std::optional<std::string> inChildProcess(const std::function<std::string()>& pr
 
 std::string whereLoaderFinds(const std::string& name) {
     void* library = ::dlopen(name.c_str(), RTLD_LAZY);
-    const link_map* map = nullptr;
-    return library && ::dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+    Dl_info where{};
+    return library && ::dladdr(::dlsym(library, "hipMalloc"), &where) ? where.dli_fname : "";
 }
 
 /// hipMalloc, __hipRegisterFunction, or one of the few launch functions with C++ linkage (_Z24hipExt...).

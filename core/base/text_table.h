@@ -17,6 +17,9 @@ public:
     /// With no titles at all, the table has no header line. `gap` is the number of spaces between columns.
     explicit TextTable(std::vector<Column> columns, std::size_t gap = 2);
 
+    /// Two columns and no header: a label, and its value.
+    static TextTable ofFacts() { return TextTable(std::vector<Column>(2)); }
+
     /// Missing cells are empty.
     void addRow(std::vector<std::string> cells);
 

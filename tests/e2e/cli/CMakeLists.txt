@@ -1,0 +1,12 @@
+lanescope_hip_program(cli_scale SOURCE scale.hip OPTIONS -O1 -g)
+
+add_library(future_hip_runtime MODULE future_runtime.cpp)
+set_target_properties(future_hip_runtime PROPERTIES CXX_VISIBILITY_PRESET default
+                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/programs")
+
+lanescope_test(cli
+    SOURCES doctor_test.cpp launching_test.cpp reading_test.cpp terminal_test.cpp
+    LIBRARIES nlohmann_json::nlohmann_json
+    DEPENDS lanescope hip_cli_scale future_hip_runtime)
+target_compile_definitions(test_cli PRIVATE
+    "SYSTEM_HIP_RUNTIME=\"${LANESCOPE_HIP_RUNTIME}\"" "ROCM6_HIP_RUNTIME=\"${LANESCOPE_ROCM6_RUNTIME}\"")

@@ -1,0 +1,1 @@
+lanescope_test(doctor SOURCES kernel_driver_test.cpp LIBRARIES lanescope_doctor)

@@ -1,0 +1,1 @@
+lanescope_test(launcher SOURCES output_name_test.cpp LIBRARIES lanescope_launcher)
