@@ -3,8 +3,9 @@ add_executable(lanescope
     main.cpp output.cpp prompt.cpp record_command.cpp replay_command.cpp run_program.cpp summary_command.cpp
     window_commands.cpp)
 target_link_libraries(lanescope PRIVATE
-    lanescope_analysis lanescope_arguments lanescope_collector lanescope_doctor lanescope_lanes lanescope_launcher
-    lanescope_lsc lanescope_names lanescope_replay CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Edit)
+    lanescope_analysis lanescope_arguments lanescope_collector lanescope_console lanescope_doctor lanescope_lanes
+    lanescope_launcher lanescope_lsc lanescope_names lanescope_replay
+    CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Edit)
 # It must run on machines with an older C++ library, or none.
 target_link_options(lanescope PRIVATE -static-libstdc++ -static-libgcc)
 add_dependencies(lanescope lanescope_emulator lanescope_hip_recorder)

@@ -10,6 +10,12 @@
 namespace lanescope::cli {
 
 std::shared_ptr<const Trace> openCapture(const std::string& file) {
+    try {
+        // In place: reading a file must not rename it, or replace an older capture beside it.
+        if (canRecoverCapture(file)) recoverCapture(file, file);
+    } catch (const Error& error) {
+        say(fmt::format("The last records of '{}' could not be recovered. {}", file, error.what()));
+    }
     return openTrace(file);
 }
 

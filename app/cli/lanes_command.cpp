@@ -11,7 +11,7 @@
 #include "app/cli/exit_status.h"
 #include "app/cli/output.h"
 #include "app/cli/prompt.h"
-#include "core/lanes/console.h"
+#include "core/console/console.h"
 
 namespace lanescope::cli {
 namespace {
