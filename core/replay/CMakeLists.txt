@@ -1,2 +1,6 @@
-add_library(lanescope_replay INTERFACE)
-target_link_libraries(lanescope_replay INTERFACE lanescope_base)
+lanescope_library(replay
+    SOURCES
+        argument_names.cpp device_printf.cpp dispatch_setup.cpp hostcall.cpp kernel_code.cpp launch_run.cpp pages.cpp
+        prepared_launch.cpp replay.cpp runtime_memory.cpp saved_launch.cpp verdict.cpp
+    PUBLIC lanescope_arguments lanescope_debuginfo lanescope_interpreter
+    PRIVATE lanescope_codeobject_unpack)

@@ -25,6 +25,10 @@ struct SavedLaunch {
     /// 0 if unknown.
     std::uint64_t loadAddress = 0;
     std::vector<DumpRegion> regions;
+    /// Whether the recorded launch is known to have ended. Then every region has its output.
+    bool finished = false;
+    /// Whether it was recorded on the emulated GPU.
+    bool emulated = false;
     std::map<std::string, Blob> sourceFiles;
     /// As Trace::readBlob. It keeps its source alive.
     std::function<void(Blob, std::uint64_t offset, std::span<std::byte> into)> readBlob;

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+
+#include "core/interpreter/dispatch.h"
+#include "core/replay/hostcall.h"
+#include "core/replay/prepared_launch.h"
+#include "core/replay/runtime_memory.h"
+
+namespace lanescope::replaying {
+
+/// One run of a prepared launch, which must outlive it: its own memory, and a dispatch that has not started.
+/// One thread at a time may run the dispatch. Doing so throws Error if the kernel needs the program's help.
+class LaunchRun {
+public:
+    /// Throws Error for a launch that cannot start.
+    explicit LaunchRun(const PreparedLaunch& prepared);
+
+    const PreparedLaunch& prepared() const { return m_prepared; }
+    const interpreter::Dispatch& dispatch() const { return m_dispatch; }
+    /// What a region holds now.
+    ByteView contents(const PlacedRegion& region) const;
+
+    /// What the kernel has printed since the last call.
+    std::string takeOutput() { return m_hostcalls.takeOutput(); }
+    bool usedHeap() const { return m_hostcalls.allocated(); }
+    bool readClock() const { return m_clock != 0; }
+
+private:
+    interpreter::DispatchSettings setUp();
+    interpreter::HostHooks hooks();
+
+    const PreparedLaunch& m_prepared;
+    Pages m_memory;
+    interpreter::AddressMap m_addresses;
+    RuntimeMemory m_runtimeMemory;
+    HostcallServer m_hostcalls;
+    std::uint64_t m_clock = 0;
+    interpreter::Dispatch m_dispatch;
+};
+
+}  // namespace lanescope::replaying

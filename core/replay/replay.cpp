@@ -1,0 +1,141 @@
+#include "core/replay/replay.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <cstring>
+#include <mutex>
+#include <thread>
+
+#include "core/base/error.h"
+#include "core/interpreter/scheduler.h"
+#include "core/replay/verdict.h"
+
+namespace lanescope {
+namespace {
+
+using namespace replaying;
+using interpreter::Order;
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+using Verdict = ReplayResult::Verdict;
+
+/// For a launch that did not end in the recording either, and may be waiting for the host.
+constexpr Seconds kUnfinishedLimit{60};
+
+struct Outcome {
+    std::optional<interpreter::Fault> fault;
+    Seconds time{};
+};
+
+/// Nothing if the run took longer than `limit`.
+std::optional<Outcome> runWithin(const LaunchRun& run, Order order, std::optional<Seconds> limit,
+                                 const std::stop_token& stop) {
+    std::stop_source either;
+    const std::stop_callback forward(stop, [&] { either.request_stop(); });
+    std::jthread timer;
+    if (limit) {
+        timer = std::jthread([&](const std::stop_token& done) {
+            std::mutex mutex;
+            std::unique_lock lock(mutex);
+            std::condition_variable_any().wait_for(lock, done, *limit, [] { return false; });
+            either.request_stop();
+        });
+    }
+    const auto start = Clock::now();
+    try {
+        auto fault = interpreter::runInOrder(run.dispatch(), order, either.get_token());
+        return Outcome{std::move(fault), Clock::now() - start};
+    } catch (const Cancelled&) {
+        if (stop.stop_requested()) throw;
+        return std::nullopt;
+    }
+}
+
+bool haveSameMemory(const LaunchRun& one, const LaunchRun& other) {
+    return std::ranges::all_of(one.prepared().regions(), [&](const PlacedRegion& region) {
+        const ByteView bytes = one.contents(region);
+        return std::memcmp(bytes.data(), other.contents(region).data(), bytes.size()) == 0;
+    });
+}
+
+/// Runs the launch again with its waves in the opposite order, and adds what that shows to `result`.
+void checkOrder(const LaunchRun& forward, Seconds forwardTime, ReplayResult& result,
+                const std::stop_token& stop) {
+    const LaunchRun reversed(forward.prepared());
+    // A kernel may rightly wait for the work-groups before it, more of them than can be resident.
+    const auto outcome = runWithin(reversed, Order::Reversed, Seconds(10) + 20 * forwardTime, stop);
+    if (!outcome) return;
+    const bool depends = outcome->fault || !haveSameMemory(forward, reversed);
+    result.dependsOnOrder = depends;
+    if (!depends) return;
+
+    if (result.verdict == Verdict::Differs && !outcome->fault &&
+        judgeEnded(reversed, stop).verdict == Verdict::Matches) {
+        result.verdict = Verdict::Matches;
+        result.matches = true;
+        result.differences.clear();
+        result.message = "The launch reproduced its recorded output, bit for bit, with its waves in reverse.";
+    }
+    result.message += " Its result depends on the order in which its waves run.";
+}
+
+/// The likely cause of a difference that the order of the waves does not explain.
+std::string_view otherCause(const PreparedLaunch& prepared) {
+    if (prepared.runsOtherCode()) return {};
+    const bool sharesMemory = std::ranges::any_of(prepared.saved().regions, [](const DumpRegion& region) {
+        return region.allocation.kind == MemoryKind::Host || region.allocation.kind == MemoryKind::Managed;
+    });
+    if (!prepared.saved().emulated) {
+        return " A real GPU's approximate instructions, such as division and sine, may round differently.";
+    }
+    return sharesMemory ? " The host may have changed pinned or managed memory while it ran."
+                        : " Its waves may have raced when it was recorded.";
+}
+
+ReplayResult runAndJudge(const PreparedLaunch& prepared, const ReplayOptions& options,
+                         const std::stop_token& stop) {
+    LaunchRun run(prepared);
+    const bool mayNeverEnd = !prepared.saved().finished;
+    const auto outcome =
+        runWithin(run, Order::Forward, mayNeverEnd ? std::optional(kUnfinishedLimit) : std::nullopt, stop);
+    if (!outcome) {
+        return {.message = fmt::format("The launch did not end in the recording, nor within {} seconds here; "
+                                       "'lanescope lanes' can show where it waits.",
+                                       kUnfinishedLimit.count()),
+                .output = run.takeOutput()};
+    }
+
+    ReplayResult result = outcome->fault ? judgeFault(run, *outcome->fault) : judgeEnded(run, stop);
+    result.seconds = outcome->time.count();
+    result.output = run.takeOutput();
+    if (result.verdict == Verdict::Differs || (result.verdict == Verdict::Matches && options.checkOrder)) {
+        checkOrder(run, outcome->time, result, stop);
+    }
+    if (result.verdict == Verdict::Differs && result.dependsOnOrder != true)
+        result.message += otherCause(prepared);
+    return result;
+}
+
+}  // namespace
+
+ReplayResult replay(const SavedLaunch& saved, const ReplayOptions& options, const std::stop_token& stop) {
+    try {
+        return runAndJudge(PreparedLaunch(saved, options.code, stop), options, stop);
+    } catch (const Error& error) {
+        return {.message = error.what()};
+    }
+}
+
+ReplayResult replay(const std::shared_ptr<const Trace>& trace, std::uint64_t number,
+                    const ReplayOptions& options, const std::stop_token& stop) {
+    try {
+        return replay(loadSavedLaunch(trace, number), options, stop);
+    } catch (const Error& error) {
+        return {.message = error.what()};
+    }
+}
+
+}  // namespace lanescope

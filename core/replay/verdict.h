@@ -1,0 +1,19 @@
+#pragma once
+
+// Judges a run that has stopped, and says why it came out so.
+
+#include <stop_token>
+
+#include "core/interpreter/fault.h"
+#include "core/replay/launch_run.h"
+#include "core/replay/replay.h"
+
+namespace lanescope::replaying {
+
+/// Compares a run that has ended with the recorded output. Throws Error if that is damaged, and Cancelled.
+ReplayResult judgeEnded(const LaunchRun& run, const std::stop_token& stop);
+
+/// Tells a failure of the kernel from a gap in the dump or in the interpreter.
+ReplayResult judgeFault(const LaunchRun& run, const interpreter::Fault& fault);
+
+}  // namespace lanescope::replaying
