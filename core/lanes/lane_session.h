@@ -20,6 +20,7 @@
 namespace lanescope {
 
 class Trace;
+struct SavedLaunch;
 
 struct LaunchShape {
     /// Demangled.
@@ -62,16 +63,17 @@ public:
     // Code
 
     virtual CodePlace placeAt(std::uint64_t pc) const = 0;
-    /// Where a breakpoint would go, with the same errors. Never empty.
-    virtual std::vector<CodePlace> locate(const BreakpointRequest& request) const = 0;
-    /// The names that a BreakpointRequest can have.
-    virtual std::vector<std::string> functionNames() const = 0;
     /// The whole function that holds `pc`.
     virtual std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const = 0;
     /// `file` is a SourceLocation's. The same file gives the same object.
     virtual std::shared_ptr<const SourceText> source(const std::string& file) const = 0;
+    /// The places that addBreakpoint() would choose, or its Error.
+    virtual std::vector<CodePlace> locate(const BreakpointRequest& request) const = 0;
+    /// The code object's functions, sorted, as CodePlace::function spells them.
+    virtual std::vector<std::string> functionNames() const = 0;
 
-    // Breakpoints. A wave passes one at which none of its lanes is active.
+    // Breakpoints. A wave passes one at which none of its lanes is active. It hits one at which it stands,
+    // unless it has already stopped there.
 
     virtual Breakpoint addBreakpoint(const BreakpointRequest& request) = 0;
     virtual void removeBreakpoint(std::uint32_t number) = 0;
@@ -81,7 +83,8 @@ public:
 
     /// Moves the selected wave, and others only as far as it has to wait for them. When it ends, the next
     /// wave is selected: a step stops there, and Continue goes on. `stop` gives Stop::Reason::Interrupted.
-    /// Throws Error once the launch has ended or faulted.
+    /// The waves that it waits for stop at breakpoints only under Continue. Throws Error once the launch has
+    /// ended or faulted, and for a Step in code without lines.
     virtual Stop resume(Motion motion, const std::stop_token& stop = {}) = 0;
     /// Goes back to before the first instruction, with thread 1, lane 0 selected. Breakpoints stay.
     virtual void restart() = 0;
@@ -91,5 +94,6 @@ public:
 /// interpreted. Throws Cancelled.
 std::unique_ptr<LaneSession> openLaneSession(const std::shared_ptr<const Trace>& trace, std::uint64_t launch,
                                              const std::stop_token& stop = {});
+std::unique_ptr<LaneSession> openLaneSession(SavedLaunch saved, const std::stop_token& stop = {});
 
 }  // namespace lanescope

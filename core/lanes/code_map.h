@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/isa/decoder.h"
+#include "core/lanes/lane_model.h"
+#include "core/replay/kernel_code.h"
+
+namespace lanescope::lanes {
+
+/// Goes between device addresses and the source of a kernel's code, which it borrows. One thread at a time.
+class CodeMap {
+public:
+    /// What stepping by line needs to know of an instruction.
+    struct StepInfo {
+        /// Absent where the instruction has no line in the program's own source.
+        std::optional<SourceLocation> location;
+        /// Whether a step that comes from another line stops here.
+        bool isStop = false;
+        bool startsLine = false;
+    };
+
+    explicit CodeMap(const replaying::KernelCode& code);
+
+    CodePlace placeAt(std::uint64_t pc) const;
+    const StepInfo& stepInfoAt(std::uint64_t pc) const;
+    /// The whole function that holds `pc`. Throws Error if there is none.
+    std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const;
+    std::vector<std::string> functionNames() const;
+
+    /// These give at least one place, or throw Error in GDB's words.
+    std::vector<CodePlace> locateFunction(const std::string& name) const;
+    std::vector<CodePlace> locateLine(const std::string& file, std::uint32_t line) const;
+    CodePlace locateAddress(std::uint64_t pc) const;
+
+private:
+    std::vector<CodePlace> placesAt(const std::vector<std::uint64_t>& addresses) const;
+    isa::Instruction decodeAt(std::uint64_t address) const;
+
+    const replaying::KernelCode& m_code;
+    const DebugInfo& m_debugInfo;
+    isa::Decoder m_decoder;
+    mutable std::unordered_map<std::uint64_t, StepInfo> m_stepInfo;
+};
+
+}  // namespace lanescope::lanes
