@@ -4,12 +4,12 @@
 #include <new>
 
 #include "capture/emulator/agents.h"
-#include "core/base/error.h"
 
 namespace lanescope::emulator {
 namespace {
 
 constexpr std::size_t kFreesRemembered = 4096;
+constexpr std::size_t kSmallAllocation = 64 << 10;
 
 }  // namespace
 
@@ -19,10 +19,13 @@ std::uint64_t Backing::address() const {
 
 std::uint64_t Memory::allocate(const Pool& pool, std::size_t size) {
     if (size > available(pool)) throw std::bad_alloc();
-    const auto backing = makeBacking(Backing::Kind::Allocation, pool, Pages::poisoned(size), size);
+    const bool inHeap = isHidden(pool) && size < kSmallAllocation;
+    const auto backing =
+        makeBacking(Backing::Kind::Allocation, pool, inHeap ? Pages() : Pages::poisoned(size), size);
+    if (inHeap) backing->words.assign(wholeWords(size) / sizeof kPoison, kPoison);
     map({.address = backing->address(),
          .size = wholeWords(size),
-         .host = backing->storage.data(),
+         .host = inHeap ? reinterpret_cast<std::byte*>(backing->words.data()) : backing->storage.data(),
          .label = pool.owner->isGpu() ? "a device allocation" : "a pinned or managed allocation",
          .owner = backing});
     const std::scoped_lock lock(m_mutex);
@@ -93,40 +96,43 @@ std::uint64_t Memory::available(const Pool& pool) const {
 std::uint64_t Memory::pin(std::span<std::byte> host, const Pool& pool) {
     const std::scoped_lock lock(m_mutex);
     Pins& pins = m_pins[host.data()];
-    auto found = std::ranges::find_if(pins.regions, [&](const RegionPtr& region) {
+    const auto found = std::ranges::find_if(pins.regions, [&](const RegionPtr& region) {
         return Backing::of(*region)->pool == &pool && region->size >= host.size();
     });
-    if (found == pins.regions.end()) found = pins.regions.insert(found, mapPin(host, pool));
+    const std::uint64_t address = found == pins.regions.end() ? mapPin(host, pool, pins) : (*found)->address;
     ++pins.count;
-    return (*found)->address;
+    return address;
 }
 
-RegionPtr Memory::mapPin(std::span<std::byte> host, const Pool& pool) {
-    const auto backing = std::make_shared<Backing>(Backing{.kind = Backing::Kind::Pinned, .pool = &pool});
+std::uint64_t Memory::mapPin(std::span<std::byte> host, const Pool& pool, Pins& pins) {
+    const auto hostAddress = reinterpret_cast<std::uint64_t>(host.data());
+    const std::uint64_t offset = hostAddress % kPageSize;
+    const auto backing = std::make_shared<Backing>(Backing{
+        .kind = Backing::Kind::Pinned, .pool = &pool, .addresses = Pages::reserved(offset + host.size())});
     const auto mapAt = [&](std::uint64_t address) {
         map({.address = address,
              .size = host.size(),
              .host = host.data(),
              .label = "a range of registered host memory",
              .owner = backing});
-        return find(address);
+        pins.regions.push_back(find(address));
     };
-    const auto hostAddress = reinterpret_cast<std::uint64_t>(host.data());
-    const auto mapElsewhere = [&] {
-        const std::uint64_t offset = hostAddress % kPageSize;
-        backing->addresses = Pages::reserved(offset + host.size());
-        return mapAt(backing->address() + offset);
-    };
+    // HIP 5.2 cannot unregister memory whose device address is the host's.
+    mapAt(backing->address() + offset);
 
-    // HIP pins what the program registers as fine-grained, and pageable memory that it copies as
-    // coarse-grained. It keeps the second kind pinned long after the copy, so those get addresses that the
-    // program never sees.
-    if (!pool.isFineGrained()) return mapElsewhere();
-    try {
-        return mapAt(hostAddress);
-    } catch (const Error&) {
-        return mapElsewhere();  // It overlaps an earlier pin.
-    }
+    // With today's drivers, kernels reach registered memory at the host's address too. HIP pins that as
+    // fine-grained. The coarse-grained pins are pageable memory, which stays pinned long after it was copied.
+    if (pool.isFineGrained() && !overlapsRegion(hostAddress, host.size())) mapAt(hostAddress);
+    return backing->address() + offset;
+}
+
+bool Memory::overlapsRegion(std::uint64_t address, std::uint64_t size) const {
+    // Any region that the range meets is no further from its middle than those that it misses.
+    const auto meets = [&](const RegionPtr& region) {
+        return region && (region->address - address < size || address - region->address < region->size);
+    };
+    return meets(find(address)) || meets(find(address + size - 1)) ||
+           meets(m_all.nearest(address + size / 2));
 }
 
 bool Memory::unpin(const void* host) {
@@ -150,9 +156,13 @@ void Memory::share(std::span<std::byte> host, std::string label) {
          .label = std::move(label)});
 }
 
+bool Memory::isHidden(const Pool& pool) const {
+    return m_strict && pool.owner->isGpu();
+}
+
 std::shared_ptr<Backing> Memory::makeBacking(Backing::Kind kind, const Pool& pool, Pages storage,
                                              std::size_t size) const {
-    Pages addresses = m_strict && pool.owner->isGpu() ? Pages::reserved(size) : Pages();
+    Pages addresses = isHidden(pool) ? Pages::reserved(size) : Pages();
     return std::make_shared<Backing>(Backing{kind, &pool, std::move(storage), std::move(addresses)});
 }
 

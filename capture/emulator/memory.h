@@ -3,9 +3,9 @@
 // Everything that the emulated GPUs can address.
 //
 // A region's device addresses are those of the host bytes behind it, except where a card would keep the two
-// sides apart: device memory in strict mode, and pageable memory pinned for a copy. Regions are shared, so a
-// kernel or a copy that has found one keeps its bytes alive even if the program frees it meanwhile. All
-// functions are thread-safe.
+// sides apart: device memory in strict mode, and the program's own memory once it is pinned. Regions are
+// shared, so a kernel or a copy that has found one keeps its bytes alive even if the program frees it
+// meanwhile. All functions are thread-safe.
 
 #include <cstddef>
 #include <cstdint>
@@ -47,6 +47,9 @@ struct Backing {
     Pages storage;
     /// Empty where the device's addresses are the host's.
     Pages addresses;
+    /// In place of `storage` for a small allocation with `addresses`. Pages of the two kinds would alternate,
+    /// and soon use up the mappings that Linux allows a process.
+    std::vector<std::uint32_t> words;
 };
 
 class Memory {
@@ -96,7 +99,10 @@ private:
 
     std::shared_ptr<Backing> makeBacking(Backing::Kind kind, const Pool& pool, Pages storage,
                                          std::size_t size) const;
-    RegionPtr mapPin(std::span<std::byte> host, const Pool& pool);
+    std::uint64_t mapPin(std::span<std::byte> host, const Pool& pool, Pins& pins);
+    bool overlapsRegion(std::uint64_t address, std::uint64_t size) const;
+    /// Whether the host is kept out of the pool's addresses.
+    bool isHidden(const Pool& pool) const;
 
     const bool m_strict;
     /// Held while regions are mapped or unmapped, so that the views always agree with m_all.
