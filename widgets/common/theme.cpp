@@ -65,7 +65,10 @@ QToolButton:hover { background: @border; }
 QToolButton:pressed, QToolButton:checked { background: @selection; }
 QStatusBar { background: @window; }
 QStatusBar::item { border: none; }
-QDockWidget { font-weight: 600; }
+QDockWidget { font-weight: 600; titlebar-close-icon: url(:/icons/style-close.svg);
+              titlebar-normal-icon: url(:/icons/style-float.svg); }
+QDockWidget::close-button, QDockWidget::float-button { border: none; border-radius: 3px; icon-size: 12px; }
+QDockWidget::close-button:hover, QDockWidget::float-button:hover { background: @border; }
 QDockWidget::title { background: @raised; padding: 5px 8px; }
 QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab { background: @window; color: @dimText; padding: 5px 12px; border-top: 2px solid @window; }
@@ -75,6 +78,10 @@ QTableView, QTreeView, QPlainTextEdit[readOnly="true"] { border: none; outline: 
 QHeaderView { background: @window; }
 QHeaderView::section { background: @window; color: @dimText; padding: 3px 6px; border: none;
                        border-right: 1px solid @border; border-bottom: 1px solid @border; }
+QHeaderView::up-arrow, QHeaderView::down-arrow { subcontrol-origin: border; subcontrol-position: top center;
+                                                 width: 9px; height: 5px; }
+QHeaderView::up-arrow, QSpinBox::up-arrow { image: url(:/icons/style-up.svg); }
+QHeaderView::down-arrow, QSpinBox::down-arrow, QComboBox::down-arrow { image: url(:/icons/style-down.svg); }
 QTableCornerButton::section { background: @window; border: none; }
 QScrollBar { background: @base; }
 QScrollBar:vertical { width: 11px; }
@@ -90,6 +97,12 @@ QLineEdit, QPlainTextEdit[readOnly="false"] { background: @base; border: 1px sol
                                               padding: 3px 4px; }
 QLineEdit:focus, QPlainTextEdit[readOnly="false"]:focus { border-color: @accent; }
 QLineEdit[role="invalid"], QPlainTextEdit[role="invalid"] { border-color: @error; }
+QComboBox, QSpinBox { background: @raised; border: 1px solid @border; border-radius: 4px; padding: 3px 6px; }
+QComboBox:hover, QComboBox:focus, QSpinBox:hover, QSpinBox:focus { border-color: @accent; }
+QComboBox { combobox-popup: 0; }
+QComboBox QAbstractItemView { background: @raised; border: 1px solid @border; }
+QComboBox::drop-down, QSpinBox::up-button, QSpinBox::down-button { border: none; width: 18px; }
+QComboBox::down-arrow, QSpinBox::up-arrow, QSpinBox::down-arrow { width: 10px; height: 6px; }
 QPushButton { background: @raised; border: 1px solid @border; border-radius: 4px; padding: 5px 14px; }
 QPushButton:hover, QPushButton:focus { border-color: @accent; }
 QPushButton[role="primary"] { background: @accent; border-color: @accent; color: @onAccent; font-weight: 600; }
@@ -162,6 +175,7 @@ const Theme& theme() {
 }
 
 void applyTheme(ThemeKind kind) {
+    linkIcons();
     currentTheme = kind == ThemeKind::Dark ? &kDark : &kLight;
     if (qApp->styleSheet().isEmpty()) {
         QApplication::setStyle("Fusion");

@@ -123,7 +123,7 @@ QToolBar* LanesView::makeControls() {
     m_wave->setPrefix("Wave ");
     m_wave->setKeyboardTracking(false);
     m_waveTitle->setContentsMargins(6, 0, 0, 0);
-    m_waveTitle->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_waveTitle->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     tools->addSeparator();
     tools->addWidget(m_wave);
     tools->addWidget(m_waveTitle);

@@ -81,7 +81,7 @@ StatisticsView::StatisticsView(TraceContext& context)
     m_histogram->setObjectName("histogram");
     m_scope->setObjectName("scope");
     m_scope->setContentsMargins(8, 0, 0, 0);
-    m_scope->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_scope->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     QToolBar* tools = makeToolRow();
     tools->addWidget(m_kinds);
     tools->addWidget(m_scope);

@@ -49,7 +49,7 @@ void addCaptureFacts(QToolBar& tools, const TraceContext& context) {
     facts->setObjectName("captureFacts");
     facts->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     facts->setContentsMargins(8, 0, 10, 0);
-    facts->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    facts->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     tools.addWidget(facts);
     QLabel* badge = plainLabel({}, "badge");
     badge->setToolTip(

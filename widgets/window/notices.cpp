@@ -89,8 +89,11 @@ void WarningBanner::refresh() {
     if (summary.untimed > 0) counts << displayText(formatCount(summary.untimed) + " untimed");
     if (!summary.warnings.empty()) counts << displayText(formatCount(summary.warnings.size(), "warning"));
     for (const std::string& warning : summary.warnings) sentences << displayText(warning);
-    if (summary.untimed > 0) sentences << "Untimed device work is counted, but adds to no total of time.";
-    label()->setText(counts.join(", ") + ": " + sentences.value(0));
+    if (summary.untimed > 0) {
+        sentences << displayText("Untimed: " + formatCount(summary.untimed, "piece", "pieces") +
+                                 " of device work, left out of all totals of time.");
+    }
+    label()->setText((sentences.size() > 1 ? counts.join(", ") + " · " : "") + sentences.value(0));
     m_all->setPlainText(sentences.join('\n'));
     setVisible(!counts.isEmpty());
 }

@@ -3,9 +3,11 @@
 #include <QAction>
 #include <QDockWidget>
 #include <QHideEvent>
+#include <algorithm>
 
 #include "widgets/arguments/arguments_view.h"
 #include "widgets/capture/output_view.h"
+#include "widgets/common/trace_context.h"
 #include "widgets/events/events_view.h"
 #include "widgets/lanes/console_view.h"
 #include "widgets/lanes/lane_debugger.h"
@@ -46,6 +48,9 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run)
         m_events->filterByName(name);
         bringUp(m_eventsDock);
     });
+    connect(&context, &TraceContext::selectionChanged, this, [this, &context] {
+        if (context.selection().launch && context.trace()->dumpCount() > 0) raiseLanes();
+    });
     resetLayout();
 }
 
@@ -80,14 +85,15 @@ void Workspace::resetLayout() {
     }
     addDockWidget(Qt::RightDockWidgetArea, m_argumentsDock);
     addDockWidget(Qt::BottomDockWidgetArea, m_statisticsDock);
-    addDockWidget(Qt::BottomDockWidgetArea, m_lanesDock);
-    for (QDockWidget* dock : {m_eventsDock, m_consoleDock, m_outputDock})
-        tabifyDockWidget(m_statisticsDock, dock);
+    addDockWidget(Qt::BottomDockWidgetArea, m_eventsDock);
+    for (QDockWidget* dock : {m_consoleDock, m_outputDock}) tabifyDockWidget(m_statisticsDock, dock);
+    tabifyDockWidget(m_eventsDock, m_lanesDock);
     for (QDockWidget* dock : m_docks) dock->show();
     m_statisticsDock->raise();
+    m_eventsDock->raise();
     resizeDocks({m_argumentsDock}, {width() * 31 / 100}, Qt::Horizontal);
-    resizeDocks({m_statisticsDock, m_lanesDock}, {width() * 34 / 100, width() * 66 / 100}, Qt::Horizontal);
-    resizeDocks({m_lanesDock}, {height() * 63 / 100}, Qt::Vertical);
+    resizeDocks({m_statisticsDock, m_eventsDock}, {width() * 34 / 100, width() * 66 / 100}, Qt::Horizontal);
+    resizeDocks({m_eventsDock}, {height() * 63 / 100}, Qt::Vertical);
 }
 
 void Workspace::showEvent(QShowEvent* event) {
@@ -105,6 +111,15 @@ void Workspace::hideEvent(QHideEvent* event) {
         dock->hide();
         m_parkedDocks << dock;
     }
+}
+
+/// Leaves a closed dock closed, and does not cover a dock that the user is working in.
+void Workspace::raiseLanes() {
+    const auto hasFocus = [this](const QDockWidget* dock) {
+        return dock->isAncestorOf(window()->focusWidget());
+    };
+    if (!m_lanesDock->isFloating() && std::ranges::none_of(tabifiedDockWidgets(m_lanesDock), hasFocus))
+        m_lanesDock->raise();
 }
 
 QDockWidget* Workspace::addDock(const char* name, const QString& title, QWidget* view) {

@@ -36,6 +36,7 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
+    void raiseLanes();
     QDockWidget* addDock(const char* name, const QString& title, QWidget* view);
 
     LaneDebugger* m_debugger;
