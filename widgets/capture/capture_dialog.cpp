@@ -17,6 +17,8 @@ namespace {
 
 enum GpuChoice { RealGpu, EmulatedGpu };
 
+constexpr int kControlGap = 6;
+
 QLineEdit* makeEdit(const char* name, const QString& text, const QString& placeholder) {
     auto* edit = new QLineEdit(text);
     edit->setObjectName(name);
@@ -113,6 +115,7 @@ QFormLayout* CaptureDialog::makeForm() {
     form->addRow("Run &on", m_gpu);
 
     auto* dumpRow = new QHBoxLayout;
+    dumpRow->setSpacing(kControlGap);
     dumpRow->addWidget(m_dump, 1);
     dumpRow->addWidget(m_dumpPattern, 2);
     dumpRow->addWidget(m_dumpLaunches, 2);
@@ -135,6 +138,7 @@ QLayout* CaptureDialog::withBrowseButton(QLineEdit* edit, QString (CaptureDialog
         if (const QString path = (this->*browse)(); !path.isEmpty()) edit->setText(path);
     });
     auto* row = new QHBoxLayout;
+    row->setSpacing(kControlGap);
     row->addWidget(edit);
     row->addWidget(button);
     return row;

@@ -17,7 +17,6 @@ namespace lanescope {
 namespace {
 
 constexpr double kZoomStep = 1.4;
-constexpr double kFitMargin = 0.03;
 constexpr int kPanStep = 80;
 constexpr int kHitTolerance = 4;
 /// The horizontal scroll bar's units for the whole trace.
@@ -58,8 +57,8 @@ TimelineView::TimelineView(TraceContext& context) : m_context(context), m_job(ne
     });
 }
 
-void TimelineView::showRange(TimeRange range) {
-    m_scene.scale.show(range, kFitMargin);
+void TimelineView::showRange(TimeRange range, double margin) {
+    m_scene.scale.show(range, margin);
     viewChanged();
 }
 
@@ -74,8 +73,7 @@ void TimelineView::zoomOut() {
 void TimelineView::fit() {
     const std::optional<PlacedEvent>& selected = m_context.selection().event;
     if (m_context.range() || !selected) return showRange(m_context.range().value_or(m_deviceWork));
-    m_scene.scale.show({selected->start, selected->end}, 1);
-    viewChanged();
+    showRange({selected->start, selected->end}, 1);
 }
 
 void TimelineView::fitAll() {
@@ -378,8 +376,7 @@ void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
 void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
     const DrawItem* item = hitAt(event->pos()).item;
     if (!item) return mousePressEvent(event);
-    m_scene.scale.show({item->start, item->end}, 1);
-    viewChanged();
+    showRange({item->start, item->end}, 1);
 }
 
 }  // namespace lanescope

@@ -19,7 +19,8 @@ public:
 
     const TimelineScene& scene() const { return m_scene; }
 
-    void showRange(TimeRange range);
+    /// Shows `margin` times its length on each side too.
+    void showRange(TimeRange range, double margin = 0.03);
     void zoomIn();
     void zoomOut();
     /// Fits the selected range, or else the selected event, or else the device work.

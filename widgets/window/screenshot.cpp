@@ -9,6 +9,7 @@
 #include "core/base/error.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/lanes/lane_debugger.h"
+#include "widgets/timeline/timeline_view.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/notices.h"
 #include "widgets/window/workspace.h"
@@ -32,6 +33,15 @@ void waitUntilIdle(const MainWindow& window) {
         QCoreApplication::processEvents(window.isBusy() ? QEventLoop::WaitForMoreEvents
                                                         : QEventLoop::AllEvents);
     }
+}
+
+/// Nobody can zoom a picture, so a kernel that would be a sliver is shown among its neighbours.
+void magnifySelection(TimelineView& timeline, const Selection& selection) {
+    constexpr int kNarrowest = 6;
+    constexpr double kMargin = 8;
+    const std::optional<QRect> box = selection.event ? timeline.scene().box(*selection.event) : std::nullopt;
+    if (!box || box->width() >= kNarrowest || selection.event->duration() == 0) return;
+    timeline.showRange({selection.event->start, selection.event->end}, kMargin);
 }
 
 void drawSvg(QWidget& window, QIODevice& file) {
@@ -79,6 +89,7 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
     }
     if (request.launch) window.context().selectLaunch(*request.launch);
     finishWork();
+    magnifySelection(window.workspace().timeline(), window.context().selection());
     QString command;
     QObject::connect(&debugger, &LaneDebugger::commandFailed, [&](const QString& message) {
         note(QString("The lane command '%1' failed: %2").arg(command, message.section('\n', -1)));
