@@ -277,6 +277,8 @@ template <typename Item>
 void CatalogDecoder::put(std::vector<Item>& items, std::uint32_t id, Item item, const Item& lost) {
     require(id > 0 || std::is_same_v<Item, Track>);
     if (id >= items.size()) {
+        require(id - items.size() <= m_placeholdersLeft);
+        m_placeholdersLeft -= id - items.size();
         const std::size_t size = std::size_t{id} + 1;
         charge((size - items.size()) * footprintOf(lost));
         items.resize(size, lost);
@@ -303,6 +305,17 @@ void CatalogDecoder::apply(DefinitionKind kind, std::uint32_t id, std::string_vi
         break;
     }
     }
+}
+
+Catalog CatalogDecoder::take() && {
+    // Views walk the tree of tracks by recursion, so a track that lies too deep becomes a root.
+    std::vector<std::uint8_t> depths;
+    depths.reserve(m_catalog.tracks.size());
+    for (Track& track : m_catalog.tracks) {
+        if (track.parent && depths[toNumber(*track.parent)] == kMaxTrackDepth) track.parent.reset();
+        depths.push_back(track.parent ? depths[toNumber(*track.parent)] + 1 : 0);
+    }
+    return std::move(m_catalog);
 }
 
 void CatalogDecoder::read(std::string_view message) {

@@ -48,9 +48,12 @@ void forEachDefinition(const Catalog& catalog, const std::function<void(const De
 /// Fills a Catalog from definitions messages. A later definition replaces an earlier one of the same id.
 class CatalogDecoder {
 public:
+    /// The file's size bounds how many definitions damage can have taken from it.
+    explicit CatalogDecoder(std::uint64_t fileSize) : m_placeholdersLeft(fileSize) {}
+
     /// Throws Malformed, or Error past kMaxCatalogBytes.
     void read(std::string_view message);
-    Catalog take() && { return std::move(m_catalog); }
+    Catalog take() &&;
 
 private:
     void apply(DefinitionKind kind, std::uint32_t id, std::string_view body);
@@ -60,6 +63,7 @@ private:
 
     Catalog m_catalog;
     std::size_t m_footprint = 0;
+    std::uint64_t m_placeholdersLeft;
 };
 
 }  // namespace lanescope::lsc

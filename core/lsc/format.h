@@ -57,7 +57,9 @@ constexpr bool isTrack(SequenceKey key) {
 /// The payload of the End section.
 struct Trailer {
     std::uint64_t catalogOffset = 0;
+    /// These two show how much damage has cost.
     std::uint64_t eventCount = 0;
+    std::uint64_t launchCount = 0;
 };
 
 inline constexpr std::size_t kKiB = 1024;
@@ -81,6 +83,8 @@ inline constexpr std::size_t kMaxSummaryItems = 8192;
 inline constexpr std::size_t kMaxCorrelationRanges = 8;
 inline constexpr std::uint32_t kMaxTreeLevel = 12;
 inline constexpr std::size_t kMaxTracks = 256 * kKiB;
+/// How many ancestors a track may have.
+inline constexpr std::uint8_t kMaxTrackDepth = 32;
 inline constexpr std::size_t kMaxNameTotals = 4 * kMiB;
 /// The memory that all definitions may take when loaded.
 inline constexpr std::size_t kMaxCatalogBytes = 512 * kMiB;

@@ -5,7 +5,6 @@
 #include <array>
 #include <limits>
 
-#include "core/lsc/section_file.h"
 #include "core/lsc/wire.h"
 #include "core/trace/folder.h"
 
@@ -178,7 +177,7 @@ void decodeSequence(std::string_view message, std::uint64_t fileSize, Index& ind
     }
     const IndexEntry& root = sequence.root;
     require(rowCount <= kMaxRows && !root.isPage() && root.summary.empty() && root.rows.empty() &&
-            root.count / kMaxBlockEvents <= fileSize / sizeof(SectionHeader));
+            root.count <= mostRecordsIn(fileSize));
 
     const SequenceKey key{number};
     if (key == SequenceKey::Launches) index.launches = sequence;
@@ -274,7 +273,7 @@ void decodeIndex(std::string_view message, std::uint64_t fileSize, Index& index,
         } else if (field.tag() == 2) {
             decodeSequence(field.data(), fileSize, index);
         } else if (field.tag() == 3) {
-            require(index.totals.byName.size() < kMaxNameTotals);
+            require(index.totals.byName.size() < std::min<std::uint64_t>(kMaxNameTotals, fileSize));
             index.totals.byName.push_back(decodeTotals(field.data()));
         } else if (field.tag() == 4) {
             require(objects.size() < fileSize / sizeof(SectionHeader));

@@ -7,12 +7,18 @@
 #include <string_view>
 #include <vector>
 
+#include "core/lsc/section_file.h"
 #include "core/trace/index.h"
 
 namespace lanescope::lsc {
 
 /// The offset of each chunk and chunk list, by its number.
 using ObjectOffsets = std::map<std::uint64_t, std::uint64_t>;
+
+/// An index that states more than this lies, and would make a walk over it take for ever.
+constexpr std::uint64_t mostRecordsIn(std::uint64_t fileSize) {
+    return fileSize / sizeof(SectionHeader) * kMaxBlockEvents;
+}
 
 /// The payload of a node section.
 std::string encodeNode(std::span<const IndexEntry> children);

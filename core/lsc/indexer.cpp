@@ -34,45 +34,6 @@ private:
     std::unordered_map<std::uint64_t, NameTotals> m_totals;
 };
 
-/// The length of the union of ranges that come in any order, but for a bound on the starts still to come.
-class Union {
-public:
-    /// `ranges` are ordered by their beginnings.
-    void add(std::vector<TimeRange> ranges) {
-        if (ranges.empty()) return;
-        std::ranges::reverse(ranges);
-        m_lists.push_back(std::move(ranges));
-        std::push_heap(m_lists.begin(), m_lists.end(), beginsLater);
-    }
-
-    /// No range added from now on begins before `time`.
-    void settle(Time time) {
-        while (!m_lists.empty() && m_lists.front().back().begin <= time) {
-            std::pop_heap(m_lists.begin(), m_lists.end(), beginsLater);
-            const TimeRange range = m_lists.back().back();
-            m_length += std::max(range.end - std::max(range.begin, m_coveredUpTo), Time{0});
-            m_coveredUpTo = std::max(m_coveredUpTo, range.end);
-            m_lists.back().pop_back();
-            if (m_lists.back().empty()) {
-                m_lists.pop_back();
-            } else {
-                std::push_heap(m_lists.begin(), m_lists.end(), beginsLater);
-            }
-        }
-    }
-
-    Time length() const { return m_length; }
-
-private:
-    static bool beginsLater(const std::vector<TimeRange>& a, const std::vector<TimeRange>& b) {
-        return a.back().begin > b.back().begin;
-    }
-
-    std::vector<std::vector<TimeRange>> m_lists;
-    Time m_coveredUpTo = kMinTime;
-    Time m_length = 0;
-};
-
 class Indexer {
 public:
     Indexer(const SectionFile& file, SectionFile& out, const std::stop_token& stop)
@@ -95,9 +56,8 @@ public:
         };
         mergeBlocks(source, blocks, BlockPart::Events, visit, m_stop);
         sequenceOf(key) = tree.finish();
-        if (!hasDeviceWork || !isTrack(key)) return;
-        for (const BlockInfo& block : blocks)
-            m_deviceBlocks.push_back({block.first.start, block.offset, &source});
+        if (hasDeviceWork && isTrack(key))
+            m_deviceBlocks.insert(m_deviceBlocks.end(), written.begin(), written.end());
     }
 
     Index finish() {
@@ -113,12 +73,6 @@ public:
     }
 
 private:
-    struct DeviceBlock {
-        Time firstStart;
-        std::uint64_t offset;
-        const SectionFile* file;
-    };
-
     Sequence& sequenceOf(SequenceKey key) {
         if (key == SequenceKey::Launches) return m_index.launches;
         if (key == SequenceKey::Allocations) return m_index.allocations;
@@ -142,20 +96,24 @@ private:
 
     /// The union runs across tracks, so it takes a second pass, over their blocks by time.
     Time busyTime() {
-        std::ranges::sort(m_deviceBlocks, {}, &DeviceBlock::firstStart);
-        Union busy;
-        for (const DeviceBlock& block : m_deviceBlocks) {
-            if (m_stop.stop_requested()) throw Cancelled();
-            busy.settle(block.firstStart);
-            std::vector<TimeRange> ranges;
-            for (const Event& event : Batch::decodeEvents(block.file->read(block.offset).payload)) {
-                if (isDeviceWork(event.kind) && !event.has(EventFlags::Untimed))
-                    ranges.push_back({event.start, event.end});
-            }
-            busy.add(std::move(ranges));
+        constexpr std::size_t kMaxOpenBlocks = 512;
+        std::optional<SectionFile> sorted;
+        if (overlapDepth(m_deviceBlocks) > kMaxOpenBlocks) {
+            sorted.emplace(RandomAccessFile::scratch());
+            m_deviceBlocks = writeSortedCopy(m_file, std::move(m_deviceBlocks), {}, *sorted, m_stop);
         }
-        busy.settle(kMaxTime);
-        return busy.length();
+        Time busy = 0;
+        Time coveredUpTo = kMinTime;
+        const auto add = [&](const Run& run) {
+            for (const Event& event : run.events) {
+                if (!isDeviceWork(event.kind) || event.has(EventFlags::Untimed) || event.end <= coveredUpTo)
+                    continue;
+                busy += event.end - std::max(event.start, coveredUpTo);
+                coveredUpTo = event.end;
+            }
+        };
+        mergeBlocks(sorted ? *sorted : m_file, m_deviceBlocks, BlockPart::Events, add, m_stop);
+        return busy;
     }
 
     const SectionFile& m_file;
@@ -167,7 +125,7 @@ private:
     NameTally m_launches;
     TimeRange m_span{kMaxTime, kMinTime};
     Event m_lastDump;
-    std::vector<DeviceBlock> m_deviceBlocks;
+    std::vector<BlockInfo> m_deviceBlocks;
 };
 
 }  // namespace

@@ -51,7 +51,8 @@ std::optional<SectionFile> openLocked(const fs::path& path, int access, int lock
     if (!fd || ::fstat(fd.get(), &status) != 0 || !S_ISREG(status.st_mode) || !tryLock(fd, lock))
         return std::nullopt;
     SectionFile file = toSections(std::move(fd), path);
-    if (readVersion(file.file()) != kVersion) return std::nullopt;
+    const std::optional<FileStart> start = readFileStart(file.file());
+    if (!start || start->damaged) return std::nullopt;
     return file;
 }
 
@@ -150,8 +151,7 @@ std::optional<SectionFile> openAbandoned(const fs::path& path) {
 
 std::optional<Section> findCheckpoint(const SectionFile& file) {
     // A finished file is told by its end, without reading the rest.
-    const std::optional<Section> last = file.tryRead(file.end() - sizeof(SectionHeader) - sizeof(Trailer));
-    if (last && decodeTrailer(*last)) return std::nullopt;
+    if (readEndSection(file)) return std::nullopt;
 
     std::optional<Section> checkpoint;
     file.scan(file.end(), [&](const Section& section) {

@@ -35,15 +35,11 @@ private:
     double m_reported = 0;
 };
 
-/// An End section that is where it says it is, which shows that no bytes before it were added or removed.
-bool isTrailerInPlace(const Section& section) {
-    return decodeTrailer(section) && section.header.key == section.offset;
-}
-
 /// The End section, if the file is finished and (where that is checked) whole.
 std::optional<Section> findTrailer(const SectionFile& file, const OpenOptions& options) {
-    std::optional<Section> trailer = file.tryRead(file.end() - sizeof(SectionHeader) - sizeof(Trailer));
-    if (trailer && !isTrailerInPlace(*trailer)) trailer.reset();
+    std::optional<Section> trailer = readEndSection(file);
+    // If bytes before it were added or removed, the index's offsets are wrong.
+    if (trailer && trailer->header.key != trailer->offset) trailer.reset();
     const bool verify = options.verify == OpenOptions::Verify::Always ||
                         (options.verify == OpenOptions::Verify::SmallFiles && file.end() <= kSmallFile);
     if (!trailer || !verify) return trailer;
@@ -59,8 +55,9 @@ std::optional<Contents> loadIndexed(const SectionFile& file, const OpenOptions& 
     if (!trailer) return std::nullopt;
     try {
         Contents contents;
-        CatalogDecoder catalog;
-        for (std::uint64_t at = decodeTrailer(*trailer)->catalogOffset; at != trailer->offset;) {
+        const Trailer stated = *decodeTrailer(*trailer);
+        CatalogDecoder catalog(file.end());
+        for (std::uint64_t at = stated.catalogOffset; at != trailer->offset;) {
             if (options.stop.stop_requested()) throw Cancelled();
             const Section section = file.read(at);
             if (section.header.type == SectionType::Definitions) catalog.read(decompress(section.payload));
@@ -69,6 +66,10 @@ std::optional<Contents> loadIndexed(const SectionFile& file, const OpenOptions& 
             at = section.end();
         }
         contents.catalog = std::move(catalog).take();
+        const Index& index = contents.index;
+        require(index.eventCount() == stated.eventCount && stated.eventCount <= mostRecordsIn(file.end()) &&
+                index.launches.root.count == stated.launchCount &&
+                index.tracks.size() <= contents.catalog.tracks.size());
         return contents;
     } catch (const Malformed&) {
         return std::nullopt;
@@ -87,13 +88,19 @@ void describeDamage(const Salvage& found, Contents& contents) {
             "whole is shown.");
         return;
     }
-    std::uint64_t events = 0;
-    for (const Sequence& track : contents.index.tracks) events += track.root.count;
-    if (events < found.trailer->eventCount)
-        contents.catalog.info.losses["in damaged parts of the file"] = found.trailer->eventCount - events;
-    if (damaged == 0)
-        contents.warnings.emplace_back(
-            "The file was changed after it was written, so its index was rebuilt.");
+    const Trailer& stated = *found.trailer;
+    const std::uint64_t events = contents.index.eventCount();
+    const std::uint64_t launches = contents.index.launches.root.count;
+    // Sections that were only added, as a later release may add them, deserve no warning.
+    if (damaged == 0 && (found.shrunk || events != stated.eventCount || launches != stated.launchCount))
+        contents.warnings.emplace_back("The file is damaged: whole parts of it are missing or repeated.");
+    if (events < stated.eventCount)
+        contents.catalog.info.losses["in damaged parts of the file"] = stated.eventCount - events;
+    if (launches < stated.launchCount) {
+        contents.warnings.push_back(
+            fmt::format("The damage took {}, so later launches have lower numbers than they had.",
+                        formatCount(stated.launchCount - launches, "launch", "launches")));
+    }
 }
 
 Contents rebuild(const SectionFile& file, const OpenOptions& options) {
@@ -112,19 +119,22 @@ Contents rebuild(const SectionFile& file, const OpenOptions& options) {
 }  // namespace
 
 bool isLsc(const RandomAccessFile& file) {
-    return readVersion(file).has_value();
+    return readFileStart(file).has_value();
 }
 
 std::unique_ptr<const TraceStore> readLsc(RandomAccessFile file, const OpenOptions& options) {
-    if (const std::uint32_t version = readVersion(file).value_or(0); version > kVersion) {
+    const FileStart start = readFileStart(file).value_or(FileStart{});
+    if (start.version > kVersion) {
         throw Error(
             fmt::format("Cannot read {}: it has format version {}, which is newer than this Lanescope reads "
                         "(version {}); update Lanescope to open it.",
-                        file.description(), version, kVersion));
+                        file.description(), start.version, kVersion));
     }
     SectionFile sections(std::move(file));
     std::optional<Contents> contents = loadIndexed(sections, options);
     if (!contents) contents = rebuild(sections, options);
+    if (start.damaged)
+        contents->warnings.emplace_back("The file is damaged in its first bytes, which hold no records.");
     if (const std::uint64_t unstored = readUnstoredCount(sections); unstored > 0)
         contents->catalog.info.losses["not stored because the disk was full or failed"] = unstored;
     return makeFileStore(std::move(sections), std::move(*contents));

@@ -29,7 +29,7 @@ void addObject(const Section& section, Objects& objects) {
 Salvage salvage(const SectionFile& file, std::uint64_t end,
                 const std::function<void(std::uint64_t)>& reached) {
     Salvage found;
-    CatalogDecoder catalog;
+    CatalogDecoder catalog(end);
     std::uint64_t malformedBytes = 0;
     found.report = file.scan(end, [&](const Section& section) {
         if (reached) reached(section.offset);
@@ -39,7 +39,10 @@ Salvage salvage(const SectionFile& file, std::uint64_t end,
             case SectionType::Block: addBlock(section, found.blocks); break;
             case SectionType::Chunk:
             case SectionType::ChunkList: addObject(section, found.objects); break;
-            case SectionType::End: found.trailer = decodeTrailer(section); break;
+            case SectionType::End:
+                found.trailer = decodeTrailer(section);
+                found.shrunk = section.offset < section.header.key;
+                break;
             default: break;
             }
         } catch (const Malformed&) {
@@ -65,18 +68,15 @@ std::optional<Trailer> decodeTrailer(const Section& section) {
     return trailer;
 }
 
+std::optional<Section> readEndSection(const SectionFile& file) {
+    std::optional<Section> last = file.tryRead(file.end() - sizeof(SectionHeader) - sizeof(Trailer));
+    if (last && !decodeTrailer(*last)) last.reset();
+    return last;
+}
+
 std::uint64_t readUnstoredCount(const SectionFile& file) {
     const std::optional<Section> section = file.tryRead(kFileHeaderSize);
     return section && section->header.type == SectionType::Loss ? section->header.key : 0;
-}
-
-std::optional<std::uint32_t> readVersion(const RandomAccessFile& file) {
-    std::uint32_t version = kVersion;
-    std::string start(kMagic.size() + sizeof version, '\0');
-    const std::size_t size = file.read(0, std::as_writable_bytes(std::span(start)));
-    if (!start.starts_with(kMagic)) return std::nullopt;
-    if (size == start.size()) std::memcpy(&version, start.data() + kMagic.size(), sizeof version);
-    return version;
 }
 
 }  // namespace lanescope::lsc

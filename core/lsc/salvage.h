@@ -27,6 +27,8 @@ struct Salvage {
     ScanReport report;
     /// Present if the file was once finished.
     std::optional<Trailer> trailer;
+    /// The End section lies before the place where it was written, so bytes were taken out.
+    bool shrunk = false;
 };
 
 /// Reads the sections before `end`. `reached` is told each offset, and may throw to stop.
@@ -36,11 +38,10 @@ Salvage salvage(const SectionFile& file, std::uint64_t end,
 /// Nothing unless it is a well-formed End section.
 std::optional<Trailer> decodeTrailer(const Section& section);
 
+/// The End section with which the file ends, if it does.
+std::optional<Section> readEndSection(const SectionFile& file);
+
 /// How many records the writer had to drop after a write failed.
 std::uint64_t readUnstoredCount(const SectionFile& file);
-
-/// The version that a file states, or nothing if it does not start with the magic number.
-/// A file that is cut inside the version counts as of this one.
-std::optional<std::uint32_t> readVersion(const RandomAccessFile& file);
 
 }  // namespace lanescope::lsc

@@ -22,15 +22,33 @@ bool isValid(const SectionHeader& header) {
            header.headerChecksum == checksumOf(header);
 }
 
+std::string fileHeader() {
+    const std::array<std::uint32_t, 2> numbers{kVersion, kFileHeaderSize};
+    return std::string(kMagic).append(asText(std::as_bytes(std::span(numbers))));
+}
+
 }  // namespace
+
+std::optional<FileStart> readFileStart(const RandomAccessFile& file) {
+    std::string header(kFileHeaderSize, '\0');
+    header.resize(file.read(0, std::as_writable_bytes(std::span(header))));
+    FileStart start{.damaged = !fileHeader().starts_with(header)};
+    if (!header.starts_with(kMagic)) {
+        SectionHeader first;
+        file.read(kFileHeaderSize, std::as_writable_bytes(std::span(&first, 1)));
+        return isValid(first) ? std::optional(start) : std::nullopt;
+    }
+    if (header.size() >= kMagic.size() + sizeof start.version)
+        std::memcpy(&start.version, header.data() + kMagic.size(), sizeof start.version);
+    return start;
+}
 
 SectionFile::SectionFile(RandomAccessFile file, std::uint64_t base)
     : m_file(std::move(file)), m_base(base), m_end(base + m_file.size()) {}
 
 void SectionFile::writeFileHeader() {
     if (::getentropy(&m_fileId, sizeof m_fileId) != 0) m_fileId = static_cast<std::uint64_t>(::getpid());
-    const std::array<std::uint32_t, 2> numbers{kVersion, kFileHeaderSize};
-    m_file.write(0, asBytes(std::string(kMagic).append(asText(std::as_bytes(std::span(numbers))))));
+    m_file.write(0, asBytes(fileHeader()));
     m_end = kFileHeaderSize;
 }
 

@@ -31,6 +31,15 @@ struct Section {
     std::uint64_t end() const { return offset + sizeof header + header.payloadSize; }
 };
 
+/// What the start of a file says.
+struct FileStart {
+    std::uint32_t version = kVersion;
+    bool damaged = false;
+};
+
+/// Nothing unless the file starts with the magic number, or has a section where its first would be.
+std::optional<FileStart> readFileStart(const RandomAccessFile& file);
+
 /// What a scan passed over.
 struct ScanReport {
     /// Between whole sections.

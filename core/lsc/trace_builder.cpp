@@ -43,8 +43,7 @@ public:
 
     void writeIndex() {
         const Index index = buildIndex(file.sections(), blocks.blocks(), file.sections());
-        Trailer trailer{file.sections().end()};
-        for (const Sequence& track : index.tracks) trailer.eventCount += track.root.count;
+        const Trailer trailer{file.sections().end(), index.eventCount(), index.launches.root.count};
 
         catalog.writeAll();
         FieldPacker packer(file, SectionType::Index);
@@ -79,7 +78,7 @@ std::optional<Checkpoint> readCheckpoint(const std::filesystem::path& path) {
         const std::optional<SectionFile> file = openAbandoned(path);
         const std::optional<Section> section = file ? findCheckpoint(*file) : std::nullopt;
         if (!section) return std::nullopt;
-        CatalogDecoder catalog;
+        CatalogDecoder catalog(file->end());
         file->scan(section->offset, [&](const Section& earlier) {
             if (earlier.header.type == SectionType::Definitions) catalog.read(decompress(earlier.payload));
         });

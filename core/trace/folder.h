@@ -49,6 +49,7 @@ public:
         }
     }
 
+    std::size_t size() const { return m_items.size(); }
     std::vector<DrawItem> take() && { return std::move(m_items); }
 
 private:

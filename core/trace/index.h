@@ -89,6 +89,12 @@ struct Index {
     /// Without the dumps that a later one replaced.
     std::uint64_t dumpCount = 0;
     Totals totals;
+
+    std::uint64_t eventCount() const {
+        std::uint64_t count = 0;
+        for (const Sequence& track : tracks) count += track.root.count;
+        return count;
+    }
 };
 
 }  // namespace lanescope

@@ -8,6 +8,9 @@
 namespace lanescope {
 namespace {
 
+/// Twice what all rows need at a thousand pixels. It bounds the memory that a false index can take.
+constexpr std::size_t kMaxDrawItems = std::size_t{2} * 1024 * kMaxRows;
+
 bool mayOverlap(const IndexEntry& entry, TimeRange range) {
     return entry.firstStart < range.end && (entry.maxEnd > range.begin || entry.lastStart >= range.begin);
 }
@@ -89,7 +92,7 @@ std::vector<DrawItem> SequenceView::fold(TimeRange range, int zoom) const {
     const TimeRange cells = toWholeCells(range, zoom);
     Folder folder(zoom);
     const auto enter = [&](const IndexEntry& entry, std::uint64_t base) {
-        if (!mayOverlap(entry, cells)) return false;
+        if (!mayOverlap(entry, cells) || folder.size() > kMaxDrawItems) return false;
         if (entry.zoom > zoom) return true;
         folder.add(entry.summary, base);
         return false;
@@ -102,7 +105,7 @@ std::vector<DrawItem> SequenceView::fold(TimeRange range, int zoom) const {
     std::vector<DrawItem> items = std::move(folder).take();
     // A fold can end in an instant, which belongs to the range that begins there.
     std::erase_if(items, [&](const DrawItem& item) {
-        return !range.overlaps(item.start, item.end + (item.count > 1 ? 1 : 0));
+        return item.row >= m_rowCount || !range.overlaps(item.start, item.end + (item.count > 1 ? 1 : 0));
     });
     return items;
 }

@@ -20,7 +20,8 @@ public:
     };
     using Visitor = std::function<void(const Found&)>;
 
-    SequenceView(const TraceStore& store, const Sequence& sequence) : m_store(store), m_root(sequence.root) {}
+    SequenceView(const TraceStore& store, const Sequence& sequence)
+        : m_store(store), m_root(sequence.root), m_rowCount(sequence.rowCount) {}
 
     /// Visits nothing if there is no such position, or its page is damaged.
     void at(std::uint64_t position, const Visitor& visit) const;
@@ -41,6 +42,7 @@ private:
 
     const TraceStore& m_store;
     const IndexEntry& m_root;
+    std::uint32_t m_rowCount;
 };
 
 }  // namespace lanescope

@@ -120,9 +120,7 @@ std::uint64_t Trace::eventCount(TrackId id) const {
 }
 
 std::uint64_t Trace::eventCount() const {
-    std::uint64_t count = 0;
-    for (const Sequence& sequence : m_store->index().tracks) count += sequence.root.count;
-    return count;
+    return m_store->index().eventCount();
 }
 
 bool Trace::holds(TrackId id, EventKind kind) const {
