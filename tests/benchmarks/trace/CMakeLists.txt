@@ -1,0 +1,1 @@
+lanescope_benchmark(trace SOURCES trace_benchmark.cpp LIBRARIES lanescope_analysis lanescope_lsc)
