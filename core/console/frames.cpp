@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/console/context.h"
+#include "core/debuginfo/names.h"
 
 namespace lanescope::console {
 
@@ -11,9 +12,13 @@ std::string fileName(const std::string& path) {
     return path.substr(path.rfind('/') + 1);
 }
 
+std::string symbolName(const CodePlace& place) {
+    return printable(demangle(place.symbol));
+}
+
 std::string symbolText(const CodePlace& place) {
-    if (place.offset == 0) return fmt::format("<{}>", printable(place.symbol));
-    return fmt::format("<{}+{}>", printable(place.symbol), place.offset);
+    if (place.offset == 0) return fmt::format("<{}>", symbolName(place));
+    return fmt::format("<{}+{}>", symbolName(place), place.offset);
 }
 
 std::string frameText(const CodePlace& place) {

@@ -14,6 +14,9 @@ struct Context;
 /// Without its folders.
 std::string fileName(const std::string& path);
 
+/// "scale(float*)".
+std::string symbolName(const CodePlace& place);
+
 /// "<scale(float*)+16>".
 std::string symbolText(const CodePlace& place);
 
@@ -23,7 +26,7 @@ std::string frameText(const CodePlace& place);
 /// The line's number, a tab and its text; or the file's name, if the text is not at hand.
 std::string sourceLineText(const SourceLocation& location, const Context& context);
 
-/// "thread 2, lane 4 (AMDGPU Lane ...)" without its first word, for the selected lane.
+/// The selected thread and lane: "2, lane 4 (AMDGPU Lane ...)".
 std::string selectionText(const Context& context);
 
 /// Says the frame after `prefix`, then the source line if there is one.

@@ -64,6 +64,7 @@ BreakpointRequest parseLocation(std::string_view text, const Context& context) {
     }
     if (const auto line = parseLine(text)) {
         request.line = std::max(*line, 1U);
+        if (request.file.empty() && context.listing) request.file = context.listing->file;
     } else {
         request.function = text;
     }

@@ -10,7 +10,8 @@ namespace lanescope::console {
 
 struct Context;
 
-/// Reads FUNCTION, LINE, FILE:LINE, FILE:FUNCTION, +LINES, -LINES or *ADDRESS. No text means "here".
+/// Reads FUNCTION, LINE, FILE:LINE, FILE:FUNCTION, +LINES, -LINES or *ADDRESS. No text means "here",
+/// and a bare LINE is in the file that was listed since the last stop, if one was.
 BreakpointRequest parseLocation(std::string_view text, const Context& context);
 
 /// The selected wave's source line. Throws Error if it has none.

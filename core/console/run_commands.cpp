@@ -9,6 +9,7 @@
 #include "core/console/expression.h"
 #include "core/console/frames.h"
 #include "core/console/words.h"
+#include "core/debuginfo/names.h"
 
 namespace lanescope::console {
 namespace {
@@ -37,16 +38,8 @@ std::string lanesText(std::uint64_t mask) {
 
 /// ROCgdb names a wave after its process. The kernel's name says more.
 std::string threadText(const Context& context) {
-    std::string_view name = context.session.shape().kernel;
-    if (name.starts_with("void ")) name.remove_prefix(name.find(' ') + 1);
-    if (name.ends_with(')')) {
-        int depth = 0;
-        do {
-            depth += (name.back() == ')') - (name.back() == '(');
-            name.remove_suffix(1);
-        } while (depth > 0 && !name.empty());
-    }
-    return fmt::format("Thread {} \"{}\"", context.session.selectedThread(), printable(name));
+    return fmt::format("Thread {} \"{}\"", context.session.selectedThread(),
+                       printable(shortKernelName(context.session.shape().kernel)));
 }
 
 /// One command's running: it may resume the session many times, and reports only the last stop.

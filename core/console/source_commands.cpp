@@ -32,9 +32,6 @@ std::optional<std::pair<std::string_view, std::string_view>> splitPair(std::stri
 SourceLocation findLine(std::string_view text, const Context& context) {
     BreakpointRequest request = parseLocation(text, context);
     const std::uint32_t line = request.line;
-    if (line != 0 && request.file.empty()) {
-        return {context.listing ? context.listing->file : currentLine(context).file, line};
-    }
     // Line 1 stands for a file's first code, which tells the whole path.
     if (line != 0) request.line = 1;
     const auto location = context.session.locate(request).at(0).location;
@@ -127,7 +124,7 @@ void disassembleCommand(std::string_view arguments, Context& context) {
     const std::uint64_t start = findAddress(range ? range->first : arguments, context);
     const CodePlace place = context.session.placeAt(start);
     if (place.symbol.empty()) throw Error("No function contains specified address.");
-    const std::string symbol = printable(place.symbol);
+    const std::string symbol = symbolName(place);
 
     std::vector<DisassemblyLine> lines = context.session.disassemble(start);
     if (range) {
