@@ -164,6 +164,24 @@ SourceFrame DebugInfo::frameAt(std::uint64_t address) const {
     return m_tables->describe(m_tables->shownFrameAt(address));
 }
 
+std::optional<SourceLocation> DebugInfo::nearestLine(std::uint64_t address) const {
+    Frame frame = m_tables->shownFrameAt(address);
+    const ElfSymbol* function = functionAt(address);
+    if (frame.line != 0 || function == nullptr) return m_tables->locationOf(frame);
+
+    const CodeTables& code = m_tables->code();
+    const std::uint32_t scope = m_tables->scopeAt(address);
+    if (scope != kNone && code.scopes[scope].parent == kNone &&
+        m_tables->frameWithLineAt(address).line == 0) {
+        frame = {.file = code.scopes[scope].file, .line = code.scopes[scope].line};
+    }
+    for (auto row = m_tables->rowAfter(address);
+         frame.line == 0 && row != code.rows.end() && functionAt(row->address) == function; ++row) {
+        frame = m_tables->shownFrameAt(row->address);
+    }
+    return m_tables->locationOf(frame.line != 0 ? frame : m_tables->frameWithLineAt(address));
+}
+
 std::optional<SourceLocation> DebugInfo::blame(std::uint64_t address,
                                                const std::vector<std::uint64_t>& returnAddresses) const {
     const Frame innermost = m_tables->frameWithLineAt(address);
@@ -204,16 +222,15 @@ std::optional<LineAddresses> DebugInfo::addressesOfLine(std::string_view file, s
 
     std::optional<SourceLocation> best;
     // By function and scope.
-    std::map<std::pair<const ElfSymbol*, std::uint32_t>, std::uint64_t> firstAddresses;
+    std::map<std::pair<const ElfSymbol*, std::uint32_t>, std::set<std::uint64_t>> copies;
     const auto consider = [&](std::uint32_t inFile, std::uint32_t atLine, std::uint32_t scope,
                               std::uint64_t address) {
         if (inFile == kNone || !wanted[inFile] || atLine < line || (best && atLine > best->line)) return;
         if (!best || atLine < best->line) {
             best = SourceLocation{code.files[inFile], atLine};
-            firstAddresses.clear();
+            copies.clear();
         }
-        auto& first = firstAddresses.try_emplace({functionAt(address), scope}, address).first->second;
-        first = std::min(first, address);
+        copies[{functionAt(address), scope}].insert(address);
     };
     for (const LineRow& row : code.rows) {
         if (!row.isStatement || row.endsSequence || row.line == 0) continue;
@@ -224,9 +241,12 @@ std::optional<LineAddresses> DebugInfo::addressesOfLine(std::string_view file, s
         consider(scope.callFile, scope.callLine, scope.parent, scope.entry);
     if (!best) return std::nullopt;
 
-    std::set<std::uint64_t> addresses;
-    for (const auto& [place, address] : firstAddresses) addresses.insert(skipPrologue(address));
-    return LineAddresses{*best, {addresses.begin(), addresses.end()}};
+    LineAddresses found{*best};
+    for (const auto& [place, addresses] : copies) {
+        auto& pieces = found.copies.emplace_back();
+        for (const std::uint64_t address : addresses) pieces.push_back(skipPrologue(address));
+    }
+    return found;
 }
 
 std::vector<std::uint64_t> DebugInfo::addressesOfFunction(std::string_view name) const {

@@ -28,11 +28,12 @@ struct SourceFrame {
     bool isRuntime = false;
 };
 
-/// Where the code of one source line starts: once in each function, or inlined copy, that has some.
+/// Where the code of one source line lies.
 struct LineAddresses {
     /// The line asked for or, if that has no code, the next one that has.
     SourceLocation location;
-    std::vector<std::uint64_t> addresses;
+    /// For each function, or inlined copy of one, that has some: where its pieces start, in ascending order.
+    std::vector<std::vector<std::uint64_t>> copies;
 };
 
 class DebugInfo {
@@ -53,6 +54,9 @@ public:
     std::vector<SourceFrame> framesAt(std::uint64_t address) const;
     /// The one of framesAt() to show: the innermost that is the program's own, or else the outermost.
     SourceFrame frameAt(std::uint64_t address) const;
+    /// The line to show for `address`. Code that the compiler gave none counts to the line that it leads up
+    /// to or, at the start of a function, to that function's first line.
+    std::optional<SourceLocation> nearestLine(std::uint64_t address) const;
     /// The program's own source line for a fault: that of `address` or of the code just before it, or else
     /// that of the innermost call that has one. `returnAddresses` are outermost first.
     std::optional<SourceLocation> blame(std::uint64_t address,

@@ -125,6 +125,7 @@ private:
             .name = name != nullptr ? name : "",
             .entry = std::ranges::min(*ranges, {}, &llvm::DWARFAddressRange::LowPC).LowPC,
             .file = fileNumber(die.findRecursively({dwarf::DW_AT_decl_file})),
+            .line = static_cast<std::uint32_t>(die.getDeclLine()),
             .parent = parent,
             .callFile = fileNumber(die.find(dwarf::DW_AT_call_file)),
             .callLine = static_cast<std::uint32_t>(dwarf::toUnsigned(die.find(dwarf::DW_AT_call_line), 0)),

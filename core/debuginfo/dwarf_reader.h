@@ -33,8 +33,9 @@ struct Scope {
     /// Mangled where DWARF has that. It points into the file.
     std::string_view name;
     std::uint64_t entry = 0;
-    /// The file that defines it.
+    /// Where it is defined.
     std::uint32_t file = kNone;
+    std::uint32_t line = 0;
     /// For an inlined copy: the scope around it, which comes earlier in the table, and the call's place.
     std::uint32_t parent = kNone;
     std::uint32_t callFile = kNone;

@@ -3,12 +3,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <unordered_set>
 
 #include "core/base/error.h"
 #include "core/debuginfo/names.h"
 
 namespace lanescope::lanes {
+namespace {
+
+/// Where a wave can go next, within its function.
+void addSuccessors(const isa::Instruction& instruction, std::uint64_t address,
+                   std::vector<std::uint64_t>& next) {
+    const std::string& name = instruction.mnemonic;
+    const std::uint64_t following = address + instruction.size;
+    if ((name == "s_branch" || name.starts_with("s_cbranch_")) && !instruction.operands.empty()) {
+        next.push_back(following +
+                       4 * std::int64_t{static_cast<std::int16_t>(instruction.operands[0].value)});
+    }
+    if (name != "s_branch" && name != "s_endpgm" && name != "s_setpc_b64") next.push_back(following);
+}
+
+}  // namespace
 
 // Here a `pc` is a device address, and an `address` is one in the ELF file.
 
@@ -17,16 +32,40 @@ CodeMap::CodeMap(const replaying::KernelCode& code)
 
 CodePlace CodeMap::placeAt(std::uint64_t pc) const {
     const std::uint64_t address = pc - m_code.loadAddress();
-    SourceFrame frame = m_debugInfo.frameAt(address);
+    const ElfSymbol* function = m_debugInfo.functionAt(address);
+    // At its first instruction a function has not yet entered one that is inlined into it.
+    const bool isEntry = function != nullptr && function->address == address;
+    SourceFrame frame = isEntry ? m_debugInfo.framesAt(address).back() : m_debugInfo.frameAt(address);
     CodePlace place{.pc = pc, .function = std::move(frame.function), .location = std::move(frame.location)};
-    if (const ElfSymbol* function = m_debugInfo.functionAt(address)) {
+    if (function != nullptr) {
         place.symbol = function->name;
         place.offset = address - function->address;
     }
     place.startsLine =
-        place.location && (place.offset == 0 || m_debugInfo.frameAt(address - 1).location != place.location);
-    // Code that the compiler gave no line, such as a change of the execution mask, counts to the line before.
-    if (!place.location) place.location = m_debugInfo.blame(address);
+        place.location && (isEntry || m_debugInfo.frameAt(address - 1).location != place.location);
+    if (!place.location) place.location = m_debugInfo.nearestLine(address);
+    return place;
+}
+
+std::size_t CodeMap::ownDepth(const interpreter::Wave& wave) const {
+    const auto isOwn = [&](std::uint64_t pc) {
+        return !m_debugInfo.frameAt(pc - m_code.loadAddress()).isRuntime;
+    };
+    if (isOwn(wave.pc)) return wave.callStack.size();
+    for (std::size_t depth = wave.callStack.size(); depth-- > 0;) {
+        if (isOwn(wave.callStack[depth] - 1)) return depth;
+    }
+    return wave.callStack.size();
+}
+
+CodePlace CodeMap::placeOf(const interpreter::Wave& wave) const {
+    CodePlace place = placeAt(wave.pc);
+    if (const std::size_t depth = ownDepth(wave); depth < wave.callStack.size()) {
+        CodePlace call = placeAt(wave.callStack[depth] - 1);
+        place.function = std::move(call.function);
+        place.location = std::move(call.location);
+        place.startsLine = false;
+    }
     return place;
 }
 
@@ -88,7 +127,31 @@ std::vector<CodePlace> CodeMap::locateLine(const std::string& file, std::uint32_
     if (!m_debugInfo.hasFile(file)) throw Error(fmt::format("No source file named {}.", file));
     const auto found = m_debugInfo.addressesOfLine(file, line);
     if (!found) throw Error(fmt::format("No line {} in file \"{}\".", line, file));
-    return placesAt(found->addresses);
+    std::set<std::uint64_t> addresses;
+    for (const std::vector<std::uint64_t>& pieces : found->copies) addresses.merge(firstOnEachPath(pieces));
+    return placesAt({addresses.begin(), addresses.end()});
+}
+
+/// The optimiser both scatters a line and duplicates it. A wave should stop once, whichever way it goes.
+std::set<std::uint64_t> CodeMap::firstOnEachPath(const std::vector<std::uint64_t>& pieces) const {
+    const ElfSymbol* function = m_debugInfo.functionAt(pieces.front());
+    std::set<std::uint64_t> first;
+    std::unordered_set<std::uint64_t> visited;
+    std::vector<std::uint64_t> pending;
+    if (function != nullptr && pieces.size() > 1) pending.push_back(function->address);
+    while (!pending.empty()) {
+        const std::uint64_t address = pending.back();
+        pending.pop_back();
+        if (m_debugInfo.functionAt(address) != function || !visited.insert(address).second) continue;
+        if (std::ranges::binary_search(pieces, address)) {
+            first.insert(address);
+        } else if (!m_code.elf().contentsAt(address).empty()) {
+            addSuccessors(decodeAt(address), address, pending);
+        }
+    }
+    // Only a computed jump may lead there.
+    if (first.empty()) first.insert(pieces.front());
+    return first;
 }
 
 CodePlace CodeMap::locateAddress(std::uint64_t pc) const {

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "core/interpreter/wave.h"
 #include "core/isa/decoder.h"
 #include "core/lanes/lane_model.h"
 #include "core/replay/kernel_code.h"
@@ -28,6 +30,10 @@ public:
     explicit CodeMap(const replaying::KernelCode& code);
 
     CodePlace placeAt(std::uint64_t pc) const;
+    /// Within HIP's own functions, the function and the line are those of the program's call.
+    CodePlace placeOf(const interpreter::Wave& wave) const;
+    /// How many of the wave's calls lead to that function.
+    std::size_t ownDepth(const interpreter::Wave& wave) const;
     const StepInfo& stepInfoAt(std::uint64_t pc) const;
     /// The whole function that holds `pc`. Throws Error if there is none.
     std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const;
@@ -40,6 +46,7 @@ public:
 
 private:
     std::vector<CodePlace> placesAt(const std::vector<std::uint64_t>& addresses) const;
+    std::set<std::uint64_t> firstOnEachPath(const std::vector<std::uint64_t>& pieces) const;
     isa::Instruction decodeAt(std::uint64_t address) const;
 
     const replaying::KernelCode& m_code;

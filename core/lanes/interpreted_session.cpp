@@ -80,7 +80,7 @@ public:
         const Wave* wave = liveWave(thread);
         const WavePosition position = waves().numbering().positionOf(thread);
         WaveInfo info{.thread = thread, .indexInGroup = position.index, .state = stateOf(wave)};
-        if (wave != nullptr) info.place = m_code.placeAt(wave->pc);
+        if (wave != nullptr) info.place = m_code.placeOf(*wave);
         const std::uint64_t active = wave != nullptr ? wave->exec() : 0;
 
         const interpreter::WorkGroup& group = waves().view(position.group);
@@ -200,7 +200,7 @@ private:
     }
 
     std::string currentFile(const Wave* wave) const {
-        auto location = wave != nullptr ? m_code.stepInfoAt(wave->pc).location : std::nullopt;
+        auto location = wave != nullptr ? m_code.placeOf(*wave).location : std::nullopt;
         if (!location) location = m_code.placeAt(waves().dispatch().entry()).location;
         return location ? location->file : "";
     }

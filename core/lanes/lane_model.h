@@ -50,6 +50,7 @@ struct WaveInfo {
     std::uint32_t indexInGroup = 0;
     /// A wave that has ended has no place or registers, and its used lanes are inactive.
     WaveState state = WaveState::Stopped;
+    /// Within HIP's own functions, its `function` and `location` are those of the program's call.
     CodePlace place;
     /// 32 or 64 of them. The used ones come first.
     std::vector<LaneInfo> lanes;

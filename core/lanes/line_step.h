@@ -12,7 +12,7 @@ namespace lanescope::lanes {
 class LineStep {
 public:
     LineStep(const CodeMap& code, const interpreter::Wave& wave)
-        : m_code(code), m_line(code.placeAt(wave.pc).location), m_depth(wave.callStack.size()) {}
+        : m_code(code), m_line(code.placeOf(wave).location), m_depth(code.ownDepth(wave)) {}
 
     /// Call it after each instruction.
     bool isDone(const interpreter::Wave& wave) {
