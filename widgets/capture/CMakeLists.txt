@@ -1,3 +1,3 @@
 lanescope_widgets(capture
-    SOURCES capture_dialog.cpp capture_request.cpp capture_run.cpp output_view.cpp
+    SOURCES capture_dialog.cpp capture_request.cpp capture_run.cpp output_terminal.cpp output_view.cpp
     PUBLIC lanescope_widgets_common)

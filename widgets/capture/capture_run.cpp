@@ -1,6 +1,10 @@
 #include "widgets/capture/capture_run.h"
 
+#include <unistd.h>
+
 #include <QFileInfo>
+
+#include "widgets/capture/output_terminal.h"
 
 namespace lanescope {
 namespace {
@@ -21,6 +25,10 @@ CaptureRun::CaptureRun(QString lanescopeProgram, QObject* parent)
     : QObject(parent), m_lanescopeProgram(std::move(lanescopeProgram)) {
     m_process.setProcessChannelMode(QProcess::MergedChannels);
     m_process.setStandardInputFile(QProcess::nullDevice());
+    m_process.setChildProcessModifier([this] {
+        if (!m_terminal) return;
+        for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) ::dup2(m_terminal->writer(), stream);
+    });
     connect(&m_process, &QProcess::readyRead, this, &CaptureRun::readOutput);
     connect(&m_process, &QProcess::finished, this, &CaptureRun::finish);
     connect(&m_process, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
@@ -32,6 +40,8 @@ CaptureRun::CaptureRun(QString lanescopeProgram, QObject* parent)
 
 CaptureRun::~CaptureRun() {
     m_process.disconnect(this);
+    // Nothing reads it from here on, and a full terminal would hold the recording up.
+    m_terminal.reset();
     for (int attempt = 0; attempt < 2 && isRunning(); ++attempt) {
         m_process.terminate();
         m_process.waitForFinished(kPatienceMs);
@@ -44,6 +54,9 @@ void CaptureRun::start(const CaptureRequest& request) {
     m_outputChangedBefore = QFileInfo(m_outputPath).metadataChangeTime();
     m_tail.clear();
     m_decoder.resetState();
+    m_terminal = OutputTerminal::open();
+    if (m_terminal)
+        connect(&m_terminal->notifier(), &QSocketNotifier::activated, this, &CaptureRun::readOutput);
     m_process.setWorkingDirectory(request.folderPath());
     m_process.setProcessEnvironment(request.processEnvironment());
     const QStringList arguments = request.recordArguments();
@@ -58,13 +71,14 @@ void CaptureRun::stop() {
 }
 
 void CaptureRun::readOutput() {
-    const QString text = m_decoder.decode(m_process.readAll());
+    const QString text = m_decoder.decode(m_terminal ? m_terminal->read() : m_process.readAll());
     m_tail = (m_tail + text).right(kTailLength);
     emit printed(text);
 }
 
 void CaptureRun::finish(int status, QProcess::ExitStatus how) {
     readOutput();
+    m_terminal.reset();
     emit ended();
     // The status is the program's own, and a program that failed still leaves a capture worth opening.
     const QFileInfo output(m_outputPath);

@@ -3,10 +3,13 @@
 #include <QDateTime>
 #include <QProcess>
 #include <QStringDecoder>
+#include <memory>
 
 #include "widgets/capture/capture_request.h"
 
 namespace lanescope {
+
+class OutputTerminal;
 
 /// Runs `lanescope record` as a child process, one capture at a time.
 class CaptureRun : public QObject {
@@ -39,6 +42,8 @@ private:
     void finish(int status, QProcess::ExitStatus how);
 
     QString m_lanescopeProgram;
+    /// Without one, the output comes through the process's pipe.
+    std::unique_ptr<OutputTerminal> m_terminal;
     QProcess m_process;
     QStringDecoder m_decoder{QStringDecoder::Utf8};
     QString m_outputPath;
