@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QStyledItemDelegate>
 #include <QTreeWidget>
 
 #include "core/arguments/arguments.h"
@@ -15,8 +16,15 @@ namespace {
 
 enum Column { NameColumn, ValueColumn, TypeColumn };
 
-/// Larger structs and arrays start folded.
-constexpr std::size_t kMostOpenChildren = 8;
+/// Gives rows the height of a table's.
+class RoomyDelegate : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        return {QStyledItemDelegate::sizeHint(option, index).width(), option.fontMetrics.height() + 5};
+    }
+};
 
 void addEntry(QTreeWidgetItem* parent, const SelectionDetails::Entry& entry) {
     auto* item = new QTreeWidgetItem(parent, {entry.name, entry.value, entry.type});
@@ -24,7 +32,7 @@ void addEntry(QTreeWidgetItem* parent, const SelectionDetails::Entry& entry) {
         item->setToolTip(column, plainToolTip(item->text(column)));
     }
     for (const SelectionDetails::Entry& child : entry.children) addEntry(item, child);
-    item->setExpanded(entry.children.size() <= kMostOpenChildren);
+    item->setExpanded(!entry.startsFolded);
 }
 
 }  // namespace
@@ -45,6 +53,7 @@ ArgumentsView::ArgumentsView(TraceContext& context)
     for (QLabel* label : {m_title, m_subtitle, m_notes}) heading->addWidget(label);
 
     m_tree->setHeaderLabels({"Name", "Value", "Type"});
+    m_tree->setItemDelegate(new RoomyDelegate(this));
     m_tree->setUniformRowHeights(true);
     m_tree->setAlternatingRowColors(true);
     m_tree->setIndentation(14);
@@ -85,7 +94,6 @@ void ArgumentsView::showDetails(const SelectionDetails& details) {
         QTreeWidgetItem* item = m_tree->topLevelItem(m_tree->topLevelItemCount() - 1);
         item->setFont(NameColumn, headingFont(font()));
         item->setFirstColumnSpanned(section.value.isEmpty());
-        item->setExpanded(true);
     }
     for (const Column column : {NameColumn, TypeColumn}) {
         m_tree->resizeColumnToContents(column);

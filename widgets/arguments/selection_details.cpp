@@ -11,11 +11,26 @@ namespace {
 
 using Entry = SelectionDetails::Entry;
 
+constexpr std::size_t kMostOpenChildren = 8;
+
+/// The allocation comes first, since it says more than the address and a narrow dock cuts the end.
+void describePointer(Entry& entry, const ArgumentValue::Target& target) {
+    const QString address = "0x" + QString::number(target.allocation.address + target.offset, 16);
+    entry.value = displayText(describeAllocation(target.allocation) + " + " + std::to_string(target.offset)) +
+                  " (" + address + ')';
+    entry.children = {{"Address", address},
+                      {"Offset", displayText(formatCount(target.offset, "byte"))},
+                      {"Allocated", displayText(formatCount(target.allocation.size, "byte"))}};
+    entry.startsFolded = true;
+}
+
 Entry entryOf(const ArgumentValue& value, std::size_t position) {
     Entry entry{value.name.empty() ? QString("#%1").arg(position) : displayText(value.name),
                 displayText(value.text), displayText(value.type)};
     for (const ArgumentValue& child : value.children)
         entry.children.push_back(entryOf(child, entry.children.size()));
+    entry.startsFolded = entry.children.size() > kMostOpenChildren;
+    if (value.target && value.kind == ArgumentValue::Kind::Pointer) describePointer(entry, *value.target);
     return entry;
 }
 

@@ -16,6 +16,7 @@ struct SelectionDetails {
         QString value;
         QString type;
         std::vector<Entry> children;
+        bool startsFolded = false;
     };
 
     QString title;

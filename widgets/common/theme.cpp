@@ -78,6 +78,7 @@ QTableView, QTreeView, QPlainTextEdit[readOnly="true"] { border: none; outline: 
 QHeaderView { background: @window; }
 QHeaderView::section { background: @window; color: @dimText; padding: 3px 6px; border: none;
                        border-right: 1px solid @border; border-bottom: 1px solid @border; }
+QHeaderView::section:vertical { padding: 3px 6px 0 6px; border-bottom: none; }
 QHeaderView::up-arrow, QHeaderView::down-arrow { subcontrol-origin: border; subcontrol-position: top center;
                                                  width: 9px; height: 5px; }
 QHeaderView::up-arrow, QSpinBox::up-arrow { image: url(:/icons/style-up.svg); }
@@ -184,6 +185,8 @@ void applyTheme(ThemeKind kind) {
         QFont font = QApplication::font();
         if (QFontInfo(font).family() == "DejaVu Sans" && QFontDatabase::hasFamily("Inter")) {
             font.setFamily("Inter");
+            // Its contextual glyphs would turn the x of 0x7f into a multiplication sign.
+            font.setStyleStrategy(QFont::PreferNoShaping);
             QApplication::setFont(font);
         }
     }

@@ -29,7 +29,7 @@ constexpr std::array<ColumnInfo, EventPageModel::ColumnCount> kColumns{{
     {"Duration", EventColumn::Duration, true, "Duration    "},
     {"Name", EventColumn::Name, false, "__hipPushCallConfiguration00"},
     {"Kind", EventColumn::Kind, false, "marker "},
-    {"Track", EventColumn::Track, false, "Thread 0000000"},
+    {"Track", EventColumn::Track, false, "a_long_name (thread 000000)"},
     {"Size", EventColumn::Size, true, "0000 MiB"},
     {"Result", EventColumn::Result, false, "hipErrorInvalidValue"},
 }};

@@ -8,7 +8,7 @@
 #include <QTableView>
 #include <QTimer>
 #include <QToolBar>
-#include <QToolButton>
+#include <cmath>
 
 #include "core/base/text.h"
 #include "widgets/common/plain_text.h"
@@ -25,6 +25,7 @@ enum RunAction { Continue, Interrupt, Step, StepInstruction, Restart };
 
 /// A command that ends sooner than this does not flash the controls.
 constexpr int kLongRunMs = 150;
+constexpr int kCellPadding = 14;
 
 QString describeWave(const LaneSnapshot& now) {
     const WaveInfo& wave = now.wave;
@@ -178,6 +179,7 @@ void LanesView::refresh() {
     m_scalarModel->setSnapshot(now);
     enableActions();
     if (!now) return;
+    fitRegisterColumns();
     m_strip->setLanes(now->wave.lanes, now->lane);
     m_waveTitle->setText(describeWave(*now));
     showContent();
@@ -204,12 +206,25 @@ void LanesView::applyFormat() {
     const auto format = static_cast<NumberFormat>(m_format->currentIndex());
     m_laneModel->setFormat(format);
     m_scalarModel->setFormat(format);
-    const QString widest(format == NumberFormat::Float ? 14 : (format == NumberFormat::Signed ? 11 : 10),
-                         '0');
-    m_laneTable->horizontalHeader()->setDefaultSectionSize(
-        QFontMetrics(monospaceFont()).horizontalAdvance(widest) + 10);
-    m_laneTable->setColumnWidth(LaneTableModel::State, fontMetrics().horizontalAdvance("inactive") + 16);
-    m_laneTable->setColumnWidth(LaneTableModel::WorkItem, fontMetrics().horizontalAdvance("Work-item") + 16);
+    m_laneTable->setColumnWidth(LaneTableModel::State,
+                                fontMetrics().horizontalAdvance("inactive") + kCellPadding);
+    m_laneTable->setColumnWidth(LaneTableModel::WorkItem,
+                                fontMetrics().horizontalAdvance("Work-item") + 2 * kCellPadding);
+    fitRegisterColumns();
+}
+
+/// A column narrows only by much, since small changes from step to step would move values about.
+void LanesView::fitRegisterColumns() {
+    const int digit = static_cast<int>(std::ceil(QFontMetricsF(monospaceFont()).horizontalAdvance('0')));
+    for (int column = LaneTableModel::FirstRegister; column < m_laneModel->columnCount(); ++column) {
+        qsizetype longest = 4;
+        for (int row = 0; row < m_laneModel->rowCount(); ++row) {
+            longest = std::max(longest, m_laneModel->index(row, column).data().toString().size());
+        }
+        const int width = static_cast<int>(longest) * digit + kCellPadding;
+        const int spare = m_laneTable->columnWidth(column) - width;
+        if (spare < 0 || spare > 4 * digit) m_laneTable->setColumnWidth(column, width);
+    }
 }
 
 void LanesView::chooseLane(int lane) {

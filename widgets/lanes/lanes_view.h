@@ -26,6 +26,7 @@ private:
     void refresh();
     void enableActions();
     void applyFormat();
+    void fitRegisterColumns();
     void chooseLane(int lane);
 
     LaneDebugger& m_debugger;

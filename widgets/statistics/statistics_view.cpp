@@ -20,6 +20,8 @@
 namespace lanescope {
 namespace {
 
+constexpr int kRowsMeasured = 50;
+
 struct Subject {
     const char* title;
     const char* things;
@@ -93,8 +95,7 @@ StatisticsView::StatisticsView(TraceContext& context)
     m_table->setItemDelegateForColumn(StatisticsModel::Share, new ShareDelegate(this));
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(StatisticsModel::Total, Qt::DescendingOrder);
-    m_table->horizontalHeader()->setDefaultSectionSize(fontMetrics().horizontalAdvance("0,000,000") + 12);
-    m_table->setColumnWidth(StatisticsModel::Name, fontMetrics().averageCharWidth() * 24);
+    m_table->horizontalHeader()->setResizeContentsPrecision(kRowsMeasured);
 
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(m_table);
@@ -150,6 +151,10 @@ void StatisticsView::compute() {
 void StatisticsView::showRows(std::vector<NameStatistics> rows, bool provisional) {
     const StringId previous = currentRow() ? currentRow()->name : StringId::Empty;
     m_model->setRows(std::move(rows), provisional);
+    m_table->resizeColumnsToContents();
+    const int widestName = fontMetrics().averageCharWidth() * 32;
+    m_table->setColumnWidth(StatisticsModel::Name,
+                            std::min(m_table->columnWidth(StatisticsModel::Name) + 12, widestName));
     selectName(previous);
     if (!currentRow()) m_table->selectRow(0);
     plotCurrentRow();

@@ -40,6 +40,7 @@ public:
         for (const Time tick : m_ticks.times) {
             if (const int x = m_scene.xOf(tick); x >= m_area.left()) verticalLine(x, theme().window);
         }
+        verticalLine(m_area.left() - 1, theme().border);
         for (const Band& band : m_scene.visibleBands()) paintHeader(band);
 
         m_painter.setClipRect(m_area);
@@ -49,7 +50,7 @@ public:
         m_painter.setClipping(false);
 
         paintRuler();
-        m_painter.fillRect(m_area.left() - 1, 0, 1, m_scene.size.height(), theme().border);
+        m_painter.fillRect(m_area.left() - 1, 0, 1, m_area.top(), theme().border);
     }
 
 private:
