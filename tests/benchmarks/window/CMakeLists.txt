@@ -1,0 +1,1 @@
+lanescope_benchmark(window SOURCES window_benchmark.cpp LIBRARIES lanescope_widgets_window)
