@@ -34,7 +34,7 @@ struct ChunkList {
     std::vector<std::uint64_t> chunks;
 };
 
-enum CacheKind { kNode, kBlockEvents, kBlock, kMergedPage, kChunkList, kChunk };
+enum CacheKind { kNode, kBlockEvents, kBlock, kMergedPage, kChunkList, kChunk, kCacheKinds };
 
 std::size_t memoryOf(const Events& events) {
     return events.size() * sizeof(Event);
@@ -94,10 +94,14 @@ public:
 
     std::shared_ptr<const Children> children(const IndexEntry& subtree) const override {
         return orEmpty([&] {
-            auto entries = cached<Children>(kNode, subtree.place,
-                                            [&] { return decodeNode(payloadAt(subtree.place), subtree); });
+            auto entries = cached<Children>(kNode, subtree.place, [&] {
+                const Section node = sectionAt(subtree.place);
+                require(node.header.key == subtree.sequence);
+                return decodeNode(node.payload, subtree);
+            });
             // Another entry may have led here first. Falling levels are what rules out a cycle.
-            require(entries->front().level + 1 == subtree.level);
+            require(entries->front().level + 1 == subtree.level &&
+                    entries->front().sequence == subtree.sequence);
             return entries;
         });
     }
@@ -161,10 +165,17 @@ private:
     std::shared_ptr<const Item> cached(CacheKind kind, std::uint64_t place, Load load) const {
         if (const auto found = m_cache.find({kind, place}))
             return std::static_pointer_cast<const Item>(found);
+        // Damage is remembered too, or every frame would read the section again.
+        const Cache::Key damage{kind + kCacheKinds, place};
+        require(!m_cache.find(damage));
         try {
             auto item = std::make_shared<const Item>(load());
             m_cache.insert({kind, place}, item, memoryOf(*item));
             return item;
+        } catch (const Malformed&) {
+            m_cache.insert(damage, std::make_shared<bool>(), 0);
+            m_metDamage = true;
+            throw;
         } catch (const Error&) {
             m_metDamage = true;
             throw;
@@ -182,9 +193,9 @@ private:
         }
     }
 
-    std::string payloadAt(std::uint64_t offset) const {
+    Section sectionAt(std::uint64_t offset) const {
         const bool rebuilt = m_contents.overlay && offset >= m_file.end();
-        return (rebuilt ? *m_contents.overlay : m_file).read(offset).payload;
+        return (rebuilt ? *m_contents.overlay : m_file).read(offset);
     }
 
     std::string object(std::uint64_t number, SectionType type, std::size_t limit) const {
@@ -197,7 +208,8 @@ private:
     }
 
     std::shared_ptr<const Events> blockEvents(std::uint64_t offset) const {
-        return cached<Events>(kBlockEvents, offset, [&] { return Batch::decodeEvents(payloadAt(offset)); });
+        return cached<Events>(kBlockEvents, offset,
+                              [&] { return Batch::decodeEvents(sectionAt(offset).payload); });
     }
 
     MergedPage merge(const IndexEntry& page) const {
@@ -235,7 +247,7 @@ private:
             origin = merged->origins[index];
         }
         const std::uint64_t offset = page.slices[origin.slice].block;
-        auto batch = cached<Batch>(kBlock, offset, [&] { return Batch::decode(payloadAt(offset)); });
+        auto batch = cached<Batch>(kBlock, offset, [&] { return Batch::decode(sectionAt(offset).payload); });
         require(origin.index < batch->size());
         return {std::move(batch), origin.index};
     }

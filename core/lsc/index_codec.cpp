@@ -175,6 +175,7 @@ void decodeSequence(std::string_view message, std::uint64_t fileSize, Index& ind
     for (MessageReader field(message); field.next();) {
         if (field.tag() == 3) sequence.root = decodeEntry(field.data());
     }
+    sequence.root.sequence = number;
     const IndexEntry& root = sequence.root;
     require(rowCount <= kMaxRows && !root.isPage() && root.summary.empty() && root.rows.empty() &&
             root.count <= mostRecordsIn(fileSize));
@@ -236,6 +237,7 @@ std::vector<IndexEntry> decodeNode(std::string_view payload, const IndexEntry& s
         require(children.size() < kMaxNodeEntries && child.level + 1 == subtree.level &&
                 child.count <= unaccounted);
         unaccounted -= child.count;
+        child.sequence = subtree.sequence;
         // A section is longer than a node has entries, so no two pages get the same number.
         if (child.isPage()) child.place = subtree.place + children.size();
         children.push_back(std::move(child));

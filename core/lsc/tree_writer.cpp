@@ -123,6 +123,7 @@ void TreeWriter::push(IndexEntry entry) {
 IndexEntry TreeWriter::writeNode(std::uint32_t level) {
     const std::vector<IndexEntry> children = std::exchange(m_levels[level], {});
     IndexEntry parent{0, children.front().firstStart, children.back().lastStart, kMinTime};
+    parent.sequence = toNumber(m_key);
     parent.level = level + 1;
     parent.place = m_out.append(SectionType::Node, toNumber(m_key), encodeNode(children));
 

@@ -62,9 +62,12 @@ struct IndexEntry {
     int zoom = kNoSummary;
     std::vector<DrawItem> summary;
 
+    /// Names the sequence that it belongs to.
+    std::uint64_t sequence = 0;
     /// 0 for a page, and else one more than its children's.
     std::uint32_t level = 0;
-    /// For a subtree, where its children are stored. For a page, a number that no other page has.
+    /// For a subtree, where its children are stored, which rises along each level. For a page, a number that
+    /// no other page has.
     std::uint64_t place = 0;
     /// A page's events are those of its slices, put in order.
     std::vector<Slice> slices;

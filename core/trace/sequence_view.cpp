@@ -23,25 +23,31 @@ TimeRange toWholeCells(TimeRange range, int zoom) {
 
 }  // namespace
 
-void SequenceView::walk(const IndexEntry& entry, std::uint64_t base, const EntryFilter& enter,
-                        const PageVisitor& visit) const {
-    if (entry.count == 0 || !enter(entry, base)) return;
-    if (entry.isPage()) {
-        visit(entry, base, *m_store.events(entry));
-        return;
-    }
-    const auto children = m_store.children(entry);
-    for (const IndexEntry& child : *children) {
-        walk(child, base, enter, visit);
-        base += child.count;
-    }
+void SequenceView::walk(const EntryFilter& enter, const PageVisitor& visit) const {
+    // A false index could share subtrees, and so hold far more paths than nodes. No node is entered twice.
+    std::vector<std::uint64_t> nextPlaces(m_root.level + 1);
+    const auto descend = [&](const auto& self, const IndexEntry& entry, std::uint64_t base) -> void {
+        if (entry.count == 0 || !enter(entry, base)) return;
+        if (entry.isPage()) {
+            visit(entry, base, *m_store.events(entry));
+            return;
+        }
+        if (entry.place < nextPlaces[entry.level]) return;
+        nextPlaces[entry.level] = saturatingAdd(entry.place, std::uint64_t{1});
+        const auto children = m_store.children(entry);
+        for (const IndexEntry& child : *children) {
+            self(self, child, base);
+            base += child.count;
+        }
+    };
+    descend(descend, m_root, 0);
 }
 
 void SequenceView::at(std::uint64_t position, const Visitor& visit) const {
     const auto enter = [&](const IndexEntry& entry, std::uint64_t base) {
         return position >= base && position - base < entry.count;
     };
-    walk(m_root, 0, enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
+    walk(enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
         const std::size_t index = position - base;
         if (index < events.size()) visit({events[index], page, index, position});
     });
@@ -52,7 +58,7 @@ void SequenceView::overlapping(TimeRange range, const Visitor& visit, const std:
         if (stop.stop_requested()) throw Cancelled();
         return mayOverlap(entry, range);
     };
-    walk(m_root, 0, enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
+    walk(enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
         for (std::size_t i = 0; i < events.size() && events[i].start < range.end; ++i) {
             if (range.overlaps(events[i].start, events[i].end)) visit({events[i], page, i, base + i});
         }
@@ -66,7 +72,7 @@ void SequenceView::correlated(std::uint64_t correlation, KindSet kinds, const Vi
                    return range.first <= correlation && correlation <= range.last;
                });
     };
-    walk(m_root, 0, enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
+    walk(enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
         for (std::size_t i = 0; i < events.size(); ++i) {
             if (events[i].correlation == correlation && (kindBit(events[i].kind) & kinds) != 0)
                 visit({events[i], page, i, base + i});
@@ -82,7 +88,7 @@ std::uint64_t SequenceView::countBefore(Time time) const {
         count = base + entry.count;
         return false;
     };
-    walk(m_root, 0, enter, [&](const IndexEntry&, std::uint64_t base, const std::vector<Event>& events) {
+    walk(enter, [&](const IndexEntry&, std::uint64_t base, const std::vector<Event>& events) {
         count = base + (std::ranges::lower_bound(events, time, {}, &Event::start) - events.begin());
     });
     return count;
@@ -97,7 +103,7 @@ std::vector<DrawItem> SequenceView::fold(TimeRange range, int zoom) const {
         folder.add(entry.summary, base);
         return false;
     };
-    walk(m_root, 0, enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
+    walk(enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
         for (std::size_t i = 0; i < events.size() && events[i].start < cells.end; ++i) {
             if (events[i].end >= cells.begin) folder.add(toDrawItem(events[i], page.rowAt(i), base + i));
         }

@@ -37,8 +37,7 @@ private:
     using PageVisitor = std::function<void(const IndexEntry&, std::uint64_t, const std::vector<Event>&)>;
 
     /// Visits, in order, the pages that `enter` accepts along with all their ancestors.
-    void walk(const IndexEntry& entry, std::uint64_t base, const EntryFilter& enter,
-              const PageVisitor& visit) const;
+    void walk(const EntryFilter& enter, const PageVisitor& visit) const;
 
     const TraceStore& m_store;
     const IndexEntry& m_root;

@@ -5,6 +5,8 @@
 #include <protozero/pbf_writer.hpp>
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "core/analysis/event_list.h"
 #include "core/analysis/statistics.h"
@@ -271,6 +273,31 @@ TEST_F(Damage, AnIndexThatStatesMoreEventsThanFitIsRebuilt) {
         field(1, std::uint64_t{1} << 50) + field(6, 12) + field(7, first("NODE", 1).offset);
     file.sections.insert(file.sections.end() - 1, {"INDX", 0, pack(field(2, field(1, 1) + field(3, root)))});
     expectSample(*open(file.bytesWithTrustedIndex()));
+}
+
+TEST_F(Damage, AnIndexThatSharesSubtreesIsWalkedOnlyOnce) {
+    // Four nodes, each of which refers 16 times to the one below, on top of the thread's five events.
+    std::uint64_t count = 5;
+    std::uint64_t place = first("NODE", 1).offset;
+    const auto entry = [&](std::uint64_t level) {
+        return field(1, count) + field(6, level) + field(7, place);
+    };
+    std::uint64_t end = file.sections.back().offset;
+    for (std::uint64_t level = 1; level <= 4; ++level) {
+        std::string node;
+        for (int i = 0; i < 16; ++i) node += field(1, entry(level));
+        file.sections.insert(file.sections.end() - 1, {"NODE", 1, pack(node)});
+        count *= 16;
+        place = std::exchange(end, end + 40 + pack(node).size());
+    }
+    file.sections.insert(file.sections.end() - 1,
+                         {"INDX", 0, pack(field(2, field(1, 1) + field(3, entry(5))))});
+    const std::uint64_t events = open(whole)->eventCount() - 5 + count;
+    std::memcpy(file.sections.back().payload.data() + 8, &events, sizeof events);
+
+    const auto trace = open(file.bytesWithTrustedIndex());
+    ASSERT_EQ(trace->eventCount(TrackId{1}), count);
+    EXPECT_EQ(eventsOf(*trace, TrackId{1}).size(), 5U);
 }
 
 TEST_F(Damage, TracksFormAShallowTreeWhateverTheirParents) {
