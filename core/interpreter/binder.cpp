@@ -9,11 +9,10 @@ namespace {
 
 using OperandKind = isa::Operand::Kind;
 
-u64 integerConstant(i64 value, Type type) {
-    // Small integers are built in and fill any width. Anything else is a 32-bit literal.
-    const bool builtIn = value >= -16 && value <= 64;
+u64 integerConstant(const isa::Operand& operand, Type type) {
+    const i64 value = operand.value;
     if (wordsOf(type) == 1) return static_cast<u32>(value);
-    if (builtIn || static_cast<u64>(value) >> 32 != 0) return value;
+    if (!operand.literal || static_cast<u64>(value) >> 32 != 0) return value;
     if (type == Type::Float64) return static_cast<u64>(value) << 32;
     return type == Type::Signed64 ? static_cast<i32>(value) : value;
 }
@@ -78,7 +77,7 @@ Arg Binder::source(Type type) {
     case OperandKind::Off: refuseOperand();
     case OperandKind::Scalar:
     case OperandKind::Vector: arg = registers(operand, wordsOf(type)); break;
-    case OperandKind::Integer: arg.constant = integerConstant(operand.value, type); break;
+    case OperandKind::Integer: arg.constant = integerConstant(operand, type); break;
     case OperandKind::Real: arg.constant = realConstant(operand.value, type); break;
     case OperandKind::Special:
         if (const auto aperture = apertureConstant(static_cast<isa::Special>(operand.index))) {

@@ -64,12 +64,13 @@ CodeCache::Page& CodeCache::pageAt(u64 offset) {
     return *entry.load();
 }
 
-const Op& CodeCache::opAt(u64 offset, const Dispatch& dispatch) {
-    std::atomic<const Op*>& slot = pageAt(offset)[offset % kPageBytes / 4];
-    if (const Op* op = slot.load(std::memory_order_acquire)) return *op;
+const PlacedOp& CodeCache::opAt(u64 offset, const Dispatch& dispatch) {
+    std::atomic<const PlacedOp*>& slot = pageAt(offset)[offset % kPageBytes / 4];
+    if (const PlacedOp* op = slot.load(std::memory_order_acquire)) return *op;
     const std::lock_guard lock(m_mutex);
     if (slot.load() == nullptr) {
-        slot.store(&m_ops.emplace_back(bindOrRefuse(instructionAt(offset, dispatch), dispatch.waveSize())));
+        slot.store(&m_ops.emplace_back(bindOrRefuse(instructionAt(offset, dispatch), dispatch.waveSize()),
+                                       m_region->address + offset));
     }
     return *slot.load();
 }

@@ -13,13 +13,23 @@ namespace lanescope::interpreter {
 
 class Dispatch;
 
+/// An instruction in its place in the code.
+struct PlacedOp {
+    PlacedOp(Op bound, u64 address) : end(address + bound.size), op(std::move(bound)) {}
+
+    u64 end;
+    /// The instruction at `end`, once a wave has gone on to it.
+    mutable std::atomic<const PlacedOp*> next = nullptr;
+    Op op;
+};
+
 /// The decoded instructions of one executable region. Each is decoded when a wave first reaches it, so code
 /// that never runs costs nothing. Ops never move or change, and threads read them without a lock.
 class CodeCache {
 public:
     static constexpr u64 kPageBytes = 4096;
     /// A slot for each word of the code.
-    using Page = std::array<std::atomic<const Op*>, kPageBytes / 4>;
+    using Page = std::array<std::atomic<const PlacedOp*>, kPageBytes / 4>;
 
     explicit CodeCache(std::shared_ptr<const Region> region) : m_region(std::move(region)) {}
 
@@ -28,7 +38,7 @@ public:
     // Each of these takes an offset inside the region.
     Page& pageAt(u64 offset);
     /// An instruction that cannot be run gets a handler that faults.
-    const Op& opAt(u64 offset, const Dispatch& dispatch);
+    const PlacedOp& opAt(u64 offset, const Dispatch& dispatch);
     isa::Instruction instructionAt(u64 offset, const Dispatch& dispatch) const;
 
 private:
@@ -37,7 +47,7 @@ private:
     std::vector<std::atomic<Page*>> m_index;
     std::mutex m_mutex;
     std::deque<Page> m_pages;
-    std::deque<Op> m_ops;
+    std::deque<PlacedOp> m_ops;
 };
 
 }  // namespace lanescope::interpreter

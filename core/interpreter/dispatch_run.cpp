@@ -59,14 +59,17 @@ void DispatchRun::takeTurns() {
     Executor executor(m_dispatch);
     Resident resident;
     Outcome outcome = Outcome::Ended;
+    u64 ended = 0;
     while (!stopping()) {
-        const bool started = outcome == Outcome::Ended && m_queued == 0 && startGroup(resident);
-        if (!started && !exchange(executor, resident, outcome)) return;
+        if (outcome != Outcome::Ended || m_queued != 0 || !startGroup(resident)) {
+            m_ended += std::exchange(ended, 0);
+            if (!exchange(executor, resident, outcome)) return;
+        }
 
         const u64 version = m_dispatch.globalSync().version();
         outcome = giveTurn(executor, *resident.group);
         resident.blockedAt = outcome == Outcome::Blocked ? std::optional(version) : std::nullopt;
-        if (outcome == Outcome::Ended) ++m_ended;
+        if (outcome == Outcome::Ended) ++ended;
         if (outcome == Outcome::Faulted) {
             const std::lock_guard lock(m_mutex);
             return fail(*resident.group->fault());
@@ -75,6 +78,7 @@ void DispatchRun::takeTurns() {
         if (resident.resumed && (outcome == Outcome::Waiting || outcome == Outcome::Blocked))
             std::this_thread::yield();
     }
+    m_ended += ended;
 }
 
 DispatchRun::Outcome DispatchRun::giveTurn(Executor& executor, WorkGroup& group) const {
@@ -98,10 +102,8 @@ DispatchRun::Outcome DispatchRun::giveTurn(Executor& executor, WorkGroup& group)
 }
 
 bool DispatchRun::startGroup(Resident& resident) {
-    u64 number = m_started.load();
-    do {
-        if (number == m_groupCount) return false;
-    } while (!m_started.compare_exchange_weak(number, number + 1));
+    const u64 number = m_started++;
+    if (number >= m_groupCount) return false;
     const Dim3 id = m_dispatch.groupAt(m_order == Order::Forward ? number : m_groupCount - 1 - number);
     if (resident.group) {
         resident.group->reset(id);
@@ -149,7 +151,7 @@ bool DispatchRun::hasRoom() const {
 
 bool DispatchRun::deadlocked() const {
     const u64 ended = m_ended;
-    if (hasRoom() || m_started - ended != m_queue.size()) return false;
+    if (hasRoom() || std::min(m_started.load(), m_groupCount) - ended != m_queue.size()) return false;
     const u64 version = m_dispatch.globalSync().version();
     return std::ranges::all_of(m_queue,
                                [&](const Resident& resident) { return resident.blockedAt == version; });

@@ -40,6 +40,8 @@ private:
         bool resumed = false;
     };
 
+    static constexpr std::size_t kCacheLine = 64;
+
     void takeTurns();
     Outcome giveTurn(Executor& executor, WorkGroup& group) const;
     bool startGroup(Resident& resident);
@@ -56,10 +58,12 @@ private:
     std::uint64_t m_groupCount;
     std::uint64_t m_residentLimit;
 
-    std::atomic<std::uint64_t> m_started = 0;
-    std::atomic<std::uint64_t> m_ended = 0;
     std::atomic<std::size_t> m_queued = 0;
     std::atomic<bool> m_failed = false;
+    /// The only thing that threads write for every group, so it is kept away from what they read.
+    alignas(kCacheLine) std::atomic<std::uint64_t> m_started = 0;
+    /// Each thread adds its own count before it looks at the queue, and when it stops.
+    alignas(kCacheLine) std::atomic<std::uint64_t> m_ended = 0;
 
     std::mutex m_mutex;
     std::deque<Resident> m_queue;

@@ -66,25 +66,33 @@ StopReason Executor::run(WorkGroup& group, u32 wave, u64 limit, std::span<const 
     }
 }
 
-inline const Op& Executor::fetch(u64 pc) {
+inline const PlacedOp& Executor::fetch(u64 pc) {
     // The rotation makes a misaligned address fail the same test as one outside the page.
     const u64 slot = std::rotr(pc - m_pageAddress, 2);
-    const Op* op = slot < m_page->size() ? (*m_page)[slot].load(std::memory_order_acquire) : nullptr;
+    const PlacedOp* op = slot < m_page->size() ? (*m_page)[slot].load(std::memory_order_acquire) : nullptr;
     return op != nullptr ? *op : fetchUncached(pc);
 }
 
 void Executor::execute() {
     Wave& wave = *m_wave;
-    while (wave.executed < m_end) {
-        const Op& op = fetch(wave.pc);
-        m_nextPc = wave.pc + op.size;
+    if (wave.executed >= m_end) return;
+    for (const PlacedOp* placed = &fetch(wave.pc);;) {
+        const Op& op = placed->op;
+        m_nextPc = placed->end;
         if (op.vgprEnd <= m_vgprLimit && op.agprEnd <= m_agprLimit) [[likely]] {
             op.handler(*this, op);
         } else {
             executeAdjusted(op);
         }
         wave.pc = m_nextPc;
-        ++wave.executed;
+        if (++wave.executed >= m_end) return;
+        // Following the link lets the host run ahead, where a lookup would wait for the handler's pc.
+        if (m_nextPc != placed->end) {
+            placed = &fetch(m_nextPc);
+        } else {
+            const PlacedOp* next = placed->next.load(std::memory_order_acquire);
+            placed = next != nullptr ? next : &fetchAndLink(*placed);
+        }
     }
 }
 
@@ -100,7 +108,15 @@ StopReason Executor::executeWatched(u64 limit, std::span<const u64> breakpoints)
     return m_stop;
 }
 
-const Op& Executor::fetchUncached(u64 pc) {
+const PlacedOp& Executor::fetchAndLink(const PlacedOp& previous) {
+    const Region& region = m_code->region();
+    if (previous.end - region.address >= region.size) return fetchUncached(previous.end);
+    const PlacedOp& next = fetch(previous.end);
+    previous.next.store(&next, std::memory_order_release);
+    return next;
+}
+
+const PlacedOp& Executor::fetchUncached(u64 pc) {
     if (!m_code || pc - m_code->region().address >= m_code->region().size) {
         m_page = &kEmptyPage;
         m_code = m_dispatch.memory().code(pc);

@@ -107,8 +107,9 @@ private:
     void select(WorkGroup& group, Wave& wave);
     void execute();
     StopReason executeWatched(u64 limit, std::span<const u64> breakpoints);
-    const Op& fetch(u64 pc);
-    const Op& fetchUncached(u64 pc);
+    const PlacedOp& fetch(u64 pc);
+    const PlacedOp& fetchUncached(u64 pc);
+    const PlacedOp& fetchAndLink(const PlacedOp& previous);
     void executeAdjusted(const Op& original);
     void requireRegisters(const Arg& arg, bool accumulation);
     void recordFault(FaultKind kind, std::string description, std::optional<unsigned> lane,

@@ -6,6 +6,7 @@ InstructionSet::InstructionSet() {
     defineScalarAlu(*this);
     defineControl(*this);
     defineVectorAlu(*this);
+    defineMatrices(*this);
     defineCrossLane(*this);
     defineScalarMemory(*this);
     defineVectorMemory(*this);

@@ -34,6 +34,7 @@ private:
 void defineScalarAlu(InstructionSet& set);
 void defineControl(InstructionSet& set);
 void defineVectorAlu(InstructionSet& set);
+void defineMatrices(InstructionSet& set);
 void defineCrossLane(InstructionSet& set);
 void defineScalarMemory(InstructionSet& set);
 void defineVectorMemory(InstructionSet& set);

@@ -113,6 +113,11 @@ T flushed(T value) {
     return std::fabs(value) < std::numeric_limits<T>::min() ? std::copysign(T{0}, value) : value;
 }
 
+/// Of the 16-bit float in a word's low half.
+inline u32 flushedHalf(u32 bits) {
+    return (bits & 0x7C00) == 0 ? bits & 0x8000 : bits;
+}
+
 /// The hardware's minimum or maximum: -0 is below +0, a quiet NaN loses, and a signalling NaN wins.
 template <class T, bool Maximum>
 T extremum(T a, T b) {

@@ -99,6 +99,8 @@ struct Transfer {
     Half half = Half::Whole;
     /// It reads what other waves may be changing, so it might be part of a wait.
     bool polls = false;
+    /// What is loaded goes to the LDS at m0, a word for each lane, instead of to a register.
+    bool intoLds = false;
     AtomicUpdate update = nullptr;
 
     unsigned words() const { return (bytes + 3U) / 4; }

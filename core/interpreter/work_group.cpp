@@ -11,16 +11,20 @@ namespace {
 /// Hardware hands out LDS in blocks, and an access anywhere in the last one works.
 constexpr u32 kLdsBlock = 512;
 
-/// The C library copies with the widest instructions that the host has.
-void poison(std::span<std::byte> bytes) {
-    static constexpr auto kPattern = [] {
-        std::array<u32, 1024> words{};
-        words.fill(kPoison);
-        return words;
-    }();
-    for (std::size_t done = 0; done < bytes.size(); done += sizeof kPattern) {
-        std::memcpy(bytes.data() + done, kPattern.data(), std::min(sizeof kPattern, bytes.size() - done));
+void poisonRows(std::span<std::byte> bytes) {
+    using Block = u32 __attribute__((vector_size(32)));
+    const Block pattern = Block{} + kPoison;
+    for (std::size_t done = 0; done < bytes.size(); done += sizeof(Row)) {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < sizeof(Row); i += sizeof pattern)
+            std::memcpy(&bytes[done + i], &pattern, sizeof pattern);
     }
+}
+
+/// The size is a multiple of a row's.
+void poison(std::span<std::byte> bytes) {
+    static const auto fill = fastest<poisonRows>();
+    fill(bytes);
 }
 
 /// x, y and z have ten bits each.
@@ -60,16 +64,20 @@ void WorkGroup::reset(Dim3 id) {
 void WorkGroup::startWave(Wave& wave, u32 index) const {
     const KernelDescriptor& descriptor = m_dispatch->descriptor();
     const u32 size = descriptor.waveSize;
-    wave = Wave{.pc = m_dispatch->entry(),
-                .mode = descriptor.mode,
-                .index = index,
-                .size = size,
-                .usedLanes = std::min(size, static_cast<u32>(m_size.volume()) - index * size),
-                .vgprCount = descriptor.vgprCount,
-                .agprCount = descriptor.agprCount,
-                .privateSize = m_dispatch->settings().privateSize,
-                .vectors = std::move(wave.vectors),
-                .scratch = std::move(wave.scratch)};
+    // Field by field: assigning a whole Wave takes as long as a short kernel's arithmetic.
+    wave.pc = m_dispatch->entry();
+    wave.status = WaveStatus::Ready;
+    wave.scc = false;
+    wave.mode = descriptor.mode;
+    wave.index = index;
+    wave.size = size;
+    wave.usedLanes = std::min(size, static_cast<u32>(m_size.volume()) - index * size);
+    wave.vgprCount = descriptor.vgprCount;
+    wave.agprCount = descriptor.agprCount;
+    wave.privateSize = m_dispatch->settings().privateSize;
+    wave.executed = wave.slept = wave.gridBarrierRound = 0;
+    wave.polls = 0;
+    wave.callStack.clear();
     wave.scratch.clear();
     wave.vectors.resize(descriptor.vgprCount);
     poison(std::as_writable_bytes(std::span(wave.vectors)));

@@ -45,7 +45,8 @@ std::optional<std::int64_t> parseInteger(std::string_view text) {
 }
 
 std::optional<Operand> parseConstant(std::string_view text) {
-    if (const auto integer = parseInteger(text)) return Operand{.kind = Kind::Integer, .value = *integer};
+    if (const auto integer = parseInteger(text))
+        return Operand{.kind = Kind::Integer, .literal = text.starts_with("0x"), .value = *integer};
     double real = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), real);
     if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;

@@ -50,6 +50,8 @@ struct Operand {
     bool negate = false;
     bool absolute = false;
     bool signExtend = false;
+    /// An Integer that is spelled out in 32 bits, and is not one of the small ones that are built in.
+    bool literal = false;
     std::int64_t value = 0;
 };
 

@@ -126,8 +126,9 @@ void defineLoadsAndStores(InstructionSet& set) {
         defineTwoAddresses(set, "ds_read", suffix, {Kind::Load, bytes});
         defineTwoAddresses(set, "ds_write", suffix, {Kind::Store, bytes});
     }
-    for (const auto& [suffix, half] :
-         {std::pair{"", Transfer::Half::Whole}, {"_d16", Transfer::Half::Low}, {"_d16_hi", Transfer::Half::High}}) {
+    for (const auto& [suffix, half] : {std::pair{"", Transfer::Half::Whole},
+                                       {"_d16", Transfer::Half::Low},
+                                       {"_d16_hi", Transfer::Half::High}}) {
         for (const u8 bytes : {1, 2}) {
             const std::string size = std::to_string(8 * bytes) + suffix;
             defineOneAddress(set, "ds_read_u" + size, {Kind::Load, bytes, false, half});

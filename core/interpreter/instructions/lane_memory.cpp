@@ -403,6 +403,15 @@ void writeLoaded(Executor& executor, const Op& op, const LaneAccess& access) {
         copyLanes(result[word], access.loaded[word], access.lanes);
 }
 
+void writeLoadedToLds(Executor& executor, const Op& op, const LaneAccess& access) {
+    Row offsets;
+    fillRow(offsets, [start = (executor.wave().m0() & 0xFFFF) + op.immediate](std::size_t lane) {
+        return start + 4 * static_cast<u32>(lane);
+    });
+    accessShared(executor, {.transfer = {Kind::Store}, .lanes = access.lanes, .data = access.loaded},
+                 offsets);
+}
+
 /// Calls the best compilation of a function.
 template <auto Function, class... Arguments>
 void callFastest(Arguments&&... arguments) {
@@ -442,7 +451,11 @@ LaneAccess beginAccess(Executor& executor, const Op& op, LoadedRows& buffer) {
 }
 
 void finishAccess(Executor& executor, const Op& op, const LaneAccess& access) {
-    if (op.result) callFastest<writeLoaded>(executor, op, access);
+    if (op.result) {
+        callFastest<writeLoaded>(executor, op, access);
+    } else if (op.transfer.intoLds) {
+        writeLoadedToLds(executor, op, access);
+    }
 }
 
 void faultGlobal(Executor& executor, Kind kind, u64 address, unsigned bytes, std::optional<unsigned> lane) {

@@ -98,6 +98,8 @@ enum VectorTrait : u16 {
     kPairedSources = 1 << 9,
     kHeedsRounding = 1 << 10,
     kKeepsDenormalInputs = 1 << 11,
+    /// Its result is its source.
+    kCopies = 1 << 12,
 };
 
 struct VectorDefinition {
@@ -137,7 +139,7 @@ void defineVectorConversions(VectorTable& table);
 void defineVectorComparisons(VectorTable& table);
 
 /// The cheapest handler that can run a bound instruction.
-Handler chooseVectorHandler(const Op& op, bool packed);
+Handler chooseVectorHandler(const Op& op, unsigned traits);
 
 /// Takes an instruction's DPP modifiers; null if it has none.
 std::shared_ptr<const LanePermutation> bindPermutation(Binder& binder);

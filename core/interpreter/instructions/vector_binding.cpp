@@ -37,7 +37,7 @@ public:
         options.keepsDenormalInputs = has(kKeepsDenormalInputs);
         options.modeBits = modeBitsOf(m_signature.result);
         for (const Type type : m_signature.sources) options.modeBits |= modeBitsOf(type);
-        m_op.handler = chooseVectorHandler(m_op, has(kPacked));
+        m_op.handler = chooseVectorHandler(m_op, m_definition.traits);
     }
 
 private:

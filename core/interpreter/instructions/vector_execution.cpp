@@ -95,26 +95,31 @@ void flushDenormals(Row* rows, Type type) {
     transform(top, top, [=](u32 word) { return (word & exponent) == 0 ? word & sign : word; });
 }
 
+/// neg and abs. `rows` may be in `buffer` already.
+const Row* changeSign(const Arg& arg, const Row* rows, Buffer& buffer) {
+    const unsigned top = wordsOf(arg.type) - 1;
+    if (top != 0) copyLanes(buffer[0], rows[0], kAllLanes);
+    const u32 kept = arg.absolute ? ~signBitOf(arg.type) : ~0U;
+    const u32 flipped = arg.negate ? signBitOf(arg.type) : 0;
+    transform(buffer[top], rows[top], [=](u32 word) { return (word & kept) ^ flipped; });
+    return buffer.data();
+}
+
 /// Applies a source's own modifiers and the denormal mode. `rows` may be in `buffer` already.
 const Row* modify(Executor& executor, const Op& op, const Arg& arg, const Row* rows, Buffer& buffer) {
     const bool flush =
         !op.vector.keepsDenormalInputs && flushesDenormals(executor.wave().mode, arg.type, Direction::Input);
     if (!arg.modified() && !flush) return rows;
 
-    const unsigned top = wordsOf(arg.type) - 1;
-    const Row* from = &rows[top];
-    if (top != 0) copyLanes(buffer[0], rows[0], kAllLanes);
     if (arg.part != Part::Dword) {
-        extractPart(buffer[top], *from, arg.part, arg.signExtend);
-        from = &buffer[top];
+        extractPart(buffer[0], *rows, arg.part, arg.signExtend);
+        rows = buffer.data();
     }
     if (arg.widenHalf) {
-        transform(buffer[top], *from, [](u32 half) { return bitsOf(halfToFloat(half)); });
-        from = &buffer[top];
+        transform(buffer[0], *rows, [](u32 half) { return bitsOf(halfToFloat(half)); });
+        rows = buffer.data();
     }
-    const u32 kept = arg.absolute ? ~signBitOf(arg.type) : ~0U;
-    const u32 flipped = arg.negate ? signBitOf(arg.type) : 0;
-    transform(buffer[top], *from, [=](u32 word) { return (word & kept) ^ flipped; });
+    changeSign(arg, rows, buffer);
     if (flush) flushDenormals(buffer.data(), arg.type);
     return buffer.data();
 }
@@ -250,13 +255,23 @@ void executePacked(Executor& executor, const Op& op) {
     general(executor, op);
 }
 
+bool inHostMode(Executor& executor, const Op& op) {
+    return ((executor.wave().mode ^ mode::kHostFloats) & op.vector.modeBits) == 0;
+}
+
+/// For an instruction without modifiers or, with `ChangesSigns`, with none but neg and abs.
+template <unsigned SourceCount, bool ChangesSigns>
 void executePlain(Executor& executor, const Op& op) {
-    if (((executor.wave().mode ^ mode::kHostFloats) & op.vector.modeBits) != 0)
-        return executeInOtherMode(executor, op);
-    std::array<Buffer, 3> buffers;
-    const Sources sources{fetch(executor, op.sources[0], buffers[0]),
-                          fetch(executor, op.sources[1], buffers[1]),
-                          fetch(executor, op.sources[2], buffers[2])};
+    if (!inHostMode(executor, op)) return executeInOtherMode(executor, op);
+    std::array<Buffer, SourceCount> buffers;
+    Sources sources{};
+#pragma GCC unroll 3
+    for (unsigned i = 0; i < SourceCount; ++i) {
+        const Arg& arg = op.sources[i];
+        sources[i] = fetch(executor, arg, buffers[i]);
+        if (ChangesSigns && (arg.negate || arg.absolute))
+            sources[i] = changeSign(arg, sources[i], buffers[i]);
+    }
     const LaneMask lanes = executor.exec();
     Buffer masked;
     const bool direct = lanes == kAllLanes;
@@ -266,14 +281,62 @@ void executePlain(Executor& executor, const Op& op) {
     writeFlags(executor, op, flags, lanes);
 }
 
+[[gnu::noinline]] void executePackedInOtherMode(Executor& executor, const Op& op) {
+    static const Handler general = fastest<executePacked>();
+    general(executor, op);
+}
+
+/// For pairs of 32-bit floats that are not clamped.
+void executePlainPairs(Executor& executor, const Op& op) {
+    if (!inHostMode(executor, op)) return executePackedInOtherMode(executor, op);
+    std::array<Buffer, 3> fetched;
+    std::array<Buffer, 3> negated;
+    std::array<Sources, 2> halves{};
+    for (unsigned i = 0; i < fetched.size() && op.sources[i]; ++i) {
+        const Row* rows = fetch(executor, op.sources[i], fetched[i]);
+        const auto choose = [&](unsigned half, u32 select, u32 negate) {
+            halves[half][i] = rows + (select >> i & 1);
+            if ((negate >> i & 1) == 0) return;
+            transform(negated[i][half], *halves[half][i], [](u32 word) { return word ^ 0x8000'0000; });
+            halves[half][i] = &negated[i][half];
+        };
+        choose(0, op.vector.selectLow, op.vector.negateLow);
+        choose(1, op.vector.selectHigh, op.vector.negateHigh);
+    }
+    Buffer result;
+    for (unsigned half = 0; half < 2; ++half) runKernel(executor, op, &result[half], halves[half]);
+    writeResult(executor, op, result.data(), executor.exec());
+}
+
+void executeCopy(Executor& executor, const Op& op) {
+    const Arg& source = op.sources[0];
+    Row& result = *executor.rows(op.result);
+    if (source.kind == Arg::Kind::Vector) return copyLanes(result, *executor.rows(source), executor.exec());
+    Row value;
+    broadcast(value, static_cast<u32>(executor.scalar(source)));
+    copyLanes(result, value, executor.exec());
+}
+
+template <bool ChangesSigns>
+Handler choosePlainHandler(const Op& op) {
+    if (op.sources[2]) return fastest<executePlain<3, ChangesSigns>>();
+    return op.sources[1] ? fastest<executePlain<2, ChangesSigns>>()
+                         : fastest<executePlain<1, ChangesSigns>>();
+}
+
 }  // namespace
 
-Handler chooseVectorHandler(const Op& op, bool packed) {
-    if (packed) return fastest<executePacked>();
-    const bool modified = op.permutation || op.vector.clamp || op.vector.outputScale != 0 ||
-                          rearrangesPairs(op.vector) || op.result.modified() ||
-                          std::ranges::any_of(op.sources, &Arg::modified);
-    return modified ? fastest<executeGeneral>() : fastest<executePlain>();
+Handler chooseVectorHandler(const Op& op, unsigned traits) {
+    const bool changesOutput = op.vector.clamp || op.vector.outputScale != 0 || op.result.modified();
+    if ((traits & kPacked) != 0)
+        return op.result.words == 2 && !changesOutput ? fastest<executePlainPairs>()
+                                                      : fastest<executePacked>();
+    const auto takesPart = [](const Arg& arg) { return arg.part != Part::Dword || arg.widenHalf; };
+    if (changesOutput || op.permutation || rearrangesPairs(op.vector) ||
+        std::ranges::any_of(op.sources, takesPart))
+        return fastest<executeGeneral>();
+    if (std::ranges::any_of(op.sources, &Arg::modified)) return choosePlainHandler<true>(op);
+    return (traits & kCopies) != 0 ? fastest<executeCopy>() : choosePlainHandler<false>(op);
 }
 
 }  // namespace lanescope::interpreter

@@ -30,10 +30,7 @@ float multiplyAdd(float a, float b, float c) {
 }
 
 Half multiplyAddHalves(Half a, Half b, Half c) {
-    const auto narrowed = [](float value) {
-        const u32 bits = floatToHalf(value);
-        return halfToFloat((bits & 0x7C00) == 0 ? bits & 0x8000 : bits);
-    };
+    const auto narrowed = [](float value) { return halfToFloat(flushedHalf(floatToHalf(value))); };
     return narrowed(narrowed(narrowed(a) * narrowed(b)) + narrowed(c));
 }
 
@@ -125,10 +122,12 @@ void defineForSingleAndDouble(VectorTable& table, const std::string& type) {
                                     .traits = kImplicitVcc | kHeedsRounding | kKeepsDenormalInputs});
 }
 
+/// It has no denormals in any mode.
 float dotProduct(HalfPair a, HalfPair b, float c) {
-    const double low = halfToFloat(a.bits) * halfToFloat(b.bits);
-    const double high = halfToFloat(a.bits >> 16) * halfToFloat(b.bits >> 16);
-    return flushed(static_cast<float>(low + high + flushed(c)));
+    const auto product = [&](unsigned shift) -> double {
+        return halfToFloat(flushedHalf(a.bits >> shift)) * halfToFloat(flushedHalf(b.bits >> shift));
+    };
+    return flushed(static_cast<float>(product(0) + product(16) + flushed(c)));
 }
 
 void defineMixedPrecision(VectorTable& table) {

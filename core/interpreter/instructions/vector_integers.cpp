@@ -113,6 +113,21 @@ void defineExtremes(VectorTable& table, const std::string& type) {
         kTraits);
 }
 
+/// In 32-bit steps, which spares the host from widening the lanes and narrowing them again. Nearly every
+/// address is computed with it.
+LaneMask shiftPairsLeft(Row* result, const Row* counts, const Row* pairs, const Row* /*c*/,
+                        LaneMask /*flags*/) {
+    LANESCOPE_INDEPENDENT_LANES
+    for (std::size_t lane = 0; lane < kMaxLanes; ++lane) {
+        const u32 count = (*counts)[lane];
+        const u32 low = pairs[0][lane] << (count & 31);
+        const u32 high = pairs[1][lane] << (count & 31) | pairs[0][lane] >> 1 >> (~count & 31);
+        result[0][lane] = (count & 32) != 0 ? 0 : low;
+        result[1][lane] = (count & 32) != 0 ? low : high;
+    }
+    return 0;
+}
+
 void defineShifts(VectorTable& table) {
     table.define("v_lshlrev_b16", [](u16 n, u16 a) { return static_cast<u16>(u32{a} << (n & 15)); });
     table.define("v_lshrrev_b16", [](u16 n, u16 a) { return static_cast<u16>(u32{a} >> (n & 15)); });
@@ -120,7 +135,8 @@ void defineShifts(VectorTable& table) {
     table.define("v_lshlrev_b32", [](u32 n, u32 a) { return a << (n & 31); });
     table.define("v_lshrrev_b32", [](u32 n, u32 a) { return a >> (n & 31); });
     table.define("v_ashrrev_i32", [](u32 n, i32 a) { return a >> (n & 31); });
-    table.define("v_lshlrev_b64", [](u32 n, u64 a) { return a << u64{n & 63}; });
+    table.add("v_lshlrev_b64",
+              {{Type::Unsigned64, {Type::Int32, Type::Unsigned64}}, fastest<shiftPairsLeft>()});
     table.define("v_lshrrev_b64", [](u32 n, u64 a) { return a >> u64{n & 63}; });
     table.define("v_ashrrev_i64", [](u32 n, i64 a) { return a >> i64{n & 63}; });
     table.derive("v_pk_lshlrev_b16", "v_lshlrev_b16", kPacked);
@@ -186,7 +202,7 @@ LaneMask countLowerLanes(Row* result, const Row* a, const Row* b, const Row* /*c
 }
 
 void defineBitOperations(VectorTable& table) {
-    table.define("v_mov_b32", [](u32 a) { return a; });
+    table.define("v_mov_b32", [](u32 a) { return a; }, kCopies);
     for (const char* name : {"v_accvgpr_read_b32", "v_accvgpr_write_b32", "v_accvgpr_mov_b32"})
         table.derive(name, "v_mov_b32");
     table.define("v_cndmask_b32", [](u32 a, u32 b, bool second) { return second ? b : a; });

@@ -170,8 +170,7 @@ void bindFlatOperands(Binder& binder, const MemoryDefinition& definition, bool h
 
 void bindBufferOperands(Binder& binder, const MemoryDefinition& definition, bool hasResult) {
     Op& op = binder.op;
-    if (binder.flag("lds")) throw Refusal("the modifier lds");
-    const Arg data = binder.vectors(definition.dataWords);
+    const Arg data = op.transfer.intoLds ? Arg{} : binder.vectors(definition.dataWords);
     if (op.transfer.kind != Kind::Load) op.sources[1] = data;
     if (hasResult) {
         op.result = data;
@@ -195,7 +194,11 @@ void bindMemory(Binder& binder, const MemoryDefinition& definition) {
     binder.flag("scc");
     op.transfer.polls = coherent && op.transfer.kind != Kind::Store;
     op.immediate = static_cast<i32>(binder.modifier("offset").value_or(0));
-    const bool hasResult = op.transfer.kind == Kind::Load || op.transfer.polls;
+    if (op.transfer.kind == Kind::Load && op.transfer.bytes <= 4 && !op.transfer.signExtend &&
+        op.transfer.half == Transfer::Half::Whole) {
+        op.transfer.intoLds = binder.flag("lds");
+    }
+    const bool hasResult = (op.transfer.kind == Kind::Load || op.transfer.polls) && !op.transfer.intoLds;
     if (definition.segment == Segment::Buffer) {
         bindBufferOperands(binder, definition, hasResult);
     } else {
@@ -225,11 +228,13 @@ void defineVectorMemory(InstructionSet& set) {
         define("load_" + name, {Kind::Load, static_cast<u8>(4 * words)});
         define("store_" + name, {Kind::Store, static_cast<u8>(4 * words)});
     }
-    for (const auto& [suffix, half] :
-         {std::pair{std::string(), Transfer::Half::Whole}, {"_d16", Transfer::Half::Low}, {"_d16_hi", Transfer::Half::High}}) {
+    for (const auto& [suffix, half] : {std::pair{std::string(), Transfer::Half::Whole},
+                                       {"_d16", Transfer::Half::Low},
+                                       {"_d16_hi", Transfer::Half::High}}) {
         define("load_ubyte" + suffix, {Kind::Load, 1, false, half});
         define("load_sbyte" + suffix, {Kind::Load, 1, true, half});
-        define((half == Transfer::Half::Whole ? "load_ushort" : "load_short") + suffix, {Kind::Load, 2, false, half});
+        define((half == Transfer::Half::Whole ? "load_ushort" : "load_short") + suffix,
+               {Kind::Load, 2, false, half});
         define("store_byte" + suffix, {Kind::Store, 1, false, half});
         define("store_short" + suffix, {Kind::Store, 2, false, half});
     }
