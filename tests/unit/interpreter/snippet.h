@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/interpreter/work_group.h"
+
+namespace lanescope::test {
+
+/// Machine code for gfx90a, from LLVM's assembler. A semicolon separates instructions.
+Bytes assemble(std::string source);
+
+/// One wave of 64 lanes that runs a piece of machine code. It has v0 to v127 and a0 to a127, 1 KiB of LDS
+/// and 64 bytes of private memory. v0 holds the lane's number, s[0:3] describes scratch, and s[4:5] points to
+/// `memory`, whose words count up from 0.
+class Snippet {
+public:
+    explicit Snippet(const Bytes& code);
+    explicit Snippet(const std::string& source) : Snippet(assemble(source + "; s_endpgm")) {}
+
+    /// Up to the next s_sleep, the end or a fault.
+    interpreter::StopReason run(std::uint64_t limit = 100'000) { return m_group->run(0, limit); }
+
+    const interpreter::Wave& wave() const { return m_group->waves()[0]; }
+    const std::optional<interpreter::Fault>& fault() const { return m_group->fault(); }
+
+    std::vector<std::uint32_t> memory;
+
+private:
+    Bytes m_image;
+    interpreter::AddressMap m_map;
+    std::optional<interpreter::Dispatch> m_dispatch;
+    std::optional<interpreter::WorkGroup> m_group;
+};
+
+}  // namespace lanescope::test
