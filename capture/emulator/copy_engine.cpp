@@ -1,5 +1,6 @@
 #include "capture/emulator/copy_engine.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "capture/emulator/host_process.h"
@@ -20,14 +21,16 @@ void moveBytes(const Copy& copy) {
 
 }  // namespace
 
-void CopyEngine::submit(Copy copy) {
+void CopyEngine::submit(std::vector<Copy> pieces) {
     const std::scoped_lock lock(m_mutex);
     if (!m_thread.joinable()) m_thread = startThread("gpu-copies", [this](const auto& stop) { run(stop); });
-    m_copies.push_back(std::move(copy));
+    std::ranges::move(pieces, std::back_inserter(m_copies));
     m_submitted.notify_one();
 }
 
 void CopyEngine::run(const std::stop_token& stop) {
+    bool continues = false;
+    std::uint64_t start = 0;
     while (true) {
         std::unique_lock lock(m_mutex);
         if (!m_submitted.wait(lock, stop, [this] { return !m_copies.empty(); })) return;
@@ -36,9 +39,10 @@ void CopyEngine::run(const std::stop_token& stop) {
         lock.unlock();
 
         if (!waitForZero(copy.dependencies, stop)) return;
-        const std::uint64_t start = timestampNow();
+        if (!continues) start = timestampNow();
         if (copy.rowSize > 0) moveBytes(copy);
-        copy.completion->complete(start);
+        continues = copy.completion == nullptr;
+        if (!continues) copy.completion->complete(start);
     }
 }
 

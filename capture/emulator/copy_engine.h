@@ -28,13 +28,14 @@ struct Copy {
     std::size_t slices = 1;
     /// It starts once each of these has been zero.
     std::vector<Signal*> dependencies;
+    /// Null for all but the last piece of a copy that spans regions.
     Signal* completion = nullptr;
 };
 
 /// Makes copies in the order of their submission, on a thread that starts with the first of them.
 class CopyEngine {
 public:
-    void submit(Copy copy);
+    void submit(std::vector<Copy> pieces);
 
 private:
     void run(const std::stop_token& stop);

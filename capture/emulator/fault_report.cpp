@@ -36,7 +36,10 @@ std::string sourceLine(const LoadedCode& code, const Fault& fault) {
 std::string causeOfWildAddress(const Memory& memory, const Agent& gpu, std::uint64_t address) {
     if (address >> 32 == kPoison) return "The pointer was read from memory that was never written.";
     if (memory.seenBy(gpu).find(address)) return {};
-    if (memory.find(address)) {
+    if (const RegionPtr region = memory.find(address); region && Backing::of(*region)) {
+        if (Backing::of(*region)->kind == Backing::Kind::Alias) {
+            return "The memory is mapped, but this GPU has no access to it; call hipMemSetAccess first.";
+        }
         return "The memory belongs to another GPU; call hipDeviceEnablePeerAccess first.";
     }
     if (memory.wasFreed(address)) return "An allocation that has been freed was at this address.";

@@ -11,6 +11,11 @@ namespace {
 constexpr std::size_t kFreesRemembered = 4096;
 constexpr std::size_t kSmallAllocation = 64 << 10;
 
+const char* labelOf(const Backing& allocation) {
+    if (allocation.kind == Backing::Kind::Managed) return "a managed allocation";
+    return allocation.pool->owner->isGpu() ? "a device allocation" : "a pinned host allocation";
+}
+
 }  // namespace
 
 std::uint64_t Backing::address() const {
@@ -23,20 +28,32 @@ std::uint64_t Memory::allocate(const Pool& pool, std::size_t size) {
     const auto backing =
         makeBacking(Backing::Kind::Allocation, pool, inHeap ? Pages() : Pages::poisoned(size), size);
     if (inHeap) backing->words.assign(wholeWords(size) / sizeof kPoison, kPoison);
+    return addAllocation(backing, size);
+}
+
+void Memory::adopt(const Pool& pool, std::span<std::byte> mapping) {
+    addAllocation(makeBacking(Backing::Kind::Managed, pool, Pages::adopted(mapping), mapping.size()),
+                  mapping.size());
+}
+
+std::uint64_t Memory::addAllocation(const std::shared_ptr<Backing>& backing, std::size_t size) {
+    auto* inHeap = reinterpret_cast<std::byte*>(backing->words.data());
     map({.address = backing->address(),
          .size = wholeWords(size),
-         .host = inHeap ? reinterpret_cast<std::byte*>(backing->words.data()) : backing->storage.data(),
-         .label = pool.owner->isGpu() ? "a device allocation" : "a pinned or managed allocation",
+         .host = inHeap ? inHeap : backing->storage.data(),
+         .label = labelOf(*backing),
          .owner = backing});
     const std::scoped_lock lock(m_mutex);
-    m_used[pool.owner] += wholeWords(size);
+    m_used[backing->pool->owner] += wholeWords(size);
     return backing->address();
 }
 
 bool Memory::free(std::uint64_t address) {
     const RegionPtr region = find(address);
     const Backing* backing = region ? Backing::of(*region) : nullptr;
-    if (!backing || backing->kind != Backing::Kind::Allocation || !unmap(address)) return false;
+    const bool allocated =
+        backing && (backing->kind == Backing::Kind::Allocation || backing->kind == Backing::Kind::Managed);
+    if (!allocated || !unmap(address)) return false;
     const std::scoped_lock lock(m_mutex);
     m_used[backing->pool->owner] -= region->size;
     if (m_freed.size() == kFreesRemembered) m_freed.pop_front();
@@ -64,6 +81,7 @@ void Memory::map(const Region& region) {
     const Backing* backing = Backing::of(region);
     const std::scoped_lock lock(m_mappingMutex);
     m_all.map(region);
+    if (backing && backing->kind == Backing::Kind::Alias) return;
     if (backing && backing->pool->owner->isGpu()) {
         m_views[backing->pool->owner->gpuIndex()].map(region);
     } else {
@@ -77,10 +95,17 @@ bool Memory::unmap(std::uint64_t address) {
     return m_all.unmap(address);
 }
 
-void Memory::allow(const Agent& gpu, const Region& region) {
+void Memory::setAccess(const Agent& gpu, const Region& region, hsa_access_permission_t access) {
     const std::scoped_lock lock(m_mappingMutex);
+    if (find(region.address).get() != &region) return;
+    Region seen = region;
+    seen.writable &= (access & HSA_ACCESS_PERMISSION_WO) != 0;
     interpreter::AddressMap& view = m_views[gpu.gpuIndex()];
-    if (find(region.address).get() == &region && !view.find(region.address)) view.map(region);
+    const RegionPtr before = view.find(region.address);
+    // A kernel may be using it, so it must not vanish for a moment when nothing changes.
+    if (before && access != 0 && before->writable == seen.writable) return;
+    view.unmap(region.address);
+    if (access != 0) view.map(std::move(seen));
 }
 
 const interpreter::AddressMap& Memory::seenBy(const Agent& gpu) const {

@@ -16,6 +16,7 @@
 #include <span>
 #include <vector>
 
+#include "capture/emulator/hsa.h"
 #include "capture/emulator/pages.h"
 #include "core/interpreter/address_map.h"
 
@@ -34,7 +35,7 @@ constexpr std::uint64_t wholeWords(std::uint64_t size) {
 
 /// The `owner` of every region, but for the runtime's own signals and queues.
 struct Backing {
-    enum class Kind { Allocation, Pinned, CodeObject };
+    enum class Kind { Allocation, Managed, Pinned, CodeObject, Alias };
 
     /// Null for a region that has none.
     static const Backing* of(const Region& region) { return static_cast<const Backing*>(region.owner.get()); }
@@ -50,6 +51,8 @@ struct Backing {
     /// In place of `storage` for a small allocation with `addresses`. Pages of the two kinds would alternate,
     /// and soon use up the mappings that Linux allows a process.
     std::vector<std::uint32_t> words;
+    /// For an alias, the allocation whose bytes it shows.
+    RegionPtr original;
 };
 
 class Memory {
@@ -59,6 +62,8 @@ public:
 
     /// Poisoned memory. Throws std::bad_alloc when the pool or the host has no room.
     std::uint64_t allocate(const Pool& pool, std::size_t size);
+    /// Makes managed memory of the program's fresh mapping, which free() will unmap.
+    void adopt(const Pool& pool, std::span<std::byte> mapping);
     bool free(std::uint64_t address);
     std::uint64_t available(const Pool& pool) const;
 
@@ -71,15 +76,17 @@ public:
     /// Maps one of the runtime's own structures.
     void share(std::span<std::byte> host, std::string label);
 
-    /// Device memory is reached by its own GPU, and all other memory by every GPU. Throws Error on overlap.
+    /// Device memory is reached by its own GPU, an alias by none, and all other memory by every GPU. Throws
+    /// Error on overlap.
     void map(const Region& region);
     bool unmap(std::uint64_t address);
-    /// Lets `gpu` reach a peer's region, until that is unmapped.
-    void allow(const Agent& gpu, const Region& region);
+    /// Sets what the kernels of `gpu` may do to a region, until that is unmapped.
+    void setAccess(const Agent& gpu, const Region& region, hsa_access_permission_t access);
 
     /// What the kernels of `gpu` reach.
     const interpreter::AddressMap& seenBy(const Agent& gpu) const;
     RegionPtr find(std::uint64_t address) const { return m_all.find(address); }
+    bool overlapsRegion(std::uint64_t address, std::uint64_t size) const;
     /// Whether `address` was in one of the allocations freed last.
     bool wasFreed(std::uint64_t address) const;
     /// Whether `address` is in the program's ordinary memory.
@@ -97,10 +104,10 @@ private:
         std::uint64_t size = 0;
     };
 
+    std::uint64_t addAllocation(const std::shared_ptr<Backing>& backing, std::size_t size);
     std::shared_ptr<Backing> makeBacking(Backing::Kind kind, const Pool& pool, Pages storage,
                                          std::size_t size) const;
     std::uint64_t mapPin(std::span<std::byte> host, const Pool& pool, Pins& pins);
-    bool overlapsRegion(std::uint64_t address, std::uint64_t size) const;
     /// Whether the host is kept out of the pool's addresses.
     bool isHidden(const Pool& pool) const;
 

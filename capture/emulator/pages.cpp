@@ -4,9 +4,12 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <limits>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "core/base/unique_fd.h"
 
@@ -57,6 +60,11 @@ bool mapPoison(std::byte* data, std::size_t size) {
     return true;
 }
 
+void poison(std::byte* data, std::size_t size) {
+    const std::size_t used = roundUp(size, kPageSize);
+    if (used < kTiledFrom || !mapPoison(data, used)) writePoison(data, used);
+}
+
 }  // namespace
 
 Pages::Pages(std::size_t size, int protection) {
@@ -98,9 +106,28 @@ Pages Pages::zeroed(std::size_t size) {
 
 Pages Pages::poisoned(std::size_t size) {
     Pages pages(size, kReadWrite);
-    const std::size_t used = roundUp(size, kPageSize);
-    if (used < kTiledFrom || !mapPoison(pages.data(), used)) writePoison(pages.data(), used);
+    poison(pages.data(), size);
     return pages;
+}
+
+Pages Pages::adopted(std::span<std::byte> mapping) {
+    poison(mapping.data(), mapping.size());
+    Pages pages;
+    pages.m_data = mapping.data();
+    pages.m_mappedSize = roundUp(mapping.size(), kPageSize);
+    return pages;
+}
+
+bool isUntouched(std::span<std::byte> range) {
+    std::vector<unsigned char> resident(roundUp(range.size(), kPageSize) / kPageSize);
+    if (mincore(range.data(), range.size(), resident.data()) != 0) return false;
+    // Under mlockall, and in some sandboxes, fresh pages are resident too.
+    static constexpr std::array<std::byte, kPageSize> kZeros{};
+    for (std::size_t page = 0; page < resident.size(); ++page) {
+        const std::byte* bytes = range.data() + page * kPageSize;
+        if ((resident[page] & 1) != 0 && std::memcmp(bytes, kZeros.data(), kPageSize) != 0) return false;
+    }
+    return true;
 }
 
 bool isMapped(std::span<std::byte> range) {

@@ -26,6 +26,8 @@ public:
     static Pages zeroed(std::size_t size);
     /// A large range costs memory only as it is written.
     static Pages poisoned(std::size_t size);
+    /// Takes over a mapping that somebody else made, and poisons it. It has no spare page.
+    static Pages adopted(std::span<std::byte> mapping);
 
     std::byte* data() const { return m_data; }
     /// The spare page counts.
@@ -42,5 +44,7 @@ private:
 
 /// Whether the process has pages behind all of `range`.
 bool isMapped(std::span<std::byte> range);
+/// Whether `range` is mapped from a page boundary, and nothing has touched it yet.
+bool isUntouched(std::span<std::byte> range);
 
 }  // namespace lanescope::emulator

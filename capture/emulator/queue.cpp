@@ -21,14 +21,6 @@ const amd_queue_t& sharedPartOf(const hsa_queue_t* handle) {
     return *reinterpret_cast<const amd_queue_t*>(handle);
 }
 
-std::vector<Signal*> signalsOf(std::span<const hsa_signal_t> handles) {
-    std::vector<Signal*> signals;
-    for (const hsa_signal_t handle : handles) {
-        if (Signal* signal = Signal::from(handle)) signals.push_back(signal);
-    }
-    return signals;
-}
-
 bool waitForAny(const hsa_barrier_or_packet_t& packet, const std::stop_token& stop) {
     const std::vector<Signal*> signals = signalsOf(packet.dep_signal);
     const auto anyIsZero = [&signals] {

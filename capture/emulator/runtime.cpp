@@ -1,5 +1,7 @@
 #include "capture/emulator/runtime.h"
 
+#include <pthread.h>
+
 #include <atomic>
 
 #include "capture/emulator/foreign_code.h"
@@ -25,6 +27,14 @@ void Runtime::start() {
     if (settings.strict) explainHostAccessFaults(runtime->memory());
     reportForeignCode(TargetId::parse(runtime->agents().back().targetId()));
     instance = runtime;
+    pthread_atfork(
+        [] {
+            if (Runtime* forking = current()) forking->signalHandlers().pause();
+        },
+        [] {
+            if (Runtime* forking = current()) forking->signalHandlers().resume();
+        },
+        nullptr);
 }
 
 Runtime* Runtime::current() {

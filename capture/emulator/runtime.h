@@ -10,11 +10,13 @@
 
 #include "capture/emulator/agents.h"
 #include "capture/emulator/loader.h"
+#include "capture/emulator/managed_memory.h"
 #include "capture/emulator/memory.h"
 #include "capture/emulator/queue.h"
 #include "capture/emulator/settings.h"
 #include "capture/emulator/signal_handlers.h"
 #include "capture/emulator/signals.h"
+#include "capture/emulator/virtual_memory.h"
 
 namespace lanescope::emulator {
 
@@ -32,6 +34,8 @@ public:
     const Pool* findPool(hsa_amd_memory_pool_t handle) const;
 
     Memory& memory() { return m_memory; }
+    ManagedMemory& managedMemory() { return m_managedMemory; }
+    VirtualMemory& virtualMemory() { return m_virtualMemory; }
     SignalPool& signals() { return m_signals; }
     SignalHandlers& signalHandlers() { return m_signalHandlers; }
     Loader& loader() { return m_loader; }
@@ -44,6 +48,8 @@ private:
     explicit Runtime(const Settings& settings);
 
     Memory m_memory;
+    ManagedMemory m_managedMemory{m_memory};
+    VirtualMemory m_virtualMemory{m_memory};
     SignalPool m_signals{m_memory};
     SignalHandlers m_signalHandlers{m_signals};
     Loader m_loader{m_memory};

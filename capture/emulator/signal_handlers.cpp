@@ -5,6 +5,13 @@
 #include "capture/emulator/host_process.h"
 
 namespace lanescope::emulator {
+namespace {
+
+constexpr auto kLongestPause = std::chrono::seconds(2);
+
+thread_local bool pausedHere = false;
+
+}  // namespace
 
 SignalHandlers::SignalHandlers(SignalPool& signals)
     : m_signals(signals), m_thread(startThread("gpu-handlers", [this](const auto& stop) { run(stop); })) {}
@@ -17,6 +24,15 @@ void SignalHandlers::add(const Handler& handler) {
         m_added.push_back(handler);
     }
     m_waiter.wake();
+}
+
+void SignalHandlers::pause() {
+    // The handler may be the program's own, and waiting for this very thread.
+    pausedHere = m_calling.try_lock_for(kLongestPause);
+}
+
+void SignalHandlers::resume() {
+    if (pausedHere) m_calling.unlock();
 }
 
 void SignalHandlers::run(const std::stop_token& stop) {
@@ -44,6 +60,7 @@ Deadline SignalHandlers::callDue(std::list<Handler>& handlers) {
     }
     std::ranges::reverse(due);
     for (const auto& [handler, value] : due) {
+        const std::scoped_lock lock(m_calling);
         if (handler->function(value, handler->argument)) {
             m_waiter.wake();
             continue;

@@ -23,6 +23,11 @@ public:
 
     void add(const Handler& handler);
 
+    /// For fork(). A handler holds HIP's locks, which a child would then wait for as it exits. This waits a
+    /// while for the one that is running, and starts no other until resume() on the same thread.
+    void pause();
+    void resume();
+
 private:
     void run(const std::stop_token& stop);
     /// Calls the handlers that are due, and returns when to look again.
@@ -30,6 +35,8 @@ private:
 
     SignalPool& m_signals;
     Waiter m_waiter;
+    /// Recursive, because a handler may fork.
+    std::recursive_timed_mutex m_calling;
     std::mutex m_mutex;
     std::list<Handler> m_added;
     std::jthread m_thread;

@@ -114,6 +114,14 @@ void Signal::removeWaiter(Waiter& waiter) {
     m_waiters.erase(std::ranges::find(m_waiters, &waiter));
 }
 
+std::vector<Signal*> signalsOf(std::span<const hsa_signal_t> handles) {
+    std::vector<Signal*> signals;
+    for (const hsa_signal_t handle : handles) {
+        if (Signal* signal = Signal::from(handle)) signals.push_back(signal);
+    }
+    return signals;
+}
+
 bool waitFor(std::span<Signal* const> signals, const std::function<bool()>& ready,
              const std::stop_token& stop, Deadline deadline) {
     if (ready()) return true;

@@ -79,6 +79,9 @@ private:
     std::vector<Waiter*> m_waiters;
 };
 
+/// Null handles are left out.
+std::vector<Signal*> signalsOf(std::span<const hsa_signal_t> handles);
+
 /// Sleeps until `ready`, which is tried again whenever one of `signals` changes. False if it gave up.
 bool waitFor(std::span<Signal* const> signals, const std::function<bool()>& ready,
              const std::stop_token& stop = {}, Deadline deadline = kNever);

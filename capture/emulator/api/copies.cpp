@@ -39,14 +39,33 @@ Copy::Side locateBox(const Memory& memory, const hsa_pitched_ptr_t& box, hsa_dim
     return side;
 }
 
-hsa_status_t submit(CopyEngine& engine, Copy copy, std::span<const hsa_signal_t> dependencies,
+/// Ranges that the program has mapped side by side are one buffer to it. Others end with their region.
+std::vector<Copy> piecesOf(const Memory& memory, std::uint64_t to, std::uint64_t from, std::uint64_t size) {
+    const auto longestPiece = [&memory](std::uint64_t address) {
+        const RegionPtr region = memory.find(address);
+        const Backing* backing = region ? Backing::of(*region) : nullptr;
+        return backing && backing->kind == Backing::Kind::Alias ? region->address + region->size - address
+                                                                : UINT64_MAX;
+    };
+    std::vector<Copy> pieces;
+    std::uint64_t done = 0;
+    do {
+        const std::uint64_t count =
+            std::min({size - done, longestPiece(to + done), longestPiece(from + done)});
+        pieces.push_back({.to = locate(memory, to + done, count),
+                          .from = locate(memory, from + done, count),
+                          .rowSize = count});
+        done += count;
+    } while (done < size);
+    return pieces;
+}
+
+hsa_status_t submit(CopyEngine& engine, std::vector<Copy> pieces, std::span<const hsa_signal_t> dependencies,
                     hsa_signal_t completion) {
-    copy.completion = Signal::from(completion);
-    if (!copy.completion) return HSA_STATUS_ERROR_INVALID_SIGNAL;
-    for (const hsa_signal_t dependency : dependencies) {
-        if (Signal* signal = Signal::from(dependency)) copy.dependencies.push_back(signal);
-    }
-    engine.submit(std::move(copy));
+    pieces.front().dependencies = signalsOf(dependencies);
+    pieces.back().completion = Signal::from(completion);
+    if (!pieces.back().completion) return HSA_STATUS_ERROR_INVALID_SIGNAL;
+    engine.submit(std::move(pieces));
     return HSA_STATUS_SUCCESS;
 }
 
@@ -81,11 +100,9 @@ hsa_status_t hsa_amd_memory_async_copy(void* dst, hsa_agent_t dst_agent, const v
     return withAgent(dst_agent, [&](Runtime& runtime, Agent& to) {
         Agent* from = runtime.findAgent(src_agent);
         if (!from) return HSA_STATUS_ERROR_INVALID_AGENT;
-        Copy copy{.to = locate(runtime.memory(), addressOf(dst), size),
-                  .from = locate(runtime.memory(), addressOf(src), size),
-                  .rowSize = size};
-        return submit(engineBetween(to, *from), std::move(copy), {dep_signals, num_dep_signals},
-                      completion_signal);
+        return submit(engineBetween(to, *from),
+                      piecesOf(runtime.memory(), addressOf(dst), addressOf(src), size),
+                      {dep_signals, num_dep_signals}, completion_signal);
     });
 }
 
@@ -96,15 +113,24 @@ hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t* dst, const 
                                             const hsa_signal_t* dep_signals, hsa_signal_t completion_signal) {
     return withAgent(copy_agent, [&](Runtime& runtime, Agent& gpu) {
         if (!dst || !dst_offset || !src || !src_offset || !range) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
-        Copy copy{.to = locateBox(runtime.memory(), *dst, *dst_offset, *range),
-                  .from = locateBox(runtime.memory(), *src, *src_offset, *range),
-                  .rowSize = range->x,
-                  .rows = range->y,
-                  .slices = range->z};
+        const Copy copy{.to = locateBox(runtime.memory(), *dst, *dst_offset, *range),
+                        .from = locateBox(runtime.memory(), *src, *src_offset, *range),
+                        .rowSize = range->x,
+                        .rows = range->y,
+                        .slices = range->z};
         Agent& to = dir == hsaHostToDevice || dir == hsaDeviceToDevice ? gpu : runtime.cpu();
         Agent& from = dir == hsaDeviceToHost || dir == hsaDeviceToDevice ? gpu : runtime.cpu();
-        return submit(engineBetween(to, from), std::move(copy), {dep_signals, num_dep_signals},
-                      completion_signal);
+        return submit(engineBetween(to, from), {copy}, {dep_signals, num_dep_signals}, completion_signal);
+    });
+}
+
+// Nothing has to move, so this is an empty copy.
+hsa_status_t hsa_amd_svm_prefetch_async(void* ptr, size_t size, hsa_agent_t agent, uint32_t num_dep_signals,
+                                        const hsa_signal_t* dep_signals, hsa_signal_t completion_signal) {
+    return withAgent(agent, [&](Runtime& runtime, Agent& to) {
+        runtime.managedMemory().set(addressOf(ptr), size, {HSA_AMD_SVM_ATTRIB_PREFETCH_LOCATION},
+                                    agent.handle);
+        return submit(to.uploads, {Copy{}}, {dep_signals, num_dep_signals}, completion_signal);
     });
 }
 

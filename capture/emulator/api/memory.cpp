@@ -1,6 +1,7 @@
 // Pools, allocation and pinning.
 
 #include <algorithm>
+#include <atomic>
 
 #include "capture/emulator/api/support.h"
 
@@ -32,6 +33,13 @@ hsa_amd_memory_pool_link_info_t pcieLink() {
     return link;
 }
 
+/// HIP's first small host allocation, made as it starts, is the barrier of launches that span GPUs. HIP never
+/// clears it, and with poison in it those launches hang.
+bool holdsMultiGridBarrier(const Pool& pool, std::size_t size) {
+    static std::atomic_flag made;
+    return !pool.owner->isGpu() && size < kPageSize && !made.test_and_set();
+}
+
 hsa_amd_pointer_info_t describe(const Region& region) {
     const Backing& backing = *Backing::of(region);
     hsa_amd_pointer_info_t info{};
@@ -55,7 +63,9 @@ hsa_status_t pointerInfo(const void* pointer, hsa_amd_pointer_info_t* info, void
     return withRuntime([&](Runtime& runtime) {
         if (!pointer || !info || info->size == 0) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
         const RegionPtr region = runtime.memory().find(addressOf(pointer));
-        const bool known = region && Backing::of(*region);
+        // Managed memory is the operating system's, and HIP counts on not finding it here.
+        const bool known =
+            region && Backing::of(*region) && Backing::of(*region)->kind != Backing::Kind::Managed;
         hsa_amd_pointer_info_t result = known ? describe(*region) : hsa_amd_pointer_info_t{};
         // The structure has grown over the releases, and the caller says how much of it it has.
         result.size = std::min<std::uint32_t>(info->size, sizeof result);
@@ -128,7 +138,9 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, siz
     return withPool(memory_pool, [&](Runtime& runtime, const Pool& pool) {
         if (size == 0 || !ptr) return HSA_STATUS_ERROR_INVALID_ARGUMENT;
         if (pool.segment != HSA_AMD_SEGMENT_GLOBAL) return HSA_STATUS_ERROR_INVALID_ALLOCATION;
-        return answer<std::uint64_t>(ptr, runtime.memory().allocate(pool, size));
+        const std::uint64_t address = runtime.memory().allocate(pool, size);
+        if (holdsMultiGridBarrier(pool, size)) std::memset(runtime.memory().find(address)->host, 0, size);
+        return answer<std::uint64_t>(ptr, address);
     });
 }
 
@@ -150,7 +162,7 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t num_agents, const hsa_agent_t*
             const bool possible = agent && accessOf(*agent, *Backing::of(*region)->pool) !=
                                                HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
             if (!possible) return HSA_STATUS_ERROR_INVALID_AGENT;
-            if (agent->isGpu()) runtime.memory().allow(*agent, *region);
+            if (agent->isGpu()) runtime.memory().setAccess(*agent, *region, HSA_ACCESS_PERMISSION_RW);
             return HSA_STATUS_SUCCESS;
         });
     });

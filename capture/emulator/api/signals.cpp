@@ -15,6 +15,11 @@ hsa_status_t withSignal(hsa_signal_t handle, Body body) noexcept {
     });
 }
 
+hsa_signal_value_t load(hsa_signal_t handle) {
+    if (isForkedChild()) endForkedChild();
+    return Signal::from(handle)->value();
+}
+
 void store(hsa_signal_t handle, hsa_signal_value_t value) {
     Signal& signal = *Signal::from(handle);
     signal.value() = value;
@@ -78,11 +83,11 @@ hsa_status_t hsa_signal_destroy(hsa_signal_t signal) {
 }
 
 hsa_signal_value_t hsa_signal_load_relaxed(hsa_signal_t signal) {
-    return Signal::from(signal)->value();
+    return load(signal);
 }
 
 hsa_signal_value_t hsa_signal_load_scacquire(hsa_signal_t signal) {
-    return Signal::from(signal)->value();
+    return load(signal);
 }
 
 void hsa_signal_store_relaxed(hsa_signal_t signal, hsa_signal_value_t value) {

@@ -8,6 +8,7 @@
 
 #include "capture/emulator/api/loader_extension.h"
 #include "capture/emulator/api/support.h"
+#include "capture/emulator/api/unmapping.h"
 
 using namespace lanescope::emulator;
 
@@ -187,12 +188,11 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void* value) {
         case HSA_SYSTEM_INFO_ENDIANNESS: return answer<std::uint32_t>(value, HSA_ENDIANNESS_LITTLE);
         case HSA_SYSTEM_INFO_MACHINE_MODEL: return answer<std::uint32_t>(value, HSA_MACHINE_MODEL_LARGE);
         case HSA_SYSTEM_INFO_EXTENSIONS: return answerExtensions(value);
-        // With shared virtual memory, HIP frees managed memory without telling us, and a stale pointer could
-        // then reach whatever the host puts there next. Without it, managed memory is pinned host memory.
-        case HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED:
+        // Without this, HIP makes managed memory of pinned host memory.
+        case HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED: return answer<bool>(value, seesUnmapping());
+        case kSystemVirtualMemorySupported: return answer<bool>(value, true);
         case HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT:
         case kSystemDmabufSupported:
-        case kSystemVirtualMemorySupported:
         case kSystemXnackEnabled: return answer<bool>(value, false);
         default: return HSA_STATUS_ERROR_INVALID_ARGUMENT;
         }

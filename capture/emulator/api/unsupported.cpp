@@ -30,8 +30,7 @@ private:
 
 constinit Feature images("textures and surfaces");
 constinit Feature interop("memory shared with graphics APIs or other devices");
-constinit Feature ipc("memory or events shared between processes");
-constinit Feature virtualMemory("virtual memory management (hipMemCreate, hipMemMap)");
+constinit Feature ipc("memory shared between processes");
 /// The runtime tries these on its own account, and does without them.
 constinit Feature optional(nullptr);
 
@@ -73,30 +72,17 @@ REFUSE(ipc, hsa_amd_ipc_memory_create)
 REFUSE(ipc, hsa_amd_ipc_memory_detach)
 REFUSE(ipc, hsa_amd_ipc_signal_attach)
 REFUSE(ipc, hsa_amd_ipc_signal_create)
-
-REFUSE(virtualMemory, hsa_amd_vmem_address_free)
-REFUSE(virtualMemory, hsa_amd_vmem_address_reserve)
-REFUSE(virtualMemory, hsa_amd_vmem_address_reserve_align)
-REFUSE(virtualMemory, hsa_amd_vmem_export_fabric_handle)
-REFUSE(virtualMemory, hsa_amd_vmem_export_shareable_handle)
-REFUSE(virtualMemory, hsa_amd_vmem_get_access)
-REFUSE(virtualMemory, hsa_amd_vmem_get_vmem_info)
-REFUSE(virtualMemory, hsa_amd_vmem_handle_create)
-REFUSE(virtualMemory, hsa_amd_vmem_handle_release)
-REFUSE(virtualMemory, hsa_amd_vmem_import_fabric_handle)
-REFUSE(virtualMemory, hsa_amd_vmem_import_shareable_handle)
-REFUSE(virtualMemory, hsa_amd_vmem_map)
-REFUSE(virtualMemory, hsa_amd_vmem_retain_alloc_handle)
-REFUSE(virtualMemory, hsa_amd_vmem_set_access)
-REFUSE(virtualMemory, hsa_amd_vmem_unmap)
+REFUSE(ipc, hsa_amd_vmem_export_fabric_handle)
+REFUSE(ipc, hsa_amd_vmem_export_shareable_handle)
+REFUSE(ipc, hsa_amd_vmem_import_fabric_handle)
+REFUSE(ipc, hsa_amd_vmem_import_shareable_handle)
 
 REFUSE(optional, hsa_amd_agent_set_async_scratch_limit)
 REFUSE(optional, hsa_amd_enable_logging)
 REFUSE(optional, hsa_amd_memory_async_batch_copy)
 REFUSE(optional, hsa_amd_queue_create)
 REFUSE(optional, hsa_amd_queue_get_info)
-REFUSE(optional, hsa_amd_svm_attributes_get)
-REFUSE(optional, hsa_amd_svm_attributes_set)
 REFUSE(optional, hsa_amd_svm_discard_batch_async)
-REFUSE(optional, hsa_amd_svm_prefetch_async)
+REFUSE(optional, hsa_amd_vmem_get_vmem_info)
+REFUSE(optional, hsa_amd_vmem_retain_alloc_handle)
 // clang-format on

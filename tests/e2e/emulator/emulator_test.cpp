@@ -83,6 +83,7 @@ TEST_P(Emulator, VolumeCopies) { expectMemoryCase("volume-copies"); }
 TEST_P(Emulator, PinnedMemory) { expectMemoryCase("pinned"); }
 TEST_P(Emulator, RegisteredMemory) { expectMemoryCase("registered"); }
 TEST_P(Emulator, ManagedMemory) { expectMemoryCase("managed"); }
+TEST_P(Emulator, ManagedMemoryKeepsAdvice) { expectMemoryCase("managed-advice"); }
 TEST_P(Emulator, ManagedVariable) { expectMemoryCase("managed-variable"); }
 TEST_P(Emulator, StreamOrderedMemory) { expectMemoryCase("stream-ordered"); }
 TEST_P(Emulator, DeviceAndConstantVariables) { expectMemoryCase("symbols"); }
@@ -117,6 +118,18 @@ TEST_P(Emulator, SeveralGpus) {
     expectPasses("emulator_memory", {"several-gpus", "3"}, {.environment = {"LANESCOPE_EMULATOR_GPUS=3"}});
 }
 
+TEST_P(Emulator, CooperativeLaunchAcrossGpus) {
+    expectPasses("emulator_execution", {"cooperative-across-gpus"},
+                 {.environment = {"LANESCOPE_EMULATOR_GPUS=2"}});
+}
+
+TEST_P(Emulator, VirtualMemory) {
+    if (GetParam() != "rocm6") GTEST_SKIP() << "HIP 5.2 has no virtual memory management on Linux.";
+    expectMemoryCase("virtual-memory");
+    EXPECT_THAT(emulate("emulator_memory", {"virtual-memory", "1"}).err, HasSubstr("read-only memory"));
+    EXPECT_THAT(emulate("emulator_memory", {"virtual-memory", "0"}).err, HasSubstr("call hipMemSetAccess"));
+}
+
 TEST_P(Emulator, VisibleDevicesSelectGpus) {
     expectPasses("emulator_memory", {"several-gpus", "2"},
                  {.environment = {"LANESCOPE_EMULATOR_GPUS=4", "HIP_VISIBLE_DEVICES=1,3"}});
@@ -144,7 +157,7 @@ TEST_P(Emulator, DevicePrintfFromManyWaves) {
 }
 
 TEST_P(Emulator, SaysWhatItDoesNotSupport) {
-    for (const auto& [name, feature] : {std::pair{"ipc", "memory or events shared between processes"},
+    for (const auto& [name, feature] : {std::pair{"ipc", "memory shared between processes"},
                                         std::pair{"texture", "textures and surfaces"}}) {
         const ProcessResult result = emulate("emulator_execution", {name});
         EXPECT_EQ(result.out, "done\n") << result;
@@ -171,6 +184,7 @@ TEST_P(Emulator, NullPointerFaults) {
 
 TEST_P(Emulator, FreedMemoryFaults) {
     expectFault("after-free", AllOf(HasSubstr(faultLine("The load.")), HasSubstr("has been freed")));
+    expectFault("managed-after-free", AllOf(HasSubstr(faultLine("The store.")), HasSubstr("has been freed")));
 }
 
 TEST_P(Emulator, UnwrittenPointerFaultsAndEarlierOutputSurvives) {
@@ -267,11 +281,12 @@ TEST(EmulatorLibrary, LeavesOtherProgramsAlone) {
     EXPECT_EQ(result.err, "");
 }
 
-TEST(EmulatorLibrary, ExportsOnlyHsaFunctions) {
+TEST(EmulatorLibrary, ExportsOnlyHsaFunctionsAndMunmap) {
     const std::vector<std::string> lines =
         linesOf(runProcess({"nm", "-D", "--defined-only", emulatorLibrary()}).out);
     EXPECT_GT(lines.size(), 89U);
-    EXPECT_THAT(lines, testing::Each(testing::ContainsRegex(" (hsa_[a-z0-9_]+@@|A )ROCR_1$")));
+    EXPECT_THAT(lines, testing::Each(testing::ContainsRegex(
+                           " (hsa_[a-z0-9_]+@@ROCR_1|munmap@@GLIBC_2.2.5|A [A-Z0-9_.]+)$")));
 }
 
 TEST(EmulatorLibrary, BringsNoCppLibraryIntoTheProgram) {

@@ -43,6 +43,13 @@ __global__ void rotateAcrossGroups(int* values, int* rotated) {
     rotated[(i + count - 100) % count] = values[(i + count - 100) % count] + values[count - 1];
 }
 
+__global__ void countAcrossGpus(int* counts) {
+    const auto grids = cooperative_groups::this_multi_grid();
+    atomicAdd_system(&counts[0], 1);
+    grids.sync();
+    atomicAdd_system(&counts[1], counts[0]);
+}
+
 __global__ void greet(const char* name) {
     if (threadIdx.x == 66) printf("%s %d %.2f\n", name, static_cast<int>(threadIdx.x), 2.5);
 }
@@ -206,6 +213,21 @@ void cooperative() {
     REQUIRE(download(rotated, kCount) == sequence(kCount, kCount - 1));
 }
 
+void cooperativeAcrossGpus() {
+    int* counts = nullptr;
+    HIP(hipHostMalloc(&counts, 2 * sizeof(int), hipHostMallocCoherent | hipHostMallocPortable));
+    counts[0] = counts[1] = 0;
+    void* arguments[] = {&counts};
+    hipLaunchParams launches[2];
+    for (int gpu = 0; gpu < 2; ++gpu) {
+        HIP(hipSetDevice(gpu));
+        launches[gpu] = {reinterpret_cast<void*>(countAcrossGpus), 2, 128, arguments, 0, makeStream()};
+    }
+    HIP(hipLaunchCooperativeKernelMultiDevice(launches, 2, 0));
+    for (const hipLaunchParams& launch : launches) HIP(hipStreamSynchronize(launch.stream));
+    REQUIRE(counts[1] == 512 * 512);
+}
+
 void requireModuleFills(hipModule_t module) {
     hipFunction_t function;
     HIP(hipModuleGetFunction(&function, module, "fill"));
@@ -345,6 +367,7 @@ int main(int argc, char** argv) {
                     {"many-threads", manyThreads},
                     {"graph", graph},
                     {"cooperative", cooperative},
+                    {"cooperative-across-gpus", cooperativeAcrossGpus},
                     {"module", module},
                     {"hiprtc", runtimeCompilation},
                     {"print", print},

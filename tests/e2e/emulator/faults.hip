@@ -1,5 +1,6 @@
 // Programs that go wrong. The tests find each expected source line by its comment.
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cassert>
@@ -55,6 +56,16 @@ void afterFree() {
     finish();
     HIP(hipFree(freed));
     loadOne<<<1, 1>>>(result, freed);
+    finish();
+}
+
+// The host's next mapping takes the place of the managed memory, and must not be open to the kernel.
+void managedAfterFree() {
+    int* freed = nullptr;
+    HIP(hipMallocManaged(&freed, 4096));
+    HIP(hipFree(freed));
+    REQUIRE(mmap(freed, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == freed);
+    storeEach<<<1, 64>>>(freed);
     finish();
 }
 
@@ -132,6 +143,7 @@ int main(int argc, char** argv) {
                    {{"overrun", overrun},
                     {"null-pointer", nullPointer},
                     {"after-free", afterFree},
+                    {"managed-after-free", managedAfterFree},
                     {"host-pointer", hostPointer},
                     {"unregistered", unregistered},
                     {"peer-memory", peerMemory},

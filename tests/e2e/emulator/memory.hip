@@ -1,5 +1,6 @@
 // Each kind of memory and of copy, checked by the program itself.
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -143,9 +144,71 @@ void registered() {
 void managed() {
     int* values = nullptr;
     HIP(hipMallocManaged(&values, 500 * sizeof(int)));
+    REQUIRE(static_cast<std::uint32_t>(values[499]) == kPoison);
     HIP(hipMemPrefetchAsync(values, 500 * sizeof(int), 0));
     requireDoubledInPlace(values, values, 500);
+    REQUIRE(download(values, 500) == sequence(500, 0, 2));
     HIP(hipFree(values));
+    REQUIRE(msync(values, 1, MS_ASYNC) != 0);  // Its pages went back to the system.
+}
+
+void managedAdvice() {
+    int supported = 0;
+    HIP(hipDeviceGetAttribute(&supported, hipDeviceAttributeManagedMemory, 0));
+    REQUIRE(supported == 1);
+    constexpr std::size_t kPage = 4096;
+    char* bytes = nullptr;
+    HIP(hipMallocManaged(&bytes, 3 * kPage));
+    const auto firstPages = [bytes](hipMemRangeAttribute attribute, std::size_t count) {
+        int value = 99;
+        HIP(hipMemRangeGetAttribute(&value, sizeof value, attribute, bytes, count * kPage));
+        return value;
+    };
+    HIP(hipMemAdvise(bytes, 2 * kPage, hipMemAdviseSetReadMostly, 0));
+    REQUIRE(firstPages(hipMemRangeAttributeReadMostly, 2) == 1);
+    REQUIRE(firstPages(hipMemRangeAttributeReadMostly, 3) == 0);
+    HIP(hipMemPrefetchAsync(bytes, kPage, hipCpuDeviceId));
+    HIP(hipDeviceSynchronize());
+    REQUIRE(firstPages(hipMemRangeAttributeLastPrefetchLocation, 1) == hipCpuDeviceId);
+
+    bytes[0] = 1;
+    HIP(hipMemAdvise(bytes, 3 * kPage, hipMemAdviseSetAccessedBy, 0));
+    REQUIRE(firstPages(hipMemRangeAttributeAccessedBy, 3) == 0);
+    HIP(hipMemAdvise(bytes, 3 * kPage, hipMemAdviseUnsetAccessedBy, 0));
+    REQUIRE(firstPages(hipMemRangeAttributeAccessedBy, 3) == hipInvalidDeviceId && bytes[0] == 1);
+}
+
+// With an argument, the kernel gets only that access to the second half.
+void virtualMemory() {
+    constexpr int kCount = 2048;
+    constexpr std::size_t kHalf = kCount / 2 * sizeof(int);
+    // hipMemAllocationProp as ROCm 6 lays it out, whichever headers this is compiled with.
+    const struct {
+        hipMemAllocationType type = hipMemAllocationTypePinned;
+        hipMemAllocationHandleType handleType = hipMemHandleTypeNone;
+        hipMemLocation location{hipMemLocationTypeDevice, 0};
+        std::uint64_t rest[2]{};
+    } properties;
+    void* start = nullptr;
+    HIP(hipMemAddressReserve(&start, 2 * kHalf, 0, nullptr, 0));
+    int* values = static_cast<int*>(start);
+    for (const int first : {0, kCount / 2}) {
+        hipMemGenericAllocationHandle_t handle;
+        HIP(hipMemCreate(&handle, kHalf, reinterpret_cast<const hipMemAllocationProp*>(&properties), 0));
+        HIP(hipMemMap(values + first, kHalf, 0, handle, 0));
+        HIP(hipMemRelease(handle));
+    }
+    hipMemAccessDesc access{properties.location, hipMemAccessFlagsProtReadWrite};
+    HIP(hipMemSetAccess(values, 2 * kHalf, &access, 1));
+    HIP(hipMemcpy(values, sequence(kCount).data(), 2 * kHalf, hipMemcpyHostToDevice));
+    if (caseArgument) {
+        access.flags = static_cast<hipMemAccessFlags>(std::atoi(caseArgument));
+        HIP(hipMemSetAccess(values + kCount / 2, kHalf, &access, 1));
+    }
+    launchTwice(values, kCount);
+    REQUIRE(download(values, kCount) == sequence(kCount, 0, 2));
+    for (const int first : {0, kCount / 2}) HIP(hipMemUnmap(values + first, kHalf));
+    HIP(hipMemAddressFree(start, 2 * kHalf));
 }
 
 void managedVariable() {
@@ -284,6 +347,8 @@ int main(int argc, char** argv) {
                     {"pinned", pinned},
                     {"registered", registered},
                     {"managed", managed},
+                    {"managed-advice", managedAdvice},
+                    {"virtual-memory", virtualMemory},
                     {"managed-variable", managedVariable},
                     {"stream-ordered", streamOrdered},
                     {"symbols", symbols},
