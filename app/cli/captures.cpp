@@ -8,6 +8,16 @@
 #include "core/lsc/open.h"
 
 namespace lanescope::cli {
+namespace {
+
+/// Damage and lost records can shift launch numbers. The capture's other warnings are left to `summary`.
+void sayWarningsAboutNumbering(const Trace& trace) {
+    const std::vector<std::string> warnings = trace.warnings();
+    const std::size_t own = trace.info().losses.empty() ? trace.info().warnings.size() : 0;
+    for (std::size_t i = own; i < warnings.size(); ++i) say(warnings[i]);
+}
+
+}  // namespace
 
 std::shared_ptr<const Trace> openCapture(const std::string& file) {
     try {
@@ -21,7 +31,7 @@ std::shared_ptr<const Trace> openCapture(const std::string& file) {
 
 ChosenLaunch openLaunch(const LaunchChoice& choice) {
     ChosenLaunch chosen{openCapture(choice.file), choice.launch.value_or(0)};
-    for (const std::string& warning : chosen.trace->warnings()) say(warning);
+    sayWarningsAboutNumbering(*chosen.trace);
     if (const std::uint64_t count = chosen.trace->launchCount(); !choice.launch && count > 1) {
         throw Error(fmt::format("'{}' has {} launches; choose one with --launch, from 0 to {}.", choice.file,
                                 count, count - 1));

@@ -16,7 +16,7 @@ struct ChosenLaunch {
     std::uint64_t number = 0;
 };
 
-/// Opens the capture, and says its warnings on standard error. Throws Error if it has no such launch.
+/// Opens the capture, and warns if records are missing. Throws Error if it has no such launch.
 ChosenLaunch openLaunch(const LaunchChoice& choice);
 
 }  // namespace lanescope::cli
