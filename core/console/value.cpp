@@ -25,7 +25,7 @@ std::string formatFloat(Bits bits) {
 std::string formatCharacter(std::uint8_t byte) {
     constexpr std::string_view kEscaped = "\a\b\t\n\v\f\r'\\";
     constexpr std::string_view kEscapes = "abtnvfr'\\";
-    const int number = static_cast<std::int8_t>(byte);
+    const int number = byte < 0x80 ? byte : byte - 0x100;
     const auto character = static_cast<char>(byte);
     if (const std::size_t index = kEscaped.find(character); index != std::string_view::npos) {
         return fmt::format("{} '\\{}'", number, kEscapes[index]);
