@@ -34,13 +34,14 @@ void CopyEngine::run(const std::stop_token& stop) {
     while (true) {
         std::unique_lock lock(m_mutex);
         if (!m_submitted.wait(lock, stop, [this] { return !m_copies.empty(); })) return;
-        const Copy copy = std::move(m_copies.front());
+        Copy copy = std::move(m_copies.front());
         m_copies.pop_front();
         lock.unlock();
 
         if (!waitForZero(copy.dependencies, stop)) return;
         if (!continues) start = timestampNow();
         if (copy.rowSize > 0) moveBytes(copy);
+        copy.to = copy.from = {};  // Whoever waits for the copy may free its memory, and expect it gone.
         continues = copy.completion == nullptr;
         if (!continues) copy.completion->complete(start);
     }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@
 #include "core/base/text.h"
 #include "core/base/unique_fd.h"
 #include "core/codeobject/bundle.h"
+#include "core/codeobject/elf_file.h"
 #include "core/codeobject/unpack.h"
 
 namespace lanescope::emulator {
@@ -81,14 +83,30 @@ ByteView findBundles(const LoadedObject& object) {
     return {};
 }
 
-/// The targets of the first bundle, or nothing if `device` can run it.
-std::string foreignTargets(ByteView bundle, const TargetId& device) {
+/// HIP 5.2 reads code objects up to version 4.
+bool isHip52(const LoadedObject& object) {
+    std::error_code ignored;
+    return std::filesystem::canonical(object.file, ignored)
+        .filename()
+        .native()
+        .starts_with("libamdhip64.so.5.2.");
+}
+
+/// What is wrong with the first bundle, to follow the file's name. Empty if `device` can run it.
+std::string problemWith(ByteView bundle, const TargetId& device, bool hip52) {
     Bytes unpacked;
     if (identifyContainer(bundle) == CodeContainer::CompressedBundle) {
         bundle = unpacked = decompressBundle(bundle);
     }
     const std::vector<BundleEntry> entries = readBundle(bundle);
-    if (selectEntry(entries, device)) return {};
+    if (const BundleEntry* entry = selectEntry(entries, device)) {
+        const int version = hip52 ? ElfFile(entry->contents).version() : 0;
+        if (version <= 4) return {};
+        return fmt::format(
+            "has GPU code of version {}, which HIP 5.2 cannot load; compile it with "
+            "-mcode-object-version=4, or use a newer HIP runtime.",
+            version);
+    }
     std::string targets;
     for (const BundleEntry& entry : entries) {
         // The runtime compiles SPIR-V for whichever GPU it has.
@@ -96,22 +114,23 @@ std::string foreignTargets(ByteView bundle, const TargetId& device) {
         if (entry.target.processor.empty()) continue;
         targets += (targets.empty() ? "" : ", ") + entry.target.toString();
     }
-    return targets;
+    if (targets.empty()) return {};
+    return fmt::format(
+        "has GPU code only for {}; compile it with --offload-arch={} to run it on the emulated GPU.",
+        printable(targets), device.processor);
 }
 
 }  // namespace
 
 void reportForeignCode(const TargetId& device) {
-    for (const LoadedObject& object : loadedObjects()) {
+    const std::vector<LoadedObject> objects = loadedObjects();
+    const bool hip52 = std::ranges::any_of(objects, isHip52);
+    for (const LoadedObject& object : objects) {
         const ByteView bundles = findBundles(object);
         if (bundles.empty()) continue;
         try {
-            const std::string targets = foreignTargets(bundles, device);
-            if (targets.empty()) continue;
-            say(
-                fmt::format("{} has GPU code only for {}; compile it with --offload-arch={} to run it on the "
-                            "emulated GPU.",
-                            printable(object.name), printable(targets), device.processor));
+            const std::string problem = problemWith(bundles, device, hip52);
+            if (!problem.empty()) say(printable(object.name) + ' ' + problem);
         } catch (const Error&) {
             continue;  // A bundle that we cannot read may still suit the runtime.
         }

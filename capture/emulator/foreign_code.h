@@ -4,9 +4,9 @@
 
 namespace lanescope::emulator {
 
-/// Says which architecture to compile for, if the program or a library that it has loaded carries GPU code
+/// Says how to compile it again, if the program or a library that it has loaded carries GPU code
 /// and none of it runs on `device`. The HIP runtime finds that out by itself and never tells the HSA
-/// runtime: 5.2 aborts, and 6 fails each launch, which many programs do not check.
+/// runtime: it aborts, or fails each launch, which many programs do not check.
 void reportForeignCode(const TargetId& device);
 
 }  // namespace lanescope::emulator

@@ -98,6 +98,9 @@ void Queue::run(const std::stop_token& stop) {
             execute(packet, index, stop);
         } catch (const Cancelled&) {
             return;
+        } catch (const std::bad_alloc&) {
+            abortWith(
+                "The emulated GPU ran out of host memory while it ran a kernel; try a smaller problem.");
         } catch (const std::exception& fault) {
             abortWith(fault.what());
         }

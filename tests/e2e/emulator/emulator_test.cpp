@@ -12,6 +12,7 @@ namespace lanescope::test {
 namespace {
 
 using testing::AllOf;
+using testing::EndsWith;
 using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
@@ -250,6 +251,17 @@ TEST_P(Emulator, SaysWhichArchitectureToCompileFor) {
     EXPECT_THAT(result.err,
                 HasSubstr("emulator_foreign has GPU code only for gfx1030, gfx906; compile it with "
                           "--offload-arch=gfx90a to run it on the emulated GPU.\n"));
+}
+
+TEST_P(Emulator, CodeObjectVersion5) {
+    if (!std::filesystem::exists(program("emulator_version5"))) GTEST_SKIP() << "It needs Debian's clang-19.";
+    const ProcessResult result = emulate("emulator_version5", {});
+    if (result.out.starts_with("HIP 5.2\n")) {
+        EXPECT_THAT(result.err, HasSubstr("has GPU code of version 5, which HIP 5.2 cannot load"));
+    } else {
+        EXPECT_THAT(result.out, EndsWith("\n3 groups of 70: fibonacci(12) = 144\n")) << result;
+        EXPECT_EQ(result.err, "");
+    }
 }
 
 TEST_P(Emulator, RefusesAnUnknownArchitecture) {

@@ -322,7 +322,8 @@ std::string emulatorThreads() {
     while (const dirent* task = readdir(tasks)) {
         std::ifstream status(std::string("/proc/self/task/") + task->d_name + "/status");
         std::string line;
-        if (!std::getline(status, line) || line.find("\tgpu-") == std::string::npos) continue;
+        std::getline(status, line);
+        if (line.rfind("Name:\tgpu-", 0) != 0 && line.rfind("Name:\tlanescope-", 0) != 0) continue;
         while (std::getline(status, line)) {
             if (line.find("State") == 0 || line.find("ctxt_switches") != std::string::npos) listing += line;
         }
