@@ -28,16 +28,27 @@ std::optional<std::pair<std::string_view, std::string_view>> splitPair(std::stri
     return std::pair(trim(text.substr(0, comma)), last);
 }
 
+SourceLocation lineOf(const CodePlace& place) {
+    if (!place.location) throw Error("There is no line information for that place: compile it with -g.");
+    return *place.location;
+}
+
+/// The whole path of the source file whose path ends in `name`; with no name, of the current one.
+std::string findFile(const std::string& name, const LaneSession& session) {
+    const CodePlace first = session.locate({.file = name, .line = 1}).at(0);
+    if (lineOf(first).file.ends_with(name)) return first.location->file;
+    // Where inlined code starts, a place has the caller's line, and an instruction has its own.
+    for (const DisassemblyLine& line : session.disassemble(first.pc)) {
+        if (line.location && line.location->file.ends_with(name)) return line.location->file;
+    }
+    return first.location->file;
+}
+
 /// Unlike a breakpoint's, this line need not have code.
 SourceLocation findLine(std::string_view text, const Context& context) {
-    BreakpointRequest request = parseLocation(text, context);
-    const std::uint32_t line = request.line;
-    // Line 1 stands for a file's first code, which tells the whole path.
-    if (line != 0) request.line = 1;
-    const auto location = context.session.locate(request).at(0).location;
-    if (!location)
-        throw Error(fmt::format("There is no line information for \"{}\": compile it with -g.", text));
-    return {location->file, line != 0 ? line : location->line};
+    const BreakpointRequest request = parseLocation(text, context);
+    if (request.line != 0) return {findFile(request.file, context.session), request.line};
+    return lineOf(context.session.locate(request).at(0));
 }
 
 Listing linesFrom(const std::string& file, std::int64_t first) {
