@@ -21,6 +21,13 @@ struct LaneAccess {
     Row* loaded = nullptr;
 };
 
+/// Calls the best compilation of a function.
+template <auto Function, class... Arguments>
+void callFastest(Arguments&&... arguments) {
+    static const auto function = fastest<Function>();
+    function(std::forward<Arguments>(arguments)...);
+}
+
 /// Each lane's address is `base` plus its offset.
 void accessGlobal(Executor& executor, const LaneAccess& access, u64 base, const Row& offsets);
 /// Beyond the work-group's LDS, loads give 0 and stores are dropped, as in hardware.

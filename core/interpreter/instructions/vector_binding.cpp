@@ -24,9 +24,9 @@ public:
     void bind() {
         bindOperands();
         bindHalves();
-        bindSubWords();
+        if (!has(kPacked)) bindSubWords();
         bindOutputModifiers();
-        m_op.permutation = bindPermutation(m_binder);
+        if (!has(kPacked)) m_op.permutation = bindPermutation(m_binder);
 
         VectorOptions& options = m_op.vector;
         options.present = true;

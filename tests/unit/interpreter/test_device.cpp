@@ -1,5 +1,6 @@
 #include "tests/unit/interpreter/test_device.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -14,7 +15,7 @@ namespace {
 constexpr std::uint64_t kLoadAddress = 0x7'0000'0000'0000;
 
 void put(Bytes& bytes, std::size_t offset, std::size_t size, std::uint64_t value) {
-    std::memcpy(bytes.data() + offset, &value, size);
+    std::memcpy(bytes.data() + offset, &value, std::min(size, sizeof value));
 }
 
 std::array<std::uint32_t, 3> axesOf(Dim3 size) {
