@@ -125,6 +125,11 @@ TEST_F(Capturing, FromTheDialogToArgumentsAndLanes) {
     auto& strip = child<LaneStrip>();
     click(strip, strip.cellOf(3).center());
     EXPECT_THAT(runCommand("lane"), HasSubstr("[67,0,0]"));
+    auto& input = child<QLineEdit>(dock("console"));
+    click(input);
+    type(input, "info la");
+    press(input, Qt::Key_Tab);
+    EXPECT_EQ(input.text(), "info lanes ");
     runCommand("lane 2");
     EXPECT_EQ(child<QTableView>("laneTable").currentIndex().row(), 2);
 
@@ -184,6 +189,7 @@ TEST_F(Capturing, ASecondStopKillsAProgramThatIgnoresTheFirst) {
     settle();
     EXPECT_THAT(labelText("captureFacts"), HasSubstr("signal 9"));
     EXPECT_THAT(warningText(), HasSubstr("no GPU call"));
+    EXPECT_FALSE(child<QWidget>("output").visibleRegion().isEmpty());
     EXPECT_THAT(messageOf("events"), StartsWith("No events"));
 }
 

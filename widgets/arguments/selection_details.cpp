@@ -135,7 +135,12 @@ SelectionDetails readDetails(const Trace& trace, const ArgumentReader& arguments
     if (const std::optional<PlacedEvent>& event = selection.event) {
         details.title = shortEventName(trace, event->kind, event->name);
         facts << displayText(trackTitle(trace.track(event->id.track))) << durationOf(trace, *event);
-        details.notes << describeFlags(event->flags);
+        // With --dump every launch is disturbed, which is no cause for a warning each time.
+        const auto unusual =
+            static_cast<EventFlags>(toNumber(event->flags) & ~toNumber(EventFlags::Disturbed));
+        details.notes << describeFlags(unusual);
+        if (event->has(EventFlags::Disturbed) && !event->has(EventFlags::Untimed))
+            facts << "disturbed by dumping";
         if (event->kind == EventKind::Copy || event->kind == EventKind::Fill) {
             details.sections.push_back(transferOf(trace, *event));
         }

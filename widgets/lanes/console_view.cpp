@@ -20,6 +20,7 @@ constexpr qsizetype kMaxTextAtOnce = 512 * 1024;
 ConsoleView::ConsoleView(LaneDebugger& debugger)
     : m_debugger(debugger), m_transcript(new QPlainTextEdit), m_input(new QLineEdit) {
     m_transcript->setReadOnly(true);
+    m_transcript->setLineWrapMode(QPlainTextEdit::NoWrap);
     m_transcript->setFont(monospaceFont());
     m_transcript->setMaximumBlockCount(kMaxLines);
     m_input->setFont(monospaceFont());
@@ -29,6 +30,7 @@ ConsoleView::ConsoleView(LaneDebugger& debugger)
     setFocusProxy(m_input);
 
     connect(m_input, &QLineEdit::returnPressed, this, &ConsoleView::submit);
+    connect(&debugger, &LaneDebugger::completed, this, &ConsoleView::offer);
     connect(&debugger, &LaneDebugger::unavailable, this, &ConsoleView::showMessage);
     connect(&debugger, &LaneDebugger::opening, this, [this] { showWaiting("Loading the launch…"); });
     connect(&debugger, &LaneDebugger::opened, this, [this](const QString& greeting) {
@@ -47,6 +49,23 @@ void ConsoleView::keyPressEvent(QKeyEvent* event) {
     m_recalled =
         std::clamp<qsizetype>(m_recalled + (event->key() == Qt::Key_Up ? -1 : 1), 0, m_history.size());
     m_input->setText(m_history.value(m_recalled));
+}
+
+bool ConsoleView::focusNextPrevChild(bool next) {
+    if (!next || !m_input->hasFocus() || m_input->text().isEmpty()) return Panel::focusNextPrevChild(next);
+    m_debugger.complete(m_input->text());
+    return true;
+}
+
+void ConsoleView::offer(const QString& line, const QStringList& words) {
+    if (words.isEmpty() || line != m_input->text()) return;
+    QString shared = words.first();
+    for (const QString& word : words) {
+        while (!word.startsWith(shared)) shared.chop(1);
+    }
+    const QString longer = line.left(line.lastIndexOf(' ') + 1) + shared + (words.size() == 1 ? " " : "");
+    if (longer.size() > line.size()) return m_input->setText(longer);
+    append(words.join('\n') + '\n', false);
 }
 
 void ConsoleView::submit() {

@@ -9,7 +9,8 @@ namespace lanescope {
 
 class LaneDebugger;
 
-/// ROCgdb's commands, on the same session as the lane view. Up and Down recall earlier ones.
+/// ROCgdb's commands, on the same session as the lane view. Up and Down recall earlier ones, and Tab
+/// completes a word.
 class ConsoleView : public Panel {
 public:
     explicit ConsoleView(LaneDebugger& debugger);
@@ -17,9 +18,11 @@ public:
 protected:
     /// Takes the keys that the input line leaves.
     void keyPressEvent(QKeyEvent* event) override;
+    bool focusNextPrevChild(bool next) override;
 
 private:
     void submit();
+    void offer(const QString& line, const QStringList& words);
     void append(const QString& text, bool isError);
 
     LaneDebugger& m_debugger;

@@ -11,6 +11,8 @@
 namespace lanescope {
 namespace {
 
+constexpr qsizetype kLongestReport = 500;
+
 bool stopsAt(const Breakpoint& breakpoint, const BreakpointRequest& where) {
     return std::ranges::any_of(breakpoint.places, [&](const CodePlace& place) {
         if (where.address) return place.pc == *where.address;
@@ -244,11 +246,25 @@ void LaneDebugger::toggleBreakpoint(const BreakpointRequest& where) {
 void LaneDebugger::execute(const QString& line) {
     run([text = line.toStdString()](Engine& engine, const std::stop_token& stop) {
         const ConsoleResult result = engine.console().execute(text, stop);
+        // The lanes view repeats an error or a fault, since the console may be narrow or out of sight.
+        const QString trouble = QString::fromStdString(result.error.empty() ? result.output : result.error)
+                                    .section("\n[Switching", 0, 0);
         return Outcome{
-            .report = "",
+            .report = result.success ? QString() : trouble.simplified().right(kLongestReport),
+            .tone = Tone::Alarming,
             .output = "(lanes) " + displayLines(text + '\n') + QString::fromStdString(result.output),
             .errorOutput = QString::fromStdString(result.error),
             .failed = !result.success && !result.error.empty()};
+    });
+}
+
+void LaneDebugger::complete(const QString& line) {
+    if (!m_snapshot) return;
+    m_job->enqueue([this, engine = m_engine, line](const std::stop_token&) {
+        QStringList words;
+        for (const std::string& word : engine->console().complete(line.toStdString()))
+            words << displayText(word);
+        return [this, line, words] { emit completed(line, words); };
     });
 }
 

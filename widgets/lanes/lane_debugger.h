@@ -54,6 +54,8 @@ public:
     void toggleBreakpoint(const BreakpointRequest& where);
     /// Runs a command of the lane console.
     void execute(const QString& line);
+    /// Asks for the words that can finish the last word of `line`.
+    void complete(const QString& line);
 
 signals:
     /// There is no session, and there will be none for this selection.
@@ -68,6 +70,7 @@ signals:
     /// Whole lines from the console or from the kernel.
     void printed(const QString& text, lanescope::LaneDebugger::Tone tone);
     void commandFailed(const QString& message);
+    void completed(const QString& line, const QStringList& words);
 
 private:
     class Engine;

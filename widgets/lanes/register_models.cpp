@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 
+#include "core/interpreter/wave.h"
 #include "widgets/common/panel.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
@@ -23,6 +24,11 @@ QString formatBits(std::uint64_t value, std::uint32_t bits, NumberFormat format)
     std::array<char, 32> text{};
     return QString::fromLatin1(
         text.data(), std::to_chars(text.begin(), text.end(), std::bit_cast<float>(word)).ptr - text.data());
+}
+
+bool isPoison(std::uint64_t value, std::uint32_t bits) {
+    using interpreter::kPoison;
+    return value == (bits == 64 ? kPoison * 0x1'0000'0001ULL : kPoison);
 }
 
 QColor stateColor(LaneState state) {
@@ -88,6 +94,14 @@ QVariant RegisterModel::valueData(int number, std::size_t lane, int role) const 
     const auto textOf = [&](std::uint64_t bits, NumberFormat format) {
         return formatBits(bits, current.bits, alwaysHex ? NumberFormat::Hex : format);
     };
+    if (isPoison(value, current.bits)) {
+        if (role == Qt::DisplayRole) return "unset";
+        if (role == Qt::ForegroundRole) return stateColor(LaneState::Unused);
+        if (role == Qt::ToolTipRole) {
+            return "It holds " + textOf(value, NumberFormat::Hex) +
+                   ", as registers and memory do until they are written.";
+        }
+    }
     switch (role) {
     case Qt::DisplayRole: return textOf(value, m_format);
     case kChangedRole: return value != before;

@@ -14,7 +14,7 @@ class WholeTicker : public QCPAxisTicker {
 public:
     enum class Unit { Nanoseconds, Count };
 
-    explicit WholeTicker(Unit unit) : m_unit(unit) { setTickCount(unit == Unit::Count ? 3 : 5); }
+    explicit WholeTicker(Unit unit) : m_unit(unit) { setTickCount(3); }
 
 protected:
     double getTickStep(const QCPRange& range) override {
@@ -54,7 +54,10 @@ void styleAxis(QCPAxis* axis, const QFont& font) {
 HistogramPlot::HistogramPlot()
     : m_plot(new QCustomPlot),
       m_bars(new QCPBars(m_plot->xAxis, m_plot->yAxis)),
-      m_marker(new QCPItemStraightLine(m_plot)) {
+      m_marker(new QCPItemStraightLine(m_plot)),
+      m_whyEmpty(new QCPItemText(m_plot)) {
+    m_whyEmpty->position->setType(QCPItemPosition::ptViewportRatio);
+    m_whyEmpty->position->setCoords(0.5, 0.5);
     m_plot->xAxis->setTicker(QSharedPointer<WholeTicker>::create(WholeTicker::Unit::Nanoseconds));
     m_plot->yAxis->setTicker(QSharedPointer<WholeTicker>::create(WholeTicker::Unit::Count));
     m_plot->xAxis->grid()->setVisible(false);
@@ -75,10 +78,20 @@ void HistogramPlot::changeEvent(QEvent* event) {
     if (event->type() == QEvent::PaletteChange || event->type() == QEvent::StyleChange) redraw();
 }
 
+void HistogramPlot::resizeEvent(QResizeEvent*) {
+    m_plot->xAxis->ticker()->setTickCount(
+        std::max(width() / fontMetrics().horizontalAdvance("0000.000 000 ms"), 2));
+}
+
 void HistogramPlot::redraw() {
     const Histogram& histogram = m_contents.histogram;
-    const auto first = static_cast<double>(histogram.first);
-    const auto width = static_cast<double>(histogram.binWidth);
+    auto first = static_cast<double>(histogram.first);
+    auto width = static_cast<double>(histogram.binWidth);
+    if (histogram.counts.size() == 1) {
+        // A lone duration gets an axis on its own scale, not one of single nanoseconds.
+        width = std::max(width, first / 20);
+        first -= width / 2;
+    }
     const auto bins = static_cast<double>(histogram.counts.size());
     QVector<double> centres;
     QVector<double> counts;
@@ -105,7 +118,10 @@ void HistogramPlot::redraw() {
     m_plot->xAxis->setRange(first - margin, first + bins * width + margin);
     m_plot->yAxis->setRange(0, highest * 1.1);
     m_plot->xAxis->setLabel(m_contents.durationTitle);
-    m_plot->yAxis->setLabel(m_contents.countTitle);
+    m_plot->yAxis->setLabel("Count");
+    m_whyEmpty->setText(histogram.counts.empty() ? m_contents.whyEmpty : QString());
+    m_whyEmpty->setColor(theme().dimText);
+    m_whyEmpty->setFont(font());
     for (QCPAxis* axis : {m_plot->xAxis, m_plot->yAxis}) {
         styleAxis(axis, font());
         axis->setVisible(!histogram.counts.empty());

@@ -7,6 +7,7 @@
 
 class QCPBars;
 class QCPItemStraightLine;
+class QCPItemText;
 class QCustomPlot;
 
 namespace lanescope {
@@ -18,7 +19,8 @@ public:
         Histogram histogram;
         QColor color;
         QString durationTitle;
-        QString countTitle;
+        /// Shown in place of a histogram that has no bins.
+        QString whyEmpty;
         /// The duration of the selected event, if it is one of these.
         std::optional<Time> marked;
     };
@@ -30,6 +32,7 @@ public:
 
 protected:
     void changeEvent(QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void redraw();
@@ -38,6 +41,7 @@ private:
     QCustomPlot* m_plot;
     QCPBars* m_bars;
     QCPItemStraightLine* m_marker;
+    QCPItemText* m_whyEmpty;
 };
 
 }  // namespace lanescope

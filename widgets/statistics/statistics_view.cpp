@@ -169,7 +169,9 @@ void StatisticsView::selectName(StringId name) {
 }
 
 void StatisticsView::followSelection() {
-    if (m_context.selection().event) selectName(m_context.selection().event->name);
+    const Selection& selection = m_context.selection();
+    if (!selection.work.empty()) selectName(selection.work.front().name);
+    if (selection.event) selectName(selection.event->name);
     plotCurrentRow();
 }
 
@@ -189,7 +191,8 @@ void StatisticsView::plotCurrentRow() {
         {.histogram = row->histogram,
          .color = m_context.colorOf(row->kind, row->name),
          .durationTitle = (m_context.isEmulated() ? "Emulated duration of " : "Duration of ") + name,
-         .countTitle = "Count",
+         .whyEmpty = row->untimed == row->count ? "These have no times to plot."
+                                                : "The histogram follows once the events are read.",
          .marked = marked ? std::optional(selected->duration()) : std::nullopt});
 }
 

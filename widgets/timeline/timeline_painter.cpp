@@ -304,6 +304,17 @@ std::optional<QRect> TimelineScene::box(const PlacedEvent& event) const {
     return box(*band, event.row, event.start, event.end);
 }
 
+int preferredHeaderWidth(const Trace& trace, const QFontMetrics& metrics) {
+    constexpr std::size_t kTracksMeasured = 100;
+    constexpr int kMargins = 2 * kIndent + 24;
+    int widest = 0;
+    for (const Track& track : trace.tracks().first(std::min(trace.tracks().size(), kTracksMeasured))) {
+        if (track.kind == TrackKind::Process || track.kind == TrackKind::Device) continue;
+        widest = std::max(widest, metrics.horizontalAdvance(displayText(trackTitle(track))));
+    }
+    return std::clamp(widest + kMargins, metrics.height() * 9, metrics.height() * 16);
+}
+
 void paintTimeline(QPainter& painter, const TimelineScene& scene, const TraceContext& context) {
     TimelinePainter(painter, scene, context).paint();
 }

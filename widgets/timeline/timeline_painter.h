@@ -8,6 +8,7 @@
 #include "widgets/timeline/timeline_frame.h"
 #include "widgets/timeline/track_layout.h"
 
+class QFontMetrics;
 class QPainter;
 
 namespace lanescope {
@@ -41,6 +42,9 @@ struct TimelineScene {
     /// Nothing if the event's row is collapsed.
     std::optional<QRect> box(const PlacedEvent& event) const;
 };
+
+/// Room for the titles of the tracks, within reason.
+int preferredHeaderWidth(const Trace& trace, const QFontMetrics& metrics);
 
 void paintTimeline(QPainter& painter, const TimelineScene& scene, const TraceContext& context);
 

@@ -105,6 +105,7 @@ void TimelineView::openTrace() {
     const std::shared_ptr<const Trace>& trace = m_context.trace();
     m_opening = trace != nullptr;
     if (!trace) return;
+    m_headerWidth = preferredHeaderWidth(*trace, fontMetrics());
     m_deviceWork = trace->span();
     m_scene.scale.setSpan(trace->span());
     verticalScrollBar()->setValue(0);
@@ -124,7 +125,7 @@ void TimelineView::layOutTracks() {
     const int lineHeight = fontMetrics().height();
     m_scene.size = viewport()->size();
     m_scene.rulerHeight = lineHeight + 11;
-    m_scene.headerWidth = std::min(lineHeight * 11, m_scene.size.width() / 3);
+    m_scene.headerWidth = std::min(m_headerWidth, m_scene.size.width() / 3);
     m_scene.scale.setWidth(m_scene.trackArea().width());
     m_scene.layout = TrackLayout(*m_context.trace(), m_collapsed, lineHeight + 11);
     m_scene.hovered.reset();

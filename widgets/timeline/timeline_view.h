@@ -71,6 +71,7 @@ private:
     std::set<TrackId> m_collapsed;
     TimeRange m_deviceWork{0, 0};
     std::optional<Drag> m_drag;
+    int m_headerWidth = 0;
     bool m_opening = false;
     bool m_frameIsStale = false;
 };

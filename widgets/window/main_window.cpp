@@ -179,7 +179,7 @@ void MainWindow::connectParts() {
         emit failed(sentence);
     });
     connect(m_run, &CaptureRun::captured, this, [this](const QString& path) {
-        m_recordedPath = path;
+        m_recordedPath = QFileInfo(path).absoluteFilePath();
         openFile(path);
     });
     connect(m_run, &CaptureRun::ended, this, [this] {
@@ -199,10 +199,14 @@ void MainWindow::showRestingPage() {
 }
 
 void MainWindow::showTrace(const std::shared_ptr<const Trace>& trace, const QString& path) {
-    if (path != std::exchange(m_recordedPath, {})) m_workspace->output().clear();
+    const bool justRecorded = path == std::exchange(m_recordedPath, {});
+    if (!justRecorded) m_workspace->output().clear();
     m_context->setTrace(trace);
     setWindowTitle(QFileInfo(path).fileName().replace("[*]", "[*][*]") + " – Lanescope");
     showPage(m_workspace);
+    // The output of a program that went wrong is likely to say why.
+    const bool wentWell = trace->info().ending == Ending{Ending::Kind::Exit, 0} && trace->eventCount() > 0;
+    if (justRecorded && !wentWell) m_workspace->showOutput();
     m_workspace->timeline().setFocus();
 
     QStringList recent = m_settings.value(kRecentFilesKey).toStringList();

@@ -39,6 +39,7 @@ QString describeCapture(const Trace& trace) {
                        formatCount(summary.apiCalls, "call");
     if (summary.failedCalls > 0) text += " (" + formatCount(summary.failedCalls) + " failed)";
     text += " · " + formatDuration(summary.spanNs);
+    if (trace.dumpCount() > 0) text += ", with dumping";
     if (trace.info().ending.kind != Ending::Kind::Unknown) text += " · " + summary.ended;
     return displayText(text);
 }

@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QDockWidget>
 #include <QHideEvent>
+#include <QLayout>
 #include <algorithm>
 
 #include "widgets/arguments/arguments_view.h"
@@ -23,6 +24,8 @@ constexpr int kLayoutVersion = 1;
 
 void bringUp(QDockWidget* dock) {
     dock->show();
+    // A dock has no tab to raise until it has been laid out.
+    dock->parentWidget()->layout()->activate();
     dock->raise();
 }
 
@@ -67,6 +70,10 @@ QList<QAction*> Workspace::dockActions() const {
 void Workspace::findEvents() {
     bringUp(m_eventsDock);
     m_events->focusFilter();
+}
+
+void Workspace::showOutput() {
+    bringUp(m_outputDock);
 }
 
 QByteArray Workspace::saveLayout() const {

@@ -25,6 +25,7 @@ public:
 
     /// Brings up the events, with the focus in their filter.
     void findEvents();
+    void showOutput();
 
     QByteArray saveLayout() const;
     /// Keeps the default if `layout` is empty, damaged, or from a version with other docks.
