@@ -36,6 +36,11 @@ fs::path checkOutput(const fs::path& output) {
     return error ? output : target;
 }
 
+/// Where an earlier run's partial file waits until this run has finished.
+fs::path asidePath(const fs::path& partial) {
+    return partial.string() + ".old";
+}
+
 /// False if another holds the lock. Some network file systems have no locks, and there everyone gets it.
 bool tryLock(const UniqueFd& file, int kind) {
     return ::flock(file.get(), kind | LOCK_NB) == 0 || errno != EWOULDBLOCK;
@@ -68,10 +73,10 @@ PartialFile PartialFile::create(const fs::path& output) {
     constexpr std::string_view kBusy = "another recording is writing it";
     const fs::path target = checkOutput(output);
     const fs::path path = target.string() + ".partial";
-    // One that an earlier run left is unlinked and not reused, as a window may have it open.
+    // One that an earlier run left may be the only record of a crash, so only a finished capture replaces it.
     const UniqueFd earlier(::open(path.c_str(), O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
     if (earlier && !tryLock(earlier, LOCK_EX)) refuseOutput(output, kBusy);
-    if (earlier) ::unlink(path.c_str());
+    const bool setAside = earlier && ::rename(path.c_str(), asidePath(path).c_str()) == 0;
 
     UniqueFd fd(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (!fd && errno == EEXIST) refuseOutput(output, fmt::format("'{}' is in the way", path.string()));
@@ -82,6 +87,7 @@ PartialFile PartialFile::create(const fs::path& output) {
         ::fchmod(fd.get(), (status.st_mode & 0666) | 0600);
 
     PartialFile file(path, target, toSections(std::move(fd), path));
+    file.m_earlierSetAside = setAside;
     try {
         file.m_sections.writeFileHeader();
         file.m_sections.append(SectionType::Loss, 0, {});
@@ -139,10 +145,13 @@ void PartialFile::commit() {
                                 describeErrno(errno), m_path.string()));
     }
     m_ownsPath = false;
+    if (m_earlierSetAside) ::unlink(asidePath(m_path).c_str());
 }
 
 void PartialFile::remove() {
-    if (std::exchange(m_ownsPath, false)) ::unlink(m_path.c_str());
+    if (!std::exchange(m_ownsPath, false)) return;
+    if (!m_earlierSetAside || ::rename(asidePath(m_path).c_str(), m_path.c_str()) != 0)
+        ::unlink(m_path.c_str());
 }
 
 std::optional<SectionFile> openAbandoned(const fs::path& path) {

@@ -32,6 +32,7 @@ public:
 
     /// Makes the file the output, or throws Error.
     void commit();
+    /// Puts back the partial file of an earlier run, if there was one.
     void remove();
 
 private:
@@ -44,6 +45,7 @@ private:
     std::string m_failure;
     /// False once the path may be another builder's.
     bool m_ownsPath = true;
+    bool m_earlierSetAside = false;
 };
 
 /// The key of a checkpoint section from which a builder can carry on.

@@ -77,6 +77,17 @@ TEST_F(Builder, AnExistingFileIsReplacedOnlyByAFinishedOne) {
     EXPECT_EQ(fs::status(output).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
+TEST_F(Builder, AnEarlierPartialFileIsKeptUntilANewCaptureIsFinished) {
+    folder.write("out.lsc.partial", "earlier");
+    TraceBuilder(output).abandon();
+    EXPECT_EQ(folder.read("out.lsc.partial"), "earlier");
+
+    TraceBuilder builder(output);
+    EXPECT_EQ(folder.read("out.lsc.partial.old"), "earlier");
+    builder.finish();
+    EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+}
+
 TEST_F(Builder, AnOutputThatIsALinkStaysOne) {
     fs::create_symlink(folder.write("target.lsc", "earlier"), output);
     TraceBuilder(output).finish();
