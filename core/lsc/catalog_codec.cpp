@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kMapNodeBytes = 112;
 
 std::size_t footprintOf(const std::string& text) {
-    return sizeof text + text.size();
+    return sizeof(std::string) + text.size();
 }
 
 std::size_t footprintOf(const Enumeration& enumeration) {

@@ -23,7 +23,7 @@ enum class DefinitionKind : std::uint32_t {
 };
 
 struct Definition {
-    DefinitionKind kind{};
+    DefinitionKind kind = DefinitionKind::Info;
     std::uint32_t id = 0;
     std::string body;
     /// About how much memory it takes in a Catalog.

@@ -100,7 +100,8 @@ private:
         std::optional<SectionFile> sorted;
         if (overlapDepth(m_deviceBlocks) > kMaxOpenBlocks) {
             sorted.emplace(RandomAccessFile::scratch());
-            m_deviceBlocks = writeSortedCopy(m_file, std::move(m_deviceBlocks), {}, *sorted, m_stop);
+            m_deviceBlocks =
+                writeSortedCopy(m_file, std::move(m_deviceBlocks), keyOf(TrackId{}), *sorted, m_stop);
         }
         Time busy = 0;
         Time coveredUpTo = kMinTime;

@@ -12,7 +12,7 @@ namespace lanescope::lsc {
 
 struct SectionHeader {
     std::uint32_t marker = 0;
-    SectionType type{};
+    SectionType type = SectionType::Loss;
     /// Random, and the same throughout a file. It tells a file's own sections from those of a capture that
     /// happens to lie in one of its saved buffers.
     std::uint64_t fileId = 0;

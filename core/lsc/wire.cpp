@@ -102,7 +102,7 @@ std::string compressColumns(std::string_view message) {
     // Each early end of a zstd block costs three bytes.
     std::string frame(ZSTD_compressBound(message.size()) + 3 * (message.size() / kMinColumn + 1), '\0');
     ZSTD_outBuffer out{frame.data(), frame.size(), 0};
-    ZSTD_inBuffer in{message.data(), 0, 0};
+    ZSTD_inBuffer in{message.data(), message.size(), 0};
     for (protozero::pbf_reader fields(message.data(), message.size()); fields.next();) {
         fields.skip();
         in.size = message.size() - fields.length();

@@ -111,6 +111,7 @@ private:
         {{{"address", "void*", ValueKind::Pointer}, {"stream", "hipStream_t", ValueKind::Pointer}}});
     std::array<Thread, 4> m_threads;
     std::array<std::pair<KernelId, StringId>, 24> m_kernels;
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): every run must measure the same capture.
     std::mt19937_64 m_random{1};
     std::uint64_t m_correlation = 0;
     Bytes m_arguments;
@@ -157,7 +158,7 @@ void firstPicture(benchmark::State& state, const Capture& capture) {
 void jump(benchmark::State& state, const Capture& capture) {
     const auto trace = openTrace(capture.path);
     const TimeRange span = trace->span();
-    std::mt19937_64 random(1);
+    std::mt19937_64 random(capture.events);
     while (state.KeepRunning()) {
         const Time length = std::max(span.length() >> random() % 20, Time{1});
         const Time begin = span.begin + static_cast<Time>(random() % (span.length() - length + 1));
@@ -169,7 +170,7 @@ void jump(benchmark::State& state, const Capture& capture) {
 void zoom(benchmark::State& state, const Capture& capture) {
     const auto trace = openTrace(capture.path);
     const TimeRange span = trace->span();
-    std::mt19937_64 random(1);
+    std::mt19937_64 random(capture.events);
     Time centre = 0;
     Time reach = 0;
     while (state.KeepRunning()) {
@@ -184,7 +185,7 @@ void zoom(benchmark::State& state, const Capture& capture) {
 
 void scrollList(benchmark::State& state, const Capture& capture) {
     const EventList list(openTrace(capture.path), {});
-    std::mt19937_64 random(1);
+    std::mt19937_64 random(capture.events);
     while (state.KeepRunning()) benchmark::DoNotOptimize(list.rows(random() % list.size(), 100));
 }
 

@@ -131,7 +131,7 @@ protected:
     ScratchFolder folder;
     RandomCapture capture{folder / "random.lsc", GetParam()};
     const Trace& trace = *capture.trace;
-    std::mt19937_64 random{1};
+    std::mt19937_64 random{GetParam().events + 1};
 };
 
 TEST_P(Model, AgreesWithPlainLists) {
