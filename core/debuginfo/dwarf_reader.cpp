@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/debuginfo/dwarf_checks.h"
 #include "core/debuginfo/dwarf_types.h"
 
 namespace lanescope::debuginfo {
@@ -29,6 +30,10 @@ public:
     TableBuilder(const ElfFile& elf, llvm::DWARFContext& context) : m_elf(elf), m_context(context) {}
 
     CodeTables build() {
+        // Any unit can refer to any other.
+        for (const auto& unit : m_context.info_section_units()) {
+            if (!hasSoundEntries(*unit)) return {};
+        }
         for (const auto& unit : m_context.compile_units()) {
             if (llvm::Error error = unit->tryExtractDIEsIfNeeded(false)) {
                 ignore(std::move(error));
@@ -52,8 +57,10 @@ private:
     }
 
     const llvm::DWARFDebugLine::LineTable* lineTable(llvm::DWARFUnit& unit) {
+        const auto [known, isNew] = m_lineTables.try_emplace(&unit, nullptr);
+        if (!isNew || !hasSoundLineHeader(unit)) return known->second;
         auto table = m_context.getLineTableForUnit(&unit, ignore);
-        if (table) return *table;
+        if (table) return known->second = *table;
         ignore(table.takeError());
         return nullptr;
     }
@@ -148,6 +155,7 @@ private:
     CodeTables m_tables;
     std::map<std::pair<const llvm::DWARFUnit*, std::uint64_t>, std::uint32_t> m_filesByIndex;
     std::map<std::string, std::uint32_t> m_filesByPath;
+    std::map<const llvm::DWARFUnit*, const llvm::DWARFDebugLine::LineTable*> m_lineTables;
     std::map<const llvm::DWARFDebugLine::LineTable*, bool> m_tablesRead;
 };
 
