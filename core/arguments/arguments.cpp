@@ -153,6 +153,8 @@ LaunchArguments ArgumentReader::read(const Launch& launch) const {
 }
 
 std::string describeAllocation(const Allocation& allocation) {
+    // The compiler's name for a variable of the device libraries.
+    if (allocation.name.starts_with("__unnamed_")) return "a variable of HIP's own";
     if (!allocation.name.empty()) return fmt::format("global '{}'", allocation.name);
     if (allocation.kind == MemoryKind::Global) return "the device globals";
     std::string text = "allocation";

@@ -18,11 +18,6 @@ bool isRuntimeFile(std::string_view path) {
     return std::ranges::any_of(kFolders, [&](auto folder) { return path.find(folder) != path.npos; });
 }
 
-bool namesFile(std::string_view query, std::string_view path) {
-    const std::string wanted = std::filesystem::path(query).lexically_normal();
-    return path == wanted || path.ends_with('/' + wanted);
-}
-
 /// A SourceFrame that costs no strings.
 struct Frame {
     std::string_view name;
@@ -32,6 +27,11 @@ struct Frame {
 };
 
 }  // namespace
+
+bool namesFile(std::string_view query, std::string_view path) {
+    const std::string wanted = std::filesystem::path(query).lexically_normal();
+    return path == wanted || path.ends_with('/' + wanted);
+}
 
 class DebugInfo::Tables {
 public:

@@ -36,6 +36,9 @@ struct LineAddresses {
     std::vector<std::vector<std::uint64_t>> copies;
 };
 
+/// Whether `query` is the whole of `path` or its last parts.
+bool namesFile(std::string_view query, std::string_view path);
+
 class DebugInfo {
 public:
     /// Throws Error if the symbols are damaged.

@@ -11,16 +11,23 @@
 namespace lanescope::lanes {
 namespace {
 
+std::optional<std::uint64_t> branchTarget(const isa::Instruction& instruction, std::uint64_t address) {
+    const std::string& name = instruction.mnemonic;
+    if ((name != "s_branch" && !name.starts_with("s_cbranch_")) || instruction.operands.size() != 1 ||
+        instruction.operands[0].kind != isa::Operand::Kind::Integer) {
+        return std::nullopt;
+    }
+    return address + instruction.size +
+           4 * std::int64_t{static_cast<std::int16_t>(instruction.operands[0].value)};
+}
+
 /// Where a wave can go next, within its function.
 void addSuccessors(const isa::Instruction& instruction, std::uint64_t address,
                    std::vector<std::uint64_t>& next) {
+    if (const auto target = branchTarget(instruction, address)) next.push_back(*target);
     const std::string& name = instruction.mnemonic;
-    const std::uint64_t following = address + instruction.size;
-    if ((name == "s_branch" || name.starts_with("s_cbranch_")) && !instruction.operands.empty()) {
-        next.push_back(following +
-                       4 * std::int64_t{static_cast<std::int16_t>(instruction.operands[0].value)});
-    }
-    if (name != "s_branch" && name != "s_endpgm" && name != "s_setpc_b64") next.push_back(following);
+    if (name != "s_branch" && name != "s_endpgm" && name != "s_setpc_b64")
+        next.push_back(address + instruction.size);
 }
 
 }  // namespace
@@ -93,6 +100,13 @@ std::vector<DisassemblyLine> CodeMap::disassemble(std::uint64_t pc) const {
     for (std::uint64_t address = function->address;
          m_debugInfo.functionAt(address) == function && !m_code.elf().contentsAt(address).empty();) {
         isa::Instruction instruction = decodeAt(address);
+        if (const auto target = branchTarget(instruction, address)) {
+            instruction.text += fmt::format("  # {:#x}", m_code.loadAddress() + *target);
+            if (const ElfSymbol* owner = m_debugInfo.functionAt(*target)) {
+                instruction.text +=
+                    fmt::format(" <{}+{}>", functionName(owner->name), *target - owner->address);
+            }
+        }
         lines.push_back({m_code.loadAddress() + address, std::move(instruction.text),
                          m_debugInfo.frameAt(address).location});
         address += instruction.size;
@@ -115,16 +129,27 @@ std::vector<CodePlace> CodeMap::placesAt(const std::vector<std::uint64_t>& addre
     return places;
 }
 
-std::vector<CodePlace> CodeMap::locateFunction(const std::string& name) const {
-    const std::vector<std::uint64_t> addresses = m_debugInfo.addressesOfFunction(name);
-    if (addresses.empty()) throw Error(fmt::format("Function \"{}\" not defined.", name));
-    return placesAt(addresses);
-}
-
-std::vector<CodePlace> CodeMap::locateLine(const std::string& file, std::uint32_t line) const {
+void CodeMap::requireFile(const std::string& file) const {
     if (m_debugInfo.sourceFiles().empty())
         throw Error("No line number information; build the program with -g.");
     if (!m_debugInfo.hasFile(file)) throw Error(fmt::format("No source file named {}.", file));
+}
+
+std::vector<CodePlace> CodeMap::locateFunction(const std::string& name, const std::string& file) const {
+    std::vector<CodePlace> places = placesAt(m_debugInfo.addressesOfFunction(name));
+    if (!file.empty()) {
+        requireFile(file);
+        std::erase_if(places, [&](const CodePlace& place) {
+            return !place.location || !namesFile(file, place.location->file);
+        });
+    }
+    if (!places.empty()) return places;
+    throw Error(
+        fmt::format("Function \"{}\" not defined{}.", name, file.empty() ? "" : " in \"" + file + '"'));
+}
+
+std::vector<CodePlace> CodeMap::locateLine(const std::string& file, std::uint32_t line) const {
+    requireFile(file);
     const auto found = m_debugInfo.addressesOfLine(file, line);
     if (!found) throw Error(fmt::format("No line {} in file \"{}\".", line, file));
     std::set<std::uint64_t> addresses;

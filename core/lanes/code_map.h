@@ -39,12 +39,13 @@ public:
     std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const;
     std::vector<std::string> functionNames() const;
 
-    /// These give at least one place, or throw Error in GDB's words.
-    std::vector<CodePlace> locateFunction(const std::string& name) const;
+    /// These give at least one place, or throw Error in GDB's words. A function's `file` may be empty.
+    std::vector<CodePlace> locateFunction(const std::string& name, const std::string& file) const;
     std::vector<CodePlace> locateLine(const std::string& file, std::uint32_t line) const;
     CodePlace locateAddress(std::uint64_t pc) const;
 
 private:
+    void requireFile(const std::string& file) const;
     std::vector<CodePlace> placesAt(const std::vector<std::uint64_t>& addresses) const;
     std::set<std::uint64_t> firstOnEachPath(const std::vector<std::uint64_t>& pieces) const;
     isa::Instruction decodeAt(std::uint64_t address) const;

@@ -140,7 +140,7 @@ public:
     std::vector<std::string> functionNames() const override { return m_code.functionNames(); }
 
     std::vector<CodePlace> locate(const BreakpointRequest& request) const override {
-        if (!request.function.empty()) return m_code.locateFunction(request.function);
+        if (!request.function.empty()) return m_code.locateFunction(request.function, request.file);
         const Wave* wave = liveWave(m_state->thread);
         if (request.line != 0) {
             return m_code.locateLine(request.file.empty() ? currentFile(wave) : request.file, request.line);
