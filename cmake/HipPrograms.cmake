@@ -74,3 +74,19 @@ function(lanescope_code_object name)
     _lanescope_hip_compile("${output}" "${arg_SOURCE}" --cuda-device-only --no-gpu-bundle-output ${arg_OPTIONS})
     add_custom_target(code_${name} ALL DEPENDS "${output}")
 endfunction()
+
+# lanescope_clang_code(FILE SOURCE file [OPTIONS flag...])
+# Defines the target code_FILE, which makes build/tests/code/FILE with Clang 19. Unlike Debian's hipcc, that
+# writes code object versions 5 and 6, and compressed bundles.
+function(lanescope_clang_code file)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE" "OPTIONS")
+    find_program(LANESCOPE_CLANG NAMES clang++-19 clang++ REQUIRED)
+    cmake_path(ABSOLUTE_PATH arg_SOURCE)
+    set(output "${PROJECT_BINARY_DIR}/tests/code/${file}")
+    file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/tests/code")
+    add_custom_command(OUTPUT "${output}"
+        COMMAND "${LANESCOPE_CLANG}" -x hip -std=c++17 -w --cuda-device-only ${arg_OPTIONS} -c "${arg_SOURCE}"
+                -o "${output}"
+        DEPENDS "${arg_SOURCE}" VERBATIM)
+    add_custom_target(code_${file} DEPENDS "${output}")
+endfunction()

@@ -1,0 +1,1 @@
+lanescope_test(arguments SOURCES value_decoder_test.cpp LIBRARIES lanescope_arguments lanescope_debuginfo)

@@ -1,0 +1,1 @@
+lanescope_test(debuginfo SOURCES debuginfo_test.cpp LIBRARIES lanescope_debuginfo DEPENDS sample_code)
