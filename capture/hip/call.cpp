@@ -84,7 +84,7 @@ void Call::end(std::uint64_t result) {
     if (m_announced) {
         if (!succeeded()) m_kernels = 0;
         m_transfers += m_unsortedActivities - std::min(m_unsortedActivities, m_kernels);
-        noteSubmitted(m_kernels + m_transfers);
+        noteSubmitted(m_kernels + m_transfers, m_kernels > 0);
     }
     if (m_stored) storeExit();
     if (m_gated) leaveGate(m_hook->m_gate, m_kernels);

@@ -149,6 +149,7 @@ void ResetDevice::before(Call&) {
 }
 
 void Synchronise::after(Call&) {
+    checkThatRecordsCome();
     collectEventTimes();
 }
 

@@ -93,7 +93,7 @@ std::uint64_t* locateTicketSlot() {
 }
 
 bool probeTicketSlot() {
-    TlsBlock block = tlsBlockOf(resolve(Function::hipRegisterTracerCallback));
+    TlsBlock block = tlsBlockOf(resolve(Function::hipPeekAtLastError));
     if (block.module == 0 || !exists(Function::hipPeekAtLastError)) return false;
     runProbe();
 

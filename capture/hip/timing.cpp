@@ -19,11 +19,12 @@ using spool::TimingRequest;
 /// A program that ends with work in flight did not want to wait for it, so neither do we for long.
 constexpr Time kExitWaitForWork = 50'000'000;
 /// The runtime reports finished work on a thread of its own, a little after it has woken the program.
-constexpr Time kExitWaitForRecords = 1'000'000'000;
+constexpr Time kWaitForRecords = 1'000'000'000;
 
 constinit std::atomic<TimingSource> source = TimingSource::Unknown;
 constinit std::atomic<bool> sourceStored = false;
 constinit std::atomic<bool> exitHandlerSet = false;
+constinit std::atomic<bool> kernelSubmitted = false;
 // Different threads write these two.
 alignas(64) constinit std::atomic<std::uint64_t> submitted = 0;
 alignas(64) constinit std::atomic<std::uint64_t> delivered = 0;
@@ -54,7 +55,7 @@ void collectAtExit() {
     collectEventTimes();
     if (!idle || source != TimingSource::Activity) return;
     for (Time lastNews = spool::now();
-         delivered < submitted && spool::now() - lastNews < kExitWaitForRecords;) {
+         delivered < submitted && spool::now() - lastNews < kWaitForRecords;) {
         const std::uint64_t before = delivered;
         ::usleep(200);
         if (delivered != before) lastNews = spool::now();
@@ -71,6 +72,7 @@ void startTiming() {
 
 void restartTimingInChild() {
     sourceStored = false;
+    kernelSubmitted = false;
     submitted = 0;
 }
 
@@ -83,7 +85,21 @@ void giveUpActivityRecords() {
     spool::store(spool::TimingRecord{source});
 }
 
-void noteSubmitted(std::uint32_t count) {
+void checkThatRecordsCome() {
+    if (delivered > 0 || !kernelSubmitted || source != TimingSource::Activity) return;
+    if (isAnyStreamCapturing() || !waitUntilIdle(0)) return;
+    for (const Time start = spool::now(); delivered == 0 && spool::now() - start < kWaitForRecords;) ::usleep(100);
+    if (delivered > 0) return;
+    submitted = 0;
+    giveUpActivityRecords();
+    if (source == TimingSource::Events) {
+        warn("The HIP runtime gave no activity records, so the first device work is untimed and the rest was timed "
+             "with events; record with --timing events to time it all.");
+    }
+}
+
+void noteSubmitted(std::uint32_t count, bool hasKernel) {
+    if (hasKernel && !kernelSubmitted.load(std::memory_order_relaxed)) kernelSubmitted = true;
     submitted.fetch_add(count, std::memory_order_relaxed);
     // Set this late, it runs before the runtime is taken down.
     if (!exitHandlerSet.load(std::memory_order_relaxed) && !exitHandlerSet.exchange(true))

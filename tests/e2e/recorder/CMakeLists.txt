@@ -1,0 +1,22 @@
+if(LANESCOPE_CAPTURE_ONLY)
+    return()
+endif()
+
+lanescope_hip_program(recorder_api SOURCE programs/api.hip OPTIONS -g -Wno-deprecated-declarations)
+lanescope_hip_program(recorder_guest SOURCE programs/guest.hip)
+lanescope_code_object(recorder_module SOURCE programs/module.hip)
+
+set(programs "${PROJECT_BINARY_DIR}/tests/programs")
+add_executable(recorder_late_loader programs/late_loader.cpp)
+add_library(recorder_quirks_one_callback MODULE programs/quirks.cpp)
+add_library(recorder_quirks_two_callbacks MODULE programs/quirks.cpp)
+target_compile_definitions(recorder_quirks_one_callback PRIVATE ONE_CALLBACK)
+set(helpers recorder_late_loader recorder_quirks_one_callback recorder_quirks_two_callbacks)
+set_target_properties(${helpers} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${programs}" LIBRARY_OUTPUT_DIRECTORY "${programs}")
+
+lanescope_test(recorder SOURCES api_test.cpp guest_test.cpp recording.cpp
+    LIBRARIES lanescope_arguments lanescope_collector lanescope_lsc lanescope_replay
+    DEPENDS lanescope lanescope_emulator lanescope_hip_recorder hip_recorder_api hip_recorder_guest
+            code_recorder_module ${helpers})
+target_compile_definitions(test_recorder PRIVATE "SYSTEM_RUNTIME=\"${LANESCOPE_HIP_RUNTIME}\""
+                           "ROCM6_RUNTIME=\"${LANESCOPE_ROCM6_RUNTIME}\"")
