@@ -15,7 +15,15 @@ struct Variable {
     std::uint64_t size = 0;
 };
 
+struct RegisteredRange {
+    std::uint64_t size = 0;
+    /// 0 until the program has been told of one that differs from the host's.
+    std::uint64_t deviceAddress = 0;
+};
+
 struct Registry {
+    /// By their addresses on the host.
+    std::map<std::uint64_t, RegisteredRange> registered;
     Regions live;
     /// When each of those was made.
     std::unordered_map<std::uint64_t, Time> times;
@@ -103,8 +111,33 @@ void ImportMemory::after(Call&) const {
 }
 
 void MapHostMemory::after(Call&) const {
-    const auto mapped = valueAt<Handle>(deviceAddress);
-    if (mapped != hostAddress) addRangeAround(mapped, MemoryKind::Host);
+    const std::uint64_t mapped = addressOf(valueAt<Handle>(deviceAddress));
+    if (mapped == addressOf(hostAddress)) return;
+    std::unique_lock lock(registryMutex());
+    auto& registered = immortal<Registry>().registered;
+    const auto above = registered.upper_bound(addressOf(hostAddress));
+    if (above == registered.begin()) return;
+    auto& [start, range] = *std::prev(above);
+    const std::uint64_t offset = addressOf(hostAddress) - start;
+    if (offset >= range.size || range.deviceAddress != 0) return;
+    range.deviceAddress = mapped - offset;
+    spool::DumpedRegion region{range.deviceAddress, range.size, MemoryKind::Host};
+    lock.unlock();
+    addAllocation(std::move(region));
+}
+
+void RegisterHostMemory::after(Call&) const {
+    addAllocation({addressOf(address), size, MemoryKind::Host});
+    const std::lock_guard lock(registryMutex());
+    immortal<Registry>().registered[addressOf(address)] = {size};
+}
+
+void UnregisterHostMemory::after(Call& call) const {
+    release.after(call);
+    std::unique_lock lock(registryMutex());
+    const auto node = immortal<Registry>().registered.extract(addressOf(release.address));
+    lock.unlock();
+    if (node && node.mapped().deviceAddress != 0) removeAllocations(node.mapped().deviceAddress, 1, release.begun);
 }
 
 void Release::before(Call&) {

@@ -34,9 +34,9 @@ struct Dumper {
     spool::DumpRecord record;
     std::vector<DumpedRegion> regions;
     int device = 0;
-    Time limit = 0;
     /// The last wait ran out, and whatever held it up is probably still there.
     bool stalled = false;
+    bool warnedOfVariables = false;
     /// Blobs that the collector may not have taken yet, with their sizes.
     std::deque<std::pair<spool::BlobId, std::uint64_t>> backlog;
     std::uint64_t backlogBytes = 0;
@@ -51,19 +51,19 @@ const std::string& spoolFolder() {
 }
 
 /// How long a kernel may run before it is taken to be waiting for the host.
-Time waitLimit(const Regions& allocations) {
+Time waitLimit(const std::vector<DumpedRegion>& reachable) {
     if (const char* seconds = std::getenv("LANESCOPE_DUMP_WAIT")) {
         return static_cast<Time>(std::clamp(std::strtod(seconds, nullptr), 0.0, 1e6) * kSecond);
     }
     // Emulated kernels are slow, and one can hardly wait for the host unless they share memory.
-    const bool sharesMemory = std::ranges::any_of(allocations, [](const auto& entry) {
-        return entry.second.kind == MemoryKind::Host || entry.second.kind == MemoryKind::Managed;
+    const bool sharesMemory = std::ranges::any_of(reachable, [](const DumpedRegion& region) {
+        return region.kind == MemoryKind::Host || region.kind == MemoryKind::Managed;
     });
     return spool::recording()->settings.emulated && !sharesMemory ? 600 * kSecond : 30 * kSecond;
 }
 
 bool waitForQuiet(Dumper& dumper) {
-    Time limit = dumper.limit;
+    Time limit = waitLimit({});
     if (streamWaitsForHost) limit = std::min(limit, 2 * kSecond);
     if (dumper.stalled) limit = std::min(limit, kSecond / 20);
     dumper.stalled = !waitForOtherCalls(limit) || !waitUntilIdle(limit);
@@ -189,10 +189,12 @@ void dumpBefore(Call& call, const Kernel& kernel, const Stream& stream, ByteView
     call.markDisturbed();
     auto& dumper = immortal<Dumper>();
     dumper.device = stream.device;
-    dumper.limit = waitLimit(liveAllocations());
     if (!waitForQuiet(dumper))
         return skipDump("earlier work did not finish, and may be waiting for the host");
 
+    if (kernel.code->loadAddress == 0 && !std::exchange(dumper.warnedOfVariables, true)) {
+        warn("Some GPU code was not seen being loaded, so dumps of its kernels lack its device variables.");
+    }
     const Regions known = knownMemory(kernel, arguments);
     Reach reach(known);
     // A packed structure can hold a pointer at any offset.
@@ -215,7 +217,7 @@ void dumpAfter(const Call& call) {
     dumpingCall = 0;
     auto& dumper = immortal<Dumper>();
     try {
-        dumper.stalled = !waitUntilIdle(dumper.limit);
+        dumper.stalled = !waitUntilIdle(waitLimit(dumper.regions));
         if (dumper.stalled) throw Error("it did not finish in time; set LANESCOPE_DUMP_WAIT to more seconds");
         dumper.record.after = saveContents(dumper, dumper.regions, nullptr);
     } catch (const Error& error) {

@@ -207,6 +207,13 @@ struct ImportMemory {
     void after(Call& call) const;
 };
 
+struct RegisterHostMemory {
+    Handle address;
+    std::uint64_t size;
+
+    void after(Call& call) const;
+};
+
 /// Registered host memory can have another address on the device.
 struct MapHostMemory {
     const Handle* deviceAddress;
@@ -222,6 +229,14 @@ struct Release {
     Time begun = 0;
 
     void before(Call& call);
+    void after(Call& call) const;
+};
+
+struct UnregisterHostMemory {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+    Release release;
+
+    void before(Call& call) { release.before(call); }
     void after(Call& call) const;
 };
 

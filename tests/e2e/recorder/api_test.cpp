@@ -182,9 +182,7 @@ TEST_P(Api, RecordsAStructOfACooperativeLaunch) {
 }
 
 TEST_P(Api, TellsApartKernelsOfOneNameCompiledAtRunTime) {
-    const auto separate = std::filesystem::path(runtimeLibrary()).replace_filename("libhiprtc.so");
-    const Recording recording =
-        scenario("compiled", {"--dump"}, std::filesystem::exists(separate) ? separate.string() : runtimeLibrary());
+    const Recording recording = scenario("compiled", {"--dump"});
     const Trace& trace = *recording.trace;
     ASSERT_EQ(trace.launchCount(), 2);
     EXPECT_EQ(recording.calls("hiprtcCompileProgram").size(), 2);
@@ -249,6 +247,39 @@ TEST_P(Api, DumpsAllThatALaunchCanReach) {
     EXPECT_THAT(trace.sourceFiles(), testing::Contains(testing::Key(testing::EndsWith("programs/api.hip"))));
     EXPECT_THAT(recording.events(EventKind::Copy), testing::SizeIs(4)) << "The dump's own copies are left out.";
     EXPECT_TRUE(recording.calls("hipLaunchKernel").at(0).has(EventFlags::Disturbed));
+}
+
+TEST_P(Api, DumpsRegisteredManagedAndPooledMemory) {
+    const Recording recording = scenario("memory-kinds", {"--dump"});
+    EXPECT_EQ(recording.reported("result"), 1223);
+    EXPECT_THAT(recording.arguments(1), ElementsAre(testing::ContainsRegex("mapped=host allocation .\\+8"),
+                                                    HasSubstr("registered=host"), HasSubstr("managed=managed"),
+                                                    HasSubstr("pooled=device")));
+    const ReplayResult result = replay(recording.trace, 1);
+    EXPECT_EQ(result.matches, true) << result.message;
+    recording.trace->forEachAllocation([](const AllocationLifetime& it) {
+        EXPECT_EQ(it.freed.has_value(), it.allocation.kind != MemoryKind::Managed);
+    });
+}
+
+TEST_P(Api, DoesNotDeadlockOnAKernelThatWaitsForTheHost) {
+    const Recording recording =
+        record({program("recorder_api"), "wait-for-host"}, {"--dump"}, {"LANESCOPE_DUMP_WAIT=0.2"});
+    const Trace& trace = *recording.trace;
+    EXPECT_FALSE(trace.dumpOf(trace.launch(0)).value().regions.at(0).after);
+    EXPECT_THAT(trace.dumpOf(trace.launch(1)).value().skipped, HasSubstr("may be waiting for the host"));
+    EXPECT_THAT(trace.warnings(), ElementsAre(HasSubstr("LANESCOPE_DUMP_WAIT"), HasSubstr("1 launch could not")));
+}
+
+TEST_P(Api, TakesCodeFromTheBundleWhereTheLoaderIsNotSeen) {
+    // With the HSA runtime ahead of it, the recorder interposes none of that.
+    const Recording recording =
+        record({"sh", "-c", R"(LD_PRELOAD="${LD_PRELOAD#*:}:${LD_PRELOAD%%:*}" exec "$0" basic)", program("recorder_api")},
+               {"--dump"});
+    const Trace& trace = *recording.trace;
+    EXPECT_EQ(trace.codeObject(trace.kernel(trace.launch(0).kernel).codeObject)->loadAddress, 0);
+    EXPECT_EQ(recording.arguments(0).at(1), "float a=1.5");
+    EXPECT_THAT(trace.warnings(), ElementsAre(HasSubstr("lack its device variables")));
 }
 
 TEST_P(Api, DumpsOnlyTheChosenLaunches) {

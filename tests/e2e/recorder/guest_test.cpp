@@ -146,7 +146,7 @@ TEST_P(Guest, RecordsARuntimeThatIsLoadedLate) {
         EXPECT_THAT(calls, ElementsAre("hipMalloc", "hipModuleLoad", "hipModuleGetFunction", "hipModuleLaunchKernel",
                                        "hipModuleLaunchKernel", "hipMemcpyDtoH"));
         ASSERT_EQ(recording.trace->launchCount(), 2);
-        EXPECT_THAT(recording.arguments(1).at(2), testing::EndsWith("=41"));
+        EXPECT_THAT(recording.arguments(1).at(2), HasSubstr("0x00000029"));
         EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
     }
 }
@@ -189,9 +189,8 @@ TEST_P(Guest, SaysThatTheProgramMadeNoGpuCall) {
 }
 
 TEST_P(Guest, RunsOnWhenTheSpoolIsFull) {
-    // In blocks of 512 bytes: room for one chunk. The emulated GPU's strict mode needs a larger file.
-    const Recording recording = record({"sh", "-c", "ulimit -f 700; exec \"$0\" threads", program("recorder_guest")},
-                                       {}, {"LANESCOPE_EMULATOR_STRICT=0"});
+    const Recording recording = record(scenario("no-room"));
+    EXPECT_EQ(recording.trace->launch(0).block, (Dim3{1, 1, 1}));
     EXPECT_GT(recording.trace->info().losses.at("dropped by a full spool"), 0);
     EXPECT_THAT(recording.run.err, HasSubstr("--spool-dir"));
 }

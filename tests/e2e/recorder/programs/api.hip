@@ -53,6 +53,17 @@ __global__ void walk(List list) {
     *total = sum + calls++;
 }
 
+__managed__ int shared = 1;
+
+__global__ void gather(const int* mapped, const int* registered, int* managed, int* pooled) {
+    *pooled = *managed += *mapped + *registered + shared++;
+}
+
+__global__ void await(volatile int* flag) {
+    while (*flag == 0) {
+    }
+}
+
 namespace {
 
 template <class Signature>
@@ -84,6 +95,12 @@ void errors() {
     report("launched", hipGetLastError());
     put<<<1, 1>>>('b', out, 2);
     report("clean", hipGetLastError());
+    hipStream_t gone = nullptr;
+    CHECK(hipStreamCreate(&gone));
+    CHECK(hipStreamDestroy(gone));
+    report("destroyed", hipMemsetAsync(out, 0, 4, gone));
+    report("null", hipMemcpy(nullptr, out, 4, hipMemcpyDeviceToHost));
+    report("handle", hipModuleLaunchKernel(nullptr, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
     CHECK(hipDeviceSynchronize());
 }
 
@@ -149,9 +166,8 @@ void cooperative() {
 
 /// Two compilations give a kernel of one name different parameters.
 void compiled() {
-    void* library = dlopen(parameter, RTLD_NOW);
     const auto call = [&](const char* name, auto... arguments) {
-        check(reinterpret_cast<int (*)(decltype(arguments)...)>(dlsym(library, name))(arguments...), name);
+        check(optional<int(decltype(arguments)...)>(name)(arguments...), name);
     };
     int* out = deviceArray<int>(1);
     double real = 0.25;
@@ -241,6 +257,42 @@ void reach() {
     CHECK(hipDeviceSynchronize());
 }
 
+void memoryKinds() {
+    std::vector<int> first(2048, 10);
+    std::vector<int> second(2048, 100);
+    void* mapped = nullptr;
+    int* managed = nullptr;
+    void* pooled = nullptr;
+    hipStream_t stream = nullptr;
+    CHECK(hipHostRegister(first.data(), 4096, hipHostRegisterMapped));
+    CHECK(hipHostRegister(second.data(), 4096, hipHostRegisterMapped));
+    CHECK(hipHostGetDevicePointer(&mapped, first.data() + 2, 0));
+    CHECK(hipMallocManaged(&managed, sizeof(int)));
+    CHECK(hipStreamCreate(&stream));
+    CHECK(hipMallocAsync(&pooled, sizeof(int), stream));
+    *managed = 1000;
+    for (int i = 0; i < 2; ++i) {
+        gather<<<1, 1, 0, stream>>>(static_cast<int*>(mapped), second.data(), managed, static_cast<int*>(pooled));
+    }
+    CHECK(hipFreeAsync(pooled, stream));
+    CHECK(hipStreamSynchronize(stream));
+    report("result", *managed);
+    CHECK(hipHostUnregister(first.data()));
+    CHECK(hipHostUnregister(second.data()));
+}
+
+/// The first kernel ends only once the second has been launched.
+void waitForHost() {
+    int* flag = nullptr;
+    int* out = deviceArray<int>(1);
+    CHECK(hipHostMalloc(&flag, sizeof(int)));
+    *flag = 0;
+    await<<<1, 1>>>(flag);
+    put<<<1, 1>>>('w', out, 1);
+    __atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+    CHECK(hipDeviceSynchronize());
+}
+
 void sixSteps() {
     int* counter = deviceArray<int>(1);
     for (int i = 0; i < 3; ++i) {
@@ -267,6 +319,8 @@ int main(int argc, char** argv) {
                         {"streams", streams},
                         {"graph", graph},
                         {"reach", reach},
+                        {"memory-kinds", memoryKinds},
+                        {"wait-for-host", waitForHost},
                         {"six-steps", sixSteps},
                         {"fault", fault}});
 }

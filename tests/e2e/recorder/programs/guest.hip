@@ -1,6 +1,7 @@
 // Does what programs do that makes life hard for a library preloaded into them.
 
 #include <dlfcn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -82,6 +83,14 @@ void threads() {
     CHECK(hipDeviceSynchronize());
 }
 
+/// No file may grow, so new threads get no chunk.
+void noRoom() {
+    launchAndWait(1);
+    const rlimit limit{4096, 4096};
+    CHECK(setrlimit(RLIMIT_FSIZE, &limit));
+    threads();
+}
+
 std::atomic<int> dispatchRecords = 0;
 std::atomic<int> recordsWithOwnId = 0;
 std::atomic<int> notices = 0;
@@ -139,5 +148,6 @@ int main(int argc, char** argv) {
                         {"fork-first", forkFirst},
                         {"named", named},
                         {"threads", threads},
+                        {"no-room", noRoom},
                         {"own-tracer", ownTracer}});
 }
