@@ -53,6 +53,10 @@ struct ChannelFormat {
     std::int32_t x, y, z, w, kind;
 };
 
+struct MemoryLocation {
+    std::int32_t type, id;
+};
+
 struct IpcHandle {
     char reserved[64];
 };

@@ -166,8 +166,8 @@ void FindVariable::after(Call&) const {
 
 void FindModuleVariable::after(Call&) const {
     if (!address || !name) return;
-    if (!size) return addRangeAround(*address, MemoryKind::Global, name);
-    addAllocation({addressOf(*address), *size, MemoryKind::Global, name});
+    if (!size) return addRangeAround(*address, kind, name);
+    addAllocation({addressOf(*address), *size, kind, name});
 }
 
 }  // namespace lanescope::hip

@@ -259,6 +259,7 @@ struct FindModuleVariable {
     const Handle* address;
     const std::uint64_t* size;
     const char* name;
+    MemoryKind kind = MemoryKind::Global;
 
     void after(Call& call) const;
 };

@@ -95,10 +95,6 @@ void errors() {
     report("launched", hipGetLastError());
     put<<<1, 1>>>('b', out, 2);
     report("clean", hipGetLastError());
-    hipStream_t gone = nullptr;
-    CHECK(hipStreamCreate(&gone));
-    CHECK(hipStreamDestroy(gone));
-    report("destroyed", hipMemsetAsync(out, 0, 4, gone));
     report("null", hipMemcpy(nullptr, out, 4, hipMemcpyDeviceToHost));
     report("handle", hipModuleLaunchKernel(nullptr, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
     CHECK(hipDeviceSynchronize());

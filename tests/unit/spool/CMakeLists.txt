@@ -1,0 +1,2 @@
+lanescope_test(spool SOURCES collector_test.cpp spool_test.cpp
+               LIBRARIES lanescope_collector lanescope_lsc lanescope_spool_reader)

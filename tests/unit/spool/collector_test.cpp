@@ -1,0 +1,185 @@
+// The collector on spools that these tests write themselves: damaged ones, and those of collectors that died.
+
+#include "capture/collector/collector.h"
+
+#include <fcntl.h>
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "capture/spool/guest.h"
+#include "core/base/error.h"
+#include "core/lsc/open.h"
+#include "core/lsc/trace_builder.h"
+#include "tests/support/scratch_folder.h"
+
+namespace lanescope::spool {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+/// Stands in for a recorder. Its process is gone once it is destroyed.
+class Program {
+public:
+    explicit Program(const std::string& folder) : m_spool(ProcessSpool::create(folder)) {
+        store(FunctionRecord{.id = 1, .name = "launch", .parameters = {{"n", "int", {.size = 8}}}, .argumentBytes = 8});
+        store(KernelRecord{.id = 1, .mangledName = "_Z1kv", .problem = "It has no code."});
+        store(StreamRecord{.id = 1});
+        store(TimingRecord{TimingSource::Activity});
+    }
+
+    template <class Record>
+    void store(const Record& record, ByteView tail = {}) {
+        Bytes body = encode(record);
+        body.insert(body.end(), tail.begin(), tail.end());
+        std::memcpy(m_writer.reserve(*m_spool, body.size()), body.data(), body.size());
+        m_writer.commit(Record::kType, now(), body.size());
+    }
+
+    void beginLaunch(Ticket ticket) {
+        store(CallEntryRecord{1}, bytesOf(ticket));
+        store(LaunchRecord{.ticket = ticket, .kernel = 1, .stream = 1});
+    }
+
+    void finishKernel(Ticket ticket) {
+        const Time time = now();
+        store(ActivityRecord{.ticket = ticket, .start = time - 10, .end = time, .kind = EventKind::Kernel});
+    }
+
+    void launch(Ticket first, Ticket end) {
+        for (Ticket ticket = first; ticket < end; ++ticket) {
+            beginLaunch(ticket);
+            store(AllocationRecord{ticket * 4096, 64, MemoryKind::Device});
+            store(CallExitRecord{});
+            finishKernel(ticket);
+        }
+    }
+
+private:
+    std::unique_ptr<ProcessSpool> m_spool;
+    ThreadWriter m_writer;
+};
+
+class Collecting : public testing::Test {
+protected:
+    CollectorOptions options() const { return {.output = m_output, .spoolParent = m_spools.path()}; }
+    static std::string folderOf(const Collector& collector) { return collector.environment().at(0).second; }
+
+    /// Leaves a partial file that names `spool`, as someone who means harm might send.
+    fs::path forgePartial(const std::string& spool) const {
+        TraceBuilder builder(m_folder / "forged.lsc");
+        builder.info().spoolFolder = spool;
+        builder.flush(Bytes(200));
+        return builder.partialPath();
+    }
+
+    test::ScratchFolder m_folder;
+    test::ScratchFolder m_spools;
+    fs::path m_output = m_folder / "out.lsc";
+    fs::path m_partial = m_folder / "out.lsc.partial";
+};
+
+TEST_F(Collecting, JoinsRecordsThatComeBeforeTheCallReturnsOrNever) {
+    Collector collector(options());
+    {
+        Program program(folderOf(collector));
+        program.beginLaunch(1);
+        program.finishKernel(1);
+        program.store(CallExitRecord{});
+        program.beginLaunch(2);
+    }
+    const CollectedCapture capture = collector.finish({});
+    EXPECT_EQ(capture.kernels, 2);
+    EXPECT_EQ(capture.untimed, 1);
+    const auto trace = openTrace(m_output);
+    EXPECT_EQ(trace->kernelEventOf(trace->launch(0)).value().duration(), 10);
+    EXPECT_TRUE(trace->callOf(trace->launch(1)).value().has(EventFlags::NeverReturned));
+}
+
+TEST_F(Collecting, RecoversEachRecordOnceFromTheMiddleOfARun) {
+    constexpr Ticket kLaunches = 100'000;
+    auto collector = std::make_unique<Collector>(options());
+    auto program = std::make_unique<Program>(folderOf(*collector));
+    // Enough to bring on a flush, after which the collector reads more that it never flushes.
+    program->launch(1, kLaunches);
+    program->beginLaunch(kLaunches);
+    while (collector->poll().count() == 0) {
+    }
+    EXPECT_FALSE(canRecoverCapture(m_partial)) << "Its collector is alive.";
+    collector.reset();
+    EXPECT_GT(openTrace(m_partial)->launchCount(), 0);
+    program->store(CallExitRecord{});
+    program->finishKernel(kLaunches);
+    EXPECT_THAT([&] { recoverCapture(m_partial, m_partial); }, ThrowsMessage<Error>(HasSubstr("still running")));
+    program.reset();
+
+    ASSERT_TRUE(canRecoverCapture(m_partial));
+    EXPECT_EQ(recoverCapture(m_partial, m_partial).kernels, kLaunches);
+    const auto trace = openTrace(m_partial);
+    EXPECT_EQ(trace->launchCount(), kLaunches);
+    EXPECT_EQ(trace->eventCount(), 2 * kLaunches);
+    EXPECT_EQ(trace->totals().byName.back().total, 10 * kLaunches);
+    EXPECT_THAT(trace->warnings(), testing::IsEmpty());
+    EXPECT_TRUE(fs::is_empty(m_spools.path()));
+}
+
+TEST_F(Collecting, AStrangersPartialFileTouchesNothing) {
+    const std::string realSpool = folderOf(Collector(options()));
+    const fs::path lookalike = m_spools / "lanescope-spool-mine";
+    fs::create_directory(lookalike);
+    fs::permissions(lookalike, fs::perms::owner_all);
+    m_spools.write("lanescope-spool-mine/precious", "text");
+    fs::create_directory_symlink(realSpool, m_spools / "lanescope-spool-link");
+    const auto countFiles = [&] { return std::distance(fs::recursive_directory_iterator(m_spools.path()), {}); };
+    const auto filesBefore = countFiles();
+
+    for (const std::string& target : {realSpool, realSpool + "/..", lookalike.string(), m_spools.path().string(),
+                                      (m_spools / "lanescope-spool-link").string()}) {
+        const fs::path forged = forgePartial(target);
+        EXPECT_FALSE(canRecoverCapture(forged)) << target;
+        EXPECT_THROW(recoverCapture(forged, forged), Error) << target;
+        EXPECT_EQ(countFiles(), filesBefore) << target;
+        fs::remove(forged);
+    }
+    EXPECT_TRUE(canRecoverCapture(m_partial));
+}
+
+TEST_F(Collecting, WritesAReadableCaptureFromASpoolFullOfGarbage) {
+    std::uint64_t lost = 0;
+    for (unsigned seed = 0; seed < 100; ++seed) {
+        SCOPED_TRACE(seed);
+        Collector collector(options());
+        Program(folderOf(collector)).launch(1, 20);
+        const fs::path file = *fs::directory_iterator(folderOf(collector) + kProcessFolder);
+        const UniqueFd descriptor(::open(file.c_str(), O_WRONLY));
+        std::mt19937_64 random(seed);
+        for (unsigned i = 0; i <= seed % 20; ++i) {
+            const std::uint64_t garbage = random() >> (random() % 64);
+            const auto offset = static_cast<off_t>(chunkOffset(0) + random() % 4800);
+            ASSERT_GT(::pwrite(descriptor.get(), &garbage, 1 + random() % 8, offset), 0);
+        }
+        collector.poll();
+        const CollectedCapture capture = collector.finish({});
+        const auto trace = openTrace(m_output);
+        EXPECT_EQ(trace->eventCount(), capture.calls + capture.kernels + capture.copies);
+        lost += capture.lost;
+    }
+    EXPECT_GT(lost, 100);
+}
+
+TEST_F(Collecting, RefusesBadSettingsAndLeavesNothingBehind) {
+    CollectorOptions badPattern = options();
+    badPattern.dumpPattern = "saxpy(";
+    CollectorOptions badSpool = options();
+    badSpool.spoolParent = m_spools / "missing";
+    EXPECT_THAT([&] { Collector{badPattern}; }, ThrowsMessage<Error>(HasSubstr("--dump")));
+    EXPECT_THAT([&] { Collector{badSpool}; }, ThrowsMessage<Error>(HasSubstr("--spool-dir")));
+    Collector(options()).abandon();
+    EXPECT_TRUE(fs::is_empty(m_folder.path()));
+    EXPECT_TRUE(fs::is_empty(m_spools.path()));
+}
+
+}  // namespace
+}  // namespace lanescope::spool

@@ -1,0 +1,197 @@
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <numeric>
+#include <thread>
+
+#include "capture/spool/blob_file.h"
+#include "capture/spool/guest.h"
+#include "capture/spool/name_pattern.h"
+#include "capture/spool/reader.h"
+#include "core/base/error.h"
+#include "tests/support/scratch_folder.h"
+
+namespace lanescope::spool {
+namespace {
+
+using testing::ElementsAre;
+using Times = std::vector<Time>;
+
+constexpr std::size_t kBodySize = 1000;
+constexpr Time kRecordsInAChunk = kMaxRecordSize / (sizeof(RecordHeader) + kBodySize);
+
+class Spool : public testing::Test {
+protected:
+    Spool() {
+        std::filesystem::create_directory(m_folder / "processes");
+        std::filesystem::create_directory(m_folder / "blobs");
+    }
+
+    std::filesystem::path file() const { return *std::filesystem::directory_iterator(m_folder / "processes"); }
+
+    void overwrite(std::uint64_t offset, std::uint32_t word) const {
+        const UniqueFd descriptor(::open(file().c_str(), O_WRONLY));
+        ASSERT_EQ(::pwrite(descriptor.get(), &word, sizeof word, static_cast<off_t>(offset)), sizeof word);
+    }
+
+    /// Runs `body` in a child, which then dies by SIGKILL.
+    template <class Body>
+    static void inKilledChild(Body body) {
+        const pid_t child = ::fork();
+        if (child == 0) {
+            body();
+            std::raise(SIGKILL);
+        }
+        int status = 0;
+        ::waitpid(child, &status, 0);
+        ASSERT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) << status;
+    }
+
+    test::ScratchFolder m_folder;
+};
+
+/// Stores a record at each time from `first` up to `end`, which its body repeats.
+void write(ProcessSpool& spool, ThreadWriter& writer, Time first, Time end, Time step = 1) {
+    for (Time time = first; time < end; time += step) {
+        if (std::byte* body = writer.reserve(spool, kBodySize)) {
+            std::memcpy(body, &time, sizeof time);
+            writer.commit(RecordType::Warning, time, kBodySize);
+        }
+    }
+}
+
+Times read(ProcessReader& reader, Time horizon = kMaxTime, std::size_t budget = SIZE_MAX) {
+    Times times;
+    reader.read(horizon, budget, [&](const Record& record) {
+        ByteView body = record.body;
+        Time copy = 0;
+        times.push_back(decode(body, copy) && copy == record.time ? copy : -1);
+    });
+    return times;
+}
+
+Times range(Time first, Time end) {
+    Times times(end - first);
+    std::iota(times.begin(), times.end(), first);
+    return times;
+}
+
+TEST_F(Spool, MergesThreadsByTimeUpToTheHorizon) {
+    const auto spool = ProcessSpool::create(m_folder.path());
+    ThreadWriter even;
+    ThreadWriter odd;
+    write(*spool, even, 0, 2000, 2);
+    write(*spool, odd, 1, 2000, 2);
+    ProcessReader reader(file());
+    EXPECT_EQ(read(reader, 700), range(0, 700));
+    EXPECT_EQ(read(reader), range(700, 2000));
+    EXPECT_FALSE(reader.writerIsGone());
+}
+
+TEST_F(Spool, ReadsEachRecordOnceWhileAThreadWritesAndChunksAreRecycled) {
+    constexpr Time kCount = 100 * kRecordsInAChunk;
+    const auto spool = ProcessSpool::create(m_folder.path());
+    ProcessReader reader(file());
+    std::atomic<Time> readSoFar = 0;
+    std::jthread thread([&](const std::stop_token& stop) {
+        ThreadWriter writer;
+        for (Time time = 0; time < kCount; ++time) {
+            while (time > readSoFar + 2 * kRecordsInAChunk && !stop.stop_requested()) std::this_thread::yield();
+            write(*spool, writer, time, time + 1);
+        }
+    });
+    while (readSoFar < kCount) {
+        const Times times = read(reader);
+        ASSERT_EQ(times, range(readSoFar, readSoFar + std::ssize(times)));
+        reader.recycle();
+        readSoFar += std::ssize(times);
+        std::this_thread::yield();
+    }
+    EXPECT_LE(std::filesystem::file_size(file()), chunkOffset(5));
+}
+
+TEST_F(Spool, RecordsOutliveSigkill) {
+    inKilledChild([&] {
+        ThreadWriter writer;
+        write(*ProcessSpool::create(m_folder.path()).release(), writer, 0, 300);
+    });
+    ProcessReader reader(file());
+    EXPECT_TRUE(reader.writerIsGone());
+    EXPECT_EQ(read(reader), range(0, 300));
+}
+
+TEST_F(Spool, DropsAndCountsWhenTheDiskIsFull) {
+    inKilledChild([&] {
+        const rlimit limit{chunkOffset(2), chunkOffset(2)};
+        ::setrlimit(RLIMIT_FSIZE, &limit);
+        ThreadWriter writer;
+        write(*ProcessSpool::create(m_folder.path()).release(), writer, 0, 2000);
+        if (storeBlob(m_folder.path(), Bytes(chunkOffset(3))) != BlobId::None) ::_exit(1);
+    });
+    ProcessReader reader(file());
+    EXPECT_EQ(read(reader), range(0, 2 * kRecordsInAChunk));
+    EXPECT_EQ(reader.dropped(), 2000 - 2 * kRecordsInAChunk);
+    EXPECT_TRUE(std::filesystem::is_empty(m_folder / "blobs"));
+}
+
+TEST_F(Spool, RecordsAgainOnceThereIsRoom) {
+    const auto spool = ProcessSpool::create(m_folder.path(), 1);
+    ThreadWriter writer;
+    ProcessReader reader(file());
+    write(*spool, writer, 0, 1000);
+    std::size_t count = read(reader).size();
+    reader.recycle();
+    write(*spool, writer, 1000, 2000);
+    count += read(reader).size();
+    EXPECT_EQ(count, 2 * kRecordsInAChunk);
+    EXPECT_EQ(reader.dropped(), 2000 - count);
+}
+
+TEST_F(Spool, ANewReaderGoesOnFromThePositionsOfTheLast) {
+    const auto spool = ProcessSpool::create(m_folder.path());
+    ThreadWriter writer;
+    write(*spool, writer, 0, 1000);
+    ProcessReader first(file());
+    const Time count = std::ssize(read(first, kMaxTime, 400 * kBodySize));
+    ASSERT_LT(count, 1000);
+    ProcessReader second(file(), first.positions());
+    EXPECT_EQ(read(second), range(count, 1000));
+}
+
+TEST_F(Spool, GarbageCostsOnlyTheRestOfItsChunk) {
+    const auto spool = ProcessSpool::create(m_folder.path());
+    ThreadWriter writer;
+    write(*spool, writer, 0, 3 * kRecordsInAChunk);
+    overwrite(chunkOffset(0) + sizeof(ChunkHeader) + 2 * (sizeof(RecordHeader) + kBodySize), 3);
+    overwrite(chunkOffset(1), 0x7fff'ffff);
+    ProcessReader reader(file());
+    Times expected = range(2 * kRecordsInAChunk, 3 * kRecordsInAChunk);
+    expected.insert(expected.begin(), {0, 1});
+    EXPECT_EQ(read(reader), expected);
+    EXPECT_EQ(reader.damagedChunks(), 2);
+
+    overwrite(0, 0);
+    EXPECT_THROW(ProcessReader{file()}, Error);
+}
+
+TEST(Codec, RefusesEveryCutOfARecord) {
+    const Bytes whole = encode(EnumerationRecord{7, "colour", {1, 2}, {"red", "green"}});
+    EnumerationRecord record;
+    for (std::size_t size = 0; size <= whole.size(); ++size) {
+        ByteView bytes = ByteView(whole).first(size);
+        EXPECT_EQ(decode(bytes, record), size == whole.size());
+    }
+    EXPECT_THAT(record.names, ElementsAre("red", "green"));
+}
+
+TEST(NamePattern, SearchesWithoutAnchors) {
+    EXPECT_TRUE(NamePattern("step<\\d+>|x").isFoundIn("void step<12>(int*)"));
+    EXPECT_FALSE(NamePattern("^step").isFoundIn("void step<12>(int*)"));
+    EXPECT_NE(NamePattern("step(").error(), "");
+}
+
+}  // namespace
+}  // namespace lanescope::spool
