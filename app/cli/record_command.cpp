@@ -49,6 +49,7 @@ CollectorOptions collectorOptions(const RecordOptions& options) {
         .dumpPattern = options.dumpPattern,
         .excludePattern = options.excludePattern,
         .spoolParent = options.spoolFolder,
+        .notify = say,
     };
     if (options.launches) {
         result.dumpRange = parseLaunchRange(*options.launches);

@@ -113,6 +113,7 @@ public:
         info.emulatedArch = options.emulatedArch.value_or("");
         info.spoolFolder = harvester.folder().path();
         if (options.dumpPattern) harvester.saveSourceFiles();
+        harvester.passNoticesTo(options.notify);
         harvester.flush();
     }
 

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -45,6 +46,8 @@ struct CollectorOptions {
     std::optional<std::string> excludePattern;
     /// The folder in which the private spool is made. Empty for $TMPDIR, or else /tmp.
     std::filesystem::path spoolParent;
+    /// Is given sentences that cannot wait until the end, such as why the program is held up. May be empty.
+    std::function<void(const std::string&)> notify;
 };
 
 struct ProgramEnd {

@@ -21,6 +21,7 @@ public:
 
     const SpoolFolder& folder() const { return m_folder; }
     void saveSourceFiles() { m_blobs.saveSourceFiles(); }
+    void passNoticesTo(std::function<void(const std::string&)> notify) { m_sink.notify = std::move(notify); }
     /// Carries on from the state that an earlier harvester flushed. Throws Error.
     void restore(ByteView state);
 

@@ -67,6 +67,7 @@ bool ProcessDecoder::dispatch(const Record& record) {
     case RecordType::Kernel: return decodeAndTake<KernelRecord>(record);
     case RecordType::Stream: return decodeAndTake<StreamRecord>(record);
     case RecordType::Timing: return decodeAndTake<TimingRecord>(record);
+    case RecordType::Notice: return decodeAndTake<NoticeRecord>(record);
     case RecordType::Warning: return decodeAndTake<WarningRecord>(record);
     }
     return false;
@@ -354,6 +355,11 @@ bool ProcessDecoder::take(const StreamRecord& stream, ByteView, const Record&) {
 bool ProcessDecoder::take(const TimingRecord& timing, ByteView, const Record&) {
     if (timing.source >= TimingSource::Mixed) return false;
     m_work.setTiming(timing.source);
+    return true;
+}
+
+bool ProcessDecoder::take(const NoticeRecord& notice, ByteView, const Record&) {
+    if (m_sink->notify) m_sink->notify(notice.sentence);
     return true;
 }
 

@@ -111,6 +111,7 @@ private:
     bool take(const spool::KernelRecord& kernel, ByteView rest, const spool::Record& record);
     bool take(const spool::StreamRecord& stream, ByteView rest, const spool::Record& record);
     bool take(const spool::TimingRecord& timing, ByteView rest, const spool::Record& record);
+    bool take(const spool::NoticeRecord& notice, ByteView rest, const spool::Record& record);
     bool take(const spool::WarningRecord& warning, ByteView rest, const spool::Record& record);
 
     Thread& threadOf(const spool::Record& record) { return m_threads[record.thread.lane]; }

@@ -2,9 +2,8 @@
 
 // The capture that the records of all processes go to, and the running counts of what it holds.
 
-#include <map>
+#include <functional>
 #include <string>
-#include <tuple>
 
 #include "core/lsc/trace_builder.h"
 
@@ -41,6 +40,8 @@ public:
 
     TraceBuilder& builder;
     Counts counts;
+    /// As CollectorOptions::notify.
+    std::function<void(const std::string&)> notify;
 };
 
 }  // namespace lanescope::collector

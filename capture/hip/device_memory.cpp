@@ -43,7 +43,9 @@ struct Registry {
     }
 };
 
-void addAllocation(spool::DumpedRegion region) {
+constinit std::atomic<bool> hasManagedVariables = false;
+
+void addAllocation(spool::DumpedRegion region, bool isMapping = false) {
     if (region.address == 0 || region.size == 0) return;
     const Time time = spool::now();
     spool::store(spool::AllocationRecord{region.address, region.size, region.kind}, time, region.name);
@@ -55,7 +57,8 @@ void addAllocation(spool::DumpedRegion region) {
     if (stale && region.address - stale->address < stale->size) registry.remove(stale->address, 1, kMaxTime);
     registry.remove(region.address, region.size, kMaxTime);
     registry.times[region.address] = time;
-    registry.live[region.address] = std::move(region);
+    Region& entry = registry.live[region.address];
+    entry = {std::move(region), isMapping};
 }
 
 void removeAllocations(std::uint64_t address, std::uint64_t size, Time time) {
@@ -73,10 +76,10 @@ void addRangeAround(Handle pointer, MemoryKind kind, const char* name = "") {
 
 }  // namespace
 
-const spool::DumpedRegion* findRegion(const Regions& regions, std::uint64_t address) {
+const Region* findRegion(const Regions& regions, std::uint64_t address) {
     const auto above = regions.upper_bound(address);
     if (above == regions.begin()) return nullptr;
-    const spool::DumpedRegion& region = std::prev(above)->second;
+    const Region& region = std::prev(above)->second;
     return address - region.address <= region.size ? &region : nullptr;
 }
 
@@ -98,6 +101,22 @@ std::optional<spool::DumpedRegion> askRuntimeAbout(std::uint64_t address) {
 void Allocate::after(Call&) const {
     addAllocation(
         {addressOf(valueAt<Handle>(address)), pitch ? *pitch * size : size, kind, name ? name : ""});
+}
+
+void RegisterManagedVariable::after(Call& call) const {
+    allocate.after(call);
+    hasManagedVariables = true;
+}
+
+void bindManagedVariables() {
+    if (!hasManagedVariables) return;
+    // It binds them before it finds that there is nothing to launch.
+    const OwnCalls own;
+    real::hipModuleLaunchKernel(nullptr, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr);
+}
+
+void MapMemory::after(Call&) const {
+    addAllocation({addressOf(address), size, MemoryKind::Device}, true);
 }
 
 void AllocateVolume::after(Call&) const {

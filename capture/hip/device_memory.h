@@ -10,14 +10,23 @@
 
 namespace lanescope::hip {
 
+struct Region : spool::DumpedRegion {
+    /// It was mapped into reserved addresses, where it and its neighbours may form one array.
+    bool isMapping = false;
+};
+
 /// By address. No two overlap.
-using Regions = std::map<std::uint64_t, spool::DumpedRegion>;
+using Regions = std::map<std::uint64_t, Region>;
 
 /// The region that holds `address` or, failing that, ends at it.
-const spool::DumpedRegion* findRegion(const Regions& regions, std::uint64_t address);
+const Region* findRegion(const Regions& regions, std::uint64_t address);
 
 /// A copy of the process's map.
 Regions liveAllocations();
+
+/// The runtime tells device code where managed variables lie at the start of a launch, which would be after the
+/// memory had been saved. This has it do so now, on the current device.
+void bindManagedVariables();
 
 /// The allocation that holds `address`, if the runtime knows one.
 std::optional<spool::DumpedRegion> askRuntimeAbout(std::uint64_t address);

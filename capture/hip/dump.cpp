@@ -23,6 +23,8 @@ namespace {
 using spool::DumpedRegion;
 
 constexpr Time kSecond = 1'000'000'000;
+/// For work that has been seen to wait for the host.
+constexpr Time kBriefWait = kSecond / 20;
 constexpr std::size_t kPieceSize = 8U << 20;
 /// Dumping is quicker than compressing, so beyond this it lets the collector catch up.
 constexpr std::uint64_t kMaxBacklog = std::uint64_t{2} << 30;
@@ -34,6 +36,9 @@ struct Dumper {
     spool::DumpRecord record;
     std::vector<DumpedRegion> regions;
     int device = 0;
+    std::uint32_t kernel = 0;
+    /// Kernels that once outlasted their wait. They are not waited for long again.
+    std::set<std::uint32_t> waitingKernels;
     /// The last wait ran out, and whatever held it up is probably still there.
     bool stalled = false;
     bool warnedOfVariables = false;
@@ -50,25 +55,44 @@ const std::string& spoolFolder() {
     return spool::recording()->folder;
 }
 
+bool sharesMemory(const std::vector<DumpedRegion>& reachable) {
+    return std::ranges::any_of(reachable, [](const DumpedRegion& region) {
+        return region.kind == MemoryKind::Host || region.kind == MemoryKind::Managed;
+    });
+}
+
 /// How long a kernel may run before it is taken to be waiting for the host.
 Time waitLimit(const std::vector<DumpedRegion>& reachable) {
     if (const char* seconds = std::getenv("LANESCOPE_DUMP_WAIT")) {
         return static_cast<Time>(std::clamp(std::strtod(seconds, nullptr), 0.0, 1e6) * kSecond);
     }
     // Emulated kernels are slow, and one can hardly wait for the host unless they share memory.
-    const bool sharesMemory = std::ranges::any_of(reachable, [](const DumpedRegion& region) {
-        return region.kind == MemoryKind::Host || region.kind == MemoryKind::Managed;
-    });
-    return spool::recording()->settings.emulated && !sharesMemory ? 600 * kSecond : 30 * kSecond;
+    return spool::recording()->settings.emulated && !sharesMemory(reachable) ? 600 * kSecond : 30 * kSecond;
 }
 
 bool waitForQuiet(Dumper& dumper) {
     Time limit = waitLimit({});
     if (streamWaitsForHost) limit = std::min(limit, 2 * kSecond);
-    if (dumper.stalled) limit = std::min(limit, kSecond / 20);
+    if (dumper.stalled) limit = std::min(limit, kBriefWait);
     dumper.stalled = !waitForOtherCalls(limit) || !waitUntilIdle(limit);
     if (!dumper.stalled) streamWaitsForHost = false;
     return !dumper.stalled;
+}
+
+bool waitForKernel(Dumper& dumper) {
+    if (dumper.waitingKernels.contains(dumper.kernel)) return waitUntilIdle(kBriefWait);
+    const Time limit = waitLimit(dumper.regions);
+    const Time silent = sharesMemory(dumper.regions) ? std::min(limit / 2, 3 * kSecond) : limit;
+    if (waitUntilIdle(silent)) return true;
+    if (silent < limit) {
+        spool::store(spool::NoticeRecord{
+            "Launch " + std::to_string(launchesSoFar()) + " is still running, and may be waiting for the host; " +
+            "--dump holds the program up for at most " + std::to_string((limit + kSecond - 1) / kSecond) +
+            " s (LANESCOPE_DUMP_WAIT) to save its output."});
+        if (waitUntilIdle(limit - silent)) return true;
+    }
+    dumper.waitingKernels.insert(dumper.kernel);
+    return false;
 }
 
 /// Gives up on a collector that takes nothing for a minute.
@@ -105,7 +129,7 @@ public:
         for (std::size_t at = 0; at + sizeof(std::uint64_t) <= bytes.size(); at += step) {
             const auto word = valueAt<std::uint64_t>(&bytes[at]);
             if (word - m_lowest > m_span) continue;
-            if (const DumpedRegion* region = findRegion(m_known, word)) add(*region);
+            if (const Region* region = findRegion(m_known, word)) addWithNeighbours(*region);
         }
     }
 
@@ -113,6 +137,18 @@ public:
     std::vector<DumpedRegion>& regions() { return m_regions; }
 
 private:
+    void addWithNeighbours(const Region& region) {
+        if (m_seen.contains(region.address)) return;
+        const auto adjoin = [](const Region& low, const Region& high) {
+            return low.isMapping && high.isMapping && low.address + low.size == high.address;
+        };
+        auto it = m_known.find(region.address);
+        while (it != m_known.begin() && adjoin(std::prev(it)->second, it->second)) --it;
+        do {
+            add(it->second);
+        } while (++it != m_known.end() && adjoin(std::prev(it)->second, it->second));
+    }
+
     const Regions& m_known;
     std::uint64_t m_lowest = 0;
     std::uint64_t m_span = 0;
@@ -156,13 +192,13 @@ Regions knownMemory(const Kernel& kernel, ByteView arguments) {
     Regions known = liveAllocations();
     for (const DumpedRegion& variable : kernel.code->variables) {
         known.erase(known.lower_bound(variable.address), known.lower_bound(variable.address + variable.size));
-        known[variable.address] = variable;
+        known[variable.address] = {variable};
     }
     for (std::size_t at = 0; at + sizeof(std::uint64_t) <= arguments.size(); at += sizeof(std::uint64_t)) {
         const auto word = valueAt<std::uint64_t>(&arguments[at]);
         if (word < kLowestAddress || findRegion(known, word)) continue;
         // It may come from a function that is newer than the recorder.
-        if (const auto region = askRuntimeAbout(word)) known.emplace(region->address, *region);
+        if (const auto region = askRuntimeAbout(word)) known.emplace(region->address, Region{*region});
     }
     return known;
 }
@@ -189,9 +225,15 @@ void dumpBefore(Call& call, const Kernel& kernel, const Stream& stream, ByteView
     call.markDisturbed();
     auto& dumper = immortal<Dumper>();
     dumper.device = stream.device;
+    dumper.kernel = kernel.id;
     if (!waitForQuiet(dumper))
         return skipDump("earlier work did not finish, and may be waiting for the host");
 
+    {
+        OwnCalls own;
+        own.useDevice(stream.device);
+        bindManagedVariables();
+    }
     if (kernel.code->loadAddress == 0 && !std::exchange(dumper.warnedOfVariables, true)) {
         warn("Some GPU code was not seen being loaded, so dumps of its kernels lack its device variables.");
     }
@@ -217,7 +259,7 @@ void dumpAfter(const Call& call) {
     dumpingCall = 0;
     auto& dumper = immortal<Dumper>();
     try {
-        dumper.stalled = !waitUntilIdle(waitLimit(dumper.regions));
+        dumper.stalled = !waitForKernel(dumper);
         if (dumper.stalled) throw Error("it did not finish in time; set LANESCOPE_DUMP_WAIT to more seconds");
         dumper.record.after = saveContents(dumper, dumper.regions, nullptr);
     } catch (const Error& error) {

@@ -194,6 +194,19 @@ struct Allocate {
     void after(Call& call) const;
 };
 
+struct RegisterManagedVariable {
+    Allocate allocate;
+
+    void after(Call& call) const;
+};
+
+struct MapMemory {
+    Handle address;
+    std::uint64_t size;
+
+    void after(Call& call) const;
+};
+
 struct AllocateVolume {
     const PitchedPointer* memory;
     Extent extent;

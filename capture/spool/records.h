@@ -36,6 +36,7 @@ enum class RecordType : std::uint8_t {
     Stream,
     Timing,
     Warning,
+    Notice,
 };
 
 using Ticket = std::uint64_t;
@@ -240,6 +241,15 @@ struct TimingRecord {
     TimingSource source = TimingSource::Unknown;
 
     auto members() { return std::tie(source); }
+};
+
+/// For the user to see at once. The capture does not keep it.
+struct NoticeRecord {
+    static constexpr RecordType kType = RecordType::Notice;
+
+    std::string sentence;
+
+    auto members() { return std::tie(sentence); }
 };
 
 struct WarningRecord {

@@ -49,6 +49,14 @@ Strings deviceWork(const Recording& recording) {
     return lines;
 }
 
+void expectReplays(const Recording& recording) {
+    ASSERT_GT(recording.trace->launchCount(), 0);
+    for (std::uint64_t launch = 0; launch < recording.trace->launchCount(); ++launch) {
+        const ReplayResult result = replay(recording.trace, launch);
+        EXPECT_EQ(result.matches, true) << "Launch " << launch << ": " << result.message;
+    }
+}
+
 void expectBasicWork(const Recording& recording) {
     EXPECT_EQ(recording.reported("result"), 3);
     EXPECT_THAT(deviceWork(recording),
@@ -168,8 +176,8 @@ TEST_P(Api, RecordsArgumentsOfEveryLaunchFunction) {
         EXPECT_EQ(argumentAt<char>(launch, 0), 't');
         EXPECT_EQ(argumentAt<std::uint64_t>(launch, 8), recording.reported("out"));
         EXPECT_EQ(argumentAt<std::uint32_t>(launch, 16), n);
-        EXPECT_EQ(replay(recording.trace, n).matches, true);
-    }
+        }
+    expectReplays(recording);
     EXPECT_EQ(trace.launch(7).workItems, (Dim3{7, 3, 1}));
 }
 
@@ -188,8 +196,7 @@ TEST_P(Api, TellsApartKernelsOfOneNameCompiledAtRunTime) {
     EXPECT_EQ(recording.calls("hiprtcCompileProgram").size(), 2);
     EXPECT_EQ(argumentAt<double>(trace.launch(0), 0), 0.25);
     EXPECT_EQ(argumentAt<std::int64_t>(trace.launch(1), 0), 0xfff9);
-    EXPECT_EQ(replay(recording.trace, 0).matches, true);
-    EXPECT_EQ(replay(recording.trace, 1).matches, true);
+    expectReplays(recording);
 }
 
 TEST_P(Api, PutsWorkOnItsDeviceAndStream) {
@@ -230,7 +237,8 @@ TEST_P(Api, DumpsAllThatALaunchCanReach) {
     const Recording recording = scenario("reach", {"--dump"});
     const Trace& trace = *recording.trace;
     std::map<std::uint64_t, DumpRegion> regions;
-    for (const DumpRegion& region : trace.dumpOf(trace.launch(1)).value().regions) {
+    const Dump dump = trace.dumpOf(trace.launch(1)).value();
+    for (const DumpRegion& region : dump.regions) {
         regions[region.allocation.address] = region;
     }
     EXPECT_FALSE(regions.contains(recording.reported("unrelated")));
@@ -240,10 +248,7 @@ TEST_P(Api, DumpsAllThatALaunchCanReach) {
     EXPECT_THAT(numbersIn(trace, regions.at(recording.reported("sum")).after.value()),
                 ElementsAre(2 + 3 * (21 + 41) + 6));
 
-    for (const std::uint64_t launch : {0, 1}) {
-        const ReplayResult result = replay(recording.trace, launch);
-        EXPECT_EQ(result.matches, true) << result.message;
-    }
+    expectReplays(recording);
     EXPECT_THAT(trace.sourceFiles(), testing::Contains(testing::Key(testing::EndsWith("programs/api.hip"))));
     EXPECT_THAT(recording.events(EventKind::Copy), testing::SizeIs(4)) << "The dump's own copies are left out.";
     EXPECT_TRUE(recording.calls("hipLaunchKernel").at(0).has(EventFlags::Disturbed));
@@ -255,17 +260,24 @@ TEST_P(Api, DumpsRegisteredManagedAndPooledMemory) {
     EXPECT_THAT(recording.arguments(1), ElementsAre(testing::ContainsRegex("mapped=host allocation .\\+8"),
                                                     HasSubstr("registered=host"), HasSubstr("managed=managed"),
                                                     HasSubstr("pooled=device")));
-    const ReplayResult result = replay(recording.trace, 1);
-    EXPECT_EQ(result.matches, true) << result.message;
+    expectReplays(recording);
     recording.trace->forEachAllocation([](const AllocationLifetime& it) {
         EXPECT_EQ(it.freed.has_value(), it.allocation.kind != MemoryKind::Managed);
     });
+}
+
+TEST_P(Api, DumpsAnArrayThatSpansTwoMappings) {
+    if (!runtimeHas("hipMemAddressReserve") || !runtimeHas("hipGetProcAddress")) {
+        GTEST_SKIP() << "This runtime does not implement virtual memory.";
+    }
+    expectReplays(scenario("mappings", {"--dump"}));
 }
 
 TEST_P(Api, DoesNotDeadlockOnAKernelThatWaitsForTheHost) {
     const Recording recording =
         record({program("recorder_api"), "wait-for-host"}, {"--dump"}, {"LANESCOPE_DUMP_WAIT=0.2"});
     const Trace& trace = *recording.trace;
+    EXPECT_THAT(recording.run.err, HasSubstr("Launch 0 is still running"));
     EXPECT_FALSE(trace.dumpOf(trace.launch(0)).value().regions.at(0).after);
     EXPECT_THAT(trace.dumpOf(trace.launch(1)).value().skipped, HasSubstr("may be waiting for the host"));
     EXPECT_THAT(trace.warnings(), ElementsAre(HasSubstr("LANESCOPE_DUMP_WAIT"), HasSubstr("1 launch could not")));

@@ -9,6 +9,7 @@
 
 #include "capture/spool/guest.h"
 #include "core/base/error.h"
+#include "core/base/unique_fd.h"
 #include "core/lsc/open.h"
 #include "core/lsc/trace_builder.h"
 #include "tests/support/scratch_folder.h"

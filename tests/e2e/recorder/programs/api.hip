@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <hip/hip_ext.h>
 
+#include <cstring>
 #include <vector>
 
 #include "tests/e2e/recorder/programs/scenario.h"
@@ -277,6 +278,30 @@ void memoryKinds() {
     CHECK(hipHostUnregister(second.data()));
 }
 
+void mappings() {
+    constexpr std::size_t kSize = 2 << 20;
+    hipMemAllocationProp properties{};
+    // The structure was reordered in ROCm 6, and these are its first words there: pinned, on a device.
+    const int words[] = {hipMemAllocationTypePinned, 0, hipMemLocationTypeDevice};
+    std::memcpy(static_cast<void*>(&properties), words, sizeof words);
+    const struct {
+        hipMemLocation location{hipMemLocationTypeDevice, 0};
+        hipMemAccessFlags flags = hipMemAccessFlagsProtReadWrite;
+    } access;
+    void* array = nullptr;
+    CHECK(hipMemAddressReserve(&array, 2 * kSize, 0, nullptr, 0));
+    for (int i = 0; i < 2; ++i) {
+        hipMemGenericAllocationHandle_t memory{};
+        void* part = static_cast<char*>(array) + i * kSize;
+        CHECK(hipMemCreate(&memory, kSize, &properties, 0));
+        CHECK(hipMemMap(part, kSize, 0, memory, 0));
+        CHECK(hipMemSetAccess(part, kSize, reinterpret_cast<const hipMemAccessDesc*>(&access), 1));
+    }
+    float* middle = static_cast<float*>(array) + kSize / sizeof(float);
+    saxpy<<<1, 64>>>(64, 2, middle - 100, middle - 32);
+    CHECK(hipDeviceSynchronize());
+}
+
 /// The first kernel ends only once the second has been launched.
 void waitForHost() {
     int* flag = nullptr;
@@ -315,6 +340,7 @@ int main(int argc, char** argv) {
                         {"streams", streams},
                         {"graph", graph},
                         {"reach", reach},
+                        {"mappings", mappings},
                         {"memory-kinds", memoryKinds},
                         {"wait-for-host", waitForHost},
                         {"six-steps", sixSteps},
