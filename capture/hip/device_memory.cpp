@@ -156,7 +156,8 @@ void UnregisterHostMemory::after(Call& call) const {
     std::unique_lock lock(registryMutex());
     const auto node = immortal<Registry>().registered.extract(addressOf(release.address));
     lock.unlock();
-    if (node && node.mapped().deviceAddress != 0) removeAllocations(node.mapped().deviceAddress, 1, release.begun);
+    if (node && node.mapped().deviceAddress != 0)
+        removeAllocations(node.mapped().deviceAddress, 1, release.begun);
 }
 
 void Release::before(Call&) {

@@ -24,8 +24,8 @@ const Region* findRegion(const Regions& regions, std::uint64_t address);
 /// A copy of the process's map.
 Regions liveAllocations();
 
-/// The runtime tells device code where managed variables lie at the start of a launch, which would be after the
-/// memory had been saved. This has it do so now, on the current device.
+/// The runtime tells device code where managed variables lie at the start of a launch, which would be after
+/// the memory had been saved. This has it do so now, on the current device.
 void bindManagedVariables();
 
 /// The allocation that holds `address`, if the runtime knows one.

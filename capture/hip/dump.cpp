@@ -85,10 +85,11 @@ bool waitForKernel(Dumper& dumper) {
     const Time silent = sharesMemory(dumper.regions) ? std::min(limit / 2, 3 * kSecond) : limit;
     if (waitUntilIdle(silent)) return true;
     if (silent < limit) {
-        spool::store(spool::NoticeRecord{
-            "Launch " + std::to_string(launchesSoFar()) + " is still running, and may be waiting for the host; " +
-            "--dump holds the program up for at most " + std::to_string((limit + kSecond - 1) / kSecond) +
-            " s (LANESCOPE_DUMP_WAIT) to save its output."});
+        spool::store(spool::NoticeRecord{"Launch " + std::to_string(launchesSoFar()) +
+                                         " is still running, and may be waiting for the host; " +
+                                         "--dump holds the program up for at most " +
+                                         std::to_string((limit + kSecond - 1) / kSecond) +
+                                         " s (LANESCOPE_DUMP_WAIT) to save its output."});
         if (waitUntilIdle(limit - silent)) return true;
     }
     dumper.waitingKernels.insert(dumper.kernel);

@@ -54,8 +54,7 @@ void collectAtExit() {
     const bool idle = waitUntilIdle(kExitWaitForWork);
     collectEventTimes();
     if (!idle || source != TimingSource::Activity) return;
-    for (Time lastNews = spool::now();
-         delivered < submitted && spool::now() - lastNews < kWaitForRecords;) {
+    for (Time lastNews = spool::now(); delivered < submitted && spool::now() - lastNews < kWaitForRecords;) {
         const std::uint64_t before = delivered;
         ::usleep(200);
         if (delivered != before) lastNews = spool::now();
@@ -88,13 +87,16 @@ void giveUpActivityRecords() {
 void checkThatRecordsCome() {
     if (delivered > 0 || !kernelSubmitted || source != TimingSource::Activity) return;
     if (isAnyStreamCapturing() || !waitUntilIdle(0)) return;
-    for (const Time start = spool::now(); delivered == 0 && spool::now() - start < kWaitForRecords;) ::usleep(100);
+    for (const Time start = spool::now(); delivered == 0 && spool::now() - start < kWaitForRecords;)
+        ::usleep(100);
     if (delivered > 0) return;
     submitted = 0;
     giveUpActivityRecords();
     if (source == TimingSource::Events) {
-        warn("The HIP runtime gave no activity records, so the first device work is untimed and the rest was timed "
-             "with events; record with --timing events to time it all.");
+        warn(
+            "The HIP runtime gave no activity records, so the first device work is untimed and the rest was "
+            "timed "
+            "with events; record with --timing events to time it all.");
     }
 }
 

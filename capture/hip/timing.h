@@ -18,8 +18,8 @@ TimingSource timingSource();
 /// For when activity records turn out to be of no use.
 void giveUpActivityRecords();
 
-/// Call it when the program has waited for the device. If kernels have finished and the runtime has never given a
-/// record, it gives activity records up.
+/// Call it when the program has waited for the device. If kernels have finished and the runtime has never
+/// given a record, it gives activity records up.
 void checkThatRecordsCome();
 
 /// Count the Activity records that are due and that have come.

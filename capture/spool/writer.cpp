@@ -99,7 +99,7 @@ ChunkHeader* ProcessSpool::map(std::uint32_t index) {
         std::atomic_ref(m_header->chunkCount).store(index + 1, std::memory_order_release);
     }
     auto* chunk = static_cast<ChunkHeader*>(mapShared(file.get(), chunkOffset(index), kChunkSize));
-    #ifdef MADV_POPULATE_WRITE
+#ifdef MADV_POPULATE_WRITE
     // One call costs less than a fault for each page. An older kernel refuses it, which does no harm.
     if (chunk && !resident) ::madvise(chunk, kChunkSize, MADV_POPULATE_WRITE);
 #endif

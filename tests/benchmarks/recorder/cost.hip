@@ -1,6 +1,6 @@
 // cost call|launch COUNT
-// Prints the CPU time that the calling thread spends on one call, that which a read of the clock takes, and that
-// which the parent process has spent on each call by the time it has caught up. All are in nanoseconds.
+// Prints the CPU time that the calling thread spends on one call, that which a read of the clock takes, and
+// that which the parent process has spent on each call by the time it has caught up. All are in nanoseconds.
 
 #include <hip/hip_runtime.h>
 #include <unistd.h>
@@ -53,13 +53,16 @@ double costOnceCaughtUp(clockid_t clock) {
 int main(int argc, char** argv) {
     clockid_t parent{};
     int* memory = nullptr;
-    if (argc != 3 || clock_getcpuclockid(getppid(), &parent) != 0 || hipMalloc(&memory, 4) != hipSuccess) return 1;
+    if (argc != 3 || clock_getcpuclockid(getppid(), &parent) != 0 || hipMalloc(&memory, 4) != hipSuccess)
+        return 1;
     const int count = std::atoi(argv[2]);
     int number = 0;
     float real = 0;
     void* arguments[] = {&number, &real, &memory};
     const auto call = [&] { (void)hipGetDevice(&number); };
-    const auto launch = [&] { (void)hipLaunchKernel(reinterpret_cast<void*>(idle), 1, 1, arguments, 0, nullptr); };
+    const auto launch = [&] {
+        (void)hipLaunchKernel(reinterpret_cast<void*>(idle), 1, 1, arguments, 0, nullptr);
+    };
     launch();
 
     const double clock = costOf(1'000'000, [] { nanoseconds(CLOCK_BOOTTIME); });

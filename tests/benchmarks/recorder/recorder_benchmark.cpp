@@ -27,20 +27,23 @@ Costs measure(std::vector<std::string> arguments, const std::vector<std::string>
     return result.status == 0 ? costs : Costs();
 }
 
-void recording(benchmark::State& state, const char* runtime, const char* action, int count, const char* timing) {
+void recording(benchmark::State& state, const char* runtime, const char* action, int count,
+               const char* timing) {
     const ScratchFolder scratch;
     const std::vector<std::string> program{buildPath("tests/programs") / runtime / "recorder_cost", action,
                                            std::to_string(count)};
     for ([[maybe_unused]] const auto iteration : state) {
         const Costs alone = measure({"emulate"}, program);
-        const Costs recorded = measure({"record", "--emulate", "--timing", timing, "-o", scratch / "out.lsc"}, program);
+        const Costs recorded =
+            measure({"record", "--emulate", "--timing", timing, "-o", scratch / "out.lsc"}, program);
         if (alone.call == 0 || recorded.call == 0) return state.SkipWithError("The program did not run.");
         state.counters["alone_ns"] = alone.call;
         state.counters["added_ns"] = recorded.call - alone.call;
         state.counters["ratio"] = recorded.call / alone.call;
         state.counters["added_clock_reads"] = (recorded.call - alone.call) / recorded.clockRead;
         state.counters["collector_ns"] = recorded.collector;
-        state.counters["file_bytes"] = static_cast<double>(std::filesystem::file_size(scratch / "out.lsc")) / count;
+        state.counters["file_bytes"] =
+            static_cast<double>(std::filesystem::file_size(scratch / "out.lsc")) / count;
     }
 }
 

@@ -4,6 +4,7 @@ endif()
 
 lanescope_hip_program(recorder_api SOURCE programs/api.hip OPTIONS -g -Wno-deprecated-declarations)
 lanescope_hip_program(recorder_guest SOURCE programs/guest.hip)
+lanescope_hip_program(recorder_managed SOURCE programs/managed.hip OPTIONS -g)
 lanescope_code_object(recorder_module SOURCE programs/module.hip)
 
 set(programs "${PROJECT_BINARY_DIR}/tests/programs")
@@ -17,6 +18,6 @@ set_target_properties(${helpers} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${programs
 lanescope_test(recorder SOURCES api_test.cpp guest_test.cpp recording.cpp
     LIBRARIES lanescope_arguments lanescope_collector lanescope_lsc lanescope_replay
     DEPENDS lanescope lanescope_emulator lanescope_hip_recorder hip_recorder_api hip_recorder_guest
-            code_recorder_module ${helpers})
+            hip_recorder_managed code_recorder_module ${helpers})
 target_compile_definitions(test_recorder PRIVATE "SYSTEM_RUNTIME=\"${LANESCOPE_HIP_RUNTIME}\""
                            "ROCM6_RUNTIME=\"${LANESCOPE_ROCM6_RUNTIME}\"")

@@ -16,7 +16,8 @@ using testing::IsEmpty;
 
 class Api : public RecorderTest {
 protected:
-    Recording scenario(const std::string& name, const Strings& flags = {}, const std::string& parameter = "") const {
+    Recording scenario(const std::string& name, const Strings& flags = {},
+                       const std::string& parameter = "") const {
         return record({program("recorder_api"), name, parameter}, flags);
     }
 };
@@ -24,7 +25,8 @@ protected:
 template <class T>
 T argumentAt(const Launch& launch, std::size_t offset) {
     T value{};
-    if (offset + sizeof value <= launch.arguments.size()) std::memcpy(&value, &launch.arguments[offset], sizeof value);
+    if (offset + sizeof value <= launch.arguments.size())
+        std::memcpy(&value, &launch.arguments[offset], sizeof value);
     return value;
 }
 
@@ -42,8 +44,9 @@ Strings deviceWork(const Recording& recording) {
         for (const PlacedEvent& work : trace.workOf(call)) {
             const Track& stream = trace.track(work.id.track);
             const std::string name = recording.name(work);
-            lines.push_back(fmt::format("{}: {} {} on {}/{}", recording.name(call), name.substr(0, name.find('(')),
-                                        work.bytes, trace.track(stream.parent.value()).number, stream.number));
+            lines.push_back(fmt::format("{}: {} {} on {}/{}", recording.name(call),
+                                        name.substr(0, name.find('(')), work.bytes,
+                                        trace.track(stream.parent.value()).number, stream.number));
         }
     }
     return lines;
@@ -101,8 +104,9 @@ TEST_P(Api, RecordsCallsWorkArgumentsAndAllocations) {
     ASSERT_EQ(trace.launchCount(), 1);
     EXPECT_EQ(trace.launch(0).grid, (Dim3{3, 1, 1}));
     EXPECT_EQ(trace.launch(0).block, (Dim3{128, 1, 1}));
-    EXPECT_THAT(recording.arguments(0), ElementsAre("int n=300", "float a=1.5", HasSubstr("x=device allocation 1+0"),
-                                                    HasSubstr("y=device allocation 2+16")));
+    EXPECT_THAT(recording.arguments(0),
+                ElementsAre("int n=300", "float a=1.5", HasSubstr("x=device allocation 1+0"),
+                            HasSubstr("y=device allocation 2+16")));
     EXPECT_EQ(trace.dumpCount(), 0);
 
     std::vector<std::tuple<std::uint64_t, std::uint64_t, bool>> allocations;
@@ -156,10 +160,14 @@ TEST_P(Api, LeavesErrorCodesAsTheyAreAndDropsFailedLaunches) {
 TEST_P(Api, RecordsArgumentsOfEveryLaunchFunction) {
     const Recording recording = scenario("launch-functions", {"--dump"}, moduleFile());
     const Trace& trace = *recording.trace;
-    const Strings functions{"hipLaunchKernel",       "hipExtLaunchKernel",
-                            "hipLaunchByPtr",        "hipLaunchKernel_spt",
-                            "hipExtLaunchMultiKernelMultiDevice", "hipModuleLaunchKernel",
-                            "hipModuleLaunchKernel", "hipExtModuleLaunchKernel",
+    const Strings functions{"hipLaunchKernel",
+                            "hipExtLaunchKernel",
+                            "hipLaunchByPtr",
+                            "hipLaunchKernel_spt",
+                            "hipExtLaunchMultiKernelMultiDevice",
+                            "hipModuleLaunchKernel",
+                            "hipModuleLaunchKernel",
+                            "hipExtModuleLaunchKernel",
                             "hipHccModuleLaunchKernel"};
     ASSERT_EQ(trace.launchCount(), functions.size());
     EXPECT_EQ(recording.events(EventKind::Kernel).size(), functions.size());
@@ -176,7 +184,7 @@ TEST_P(Api, RecordsArgumentsOfEveryLaunchFunction) {
         EXPECT_EQ(argumentAt<char>(launch, 0), 't');
         EXPECT_EQ(argumentAt<std::uint64_t>(launch, 8), recording.reported("out"));
         EXPECT_EQ(argumentAt<std::uint32_t>(launch, 16), n);
-        }
+    }
     expectReplays(recording);
     EXPECT_EQ(trace.launch(7).workItems, (Dim3{7, 3, 1}));
 }
@@ -184,8 +192,9 @@ TEST_P(Api, RecordsArgumentsOfEveryLaunchFunction) {
 TEST_P(Api, RecordsAStructOfACooperativeLaunch) {
     const Recording recording = scenario("cooperative");
     EXPECT_TRUE(recording.trace->launch(0).cooperative);
-    EXPECT_THAT(recording.arguments(0),
-                ElementsAre("bool exact=true", "Shape shape={sides=-3, area=2.5, corners=device allocation 1+8}"));
+    EXPECT_THAT(
+        recording.arguments(0),
+        ElementsAre("bool exact=true", "Shape shape={sides=-3, area=2.5, corners=device allocation 1+8}"));
     EXPECT_EQ(recording.events(EventKind::Kernel).size(), 1);
 }
 
@@ -206,10 +215,11 @@ TEST_P(Api, PutsWorkOnItsDeviceAndStream) {
         Strings expected;
         for (int device = 0; device < 2; ++device) {
             const std::string stream = fmt::format(" on {}/{}", device, device + 1);
-            expected.insert(expected.end(), {fmt::format("hipLaunchKernel: put 0 on {}/0", device),
-                                             "hipMemsetAsync: Fill 1024" + stream, "hipLaunchKernel: put 0" + stream,
-                                             "hipMemcpyAsync: Copy device to device 2048" + stream,
-                                             "hipMemcpyAsync: Copy device to host 4096" + stream});
+            expected.insert(
+                expected.end(),
+                {fmt::format("hipLaunchKernel: put 0 on {}/0", device), "hipMemsetAsync: Fill 1024" + stream,
+                 "hipLaunchKernel: put 0" + stream, "hipMemcpyAsync: Copy device to device 2048" + stream,
+                 "hipMemcpyAsync: Copy device to host 4096" + stream});
         }
         EXPECT_EQ(deviceWork(recording), expected) << timing;
         EXPECT_EQ(recording.untimed(EventKind::Kernel) + recording.untimed(EventKind::Copy), 0) << timing;
@@ -250,16 +260,18 @@ TEST_P(Api, DumpsAllThatALaunchCanReach) {
 
     expectReplays(recording);
     EXPECT_THAT(trace.sourceFiles(), testing::Contains(testing::Key(testing::EndsWith("programs/api.hip"))));
-    EXPECT_THAT(recording.events(EventKind::Copy), testing::SizeIs(4)) << "The dump's own copies are left out.";
+    EXPECT_THAT(recording.events(EventKind::Copy), testing::SizeIs(4))
+        << "The dump's own copies are left out.";
     EXPECT_TRUE(recording.calls("hipLaunchKernel").at(0).has(EventFlags::Disturbed));
 }
 
 TEST_P(Api, DumpsRegisteredManagedAndPooledMemory) {
-    const Recording recording = scenario("memory-kinds", {"--dump"});
+    const Recording recording = record({program("recorder_managed")}, {"--dump"});
     EXPECT_EQ(recording.reported("result"), 1223);
-    EXPECT_THAT(recording.arguments(1), ElementsAre(testing::ContainsRegex("mapped=host allocation .\\+8"),
-                                                    HasSubstr("registered=host"), HasSubstr("managed=managed"),
-                                                    HasSubstr("pooled=device")));
+    EXPECT_THAT(
+        recording.arguments(1),
+        ElementsAre(testing::ContainsRegex("mapped=host allocation .\\+8"), HasSubstr("registered=host"),
+                    HasSubstr("managed=managed"), HasSubstr("pooled=device")));
     expectReplays(recording);
     recording.trace->forEachAllocation([](const AllocationLifetime& it) {
         EXPECT_EQ(it.freed.has_value(), it.allocation.kind != MemoryKind::Managed);
@@ -267,7 +279,7 @@ TEST_P(Api, DumpsRegisteredManagedAndPooledMemory) {
 }
 
 TEST_P(Api, DumpsAnArrayThatSpansTwoMappings) {
-    if (!runtimeHas("hipMemAddressReserve") || !runtimeHas("hipGetProcAddress")) {
+    if (!runtimeHas("hsa_amd_vmem_map")) {
         GTEST_SKIP() << "This runtime does not implement virtual memory.";
     }
     expectReplays(scenario("mappings", {"--dump"}));
@@ -280,13 +292,15 @@ TEST_P(Api, DoesNotDeadlockOnAKernelThatWaitsForTheHost) {
     EXPECT_THAT(recording.run.err, HasSubstr("Launch 0 is still running"));
     EXPECT_FALSE(trace.dumpOf(trace.launch(0)).value().regions.at(0).after);
     EXPECT_THAT(trace.dumpOf(trace.launch(1)).value().skipped, HasSubstr("may be waiting for the host"));
-    EXPECT_THAT(trace.warnings(), ElementsAre(HasSubstr("LANESCOPE_DUMP_WAIT"), HasSubstr("1 launch could not")));
+    EXPECT_THAT(trace.warnings(),
+                ElementsAre(HasSubstr("LANESCOPE_DUMP_WAIT"), HasSubstr("1 launch could not")));
 }
 
 TEST_P(Api, TakesCodeFromTheBundleWhereTheLoaderIsNotSeen) {
     // With the HSA runtime ahead of it, the recorder interposes none of that.
     const Recording recording =
-        record({"sh", "-c", R"(LD_PRELOAD="${LD_PRELOAD#*:}:${LD_PRELOAD%%:*}" exec "$0" basic)", program("recorder_api")},
+        record({"sh", "-c", R"(LD_PRELOAD="${LD_PRELOAD#*:}:${LD_PRELOAD%%:*}" exec "$0" basic)",
+                program("recorder_api")},
                {"--dump"});
     const Trace& trace = *recording.trace;
     EXPECT_EQ(trace.codeObject(trace.kernel(trace.launch(0).kernel).codeObject)->loadAddress, 0);

@@ -59,11 +59,13 @@ std::vector<int> launchesByProcess(const Recording& recording) {
 
 TEST_P(Guest, KeepsEveryLaunchOfAProgramThatDies) {
     for (const int signal : {SIGKILL, SIGSEGV, 0}) {
-        const Recording recording = record(scenario("die", std::to_string(signal)), {}, {}, signal ? 128 + signal : 3);
+        const Recording recording =
+            record(scenario("die", std::to_string(signal)), {}, {}, signal ? 128 + signal : 3);
         EXPECT_EQ(launchValues(recording), countsTo({50}));
         EXPECT_EQ(recording.events(EventKind::Kernel).size(), 50);
         EXPECT_EQ(recording.callNames().back(), "hipDeviceSynchronize");
-        EXPECT_EQ(toText(recording.trace->info().ending), signal ? "signal " + std::to_string(signal) : "exit 3");
+        EXPECT_EQ(toText(recording.trace->info().ending),
+                  signal ? "signal " + std::to_string(signal) : "exit 3");
     }
 }
 
@@ -138,13 +140,13 @@ TEST_P(Guest, DumpsTheLaunchesOfEightThreads) {
 TEST_P(Guest, RecordsARuntimeThatIsLoadedLate) {
     for (const char* lookup : {"dlsym", "hipGetProcAddress"}) {
         if (!runtimeHas(lookup)) continue;
-        const Recording recording =
-            record({buildPath("tests/programs/recorder_late_loader"), runtimeLibrary(), moduleFile(), lookup});
+        const Recording recording = record(
+            {buildPath("tests/programs/recorder_late_loader"), runtimeLibrary(), moduleFile(), lookup});
         EXPECT_EQ(recording.reported("result"), 42);
         Strings calls = recording.callNames();
         std::erase(calls, "hipGetProcAddress");
-        EXPECT_THAT(calls, ElementsAre("hipMalloc", "hipModuleLoad", "hipModuleGetFunction", "hipModuleLaunchKernel",
-                                       "hipModuleLaunchKernel", "hipMemcpyDtoH"));
+        EXPECT_THAT(calls, ElementsAre("hipMalloc", "hipModuleLoad", "hipModuleGetFunction",
+                                       "hipModuleLaunchKernel", "hipModuleLaunchKernel", "hipMemcpyDtoH"));
         ASSERT_EQ(recording.trace->launchCount(), 2);
         EXPECT_THAT(recording.arguments(1).at(2), HasSubstr("0x00000029"));
         EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
@@ -159,6 +161,16 @@ TEST_P(Guest, ServesTheProgramsOwnTracer) {
     EXPECT_EQ(recording.events(EventKind::Kernel).size(), 7);
     EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
     EXPECT_EQ(recording.trace->info().timing, TimingSource::Activity);
+}
+
+TEST_P(Guest, ATracerOfCallsSeesWhatItSeesAloneAndItsIdsStillLink) {
+    if (GetParam() != "rocm6") GTEST_SKIP() << "The program's tracer knows the layout of ROCm 6.3 alone.";
+    const Recording recording = record(scenario("own-tracer", "calls"), {"--dump"});
+    EXPECT_GT(recording.reported("callbacks"), 0);
+    EXPECT_EQ(recording.run.out,
+              runLanescope({"emulate", "--", program("recorder_guest"), "own-tracer", "calls"}).out);
+    EXPECT_EQ(recording.events(EventKind::Kernel).size(), 7);
+    EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
 }
 
 TEST_P(Guest, KeepsKernelsWithImpossibleOrMissingTimesUntimed) {

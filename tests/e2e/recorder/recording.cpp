@@ -61,7 +61,8 @@ Strings Recording::callNames() const {
 
 Strings Recording::values(const PlacedEvent& call) const {
     Strings texts;
-    for (const NamedValue& value : trace->details(call.id).values) texts.push_back(value.field.name + '=' + value.text);
+    for (const NamedValue& value : trace->details(call.id).values)
+        texts.push_back(value.field.name + '=' + value.text);
     return texts;
 }
 
@@ -82,7 +83,8 @@ std::vector<TrackId> Recording::tracks(TrackKind kind) const {
 }
 
 std::size_t Recording::untimed(EventKind kind) const {
-    return std::ranges::count_if(events(kind), [](const Event& event) { return event.has(EventFlags::Untimed); });
+    return std::ranges::count_if(events(kind),
+                                 [](const Event& event) { return event.has(EventFlags::Untimed); });
 }
 
 ProcessResult RecorderTest::run(const Strings& command, const Strings& flags, Strings environment) const {

@@ -25,7 +25,8 @@ using testing::ThrowsMessage;
 class Program {
 public:
     explicit Program(const std::string& folder) : m_spool(ProcessSpool::create(folder)) {
-        store(FunctionRecord{.id = 1, .name = "launch", .parameters = {{"n", "int", {.size = 8}}}, .argumentBytes = 8});
+        store(FunctionRecord{
+            .id = 1, .name = "launch", .parameters = {{"n", "int", {.size = 8}}}, .argumentBytes = 8});
         store(KernelRecord{.id = 1, .mangledName = "_Z1kv", .problem = "It has no code."});
         store(StreamRecord{.id = 1});
         store(TimingRecord{TimingSource::Activity});
@@ -113,7 +114,8 @@ TEST_F(Collecting, RecoversEachRecordOnceFromTheMiddleOfARun) {
     EXPECT_GT(openTrace(m_partial)->launchCount(), 0);
     program->store(CallExitRecord{});
     program->finishKernel(kLaunches);
-    EXPECT_THAT([&] { recoverCapture(m_partial, m_partial); }, ThrowsMessage<Error>(HasSubstr("still running")));
+    EXPECT_THAT([&] { recoverCapture(m_partial, m_partial); },
+                ThrowsMessage<Error>(HasSubstr("still running")));
     program.reset();
 
     ASSERT_TRUE(canRecoverCapture(m_partial));
@@ -133,11 +135,14 @@ TEST_F(Collecting, AStrangersPartialFileTouchesNothing) {
     fs::permissions(lookalike, fs::perms::owner_all);
     m_spools.write("lanescope-spool-mine/precious", "text");
     fs::create_directory_symlink(realSpool, m_spools / "lanescope-spool-link");
-    const auto countFiles = [&] { return std::distance(fs::recursive_directory_iterator(m_spools.path()), {}); };
+    const auto countFiles = [&] {
+        return std::distance(fs::recursive_directory_iterator(m_spools.path()), {});
+    };
     const auto filesBefore = countFiles();
 
-    for (const std::string& target : {realSpool, realSpool + "/..", lookalike.string(), m_spools.path().string(),
-                                      (m_spools / "lanescope-spool-link").string()}) {
+    for (const std::string& target :
+         {realSpool, realSpool + "/..", lookalike.string(), m_spools.path().string(),
+          (m_spools / "lanescope-spool-link").string()}) {
         const fs::path forged = forgePartial(target);
         EXPECT_FALSE(canRecoverCapture(forged)) << target;
         EXPECT_THROW(recoverCapture(forged, forged), Error) << target;

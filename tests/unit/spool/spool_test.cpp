@@ -30,7 +30,9 @@ protected:
         std::filesystem::create_directory(m_folder / "blobs");
     }
 
-    std::filesystem::path file() const { return *std::filesystem::directory_iterator(m_folder / "processes"); }
+    std::filesystem::path file() const {
+        return *std::filesystem::directory_iterator(m_folder / "processes");
+    }
 
     void overwrite(std::uint64_t offset, std::uint32_t word) const {
         const UniqueFd descriptor(::open(file().c_str(), O_WRONLY));
@@ -99,7 +101,8 @@ TEST_F(Spool, ReadsEachRecordOnceWhileAThreadWritesAndChunksAreRecycled) {
     std::jthread thread([&](const std::stop_token& stop) {
         ThreadWriter writer;
         for (Time time = 0; time < kCount; ++time) {
-            while (time > readSoFar + 2 * kRecordsInAChunk && !stop.stop_requested()) std::this_thread::yield();
+            while (time > readSoFar + 2 * kRecordsInAChunk && !stop.stop_requested())
+                std::this_thread::yield();
             write(*spool, writer, time, time + 1);
         }
     });

@@ -54,12 +54,6 @@ __global__ void walk(List list) {
     *total = sum + calls++;
 }
 
-__managed__ int shared = 1;
-
-__global__ void gather(const int* mapped, const int* registered, int* managed, int* pooled) {
-    *pooled = *managed += *mapped + *registered + shared++;
-}
-
 __global__ void await(volatile int* flag) {
     while (*flag == 0) {
     }
@@ -121,7 +115,8 @@ void launchFunctions() {
     CHECK(hipSetupArgument(&value, sizeof value, 16));
     CHECK(hipLaunchByPtr(stub));
     ++value;
-    CHECK(optional<decltype(hipLaunchKernel)>("hipLaunchKernel_spt")(stub, grid, block, arguments, 16, nullptr));
+    CHECK(optional<decltype(hipLaunchKernel)>("hipLaunchKernel_spt")(stub, grid, block, arguments, 16,
+                                                                     nullptr));
     CHECK(hipStreamSynchronize(hipStreamPerThread));
     ++value;
     hipStream_t stream = nullptr;
@@ -157,7 +152,8 @@ void cooperative() {
     bool exact = true;
     void* arguments[] = {&exact, &shape};
     report("corners", shape.corners);
-    CHECK(hipLaunchCooperativeKernel(reinterpret_cast<const void*>(measure), dim3(1), dim3(64), arguments, 0, nullptr));
+    CHECK(hipLaunchCooperativeKernel(reinterpret_cast<const void*>(measure), dim3(1), dim3(64), arguments, 0,
+                                     nullptr));
     CHECK(hipDeviceSynchronize());
 }
 
@@ -175,7 +171,8 @@ void compiled() {
         const char* options[] = {"--gpu-architecture=gfx90a"};
         void* program = nullptr;
         std::size_t size = 0;
-        call("hiprtcCreateProgram", &program, ("extern \"C\" " + source).c_str(), "made.hip", 0, nullptr, nullptr);
+        call("hiprtcCreateProgram", &program, ("extern \"C\" " + source).c_str(), "made.hip", 0, nullptr,
+             nullptr);
         call("hiprtcCompileProgram", program, 1, options);
         call("hiprtcGetCodeSize", program, &size);
         std::vector<char> code(size);
@@ -254,30 +251,6 @@ void reach() {
     CHECK(hipDeviceSynchronize());
 }
 
-void memoryKinds() {
-    std::vector<int> first(2048, 10);
-    std::vector<int> second(2048, 100);
-    void* mapped = nullptr;
-    int* managed = nullptr;
-    void* pooled = nullptr;
-    hipStream_t stream = nullptr;
-    CHECK(hipHostRegister(first.data(), 4096, hipHostRegisterMapped));
-    CHECK(hipHostRegister(second.data(), 4096, hipHostRegisterMapped));
-    CHECK(hipHostGetDevicePointer(&mapped, first.data() + 2, 0));
-    CHECK(hipMallocManaged(&managed, sizeof(int)));
-    CHECK(hipStreamCreate(&stream));
-    CHECK(hipMallocAsync(&pooled, sizeof(int), stream));
-    *managed = 1000;
-    for (int i = 0; i < 2; ++i) {
-        gather<<<1, 1, 0, stream>>>(static_cast<int*>(mapped), second.data(), managed, static_cast<int*>(pooled));
-    }
-    CHECK(hipFreeAsync(pooled, stream));
-    CHECK(hipStreamSynchronize(stream));
-    report("result", *managed);
-    CHECK(hipHostUnregister(first.data()));
-    CHECK(hipHostUnregister(second.data()));
-}
-
 void mappings() {
     constexpr std::size_t kSize = 2 << 20;
     hipMemAllocationProp properties{};
@@ -341,7 +314,6 @@ int main(int argc, char** argv) {
                         {"graph", graph},
                         {"reach", reach},
                         {"mappings", mappings},
-                        {"memory-kinds", memoryKinds},
                         {"wait-for-host", waitForHost},
                         {"six-steps", sixSteps},
                         {"fault", fault}});

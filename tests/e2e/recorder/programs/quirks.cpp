@@ -58,7 +58,8 @@ extern "C" [[gnu::visibility("default")]] void hipRegisterTracerCallback(Tracer*
 
 using Tracer = void(std::uint32_t operation, void* record, void* argument);
 
-extern "C" [[gnu::visibility("default")]] void hipInitActivityCallback(void* ids, Tracer* callback, void* argument) {
+extern "C" [[gnu::visibility("default")]] void hipInitActivityCallback(void* ids, Tracer* callback,
+                                                                       void* argument) {
     static Tracer* tracer;
     tracer = callback;
     Tracer* const spoiler = [](std::uint32_t operation, void* record, void* given) {
