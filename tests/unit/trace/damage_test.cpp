@@ -83,12 +83,13 @@ std::string withOneFalseField(const std::string& message, std::mt19937_64& rando
         protozero::pbf_writer out(changed);
         std::size_t untilChosen = random() % (count + 1);
         for (protozero::pbf_reader fields(message); fields.next(); --untilChosen) {
+            const std::uint32_t tag = fields.tag();
             if (fields.wire_type() == protozero::pbf_wire_type::varint) {
                 const std::uint64_t stored = fields.get_uint64();
-                out.add_uint64(fields.tag(), untilChosen == 0 ? number : stored);
+                out.add_uint64(tag, untilChosen == 0 ? number : stored);
             } else if (fields.wire_type() == protozero::pbf_wire_type::length_delimited) {
                 const std::string stored = fields.get_bytes();
-                out.add_bytes(fields.tag(), untilChosen == 0 ? withOneFalseField(stored, random) : stored);
+                out.add_bytes(tag, untilChosen == 0 ? withOneFalseField(stored, random) : stored);
             } else {
                 fields.skip();
             }
