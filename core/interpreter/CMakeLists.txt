@@ -15,4 +15,4 @@ lanescope_library(interpreter
 # Results must not depend on whether the host can fuse a multiply and an add. The other flags change no result,
 # and let loops over lanes be vectorised.
 target_compile_options(lanescope_interpreter PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
-                       $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic -fpeel-loops>)
+                       $<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize -fpeel-loops>)
