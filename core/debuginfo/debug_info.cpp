@@ -186,8 +186,8 @@ std::optional<SourceLocation> DebugInfo::blame(std::uint64_t address,
                                                const std::vector<std::uint64_t>& returnAddresses) const {
     const Frame innermost = m_tables->frameWithLineAt(address);
     if (!innermost.isRuntime && innermost.line != 0) return m_tables->locationOf(innermost);
-    for (auto after = returnAddresses.rbegin(); after != returnAddresses.rend(); ++after) {
-        const Frame caller = m_tables->frameWithLineAt(*after - 1);
+    for (std::size_t depth = returnAddresses.size(); depth-- > 0;) {
+        const Frame caller = m_tables->frameWithLineAt(returnAddresses[depth] - 1);
         if (!caller.isRuntime && caller.line != 0) return m_tables->locationOf(caller);
     }
     return m_tables->locationOf(innermost);

@@ -3,6 +3,7 @@
 #include <llvm/DebugInfo/DWARF/DWARFDie.h>
 #include <llvm/DebugInfo/DWARF/DWARFFormValue.h>
 
+#include <algorithm>
 #include <map>
 
 #include "core/debuginfo/known_types.h"
@@ -130,11 +131,12 @@ private:
     TypePtr convertArray(const DWARFDie& die, unsigned depth) {
         TypePtr type = read(typeOf(die), depth);
         const std::string elementName = type->name;
-        const std::vector<std::uint64_t> extents = extentsOf(die);
+        std::vector<std::uint64_t> extents = extentsOf(die);
+        std::ranges::reverse(extents);
         std::string suffix;
-        for (auto extent = extents.rbegin(); extent != extents.rend(); ++extent) {
-            suffix.insert(0, '[' + std::to_string(*extent) + ']');
-            type = makeArray(elementName + suffix, type, *extent);
+        for (const std::uint64_t extent : extents) {
+            suffix.insert(0, '[' + std::to_string(extent) + ']');
+            type = makeArray(elementName + suffix, type, extent);
         }
         return type;
     }
@@ -155,7 +157,7 @@ private:
                   numberOf(die, DW_AT_byte_size)};
         // Clang leaves out the definition of a class whose constructors are emitted elsewhere.
         const bool declaredOnly = die.find(DW_AT_declaration).has_value();
-        const TypePtr known = convertLibraryRecord(die, type.name, depth);
+        TypePtr known = convertLibraryRecord(die, type.name, depth);
         if (known && (declaredOnly || known->size <= type.size)) return known;
         if (declaredOnly) return makeType(Kind::Opaque, type.name, type.size);
 

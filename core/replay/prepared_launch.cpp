@@ -152,8 +152,9 @@ void PreparedLaunch::map(const Pages& copy, interpreter::AddressMap& addresses) 
                        .label = segment.writable ? "the device globals" : "the kernel's code and constants"});
     }
     // With other code a variable has two addresses, since saved pointers hold the recorded one.
-    for (auto region = m_regions.rbegin(); region != m_regions.rend(); ++region) {
-        const Allocation& allocation = region->saved->allocation;
+    // The highest goes first, so that none is widened into the next.
+    for (std::size_t i = m_regions.size(); i-- > 0;) {
+        const Allocation& allocation = m_regions[i].saved->allocation;
         if (!runsOtherCode() && isInRecordedCode(allocation)) continue;
         // Compilers widen loads to whole words.
         std::uint64_t size = allocation.size;
@@ -163,7 +164,7 @@ void PreparedLaunch::map(const Pages& copy, interpreter::AddressMap& addresses) 
         }
         addresses.map({.address = allocation.address,
                        .size = size,
-                       .host = host + region->offset,
+                       .host = host + m_regions[i].offset,
                        .label = describeAllocation(allocation)});
     }
 }

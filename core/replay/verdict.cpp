@@ -63,9 +63,8 @@ std::optional<std::string_view> missingInput(const LaunchRun& run) {
 }
 
 std::string describePlace(const KernelCode& code, const Fault& fault) {
-    std::vector<std::uint64_t> returnAddresses;
-    for (const std::uint64_t address : fault.callStack)
-        returnAddresses.push_back(address - code.loadAddress());
+    std::vector<std::uint64_t> returnAddresses = fault.callStack;
+    for (std::uint64_t& address : returnAddresses) address -= code.loadAddress();
     const auto location = code.debugInfo().blame(fault.pc - code.loadAddress(), returnAddresses);
     return fmt::format("at {}, in work-group ({},{},{}), wave {}, lane {}",
                        location ? toText(*location) : fmt::format("'{}'", fault.instruction), fault.group.x,
