@@ -40,7 +40,7 @@ __global__ void stray(int* out) {
 // Each work-group waits for the one before it.
 __global__ void relay(int* out) {
     while (atomicAdd(&out[0], 0) != static_cast<int>(blockIdx.x)) {
-    }                       // WAIT
+    }
     atomicAdd(&out[0], 1);  // PASSED
 }
 
