@@ -23,7 +23,7 @@ void moveBytes(const Copy& copy) {
 
 void CopyEngine::submit(std::vector<Copy> pieces) {
     const std::scoped_lock lock(m_mutex);
-    if (!m_thread.joinable()) m_thread = startThread("gpu-copies", [this](const auto& stop) { run(stop); });
+    if (!m_thread) m_thread.emplace("gpu-copies", [this](const auto& stop) { run(stop); });
     std::ranges::move(pieces, std::back_inserter(m_copies));
     m_submitted.notify_one();
 }

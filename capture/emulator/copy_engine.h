@@ -3,11 +3,12 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <thread>
+#include <optional>
 #include <vector>
 
 #include "capture/emulator/memory.h"
 #include "capture/emulator/signals.h"
+#include "capture/emulator/worker.h"
 
 namespace lanescope::emulator {
 
@@ -43,7 +44,7 @@ private:
     std::mutex m_mutex;
     std::condition_variable_any m_submitted;
     std::deque<Copy> m_copies;
-    std::jthread m_thread;
+    std::optional<Worker> m_thread;
 };
 
 }  // namespace lanescope::emulator

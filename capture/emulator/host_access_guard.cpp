@@ -17,7 +17,8 @@ struct sigaction previousAction;
 /// The faulting thread runs the program's code and holds no lock of ours, but it may be inside malloc.
 void explain(std::uint64_t address) {
     const RegionPtr region = guardedMemory->find(address);
-    if (!region) return;
+    const bool hidden = region && reinterpret_cast<std::uint64_t>(region->host) != region->address;
+    if (!hidden) return;
     std::array<char, 256> text{};
     const auto written = fmt::format_to_n(
         text.data(), text.size(),

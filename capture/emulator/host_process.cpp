@@ -6,7 +6,6 @@
 
 #include <array>
 #include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -17,21 +16,6 @@ namespace {
 
 std::atomic<bool> forkedChild = false;
 std::optional<int> childExitStatus;
-
-/// A new thread inherits the signal mask of the one that starts it.
-class AsynchronousSignalsBlocked {
-public:
-    AsynchronousSignalsBlocked() {
-        sigset_t blocked;
-        sigfillset(&blocked);
-        for (int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-        pthread_sigmask(SIG_BLOCK, &blocked, &m_previous);
-    }
-    ~AsynchronousSignalsBlocked() { pthread_sigmask(SIG_SETMASK, &m_previous, nullptr); }
-
-private:
-    sigset_t m_previous{};
-};
 
 iovec piece(std::string_view text) {
     return {const_cast<char*>(text.data()), text.size()};
@@ -56,13 +40,6 @@ void abortWith(std::string_view text) {
     }
     say(text);
     std::abort();
-}
-
-std::jthread startThread(const char* name, std::function<void(const std::stop_token&)> body) {
-    const AsynchronousSignalsBlocked blocked;
-    std::jthread thread(std::move(body));
-    pthread_setname_np(thread.native_handle(), name);
-    return thread;
 }
 
 void watchForFork() {

@@ -3,10 +3,7 @@
 // How the emulated GPU behaves as a guest in somebody else's process.
 
 #include <cstdint>
-#include <functional>
-#include <stop_token>
 #include <string_view>
-#include <thread>
 
 namespace lanescope::emulator {
 
@@ -16,9 +13,6 @@ void say(std::string_view text);
 /// Says `text` and aborts, as AMD's runtime does after a GPU fault. What the program has printed comes out
 /// first. Of several threads, only the first speaks.
 [[noreturn]] void abortWith(std::string_view text);
-
-/// Starts a thread that takes none of the program's asynchronous signals.
-std::jthread startThread(const char* name, std::function<void(const std::stop_token&)> body);
 
 /// From now on, a child made by fork() knows that it has none of our threads.
 void watchForFork();

@@ -36,8 +36,11 @@ void KernelRunner::run(const hsa_kernel_dispatch_packet_t& packet, const hsa_que
         throw Error(
             "A kernel was launched after its module had been unloaded; synchronise before unloading.");
 
-    interpreter::HostHooks hooks{.interrupt = [this](std::uint32_t) { m_signals.deliverInterrupts(); },
-                                 .realTime = timestampNow};
+    const auto interrupt = [this](std::uint32_t) {
+        m_signals.deliverInterrupts();
+        m_hostcalls.noteCall();
+    };
+    interpreter::HostHooks hooks{.interrupt = interrupt, .realTime = timestampNow};
     std::optional<interpreter::Fault> fault;
     try {
         const interpreter::Dispatch dispatch(m_memory.seenBy(code->gpu()),

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <stop_token>
 
+#include "capture/emulator/hostcall_relay.h"
 #include "capture/emulator/hsa.h"
 #include "capture/emulator/loader.h"
 #include "capture/emulator/memory.h"
@@ -14,8 +15,13 @@ namespace lanescope::emulator {
 /// Hands dispatch packets to the wave interpreter. All queues share it, and may use it at once.
 class KernelRunner {
 public:
-    KernelRunner(Memory& memory, SignalPool& signals, const Loader& loader, unsigned threads)
-        : m_memory(memory), m_signals(signals), m_loader(loader), m_scheduler(threads) {}
+    KernelRunner(Memory& memory, SignalPool& signals, HostcallRelay& hostcalls, const Loader& loader,
+                 unsigned threads)
+        : m_memory(memory),
+          m_signals(signals),
+          m_hostcalls(hostcalls),
+          m_loader(loader),
+          m_scheduler(threads) {}
 
     /// `packet` is in the queue's ring. A fault is thrown as an Error with its whole report. Throws
     /// Cancelled.
@@ -25,6 +31,7 @@ public:
 private:
     Memory& m_memory;
     SignalPool& m_signals;
+    HostcallRelay& m_hostcalls;
     const Loader& m_loader;
     interpreter::Scheduler m_scheduler;
 };

@@ -1,13 +1,16 @@
 #include "capture/emulator/managed_memory.h"
 
 #include <algorithm>
+#include <new>
 
 namespace lanescope::emulator {
 
 void ManagedMemory::announce(const Pool& pool, std::span<std::byte> range) {
     // HIP withdraws advice in the same words, and may do so for any memory.
     const auto address = reinterpret_cast<std::uint64_t>(range.data());
-    if (range.empty() || m_memory.find(address) || !isUntouched(range)) return;
+    if (range.empty() || m_memory.find(address)) return;
+    if (range.size() > m_memory.available(pool)) throw std::bad_alloc();
+    if (!isUntouched(range)) return;
     m_memory.adopt(pool, range);
     const std::scoped_lock lock(m_mutex);
     m_allocations[address].size = range.size();

@@ -27,7 +27,7 @@ public:
 
     explicit ManagedMemory(Memory& memory) : m_memory(memory) {}
 
-    /// Takes over `range` if it is a fresh mapping.
+    /// Takes over `range` if it is a fresh mapping. Throws std::bad_alloc when the pool has no room.
     void announce(const Pool& pool, std::span<std::byte> range);
     /// Frees the managed allocation that starts at `address`; false if there is none.
     bool release(std::uint64_t address);

@@ -138,6 +138,7 @@ std::uint64_t Memory::mapPin(std::span<std::byte> host, const Pool& pool, Pins& 
         map({.address = address,
              .size = host.size(),
              .host = host.data(),
+             .writable = isWritable(host.data()),
              .label = "a range of registered host memory",
              .owner = backing});
         pins.regions.push_back(find(address));

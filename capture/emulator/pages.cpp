@@ -1,10 +1,14 @@
 #include "capture/emulator/pages.h"
 
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstring>
 #include <limits>
 #include <new>
@@ -128,6 +132,15 @@ bool isUntouched(std::span<std::byte> range) {
         if ((resident[page] & 1) != 0 && std::memcmp(bytes, kZeros.data(), kPageSize) != 0) return false;
     }
     return true;
+}
+
+bool isWritable(std::byte* byte) {
+    // The kernel atomically adds zero to the word, and fails where a store would fault.
+    std::uint32_t unused = 0;
+    const std::uintptr_t word = reinterpret_cast<std::uintptr_t>(byte) & ~std::uintptr_t{3};
+    constexpr int kAddZero = FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0);
+    return syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, nullptr, word, kAddZero) >= 0 ||
+           errno != EFAULT;
 }
 
 bool isMapped(std::span<std::byte> range) {

@@ -44,6 +44,8 @@ private:
 
 /// Whether the process has pages behind all of `range`.
 bool isMapped(std::span<std::byte> range);
+/// Whether the process may write to the page that holds `byte`.
+bool isWritable(std::byte* byte);
 /// Whether `range` is mapped from a page boundary, and nothing has touched it yet.
 bool isUntouched(std::span<std::byte> range);
 

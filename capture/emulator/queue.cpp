@@ -68,11 +68,11 @@ Queue::Queue(Memory& memory, SignalPool& signals, KernelRunner& kernels, std::ui
 
     m_memory.share({m_ring.data(), size * kPacketSize}, "a queue's packets");
     m_memory.share({reinterpret_cast<std::byte*>(&m_shared), sizeof m_shared}, "a queue");
-    m_thread = startThread("gpu-queue", [this](const auto& stop) { run(stop); });
+    m_thread.emplace("gpu-queue", [this](const auto& stop) { run(stop); });
 }
 
 Queue::~Queue() {
-    m_thread = {};
+    m_thread.reset();
     m_memory.unmap(reinterpret_cast<std::uint64_t>(&m_shared));
     m_memory.unmap(reinterpret_cast<std::uint64_t>(m_ring.data()));
     m_signals.release(m_doorbell);

@@ -5,12 +5,13 @@
 
 #include <atomic>
 #include <cstdint>
-#include <thread>
+#include <optional>
 
 #include "capture/emulator/hsa.h"
 #include "capture/emulator/kernel_runner.h"
 #include "capture/emulator/memory.h"
 #include "capture/emulator/signals.h"
+#include "capture/emulator/worker.h"
 
 namespace lanescope::emulator {
 
@@ -43,7 +44,7 @@ private:
     KernelRunner& m_kernels;
     Pages m_ring;
     Signal& m_doorbell;
-    std::jthread m_thread;
+    std::optional<Worker> m_thread;
 };
 
 }  // namespace lanescope::emulator

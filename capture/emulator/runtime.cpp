@@ -43,7 +43,7 @@ Runtime* Runtime::current() {
 
 Runtime::Runtime(const Settings& settings)
     : m_memory(settings.gpuCount, settings.strict),
-      m_kernels(m_memory, m_signals, m_loader, settings.threads) {
+      m_kernels(m_memory, m_signals, m_hostcalls, m_loader, settings.threads) {
     m_agents.emplace_back();
     for (std::uint32_t node = 1; node <= settings.gpuCount; ++node)
         m_agents.emplace_back(*settings.model, node);

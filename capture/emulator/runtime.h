@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "capture/emulator/agents.h"
+#include "capture/emulator/hostcall_relay.h"
 #include "capture/emulator/loader.h"
 #include "capture/emulator/managed_memory.h"
 #include "capture/emulator/memory.h"
@@ -38,6 +39,7 @@ public:
     VirtualMemory& virtualMemory() { return m_virtualMemory; }
     SignalPool& signals() { return m_signals; }
     SignalHandlers& signalHandlers() { return m_signalHandlers; }
+    HostcallRelay& hostcalls() { return m_hostcalls; }
     Loader& loader() { return m_loader; }
 
     hsa_queue_t* createQueue(std::uint32_t size, hsa_queue_type32_t type);
@@ -52,6 +54,7 @@ private:
     VirtualMemory m_virtualMemory{m_memory};
     SignalPool m_signals{m_memory};
     SignalHandlers m_signalHandlers{m_signals};
+    HostcallRelay m_hostcalls;
     Loader m_loader{m_memory};
     KernelRunner m_kernels;
     std::deque<Agent> m_agents;

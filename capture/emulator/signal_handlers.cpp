@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "capture/emulator/host_process.h"
-
 namespace lanescope::emulator {
 namespace {
 
@@ -14,7 +12,7 @@ thread_local bool pausedHere = false;
 }  // namespace
 
 SignalHandlers::SignalHandlers(SignalPool& signals)
-    : m_signals(signals), m_thread(startThread("gpu-handlers", [this](const auto& stop) { run(stop); })) {}
+    : m_signals(signals), m_thread("gpu-handlers", [this](const auto& stop) { run(stop); }) {}
 
 void SignalHandlers::add(const Handler& handler) {
     m_signals.retain(*handler.signal);

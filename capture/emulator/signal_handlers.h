@@ -2,9 +2,9 @@
 
 #include <list>
 #include <mutex>
-#include <thread>
 
 #include "capture/emulator/signals.h"
+#include "capture/emulator/worker.h"
 
 namespace lanescope::emulator {
 
@@ -39,7 +39,7 @@ private:
     std::recursive_timed_mutex m_calling;
     std::mutex m_mutex;
     std::list<Handler> m_added;
-    std::jthread m_thread;
+    Worker m_thread;
 };
 
 }  // namespace lanescope::emulator

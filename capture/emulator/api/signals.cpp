@@ -43,6 +43,10 @@ Deadline deadlineAfter(std::uint64_t ticks) {
 hsa_signal_value_t wait(hsa_signal_t handle, SignalCondition condition, std::uint64_t timeout) {
     Signal* signal = Signal::from(handle);
     if (isForkedChild()) endForkedChild();
+    // In HIP, only the hostcall listener waits for a value to change.
+    if (condition.relation == HSA_SIGNAL_CONDITION_NE) {
+        return Runtime::current()->hostcalls().listen(*signal, condition.operand, deadlineAfter(timeout));
+    }
     hsa_signal_value_t seen = 0;
     const auto ready = [&] {
         seen = signal->value();

@@ -157,6 +157,15 @@ TEST_P(Emulator, DevicePrintfFromManyWaves) {
     EXPECT_EQ(std::multiset(lines.begin(), lines.end()), expected);
 }
 
+TEST_P(Emulator, DevicePrintfFromManyStreamsAndGpus) {
+    const ProcessResult result =
+        emulate("emulator_execution", {"print-from-streams"}, {.environment = {"LANESCOPE_EMULATOR_GPUS=2"}});
+    std::vector<std::string> expected(16, "item 0");
+    expected.emplace_back("done");
+    EXPECT_EQ(result.status, 0) << result;
+    EXPECT_EQ(linesOf(result.out), expected);
+}
+
 TEST_P(Emulator, SaysWhatItDoesNotSupport) {
     for (const auto& [name, feature] : {std::pair{"ipc", "memory shared between processes"},
                                         std::pair{"texture", "textures and surfaces"}}) {
@@ -197,6 +206,10 @@ TEST_P(Emulator, UnwrittenPointerFaultsAndEarlierOutputSurvives) {
 
 TEST_P(Emulator, UnregisteredMemoryFaults) {
     expectFault("unregistered", HasSubstr(faultLine("The store.")));
+}
+
+TEST_P(Emulator, ReadOnlyHostMemoryFaults) {
+    expectFault("read-only", AllOf(HasSubstr("read-only memory"), HasSubstr(faultLine("The store."))));
 }
 
 TEST_P(Emulator, FailedAssertionFaults) {

@@ -285,6 +285,20 @@ void printMuch() {
     HIP(hipDeviceSynchronize());
 }
 
+// Each queue has a print buffer of its own. HIP destroys the queues before it stops listening to them.
+void printFromStreams() {
+    hipStream_t streams[8];
+    for (int i = 0; i < 8; ++i) {
+        HIP(hipSetDevice(i % 2));
+        streams[i] = makeStream();
+    }
+    for (int i = 0; i < 16; ++i) {
+        HIP(hipSetDevice(i % 2));
+        chatter<<<1, 1, 0, streams[i % 8]>>>();
+        HIP(hipStreamSynchronize(streams[i % 8]));
+    }
+}
+
 void forkChildren() {
     int* number = upload<int>({0});
     for (int digit = 1; digit <= 3; ++digit) {
@@ -373,6 +387,7 @@ int main(int argc, char** argv) {
                     {"hiprtc", runtimeCompilation},
                     {"print", print},
                     {"print-much", printMuch},
+                    {"print-from-streams", printFromStreams},
                     {"fork", forkChildren},
                     {"exit-while-busy", exitWhileBusy},
                     {"idle", idle},

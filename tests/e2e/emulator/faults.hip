@@ -90,6 +90,13 @@ void unregistered() {
     finish();
 }
 
+void readOnlyMemory() {
+    void* page = mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    HIP(hipHostRegister(page, 4096, hipHostRegisterMapped));
+    storeEach<<<1, 64>>>(static_cast<int*>(page));
+    finish();
+}
+
 void peerMemory() {
     int* values = deviceArray<int>(64);
     HIP(hipSetDevice(1));
@@ -146,6 +153,7 @@ int main(int argc, char** argv) {
                     {"managed-after-free", managedAfterFree},
                     {"host-pointer", hostPointer},
                     {"unregistered", unregistered},
+                    {"read-only", readOnlyMemory},
                     {"peer-memory", peerMemory},
                     {"unwritten-pointer", unwrittenPointer},
                     {"assertion", failedAssertion},

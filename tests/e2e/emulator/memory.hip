@@ -287,6 +287,7 @@ void outOfMemory() {
     HIP(hipMemGetInfo(&after, &total));
     REQUIRE(before - after >= 64 << 20);
     REQUIRE(hipMalloc(&block, total + 1) == hipErrorOutOfMemory);
+    REQUIRE(hipMallocManaged(&block, std::size_t{1} << 45) == hipErrorOutOfMemory);
 }
 
 void severalGpus() {
