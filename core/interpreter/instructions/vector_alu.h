@@ -5,6 +5,7 @@
 // SDWA, DPP, packed forms and float modes are applied around the kernel by the handlers of
 // vector_execution.cpp.
 
+#include <cstring>
 #include <map>
 #include <string>
 
@@ -52,6 +53,36 @@ template <class T>
     }
 }
 
+/// Eight lanes' doubles, in the order that the host makes most cheaply from two rows: 0 1 4 5, 2 3 6 7.
+struct DoubleBlock {
+    static constexpr std::size_t kLanes = 8;
+    using Words = u32 __attribute__((vector_size(32)));
+
+    void load(const Row* rows, std::size_t first) {
+        Words low;
+        Words high;
+        std::memcpy(&low, &rows[0][first], sizeof low);
+        std::memcpy(&high, &rows[1][first], sizeof high);
+        const Words a = __builtin_shufflevector(low, high, 0, 8, 1, 9, 4, 12, 5, 13);
+        const Words b = __builtin_shufflevector(low, high, 2, 10, 3, 11, 6, 14, 7, 15);
+        std::memcpy(&values[0], &a, sizeof a);
+        std::memcpy(&values[4], &b, sizeof b);
+    }
+
+    void store(Row* rows, std::size_t first) const {
+        Words a;
+        Words b;
+        std::memcpy(&a, &values[0], sizeof a);
+        std::memcpy(&b, &values[4], sizeof b);
+        const Words low = __builtin_shufflevector(a, b, 0, 2, 8, 10, 4, 6, 12, 14);
+        const Words high = __builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15);
+        std::memcpy(&rows[0][first], &low, sizeof low);
+        std::memcpy(&rows[1][first], &high, sizeof high);
+    }
+
+    alignas(Words) std::array<double, kLanes> values;
+};
+
 template <class Meaning, class Indices = typename TraitsOf<Meaning>::Indices>
 struct Lanewise;
 
@@ -70,6 +101,17 @@ struct Lanewise<Meaning, std::index_sequence<I...>> {
         };
         if constexpr (Traits::kSignature.readsFlag || Traits::kSignature.writesFlag) {
             return mapLanes(flags, body);
+        } else if constexpr (Traits::kSignature.result == Type::Float64 &&
+                             ((Traits::kSignature.sources[I] == Type::Float64) && ...)) {
+            for (std::size_t first = 0; first < kMaxLanes; first += DoubleBlock::kLanes) {
+                std::array<DoubleBlock, sizeof...(I)> sources;
+                (sources[I].load(I == 0 ? a : I == 1 ? b : c, first), ...);
+                DoubleBlock block;
+                for (std::size_t i = 0; i < DoubleBlock::kLanes; ++i)
+                    block.values[i] = Meaning{}(sources[I].values[i]...);
+                block.store(result, first);
+            }
+            return 0;
         } else {
             LANESCOPE_INDEPENDENT_LANES
             for (std::size_t lane = 0; lane < kMaxLanes; ++lane) body(lane, false);
