@@ -29,7 +29,7 @@ QStringList environmentLines(const QString& text) {
 
 /// A bare name is looked for in the folder first, as people expect of a dialog, and then on PATH.
 QString programPath(const CaptureRequest& request) {
-    const QString inFolder = QDir(request.folderPath()).absoluteFilePath(withHome(request.program));
+    QString inFolder = QDir(request.folderPath()).absoluteFilePath(withHome(request.program));
     if (request.program.contains('/') || QFileInfo(inFolder).isFile()) return inFolder;
     return QStandardPaths::findExecutable(request.program,
                                           request.processEnvironment().value("PATH").split(':'));

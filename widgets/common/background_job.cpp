@@ -1,5 +1,7 @@
 #include "widgets/common/background_job.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
@@ -25,6 +27,9 @@ struct BackgroundJob::Queue {
 };
 
 BackgroundJob::BackgroundJob(QObject* parent) : QObject(parent), m_queue(std::make_unique<Queue>()) {
+    // The jobs take turns to fill one trace cache. With a heap for each thread, each heap would grow to the
+    // cache's full size.
+    [[maybe_unused]] static const int oneHeap = ::mallopt(M_ARENA_MAX, 1);
     m_queue->thread = std::jthread([this](const std::stop_token& closing) { work(closing); });
 }
 

@@ -4,6 +4,7 @@
 #include <QHeaderView>
 #include <QPainter>
 #include <QRegularExpression>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
 
 #include "widgets/common/panel.h"
@@ -149,6 +150,12 @@ void CodeView::setMarks(std::optional<int> current, std::set<int> breakpoints) {
     m_breakpoints = std::move(breakpoints);
     if (std::exchange(m_current, current) != current) revealCurrentLine();
     viewport()->update();
+}
+
+void CodeView::scrollTo(const QModelIndex& index, ScrollHint hint) {
+    const int left = horizontalScrollBar()->value();
+    QTableView::scrollTo(index, hint);
+    horizontalScrollBar()->setValue(left);
 }
 
 void CodeView::resizeEvent(QResizeEvent* event) {

@@ -31,6 +31,9 @@ public:
     std::optional<int> currentLine() const { return m_current; }
     bool hasBreakpoint(int line) const { return m_breakpoints.contains(line); }
 
+    /// Only up and down, so that a click on a long line leaves the gutter in sight.
+    void scrollTo(const QModelIndex& index, ScrollHint hint) override;
+
 signals:
     void breakpointToggled(int line);
 
