@@ -193,6 +193,16 @@ TEST_F(Capturing, ASecondStopKillsAProgramThatIgnoresTheFirst) {
     EXPECT_THAT(messageOf("events"), StartsWith("No events"));
 }
 
+TEST_F(Capturing, ClosingFinishesTheCaptureOfAProgramThatPrintsWithoutPause) {
+    record("yes", "again");
+    ASSERT_NO_FATAL_FAILURE(waitForOutput("again\nagain"));
+    EXPECT_FALSE(m_window->close());
+    waitFor([&] { return !m_window->isVisible(); });
+    reopenWindow();
+    openFile(m_scratch / "yes.lsc");
+    EXPECT_THAT(labelText("captureFacts"), HasSubstr("signal 15"));
+}
+
 TEST_F(Capturing, TheDialogNamesWhatIsWrongAndRemembersItsEntries) {
     const QDialog& dialog = openDialog();
     const auto verdictOn = [&](const char* field, const QString& text) {
