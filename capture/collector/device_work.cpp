@@ -11,6 +11,7 @@ using spool::ActivityRecord;
 
 /// Several times what a runtime's queues hold, and still within the size of a checkpoint.
 constexpr std::size_t kMaxWaiting = 1U << 17;
+constexpr std::size_t kMaxWaitingKernels = 1U << 19;
 constexpr std::size_t kMaxLingeringGraphs = 256;
 /// A device's clock is allowed to be this far from the host's.
 constexpr Time kMaxSkew = 1'000'000'000;
@@ -54,7 +55,8 @@ TrackId DeviceWork::unknownStream() {
 }
 
 DeviceWork::Work& DeviceWork::workOf(const WorkOrigin& origin) {
-    if (m_waiting.size() >= kMaxWaiting && !m_waiting.contains(origin.ticket)) {
+    while ((m_waiting.size() >= kMaxWaiting || m_waitingKernels >= kMaxWaitingKernels) &&
+           !m_waiting.empty() && !m_waiting.contains(origin.ticket)) {
         retire(m_waiting.begin());
         m_gaveUp = true;
     }
@@ -67,6 +69,7 @@ void DeviceWork::addKernel(const WorkOrigin& origin, const AnnouncedKernel& kern
     Work& work = workOf(origin);
     work.kernels.push_back({kernel});
     ++work.kernelsLeft;
+    ++m_waitingKernels;
     m_sink->noteTiming(m_timing);
 }
 
@@ -104,11 +107,14 @@ void DeviceWork::endCall(spool::Ticket ticket, bool succeeded, std::uint32_t tra
     work.callEnded = true;
     work.transfersDue = transfers;
     if (!succeeded) {
+        m_waitingKernels -= work.kernelsLeft;
         work.kernels.clear();
-        work.kernelsLeft = 0;
-        work.transfer.kind = EventKind::Other;
+        work.kernelsLeft = work.firstLeft = 0;
+        work.transferStored = true;
     }
-    if (m_timing == TimingSource::Off) return retire(entry);
+    const bool noneWillCome =
+        m_timing == TimingSource::Off || (m_timing == TimingSource::Events && work.isGraph());
+    if (noneWillCome) return retire(entry);
     retireIfDone(entry);
 }
 
@@ -152,8 +158,8 @@ void DeviceWork::matchKernel(Work& work, const ActivityRecord& activity, std::st
         return;
     }
     const std::uint64_t hash = hashName(name);
-    const auto kernel = std::ranges::find_if(
-        work.kernels, [&](const Kernel& it) { return !it.stored && it.nameHash == hash; });
+    const auto kernel = std::find_if(work.kernels.begin() + work.firstLeft, work.kernels.end(),
+                                     [&](const Kernel& it) { return !it.stored && it.nameHash == hash; });
     if (kernel == work.kernels.end()) return storeUnannounced(work, activity, name);
     storeKernel(work, static_cast<std::size_t>(kernel - work.kernels.begin()), activity);
 }
@@ -175,6 +181,8 @@ void DeviceWork::storeKernel(Work& work, std::size_t part, const ActivityRecord&
     m_sink->addDeviceWork(kernel.stream, event);
     kernel.stored = true;
     --work.kernelsLeft;
+    --m_waitingKernels;
+    while (work.firstLeft < work.kernels.size() && work.kernels[work.firstLeft].stored) ++work.firstLeft;
 }
 
 void DeviceWork::storeTransfer(Work& work, const ActivityRecord& activity) {
@@ -200,11 +208,13 @@ void DeviceWork::storeUnannounced(const Work& work, const ActivityRecord& activi
 }
 
 void DeviceWork::retireIfDone(Waiting::iterator entry) {
-    const Work& work = entry->second;
+    Work& work = entry->second;
     if (!work.callEnded || work.kernelsLeft > 0 || work.transfersSeen < work.transfersDue) return;
-    const bool isGraph = work.transfer.kind == EventKind::Other && work.transfer.stream;
-    if (isGraph && std::ranges::find(m_graphLaunches, entry->first) != m_graphLaunches.end()) return;
-    retire(entry);
+    if (!work.isGraph() || std::ranges::find(m_graphLaunches, entry->first) == m_graphLaunches.end()) {
+        return retire(entry);
+    }
+    work.kernels = std::vector<Kernel>();
+    work.firstLeft = 0;
 }
 
 void DeviceWork::retire(Waiting::iterator entry) {

@@ -60,8 +60,8 @@ public:
     void finish();
 
     auto members() {
-        return std::tie(m_process, m_timing, m_unknownStream, m_waiting, m_aliases, m_graphLaunches,
-                        m_gaveUp);
+        return std::tie(m_process, m_timing, m_unknownStream, m_waiting, m_waitingKernels, m_aliases,
+                        m_graphLaunches, m_gaveUp);
     }
 
 private:
@@ -72,20 +72,25 @@ private:
         WorkOrigin origin;
         std::vector<Kernel> kernels;
         std::uint32_t kernelsLeft = 0;
+        /// The kernels before this one are stored.
+        std::uint32_t firstLeft = 0;
         /// Records of a call with several kernels that name none. They are matched in the order of
         /// submission.
         std::vector<spool::ActivityRecord> nameless;
         AnnouncedTransfer transfer;
         std::uint32_t transfersDue = 0;
         std::uint32_t transfersSeen = 0;
+        /// Or its call failed, and so it must not be stored for want of a record.
         bool transferStored = false;
         bool callEnded = false;
         EventFlags flags = EventFlags::None;
         std::vector<std::uint64_t> aliases;
 
+        bool isGraph() const { return transfer.kind == EventKind::Other && transfer.stream; }
+
         auto members() {
-            return std::tie(origin, kernels, kernelsLeft, nameless, transfer, transfersDue, transfersSeen,
-                            transferStored, callEnded, flags, aliases);
+            return std::tie(origin, kernels, kernelsLeft, firstLeft, nameless, transfer, transfersDue,
+                            transfersSeen, transferStored, callEnded, flags, aliases);
         }
     };
     using Waiting = std::map<spool::Ticket, Work>;
@@ -105,6 +110,7 @@ private:
     TimingSource m_timing = TimingSource::Unknown;
     std::optional<TrackId> m_unknownStream;
     Waiting m_waiting;
+    std::uint64_t m_waitingKernels = 0;
     /// To tickets, or to 0 for the recorder's own work.
     std::map<std::uint64_t, spool::Ticket> m_aliases;
     /// Nobody says how many copies and fills a graph holds, so the latest launches stay waiting.

@@ -14,10 +14,20 @@ namespace {
 constinit std::mutex mutex;
 constinit std::atomic<bool> enumerationDefined[kEnumerationCount];
 
+/// A forked child that has made no call of its own yet. Should it only exit, it is not a process of the
+/// capture.
+constinit std::atomic<bool> isIdleChild = false;
+
+/// The compiler makes these calls when a program starts or ends.
+bool isImplicit(std::string_view name) {
+    return name.starts_with("__hipRegister") || name.starts_with("__hipUnregister");
+}
+
 /// A child has a spool file of its own, in which nothing is defined yet.
 void startOverInChild() {
     for (std::size_t i = 0; i < kFunctionCount; ++i) treatments[i] = Treatment::Undefined;
     for (std::atomic<bool>& defined : enumerationDefined) defined = false;
+    isIdleChild = true;
     restartTimingInChild();
     reopenGateInChild();
     mutex.unlock();
@@ -51,14 +61,12 @@ spool::ValueLayout::Place placeOf(Source source) {
 
 bool storeDefinition(Function function) {
     const FunctionInfo& info = infoOf(function);
-    const std::string_view name = info.name;
-    spool::FunctionRecord record{
-        .id = toNumber(function),
-        .name = info.name,
-        .argumentBytes = info.argumentBytes,
-        .results = info.results,
-        .excluded = isExcluded(info.name),
-        .implicit = name.starts_with("__hipRegister") || name.starts_with("__hipUnregister")};
+    spool::FunctionRecord record{.id = toNumber(function),
+                                 .name = info.name,
+                                 .argumentBytes = info.argumentBytes,
+                                 .results = info.results,
+                                 .excluded = isExcluded(info.name),
+                                 .implicit = isImplicit(info.name)};
     for (const ValueInfo& value : info.values) {
         if (!defineEnumeration(value.enumeration)) return false;
         record.parameters.push_back({value.name,
@@ -74,6 +82,8 @@ bool storeDefinition(Function function) {
 constinit std::atomic<Treatment> treatments[kFunctionCount];
 
 Treatment define(Function function) {
+    if (isIdleChild && function == Function::__hipUnregisterFatBinary) return Treatment::PassThrough;
+    isIdleChild = false;
     const spool::ErrnoGuard errnoGuard;
     Treatment treatment = Treatment::PassThrough;
     if (spool::recording()) {

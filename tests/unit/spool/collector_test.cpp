@@ -4,7 +4,9 @@
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
+#include <csignal>
 #include <random>
 
 #include "capture/spool/guest.h"
@@ -126,6 +128,49 @@ TEST_F(Collecting, RecoversEachRecordOnceFromTheMiddleOfARun) {
     EXPECT_EQ(trace->totals().byName.back().total, 10 * kLaunches);
     EXPECT_THAT(trace->warnings(), testing::IsEmpty());
     EXPECT_TRUE(fs::is_empty(m_spools.path()));
+}
+
+TEST_F(Collecting, KeepsTheSpoolForRecoveryWhenTheOutputsDiskFills) {
+    {
+        Collector collector(options());
+        Program(folderOf(collector)).launch(1, 1001);
+        rlimit original{};
+        ::getrlimit(RLIMIT_FSIZE, &original);
+        const rlimit full{fs::file_size(m_partial) + 100, original.rlim_max};
+        const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+        ::setrlimit(RLIMIT_FSIZE, &full);
+        std::string refusal;
+        try {
+            collector.finish({});
+        } catch (const Error& error) {
+            refusal = error.what();
+        }
+        ::setrlimit(RLIMIT_FSIZE, &original);
+        std::signal(SIGXFSZ, handler);
+        EXPECT_THAT(refusal, HasSubstr("out.lsc"));
+    }
+    EXPECT_FALSE(fs::exists(m_output));
+    const CollectedCapture capture = recoverCapture(m_partial, m_output);
+    EXPECT_EQ(capture.kernels, 1000);
+    EXPECT_EQ(capture.lost, 0);
+    EXPECT_THAT(openTrace(m_output)->warnings(), testing::IsEmpty());
+}
+
+TEST_F(Collecting, GivesUpWaitingForRecordsThatNeverComeAndCountsEachKernelOnce) {
+    constexpr Ticket kLaunches = 140'000;
+    Collector collector(options());
+    {
+        Program program(folderOf(collector));
+        for (Ticket ticket = 1; ticket <= kLaunches; ++ticket) {
+            program.beginLaunch(ticket);
+            program.store(CallExitRecord{});
+        }
+        program.finishKernel(1);
+        program.finishKernel(kLaunches);
+    }
+    const CollectedCapture capture = collector.finish({});
+    EXPECT_EQ(capture.kernels, kLaunches);
+    EXPECT_EQ(capture.untimed, kLaunches - 1);
 }
 
 TEST_F(Collecting, AStrangersPartialFileTouchesNothing) {

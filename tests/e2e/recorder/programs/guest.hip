@@ -50,6 +50,9 @@ void forkWorkers() {
         waitpid(worker, &status, 0);
         CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM ? 0 : 1);
     }
+    const pid_t worker = fork();
+    if (worker == 0) std::exit(0);
+    waitpid(worker, nullptr, 0);
     launchAndWait(3);
 }
 
