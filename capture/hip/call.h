@@ -7,6 +7,7 @@
 // What a function means beyond its arguments is the business of its hook (hooks.h).
 
 #include <cstdint>
+#include <type_traits>
 
 #include "capture/hip/abi.h"
 #include "capture/hip/function_info.h"
@@ -24,8 +25,8 @@ enum class Gate : std::uint8_t { None, TouchesMemory, Launches };
 class Hook {
 public:
     template <class T>
-    explicit Hook(T&& hook)
-        : m_hook(&hook), m_before(&runBefore<T>), m_after(&runAfter<T>) {  // NOLINT(*-forwarding-*)
+        requires(!std::is_same_v<std::remove_cvref_t<T>, Hook>)
+    explicit Hook(T&& hook) : m_hook(&hook), m_before(&runBefore<T>), m_after(&runAfter<T>) {
         if constexpr (requires { T::kGate; }) m_gate = T::kGate;
     }
 

@@ -145,9 +145,8 @@ private:
         };
         auto it = m_known.find(region.address);
         while (it != m_known.begin() && adjoin(std::prev(it)->second, it->second)) --it;
-        do {
-            add(it->second);
-        } while (++it != m_known.end() && adjoin(std::prev(it)->second, it->second));
+        add(it->second);
+        for (++it; it != m_known.end() && adjoin(std::prev(it)->second, it->second); ++it) add(it->second);
     }
 
     const Regions& m_known;
@@ -172,7 +171,7 @@ spool::BlobId saveContents(Dumper& dumper, const std::vector<DumpedRegion>& regi
     spool::BlobFile file(spoolFolder());
     const auto buffer = std::make_unique_for_overwrite<std::byte[]>(kPieceSize);
     for (std::size_t i = 0; i < regions.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
-        const DumpedRegion region = regions[i];
+        const DumpedRegion region{regions[i].address, regions[i].size, regions[i].kind};
         for (std::uint64_t done = 0; done < region.size;) {
             const std::span piece(buffer.get(), std::min<std::uint64_t>(kPieceSize, region.size - done));
             if (!readMemory(piece, region.address + done, region.kind)) {

@@ -81,6 +81,7 @@ std::vector<const Stream*> streamsToWaitFor() {
     auto& registry = immortal<Registry>();
     std::vector<const Stream*> streams;
     const std::lock_guard lock(registryMutex());
+    streams.reserve(registry.used.size());
     for (const auto& [key, stream] : registry.used) streams.push_back(stream);
     std::ranges::reverse(streams);
     return streams;
