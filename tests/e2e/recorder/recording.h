@@ -19,7 +19,7 @@ struct Recording {
     std::uint64_t reported(const std::string& name) const;
     /// By start, across all tracks or on one.
     std::vector<PlacedEvent> events(EventKind kind, std::optional<TrackId> track = {}) const;
-    std::vector<PlacedEvent> calls(std::string_view name) const;
+    std::vector<PlacedEvent> calls(std::string_view wanted) const;
     /// The calls that the program's author wrote, without those that register its code.
     Strings callNames() const;
     std::string name(const Event& event) const { return std::string(trace->text(event.name)); }
