@@ -5,7 +5,6 @@
 #include "app/cli/output.h"
 #include "capture/collector/collector.h"
 #include "core/base/error.h"
-#include "core/lsc/open.h"
 
 namespace lanescope::cli {
 namespace {
@@ -19,14 +18,14 @@ void sayWarningsAboutNumbering(const Trace& trace) {
 
 }  // namespace
 
-std::shared_ptr<const Trace> openCapture(const std::string& file) {
+std::shared_ptr<const Trace> openCapture(const std::string& file, const OpenOptions& options) {
     try {
         // In place: reading a file must not rename it, or replace an older capture beside it.
         if (canRecoverCapture(file)) recoverCapture(file, file);
     } catch (const Error& error) {
         say(fmt::format("The last records of '{}' could not be recovered. {}", file, error.what()));
     }
-    return openTrace(file);
+    return openTrace(file, options);
 }
 
 ChosenLaunch openLaunch(const LaunchChoice& choice) {

@@ -4,12 +4,12 @@
 #include <string>
 
 #include "app/cli/commands.h"
-#include "core/trace/trace.h"
+#include "core/lsc/open.h"
 
 namespace lanescope::cli {
 
 /// Opens a capture. One whose collector died first takes in what its spool still holds.
-std::shared_ptr<const Trace> openCapture(const std::string& file);
+std::shared_ptr<const Trace> openCapture(const std::string& file, const OpenOptions& options = {});
 
 struct ChosenLaunch {
     std::shared_ptr<const Trace> trace;

@@ -187,6 +187,7 @@ private:
         CLI::App& command = addCommand("summary", "Print a capture's totals, by kernel and by call",
                                        "run.lsc --json", [this] { return summary(m_summary); });
         command.add_option("FILE", m_summary.files, "The capture")->type_name("")->required();
+        command.add_flag("--verify", m_summary.verify, "Check every checksum, however large the file");
         addJson(command, m_summary.json);
     }
 

@@ -29,6 +29,7 @@ int emulate(const EmulateOptions& options);
 
 struct SummaryOptions {
     std::vector<std::string> files;
+    bool verify = false;
     bool json = false;
 };
 int summary(const SummaryOptions& options);

@@ -6,6 +6,7 @@
 #include "app/cli/output.h"
 #include "app/cli/run_program.h"
 #include "capture/collector/collector.h"
+#include "capture/doctor/kernel_driver.h"
 #include "capture/launcher/output_name.h"
 #include "capture/launcher/program_path.h"
 #include "core/base/text.h"
@@ -61,6 +62,9 @@ CollectorOptions collectorOptions(const RecordOptions& options) {
 
 void report(const CollectedCapture& capture, const CollectorOptions& options) {
     for (const std::string& warning : capture.warnings) say(warning);
+    const bool usedNoDevice = capture.calls > 0 && capture.kernels + capture.copies == 0;
+    if (usedNoDevice && !options.emulatedArch && amdGpuArchitectures().empty())
+        say("This machine has no AMD GPU; add --emulate to run the program on the emulated one.");
     std::string contents =
         fmt::format("{}, {}, {}", formatCount(capture.calls, "call"), formatCount(capture.kernels, "kernel"),
                     formatCount(capture.copies, "copy or fill", "copies and fills"));

@@ -128,7 +128,9 @@ std::string timeByName(const Trace& trace, EventKind kind, const std::string& ti
 int summary(const SummaryOptions& options) {
     if (options.files.size() > 1)
         throw Error("Several files cannot be summarised together; name one at a time.");
-    const auto trace = openCapture(options.files.at(0));
+    using Verify = OpenOptions::Verify;
+    const auto trace =
+        openCapture(options.files.at(0), {.verify = options.verify ? Verify::Always : Verify::SmallFiles});
     const Summary totals = summarize(*trace);
     if (options.json) {
         printJson(toJson(totals, *trace));

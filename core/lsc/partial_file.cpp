@@ -80,7 +80,12 @@ PartialFile PartialFile::create(const fs::path& output) {
 
     UniqueFd fd(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (!fd && errno == EEXIST) refuseOutput(output, fmt::format("'{}' is in the way", path.string()));
-    if (!fd) refuseOutput(output, errno == ENOENT ? "its folder does not exist" : describeErrno(errno));
+    if (!fd && errno != ENOENT) refuseOutput(output, describeErrno(errno));
+    if (!fd) {
+        // Some file systems, such as /proc, answer like a missing folder.
+        const bool hasFolder = ::access((path.parent_path() / ".").c_str(), F_OK) == 0;
+        refuseOutput(output, hasFolder ? "its folder takes no files" : "its folder does not exist");
+    }
     if (!tryLock(fd, LOCK_EX)) refuseOutput(output, kBusy);
     // A capture that was kept private stays so when it is replaced.
     if (struct stat status{}; ::stat(target.c_str(), &status) == 0)

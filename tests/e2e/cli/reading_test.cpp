@@ -38,6 +38,11 @@ protected:
 };
 INSTANTIATE_FOR_HIP_RUNTIMES(Reading);
 
+TEST_P(Reading, WithoutAGpuRecordPointsToTheEmulatedOne) {
+    if (std::filesystem::exists("/sys/class/kfd")) GTEST_SKIP() << "This machine may have an AMD GPU.";
+    EXPECT_THAT(run({"record", "--", program("cli_scale")}).err, HasSubstr("add --emulate"));
+}
+
 TEST_P(Reading, Summary) {
     record();
     json summary = runJson({"summary", "run.lsc"});
