@@ -7,7 +7,8 @@ add_library(lanescope_emulator SHARED
     host_process.cpp hostcall_relay.cpp kernel_runner.cpp loader.cpp managed_memory.cpp memory.cpp pages.cpp
     queue.cpp runtime.cpp settings.cpp signal_handlers.cpp signals.cpp virtual_memory.cpp worker.cpp
     api/copies.cpp api/executables.cpp api/loader_extension.cpp api/managed_memory.cpp api/memory.cpp
-    api/queues.cpp api/signals.cpp api/system.cpp api/unmapping.cpp api/unsupported.cpp api/virtual_memory.cpp)
+    api/queues.cpp api/recorder_support.cpp api/signals.cpp api/system.cpp api/unmapping.cpp api/unsupported.cpp
+    api/virtual_memory.cpp)
 target_include_directories(lanescope_emulator SYSTEM PRIVATE "${LANESCOPE_HSA_INCLUDE_DIR}")
 target_link_libraries(lanescope_emulator PRIVATE
     lanescope_codeobject_unpack lanescope_debuginfo lanescope_interpreter)

@@ -45,7 +45,8 @@ void KernelRunner::run(const hsa_kernel_dispatch_packet_t& packet, const hsa_que
     try {
         const interpreter::Dispatch dispatch(m_memory.seenBy(code->gpu()),
                                              settingsOf(packet, queue, index, code->gpu()), std::move(hooks));
-        fault = m_scheduler.run(dispatch, stop);
+        fault = m_inOrder ? interpreter::runInOrder(dispatch, interpreter::Order::Forward, stop)
+                          : m_scheduler.run(dispatch, stop);
     } catch (const Error& error) {
         throw Error(fmt::format("The emulated GPU could not start kernel {}. {}",
                                 kernelName(*code, packet.kernel_object), error.what()));

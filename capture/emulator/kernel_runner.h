@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <stop_token>
 
@@ -28,12 +29,16 @@ public:
     void run(const hsa_kernel_dispatch_packet_t& packet, const hsa_queue_t& queue, std::uint64_t index,
              const std::stop_token& stop);
 
+    /// Kernels that start while this is on run on one thread, in the order that a replay repeats.
+    void runInOrder(bool on) { m_inOrder = on; }
+
 private:
     Memory& m_memory;
     SignalPool& m_signals;
     HostcallRelay& m_hostcalls;
     const Loader& m_loader;
     interpreter::Scheduler m_scheduler;
+    std::atomic<bool> m_inOrder = false;
 };
 
 }  // namespace lanescope::emulator

@@ -41,6 +41,7 @@ public:
     SignalHandlers& signalHandlers() { return m_signalHandlers; }
     HostcallRelay& hostcalls() { return m_hostcalls; }
     Loader& loader() { return m_loader; }
+    KernelRunner& kernels() { return m_kernels; }
 
     hsa_queue_t* createQueue(std::uint32_t size, hsa_queue_type32_t type);
     bool hasQueue(const hsa_queue_t* queue);

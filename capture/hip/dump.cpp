@@ -1,5 +1,6 @@
 #include "capture/hip/dump.h"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include "capture/hip/dump_gate.h"
 #include "capture/hip/hooks.h"
 #include "capture/hip/hsa_loader.h"
+#include "capture/hip/runtime.h"
 #include "capture/spool/blob_file.h"
 #include "capture/spool/guest.h"
 #include "core/base/error.h"
@@ -53,6 +55,14 @@ constinit std::atomic<bool> streamWaitsForHost = false;
 
 const std::string& spoolFolder() {
     return spool::recording()->folder;
+}
+
+/// On the emulated GPU, a dumped launch runs in the order that its replay will take. So one whose result
+/// depends on the order, by a race or by atomics, is debugged as it really ran.
+void emulateInOrder(bool on) {
+    if (!spool::recording()->settings.emulated) return;
+    static void* const address = systemDlsym()(RTLD_DEFAULT, "lanescope_emulator_run_in_order");
+    if (address) reinterpret_cast<void (*)(bool)>(address)(on);
 }
 
 bool sharesMemory(const std::vector<DumpedRegion>& reachable) {
@@ -252,6 +262,7 @@ void dumpBefore(Call& call, const Kernel& kernel, const Stream& stream, ByteView
     // Stored now, it outlives a kernel that ends the program.
     spool::store(dumper.record);
     dumpingCall = call.ticket();
+    emulateInOrder(true);
 }
 
 void dumpAfter(const Call& call) {
@@ -260,6 +271,7 @@ void dumpAfter(const Call& call) {
     auto& dumper = immortal<Dumper>();
     try {
         dumper.stalled = !waitForKernel(dumper);
+        emulateInOrder(false);
         if (dumper.stalled) throw Error("it did not finish in time; set LANESCOPE_DUMP_WAIT to more seconds");
         dumper.record.after = saveContents(dumper, dumper.regions, nullptr);
     } catch (const Error& error) {
@@ -271,7 +283,7 @@ void dumpAfter(const Call& call) {
 
 void cancelDump(const Call& call) {
     Ticket ticket = call.ticket();
-    dumpingCall.compare_exchange_strong(ticket, 0);
+    if (dumpingCall.compare_exchange_strong(ticket, 0)) emulateInOrder(false);
 }
 
 void WaitForHost::after(Call& call) const {

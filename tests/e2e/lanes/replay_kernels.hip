@@ -102,10 +102,10 @@ static void check(hipError_t error) {
 }
 
 template <class T = int>
-static T* zeroes() {
+static T* zeroes(size_t bytes = 4096) {
     T* buffer = nullptr;
-    check(hipMalloc(&buffer, 4096));
-    check(hipMemset(buffer, 0, 4096));
+    check(hipMalloc(&buffer, bytes));
+    check(hipMemset(buffer, 0, bytes));
     return buffer;
 }
 
@@ -149,7 +149,7 @@ int main(int, char** argv) {
     }
     if (name == "order") {
         shape<<<dim3(2, 3, 2), dim3(5, 4, 4), 80 * sizeof(unsigned)>>>(zeroes<unsigned>());
-        ticket<<<8, 1>>>(buffer);
+        ticket<<<20000, 1>>>(zeroes(20001 * sizeof(int)));
     }
     if (name == "speak") speak<<<1, 2>>>(buffer);
     if (name == "assert") insist<<<1, 1>>>(buffer);

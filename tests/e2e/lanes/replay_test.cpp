@@ -61,6 +61,8 @@ TEST_P(Replay, TellsWhichKernelsDependOnOrder) {
     EXPECT_EQ(results[0].matches, true) << results[0].message;
     EXPECT_EQ(results[0].dependsOnOrder, false);
     EXPECT_EQ(results[1].dependsOnOrder, true);
+    // Had several threads shared the recorded launch, they would have drawn its tickets in another order.
+    EXPECT_EQ(results[1].matches, true) << results[1].message;
 }
 
 TEST_P(Replay, PrintsWhatTheRuntimePrinted) {
