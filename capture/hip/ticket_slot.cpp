@@ -1,10 +1,15 @@
 #include "capture/hip/ticket_slot.h"
 
 #include <link.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <csetjmp>
+#include <csignal>
 #include <span>
+#include <vector>
 
 #include "hip_functions.h"
 
@@ -17,8 +22,7 @@ constinit std::atomic<bool> ticketSlotFound = false;
 namespace {
 
 constexpr std::uint64_t kTelltale = 0x7e11'7a1e'c0de'51d5;
-/// The frame of a function without parameters is far smaller.
-constexpr std::size_t kMaxFrameWords = 4096;
+constexpr std::size_t kProbeStackSize = 256U << 10;
 
 /// As the platform's ABI defines it.
 struct TlsIndex {
@@ -33,13 +37,9 @@ struct TlsBlock {
     std::size_t size = 0;
 };
 
-struct Probe {
-    std::jmp_buf escape;
-    std::uint64_t* frameEnd;
-};
-
 constinit TlsIndex slotIndex;
-constinit thread_local Probe* probe = nullptr;
+/// Null outside the probe.
+constinit thread_local std::uint64_t* probeFrameEnd = nullptr;
 
 /// The thread-local storage of the library that holds `code`.
 TlsBlock tlsBlockOf(Handle code) {
@@ -63,27 +63,39 @@ TlsBlock tlsBlockOf(Handle code) {
 }
 
 /// The runtime calls it; or, should it call neither pointer, returns into it with the stack misaligned.
-[[noreturn, gnu::force_align_arg_pointer]] void escape() {
-    std::longjmp(probe->escape, 1);
+[[noreturn, gnu::force_align_arg_pointer]] void endProbe(int = 0) {
+    for (;;) ::syscall(SYS_exit, 0);
 }
 
-[[gnu::noinline]] void callProbedFunction() {
-    probe->frameEnd = static_cast<std::uint64_t*>(__builtin_frame_address(0));
+/// The signal handlers that it sets are the task's own.
+[[gnu::noinline]] int runProbeTask(void*) {
+    struct sigaction action{};
+    action.sa_handler = &endProbe;
+    sigset_t faults;
+    ::sigemptyset(&faults);
+    for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT}) {
+        ::sigaction(signal, &action, nullptr);
+        ::sigaddset(&faults, signal);
+    }
+    ::pthread_sigmask(SIG_UNBLOCK, &faults, nullptr);
+
+    probeFrameEnd = static_cast<std::uint64_t*>(__builtin_frame_address(0));
     real::hipPeekAtLastError();
-    asm volatile("");
+    endProbe();
 }
 
-[[gnu::noinline]] void runProbe() {
-    Probe state;
-    probe = &state;
-    if (setjmp(state.escape) == 0) callProbedFunction();
-    probe = nullptr;
-}
-
-std::uint64_t stackCanary() {
-    std::uint64_t canary;
-    asm("mov %%fs:0x28, %0" : "=r"(canary));
-    return canary;
+/// As in posix_spawn, the task shares this thread's memory and thread-local storage, and the thread waits.
+/// It has no exit signal, so the program's SIGCHLD handler and wait() never learn of it.
+void runProbe() {
+    std::vector<std::byte> stack(kProbeStackSize);
+    sigset_t all;
+    sigset_t original;
+    ::sigfillset(&all);
+    ::pthread_sigmask(SIG_SETMASK, &all, &original);
+    const pid_t task = ::clone(&runProbeTask, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, nullptr);
+    if (task > 0) ::waitpid(task, nullptr, __WCLONE);
+    probeFrameEnd = nullptr;
+    ::pthread_sigmask(SIG_SETMASK, &original, nullptr);
 }
 
 }  // namespace
@@ -109,18 +121,14 @@ bool probeTicketSlot() {
 }
 
 bool isProbing() {
-    return probe != nullptr;
+    return probeFrameEnd != nullptr;
 }
 
 int answerProbe(void* data) {
     auto* const first = static_cast<std::uint64_t*>(data);
-    const bool inFrame = data > __builtin_frame_address(0) && first < probe->frameEnd &&
-                         static_cast<std::size_t>(probe->frameEnd - first) < kMaxFrameWords;
+    const bool inFrame = data > __builtin_frame_address(0) && first < probeFrameEnd;
     if (!inFrame) return -1;
-    const std::uint64_t canary = stackCanary();
-    std::replace_if(
-        first + 1, probe->frameEnd, [&](std::uint64_t word) { return word != canary; },
-        reinterpret_cast<std::uintptr_t>(&escape));
+    std::fill(first + 1, probeFrameEnd, reinterpret_cast<std::uintptr_t>(&endProbe));
     *first = kTelltale;
     return 0;
 }

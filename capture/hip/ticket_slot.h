@@ -28,8 +28,11 @@ inline void setRuntimeTicket(std::uint64_t ticket) {
 
 /// Calls a harmless function of the started runtime, whose API callback has to lead to answerProbe(). That
 /// gives it a telltale correlation id and, not knowing where the two function pointers lie, fills the rest of
-/// the function's frame with one that jumps back here. The spoilt frame is never returned through, and the
-/// telltale shows which of the runtime's thread-local words is the variable.
+/// the function's frame with one that ends the probe. The telltale then shows which of the runtime's
+/// thread-local words is the variable.
+///
+/// The call is made by a short-lived task with a stack of its own. So the spoilt frame is none of the
+/// program's, and if an unknown runtime crashes on it, only the probe fails.
 bool probeTicketSlot();
 
 /// Whether this thread is inside probeTicketSlot().

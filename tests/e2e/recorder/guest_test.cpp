@@ -194,6 +194,14 @@ TEST_P(Guest, FallsBackToEventsWhenNoRecordComes) {
     EXPECT_THAT(recording.trace->warnings(), ElementsAre(HasSubstr("--timing events")));
 }
 
+TEST_P(Guest, FallsBackToEventsWhenTheRuntimeCrashesInTheProbe) {
+    if (!hasOneCallback()) GTEST_SKIP() << "Runtimes before ROCm 5.4 are not probed.";
+    const Recording recording = record({program("recorder_api"), "six-steps"}, {}, withQuirk("fragile"));
+    EXPECT_EQ(recording.events(EventKind::Kernel).size(), 6);
+    EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
+    EXPECT_EQ(recording.trace->info().timing, TimingSource::Events);
+}
+
 TEST_P(Guest, SaysThatTheProgramMadeNoGpuCall) {
     for (const Strings& command : {scenario("nothing"), Strings{"true"}}) {
         EXPECT_THAT(record(command).run.err, HasSubstr("The program made no GPU call"));

@@ -4,6 +4,7 @@
 //     notice     each record is announced with the value 1
 //     reversed   the second kernel ends before it starts, and the third gets no record
 //     silent     no record ever comes
+//     fragile    accepting an API callback crashes it
 
 #include <dlfcn.h>
 
@@ -50,7 +51,9 @@ extern "C" [[gnu::visibility("default")]] void hipRegisterTracerCallback(Tracer*
             if (has("notice")) tracer(domain, operation, reinterpret_cast<void*>(1));
             if (!spoil(operation, data)) return 0;
         }
-        return tracer(domain, operation, data);
+        const int answer = tracer(domain, operation, data);
+        if (domain == 3 && answer == 0 && has("fragile")) __builtin_trap();
+        return answer;
     });
 }
 
