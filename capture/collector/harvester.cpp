@@ -1,6 +1,7 @@
 #include "capture/collector/harvester.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "capture/spool/guest.h"
 #include "core/base/error.h"
@@ -14,6 +15,8 @@ constexpr std::size_t kBytesAtATime = 8U << 20;
 /// Few enough that the writer goes on reusing the chunks that it keeps mapped.
 constexpr std::size_t kManySpentChunks = spool::kResidentChunks / 2;
 constexpr std::uint64_t kManySpentBytes = 256U << 20;
+/// Some kernels release a process's lock only a while after they have reported its end.
+constexpr Time kLingeringLock = 500'000'000;
 
 template <class... Parts>
 void decodeState(ByteView& state, Parts&... parts) {
@@ -150,7 +153,16 @@ void Harvester::addClosingWarnings() {
     }
 }
 
+void Harvester::waitForWritersToGo() {
+    findNewProcesses();
+    const Time deadline = spool::now() + kLingeringLock;
+    for (const auto& [name, process] : m_processes) {
+        while (process.reader && !process.reader->writerIsGone() && spool::now() < deadline) ::usleep(1000);
+    }
+}
+
 CollectedCapture Harvester::finish() {
+    waitForWritersToGo();
     for (const Time horizon = spool::now(); !read(horizon);) {
         if (holdsMuch()) flush();
     }

@@ -47,6 +47,7 @@ private:
     };
 
     void findNewProcesses();
+    void waitForWritersToGo();
     void openReader(const std::string& name, Process& process, spool::ProcessReader::Positions positions);
     bool read(Process& process, Time horizon);
     void finish(Process& process);
