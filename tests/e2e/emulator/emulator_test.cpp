@@ -306,12 +306,13 @@ TEST(EmulatorLibrary, LeavesOtherProgramsAlone) {
     EXPECT_EQ(result.err, "");
 }
 
-TEST(EmulatorLibrary, ExportsOnlyHsaFunctionsAndMunmap) {
+TEST(EmulatorLibrary, ExportsOnlyItsInterface) {
     const std::vector<std::string> lines =
         linesOf(runProcess({"nm", "-D", "--defined-only", emulatorLibrary()}).out);
     EXPECT_GT(lines.size(), 89U);
     EXPECT_THAT(lines, testing::Each(testing::ContainsRegex(
-                           " (hsa_[a-z0-9_]+@@ROCR_1|munmap@@GLIBC_2.2.5|A [A-Z0-9_.]+)$")));
+                           " (hsa_[a-z0-9_]+@@ROCR_1|munmap@@GLIBC_2.2.5|"
+                           "lanescope_emulator_run_in_order@@LANESCOPE_1|A [A-Z0-9_.]+)$")));
 }
 
 TEST(EmulatorLibrary, BringsNoCppLibraryIntoTheProgram) {
