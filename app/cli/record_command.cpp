@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "app/cli/commands.h"
 #include "app/cli/output.h"
 #include "app/cli/run_program.h"
@@ -9,27 +7,23 @@
 #include "capture/doctor/kernel_driver.h"
 #include "capture/launcher/output_name.h"
 #include "capture/launcher/program_path.h"
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
 
 namespace lanescope::cli {
 namespace {
 
-bool parseNumber(std::string_view text, std::uint64_t& number) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc{} && end == text.data() + text.size();
-}
-
 /// "A-B", "A-" or "A".
 LaunchRange parseLaunchRange(std::string_view text) {
     const std::size_t dash = text.find('-');
     const std::string_view last = dash == std::string_view::npos ? text : text.substr(dash + 1);
-    LaunchRange range;
-    if (!parseNumber(text.substr(0, dash), range.first) ||
-        (!last.empty() && !parseNumber(last, range.last)) || range.first > range.last) {
+    const auto from = parseNumber(text.substr(0, dash));
+    const auto to = last.empty() ? LaunchRange().last : parseNumber(last);
+    if (!from || !to || *from > *to) {
         throw Error(
             fmt::format("'{}' is not a range of launches; write the first and the last, such as 0-9.", text));
     }
-    return range;
+    return {*from, *to};
 }
 
 TimingMode parseTiming(std::string_view text) {

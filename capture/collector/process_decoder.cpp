@@ -13,10 +13,6 @@ namespace {
 
 using namespace spool;
 
-std::string_view textOf(ByteView bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 std::uint32_t groupsFor(std::uint32_t workItems, std::uint32_t groupSize) {
     return groupSize == 0
                ? 0
@@ -235,7 +231,7 @@ bool ProcessDecoder::take(const TicketAliasRecord& alias, ByteView, const Record
 
 bool ProcessDecoder::take(const ActivityRecord& activity, ByteView rest, const Record& record) {
     if (!isValid(activity.kind, activity.direction)) return false;
-    m_work.addActivity(activity, textOf(rest), record.time);
+    m_work.addActivity(activity, asText(rest), record.time);
     return true;
 }
 
@@ -244,7 +240,7 @@ bool ProcessDecoder::take(const ActivityRecord& activity, ByteView rest, const R
 bool ProcessDecoder::take(const AllocationRecord& allocation, ByteView rest, const Record& record) {
     if (allocation.kind > MemoryKind::Global || allocation.address + allocation.size <= allocation.address)
         return false;
-    m_allocations.add(allocation, std::string(textOf(rest)), record.time);
+    m_allocations.add(allocation, std::string(asText(rest)), record.time);
     return true;
 }
 

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cstdlib>
 #include <string_view>
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
 
 namespace lanescope::emulator {
@@ -24,13 +24,12 @@ std::string_view textSetting(const char* name, std::string_view fallback) {
 std::uint32_t numberSetting(const char* name, std::uint32_t least, std::uint32_t most) {
     const std::string_view text = textSetting(name, "");
     if (text.empty()) return least;
-    std::uint32_t number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    if (error != std::errc() || end != text.end() || number < least || number > most) {
+    const auto number = parseNumber<std::uint32_t>(text);
+    if (!number || *number < least || *number > most) {
         throw Error(fmt::format("{} is \"{}\"; set it to a number from {} to {}.", name, printable(text),
                                 least, most));
     }
-    return number;
+    return *number;
 }
 
 }  // namespace

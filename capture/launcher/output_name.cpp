@@ -3,9 +3,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <charconv>
-
 #include "capture/launcher/environment.h"
+#include "core/base/parse_number.h"
 
 namespace lanescope {
 namespace {
@@ -14,10 +13,7 @@ std::optional<unsigned> rankIn(const Environment& environment) {
     // Innermost launcher first: torchrun and mpirun are themselves often started by srun.
     for (const char* name :
          {"RANK", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
-        const std::string text = environment.get(name);
-        unsigned rank = 0;
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), rank);
-        if (error == std::errc{} && end == text.data() + text.size()) return rank;
+        if (const auto rank = parseNumber<unsigned>(environment.get(name))) return rank;
     }
     return std::nullopt;
 }

@@ -30,10 +30,6 @@ T readAt(ByteView bytes, std::uint64_t offset, std::string_view what) {
     return value;
 }
 
-inline std::string_view asText(ByteView bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 /// Stops at the first byte that differs, so that it is safe on a view whose real length is unknown.
 inline bool startsWith(ByteView bytes, std::string_view magic) {
     if (bytes.size() < magic.size()) return false;

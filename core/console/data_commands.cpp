@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/console/commands.h"
 #include "core/console/context.h"
 #include "core/console/expression.h"

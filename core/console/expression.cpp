@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/console/context.h"
 #include "core/console/words.h"
 

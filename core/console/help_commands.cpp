@@ -13,7 +13,7 @@ std::string usageOf(const Command& command) {
 
 /// A line for each command that runs and whose name starts with `prefix`.
 void saySummaries(std::string_view prefix, Context& context) {
-    TextTable table(std::vector<TextTable::Column>(2));
+    TextTable table = TextTable::ofFacts();
     for (const Command& command : allCommands()) {
         if (!command.name.starts_with(prefix) || !command.run) continue;
         // The settings would crowd the main list.

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 
 namespace lanescope::console {
 namespace {
@@ -45,13 +45,6 @@ std::string_view takeWord(std::string_view& text) {
 std::string_view takeName(std::string_view& text, std::string_view extra) {
     const auto inName = [&](char c) { return isLetterOrDigit(c) || extra.find(c) != std::string_view::npos; };
     return take(text, std::ranges::find_if_not(text, inName) - text.begin());
-}
-
-std::optional<std::uint64_t> parseNumber(std::string_view text, int base) {
-    std::uint64_t number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
-    if (error != std::errc() || end != text.end()) return std::nullopt;
-    return number;
 }
 
 std::vector<IdRange> parseIds(std::string_view text, std::string_view what) {

@@ -19,9 +19,6 @@ std::string_view takeWord(std::string_view& text);
 /// Takes the letters and digits that start `text`, any of `extra` among them, and the blanks that follow.
 std::string_view takeName(std::string_view& text, std::string_view extra);
 
-/// Absent unless all of `text` is a number that fits.
-std::optional<std::uint64_t> parseNumber(std::string_view text, int base = 10);
-
 /// Both ends are included.
 struct IdRange {
     std::uint64_t first = 0;

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <optional>
 
+#include "core/base/parse_number.h"
+
 namespace lanescope::isa {
 namespace {
 
@@ -38,10 +40,9 @@ std::string_view takeToken(std::string_view& text) {
 std::optional<std::int64_t> parseInteger(std::string_view text) {
     const bool negative = removePrefix(text, "-");
     const int base = removePrefix(text, "0x") ? 16 : 10;
-    std::uint64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
-    if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-    return static_cast<std::int64_t>(negative ? 0 - value : value);
+    const auto value = parseNumber(text, base);
+    if (!value) return std::nullopt;
+    return static_cast<std::int64_t>(negative ? 0 - *value : *value);
 }
 
 std::optional<Operand> parseConstant(std::string_view text) {

@@ -18,9 +18,6 @@ namespace lanescope::lsc {
 inline ByteView asBytes(std::string_view text) {
     return std::as_bytes(std::span(text));
 }
-inline std::string_view asText(ByteView bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
 
 /// Maps a difference (modulo 2^64) to a number that is small if the difference is, and back.
 constexpr std::uint64_t zigzag(std::uint64_t difference) {
