@@ -33,7 +33,7 @@ SavedLaunch loadSavedLaunch(const std::shared_ptr<const Trace>& trace, std::uint
     const CodeObject* code = trace->codeObject(saved.kernel.codeObject);
     if (code == nullptr) throw Error(fmt::format("The capture does not hold the code of launch {}.", number));
 
-    saved.arguments = ArgumentReader(*trace).read(saved.launch);
+    saved.readArguments = [trace, launch = saved.launch] { return ArgumentReader(*trace).read(launch); };
     saved.codeObject = trace->readBlob(code->image);
     saved.loadAddress = code->loadAddress;
     saved.finished = hasFinished(*trace, saved.launch, *dump);

@@ -20,7 +20,8 @@ struct SavedLaunch {
     std::uint64_t number = 0;
     Launch launch;
     Kernel kernel;
-    LaunchArguments arguments;
+    /// Parses the debug information, so it is left until a message has to name an argument.
+    std::function<LaunchArguments()> readArguments = [] { return LaunchArguments{}; };
     Bytes codeObject;
     /// 0 if unknown.
     std::uint64_t loadAddress = 0;

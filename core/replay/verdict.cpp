@@ -43,9 +43,12 @@ std::vector<RegionDifference> compare(const LaunchRun& run, const std::stop_toke
             addDifferences(difference, offset, recorded, replayed.subspan(offset, recorded.size()));
         });
         if (difference.differingBytes == 0) continue;
-        difference.name = nameRegion(saved.arguments, difference.allocation);
         differences.push_back(std::move(difference));
     }
+    if (differences.empty()) return differences;
+    const LaunchArguments arguments = saved.readArguments();
+    for (RegionDifference& difference : differences)
+        difference.name = nameRegion(arguments, difference.allocation);
     return differences;
 }
 
@@ -109,7 +112,8 @@ ReplayResult judgeFault(const LaunchRun& run, const Fault& fault) {
     std::string details = fault.description;
     const bool wild = fault.kind == FaultKind::WildAddress;
     if (wild && fault.address) {
-        if (const auto argument = blameArgument(saved.arguments, saved.launch.arguments, *fault.address)) {
+        if (const auto argument =
+                blameArgument(saved.readArguments(), saved.launch.arguments, *fault.address)) {
             details += ' ' + *argument;
         }
     }

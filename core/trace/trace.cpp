@@ -63,9 +63,19 @@ Time clampTime(Time time) {
     return std::clamp(time, kMinTime, kMaxTime);
 }
 
+TimeRange spanOf(const Index& index) {
+    TimeRange span{kMaxTime, kMinTime};
+    for (const Sequence& sequence : index.tracks) {
+        if (sequence.root.count == 0) continue;
+        span = {std::min(span.begin, sequence.root.firstStart), std::max(span.end, sequence.root.maxEnd)};
+    }
+    return span.begin <= span.end ? span : TimeRange{0, 0};
+}
+
 }  // namespace
 
-Trace::Trace(std::unique_ptr<const TraceStore> store) : m_store(std::move(store)) {}
+Trace::Trace(std::unique_ptr<const TraceStore> store)
+    : m_store(std::move(store)), m_span(spanOf(m_store->index())) {}
 
 Trace::~Trace() = default;
 
@@ -84,12 +94,7 @@ const Totals& Trace::totals() const {
 }
 
 TimeRange Trace::span() const {
-    TimeRange span{kMaxTime, kMinTime};
-    for (const Sequence& sequence : m_store->index().tracks) {
-        if (sequence.root.count == 0) continue;
-        span = {std::min(span.begin, sequence.root.firstStart), std::max(span.end, sequence.root.maxEnd)};
-    }
-    return span.begin <= span.end ? span : TimeRange{0, 0};
+    return m_span;
 }
 
 std::string_view Trace::text(StringId id) const {

@@ -128,6 +128,7 @@ public:
 
 private:
     std::unique_ptr<const TraceStore> m_store;
+    TimeRange m_span;
 };
 
 }  // namespace lanescope

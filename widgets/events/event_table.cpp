@@ -160,7 +160,7 @@ void EventTable::slideTo(std::uint64_t first, const PageRequest& request) {
         // One more fills the part of a row that is left at the bottom.
         for (const PlacedEvent& event : list->rows(top, count + 1)) {
             rows.push_back(
-                {event, event.kind == EventKind::Call ? displayText(trace->details(event.id).result) : ""});
+                {event, event.kind == EventKind::Call ? displayText(trace->resultText(event)) : ""});
         }
         return [this, top, rows, request] {
             showPage(top, rows);
