@@ -79,7 +79,6 @@ public:
     /// Says that a Launch or a Transfer record was stored.
     void announceKernel();
     void announceTransfer() { m_announced = true; }
-    bool hasAnnouncedWork() const { return m_announced; }
     std::uint32_t kernels() const { return m_kernels; }
     /// Says that an Activity record will come, of a transfer, or of something that may be one of the kernels.
     void expectTransfer();

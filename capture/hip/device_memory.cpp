@@ -25,20 +25,13 @@ struct Registry {
     /// By their addresses on the host.
     std::map<std::uint64_t, RegisteredRange> registered;
     Regions live;
-    /// When each of those was made.
-    std::unordered_map<std::uint64_t, Time> times;
     /// By their stand-ins in the host's memory.
     std::unordered_map<Handle, Variable> variables;
 
     /// Removes those that start in the range, and are no younger than `time`.
     void remove(std::uint64_t address, std::uint64_t size, Time time) {
         for (auto it = live.lower_bound(address); it != live.end() && it->first - address < size;) {
-            if (times[it->first] > time) {
-                ++it;
-            } else {
-                times.erase(it->first);
-                it = live.erase(it);
-            }
+            it = it->second.allocated > time ? std::next(it) : live.erase(it);
         }
     }
 };
@@ -56,9 +49,8 @@ void addAllocation(spool::DumpedRegion region, bool isMapping = false) {
     const spool::DumpedRegion* stale = findRegion(registry.live, region.address);
     if (stale && region.address - stale->address < stale->size) registry.remove(stale->address, 1, kMaxTime);
     registry.remove(region.address, region.size, kMaxTime);
-    registry.times[region.address] = time;
     Region& entry = registry.live[region.address];
-    entry = {std::move(region), isMapping};
+    entry = {std::move(region), isMapping, time};
 }
 
 void removeAllocations(std::uint64_t address, std::uint64_t size, Time time) {

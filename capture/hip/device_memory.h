@@ -13,6 +13,7 @@ namespace lanescope::hip {
 struct Region : spool::DumpedRegion {
     /// It was mapped into reserved addresses, where it and its neighbours may form one array.
     bool isMapping = false;
+    Time allocated = 0;
 };
 
 /// By address. No two overlap.

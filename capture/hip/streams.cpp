@@ -57,7 +57,7 @@ const Stream* findOrDefine(Handle handle, int device) {
         record.ordinal = made != registry.ordinals.end() ? made->second : ++registry.lastOrdinal;
     }
     spool::store(record);
-    stream = new Stream{{handle, device}, record.id, record.ordinal};
+    stream = new Stream{{handle, device}, record.id};
     return stream;
 }
 

@@ -10,7 +10,6 @@ namespace lanescope::hip {
 /// Its handle is null for a device's default stream, and kPerThreadStream for a thread's own.
 struct Stream : Cached {
     std::uint32_t id = 0;
-    std::uint32_t ordinal = 0;
     /// No other thread can ask a per-thread stream whether it is idle, so it can ask this event.
     mutable std::atomic<Handle> lastEvent = nullptr;
 
