@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <cstdlib>
 
 #include "capture/emulator/foreign_code.h"
 #include "capture/emulator/host_access_guard.h"
@@ -33,6 +34,12 @@ void Runtime::start() {
         },
         [] {
             if (Runtime* forking = current()) forking->signalHandlers().resume();
+        },
+        nullptr);
+    // Set this late, it runs before HIP's own exit handlers. atexit is disabled here: see host_process.cpp.
+    on_exit(
+        [](int, void*) {
+            if (Runtime* exiting = current()) exiting->signalHandlers().drain();
         },
         nullptr);
 }

@@ -33,15 +33,27 @@ void SignalHandlers::resume() {
     if (pausedHere) m_calling.unlock();
 }
 
+void SignalHandlers::drain() {
+    std::unique_lock lock(m_mutex);
+    const std::uint64_t drain = ++m_drainsAsked;
+    m_waiter.wake();
+    m_drained.wait_for(lock, kLongestPause, [&] { return m_drainsDone >= drain; });
+}
+
 void SignalHandlers::run(const std::stop_token& stop) {
     const std::stop_callback onStop(stop, [this] { m_waiter.wake(); });
     std::list<Handler> handlers;
     while (!stop.stop_requested()) {
-        {
-            const std::scoped_lock lock(m_mutex);
-            handlers.splice(handlers.end(), m_added);
-        }
-        m_waiter.sleepUntil(callDue(handlers));
+        std::unique_lock lock(m_mutex);
+        handlers.splice(handlers.end(), m_added);
+        const std::uint64_t drains = m_drainsAsked;
+        lock.unlock();
+        const Deadline next = callDue(handlers);
+        lock.lock();
+        m_drainsDone = drains;
+        lock.unlock();
+        m_drained.notify_all();
+        m_waiter.sleepUntil(next);
     }
 }
 

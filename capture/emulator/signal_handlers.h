@@ -1,5 +1,7 @@
 #pragma once
 
+#include <condition_variable>
+#include <cstdint>
 #include <list>
 #include <mutex>
 
@@ -28,6 +30,10 @@ public:
     void pause();
     void resume();
 
+    /// For exit(). HIP takes its devices down without waiting for the handlers that release finished
+    /// commands, which then use freed memory. This waits a while for all that are running or due.
+    void drain();
+
 private:
     void run(const std::stop_token& stop);
     /// Calls the handlers that are due, and returns when to look again.
@@ -39,6 +45,9 @@ private:
     std::recursive_timed_mutex m_calling;
     std::mutex m_mutex;
     std::list<Handler> m_added;
+    std::uint64_t m_drainsAsked = 0;
+    std::uint64_t m_drainsDone = 0;
+    std::condition_variable m_drained;
     Worker m_thread;
 };
 
