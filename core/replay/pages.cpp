@@ -1,12 +1,10 @@
 #include "core/replay/pages.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 
 #include "core/base/error.h"
 #include "core/base/files.h"
@@ -22,11 +20,12 @@ namespace {
                     formatBytes(size), cause));
 }
 
-int createBacking(std::uint64_t size) {
+RandomAccessFile createBacking(std::uint64_t size) {
     const auto memory = static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-    if (size < memory / 8) return ::memfd_create("lanescope-replay", MFD_CLOEXEC);
-    const char* folder = std::getenv("TMPDIR");
-    return ::open(folder != nullptr ? folder : "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (size >= memory / 8) return RandomAccessFile::scratch();
+    UniqueFd file(::memfd_create("lanescope-replay", MFD_CLOEXEC));
+    if (!file) throwNoRoom(size);
+    return {std::move(file), "the launch's memory"};
 }
 
 }  // namespace
@@ -46,18 +45,7 @@ Pages::~Pages() {
 }
 
 Snapshot::Snapshot(std::uint64_t size) : m_size(size), m_file(createBacking(size)) {
-    if (!m_file || ::ftruncate(m_file.get(), static_cast<off_t>(size)) != 0) throwNoRoom(size);
-}
-
-void Snapshot::write(std::uint64_t offset, ByteView bytes) {
-    while (!bytes.empty()) {
-        const ssize_t written =
-            ::pwrite(m_file.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
-        if (written < 0 && errno == EINTR) continue;
-        if (written <= 0) throwNoRoom(m_size);
-        offset += written;
-        bytes = bytes.subspan(written);
-    }
+    m_file.truncate(size);
 }
 
 }  // namespace lanescope::replaying

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "core/base/bytes.h"
-#include "core/base/unique_fd.h"
+#include "core/trace/random_access_file.h"
 
 namespace lanescope::replaying {
 
@@ -35,13 +35,13 @@ public:
     explicit Snapshot(std::uint64_t size);
 
     /// Throws Error if there is no room.
-    void write(std::uint64_t offset, ByteView bytes);
+    void write(std::uint64_t offset, ByteView bytes) { m_file.write(offset, bytes); }
     /// Writing to the copy changes neither the snapshot nor other copies.
-    Pages copyOnWrite() const { return {m_size, m_file.get()}; }
+    Pages copyOnWrite() const { return {m_size, m_file.descriptor()}; }
 
 private:
     std::uint64_t m_size;
-    UniqueFd m_file;
+    RandomAccessFile m_file;
 };
 
 }  // namespace lanescope::replaying

@@ -20,6 +20,7 @@ public:
     static RandomAccessFile scratch();
 
     const std::string& description() const { return m_description; }
+    int descriptor() const { return m_fd.get(); }
     std::uint64_t size() const;
     /// Returns how much was read, which is less than asked only at the end of the file.
     std::size_t read(std::uint64_t offset, std::span<std::byte> into) const;
