@@ -254,8 +254,11 @@ private:
             const int x = m_scene.xOf(tick);
             if (x < ruler.left()) continue;
             m_painter.fillRect(x, ruler.height() / 3, 1, ruler.height(), theme().border);
-            m_painter.drawText(QRect(x + 5, 0, ruler.width(), ruler.height()), Qt::AlignVCenter,
-                               formatTimestamp(tick - origin, m_ticks.step));
+            const QString label = formatTimestamp(tick - origin, m_ticks.step);
+            const QRect room(QPoint(x + 5, 0), ruler.bottomRight());
+            // A cut number would read as another.
+            if (m_metrics.horizontalAdvance(label) <= room.width())
+                m_painter.drawText(room, Qt::AlignVCenter, label);
         }
         if (m_scene.range) paintRangeOnRuler(ruler);
         if (m_scene.pointer && m_scene.pointer->x() >= ruler.left()) {
