@@ -73,6 +73,7 @@ void restartTimingInChild() {
     sourceStored = false;
     kernelSubmitted = false;
     submitted = 0;
+    delivered = 0;
 }
 
 TimingSource timingSource() {
