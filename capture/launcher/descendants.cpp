@@ -44,7 +44,9 @@ std::vector<pid_t> livingDescendants() {
 bool usesGpuRuntime(pid_t process) {
     std::ifstream maps(fmt::format("/proc/{}/maps", process));
     for (std::string line; std::getline(maps, line);) {
-        if (line.find("/libamdhip64") != std::string::npos) return true;
+        for (const char* library : {"/libamdhip64", "/libOpenCL.so", "/libcuda.so"}) {
+            if (line.find(library) != std::string::npos) return true;
+        }
     }
     return false;
 }

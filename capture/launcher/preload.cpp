@@ -22,6 +22,23 @@ void allowAddressSanitizer(Environment& environment) {
     environment.set("ASAN_OPTIONS", "verify_asan_link_order=0" + (options.empty() ? "" : ':' + options));
 }
 
+/// An injection variable holds one library, so the user's own is passed on in `displacedTo`.
+void inject(Environment& environment, const char* variable, const char* displacedTo,
+            const fs::path& recorder) {
+    const fs::path own = environment.get(variable);
+    if (!own.empty() && own.filename() != recorder.filename()) environment.set(displacedTo, own.native());
+    environment.set(variable, recorder.native());
+}
+
+/// OpenCL's loader, CUDA's driver and NVTX each have a way in that does not depend on LD_PRELOAD.
+void offerToRuntimes(Environment& environment, const fs::path& recorder) {
+    // The last layer is the one nearest to the program.
+    const std::string layers = environment.get("OPENCL_LAYERS");
+    environment.set("OPENCL_LAYERS", (layers.empty() ? "" : layers + ':') + recorder.native());
+    inject(environment, "CUDA_INJECTION64_PATH", "LANESCOPE_DISPLACED_CUDA_INJECTION", recorder);
+    inject(environment, "NVTX_INJECTION64_PATH", "LANESCOPE_DISPLACED_NVTX_INJECTION", recorder);
+}
+
 }  // namespace
 
 void requireEmulated(const std::string& architecture) {
@@ -55,8 +72,9 @@ Preload::Preload(const Installation& installation, const Guests& guests, Environ
             throw Error(fmt::format("'{}' is missing; build Lanescope again, or copy its whole folder.",
                                     library.string()));
         }
-        if (!list.empty()) list += ':';
-        list += prefix / library.lexically_relative(installation.prefix());
+        const fs::path reachable = prefix / library.lexically_relative(installation.prefix());
+        if (guests.recorder && list.empty()) offerToRuntimes(environment, reachable);
+        list += (list.empty() ? "" : ":") + reachable.native();
     }
     if (const std::string own = environment.get("LD_PRELOAD"); !own.empty()) list += ':' + own;
     environment.set("LD_PRELOAD", list);
