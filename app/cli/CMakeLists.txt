@@ -1,10 +1,10 @@
 add_executable(lanescope
     args_command.cpp captures.cpp command_line.cpp doctor_command.cpp emulate_command.cpp lanes_command.cpp
-    main.cpp output.cpp prompt.cpp record_command.cpp replay_command.cpp run_program.cpp summary_command.cpp
-    window_commands.cpp)
+    main.cpp output.cpp overhead_command.cpp prompt.cpp record_command.cpp record_options.cpp
+    replay_command.cpp run_program.cpp summary_command.cpp window_commands.cpp)
 target_link_libraries(lanescope PRIVATE
     lanescope_analysis lanescope_arguments lanescope_collector lanescope_console lanescope_doctor lanescope_lanes
-    lanescope_launcher lanescope_lsc lanescope_names lanescope_replay
+    lanescope_launcher lanescope_lsc lanescope_names lanescope_overhead lanescope_replay
     CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Edit)
 # It must run on machines with an older C++ library, or none.
 target_link_options(lanescope PRIVATE -static-libstdc++ -static-libgcc)

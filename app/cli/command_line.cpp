@@ -59,6 +59,20 @@ void addLaneCommands(CLI::App& command, std::vector<std::string>& commands, cons
     command.add_option("--ex", commands, help)->type_name("COMMAND")->allow_extra_args(false);
 }
 
+void addRecordingFlags(CLI::App& command, RecordOptions& options) {
+    addFlagWithValue(command, "emulate", kDefaultEmulatedArchitecture, options.emulatedArchitecture,
+                     "Run on the emulated GPU; --emulate=ARCH names it (gfx90a)");
+    addFlagWithValue(command, "dump", "", options.dumpPattern,
+                     "Save memory before and after each launch; --dump=REGEX picks kernels by name");
+    addOptional(command, "--launches", "A-B", options.launches, "Dump only these launches of each process");
+    addOptional(command, "--exclude", "REGEX", options.excludePattern,
+                "Leave out the calls with matching names");
+    command.add_option("--timing", options.timing, "Source of device times: auto, activity, events or off")
+        ->type_name("MODE");
+    command.add_option("--spool-dir", options.spoolFolder, "Where records wait for the collector ($TMPDIR)")
+        ->type_name("DIR");
+}
+
 /// The words after a command's own options: the program to run and its arguments.
 std::vector<std::string> programOf(const CLI::App& command, const std::vector<std::string>& afterDashes) {
     std::vector<std::string> words = command.remaining();
@@ -95,6 +109,7 @@ public:
         addLanes();
         addReplay();
         addScreenshot();
+        addOverhead();
         addDoctor();
     }
 
@@ -103,7 +118,7 @@ public:
         const bool runsProgram = name == "record" || name == "emulate";
         const int failure = runsProgram ? status::kLauncherFailed : status::kRefused;
         try {
-            if (runsProgram) {
+            if (runsProgram || name == "overhead") {
                 setProgramAside(arguments);
             } else {
                 // GDB's spelling, which CLI11 would read as -e -x.
@@ -156,20 +171,26 @@ private:
         command.prefix_command();
         addOptional(command, "-o,--output", "OUT", m_record.output,
                     "The capture to write (capture.lsc); %p, %h and %r become process id, host and rank");
-        addFlagWithValue(command, "emulate", kDefaultEmulatedArchitecture, m_record.emulatedArchitecture,
-                         "Run on the emulated GPU; --emulate=ARCH names it (gfx90a)");
-        addFlagWithValue(command, "dump", "", m_record.dumpPattern,
-                         "Save memory before and after each launch; --dump=REGEX picks kernels by name");
-        addOptional(command, "--launches", "A-B", m_record.launches,
-                    "Dump only these launches of each process");
-        addOptional(command, "--exclude", "REGEX", m_record.excludePattern,
-                    "Leave out the calls with matching names");
+        addRecordingFlags(command, m_record);
+    }
+
+    void addOverhead() {
+        CLI::App& command = addCommand(
+            "overhead", "Run a program with and without the recorder in turn, and print the ratios",
+            "--runs 11 --peer 'nsys=nsys profile' -- ./my_program 1024", [this] {
+                m_overhead.record.command = programOf(*m_app.get_subcommand("overhead"), m_program);
+                return overhead(m_overhead);
+            });
+        command.prefix_command();
+        command.add_option("--runs", m_overhead.rounds, "How often to run it in each way (7)")
+            ->type_name("N");
         command
-            .add_option("--timing", m_record.timing, "Source of device times: auto, activity, events or off")
-            ->type_name("MODE");
-        command
-            .add_option("--spool-dir", m_record.spoolFolder, "Where records wait for the collector ($TMPDIR)")
-            ->type_name("DIR");
+            .add_option("--peer", m_overhead.peers,
+                        "Also run it behind these words, such as another profiler's")
+            ->type_name("NAME=PREFIX")
+            ->allow_extra_args(false);
+        addJson(command, m_overhead.json);
+        addRecordingFlags(command, m_overhead.record);
     }
 
     void addEmulate() {
@@ -248,6 +269,7 @@ private:
     std::vector<std::string> m_files;
     std::vector<std::string> m_program;
     RecordOptions m_record;
+    OverheadOptions m_overhead;
     EmulateOptions m_emulate{.architecture = std::string(kDefaultEmulatedArchitecture)};
     SummaryOptions m_summary;
     ArgsOptions m_args;

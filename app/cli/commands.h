@@ -21,6 +21,15 @@ struct RecordOptions {
 };
 int record(const RecordOptions& options);
 
+struct OverheadOptions {
+    RecordOptions record;
+    unsigned rounds = 7;
+    /// Each is "NAME=PREFIX".
+    std::vector<std::string> peers;
+    bool json = false;
+};
+int overhead(const OverheadOptions& options);
+
 struct EmulateOptions {
     std::vector<std::string> command;
     std::string architecture;

@@ -5,7 +5,7 @@ namespace lanescope::cli {
 
 int emulate(const EmulateOptions& options) {
     ProgramRun program(options.command, {.emulatedArchitecture = options.architecture});
-    return program.run([] { return std::chrono::hours(1); }).asShellStatus();
+    return program.run().asShellStatus();
 }
 
 }  // namespace lanescope::cli

@@ -17,7 +17,7 @@ public:
     Environment& environment() { return m_environment; }
 
     /// Runs the program, and any GPU work that it leaves in the background, to the end.
-    ExitStatus run(const ChildProcess::Tick& tick);
+    ExitStatus run(const ChildProcess::Tick& tick = [] { return std::chrono::hours(1); });
 
 private:
     HeldSignals m_signals;

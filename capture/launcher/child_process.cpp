@@ -3,12 +3,15 @@
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <utility>
 
 #include "capture/launcher/descendants.h"
 #include "capture/launcher/program_path.h"
+#include "core/base/files.h"
 
 namespace lanescope {
 namespace {
@@ -74,6 +77,19 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
                                     execArray(arguments).data(), execArray(environment.entries()).data());
     ::posix_spawnattr_destroy(&attributes);
     if (error != 0) throw startFailure(program, error);
+}
+
+ChildProcess::ChildProcess(const std::function<int()>& work, const HeldSignals& signals)
+    : m_signals(signals), m_pid(::fork()) {
+    if (m_pid < 0) throw Error("Cannot start a process: " + describeErrno(errno) + '.');
+    if (m_pid > 0) return;
+    ::pthread_sigmask(SIG_SETMASK, &signals.originalMask(), nullptr);
+    try {
+        ::_exit(work());
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+    }
+    ::_exit(125);
 }
 
 ExitStatus ChildProcess::wait(const Tick& tick) {

@@ -50,6 +50,9 @@ public:
     /// Starts the program, or throws StartError.
     ChildProcess(const std::filesystem::path& program, const std::vector<std::string>& arguments,
                  const Environment& environment, const HeldSignals& signals);
+    /// Forks a copy of this process that exits with what `work` returns, or with 125 and the message of what
+    /// it throws. Call it before starting any thread.
+    ChildProcess(const std::function<int()>& work, const HeldSignals& signals);
 
     /// Waits for the program. A second SIGTERM kills it.
     ExitStatus wait(const Tick& tick);
