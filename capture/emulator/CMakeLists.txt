@@ -5,8 +5,8 @@ find_path(LANESCOPE_HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH /opt/r
 add_library(lanescope_emulator SHARED
     agents.cpp copy_engine.cpp fault_report.cpp foreign_code.cpp gpu_model.cpp host_access_guard.cpp
     host_process.cpp hostcall_relay.cpp kernel_runner.cpp loader.cpp managed_memory.cpp memory.cpp pages.cpp
-    queue.cpp runtime.cpp settings.cpp signal_handlers.cpp signals.cpp virtual_memory.cpp worker.cpp
-    api/copies.cpp api/executables.cpp api/loader_extension.cpp api/managed_memory.cpp api/memory.cpp
+    queue.cpp runtime.cpp settings.cpp signal_handlers.cpp signals.cpp virtual_memory.cpp visible_gpus.cpp
+    worker.cpp api/copies.cpp api/executables.cpp api/loader_extension.cpp api/managed_memory.cpp api/memory.cpp
     api/queues.cpp api/recorder_support.cpp api/signals.cpp api/system.cpp api/unmapping.cpp api/unsupported.cpp
     api/virtual_memory.cpp)
 target_include_directories(lanescope_emulator SYSTEM PRIVATE "${LANESCOPE_HSA_INCLUDE_DIR}")

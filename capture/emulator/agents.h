@@ -32,7 +32,7 @@ struct Agent {
     Agent(const GpuModel& gpuModel, std::uint32_t gpuNode);
 
     bool isGpu() const { return model != nullptr; }
-    /// Its place among the GPUs, whatever HIP_VISIBLE_DEVICES says.
+    /// Its place among the machine's GPUs, whichever of them are visible.
     std::uint32_t gpuIndex() const { return node - 1; }
     /// "gfx90a:sramecc+:xnack-"
     std::string targetId() const;

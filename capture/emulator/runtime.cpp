@@ -8,6 +8,7 @@
 #include "capture/emulator/foreign_code.h"
 #include "capture/emulator/host_access_guard.h"
 #include "capture/emulator/host_process.h"
+#include "capture/emulator/visible_gpus.h"
 
 namespace lanescope::emulator {
 namespace {
@@ -26,7 +27,8 @@ void Runtime::start() {
     auto* runtime = new Runtime(settings);
     watchForFork();
     if (settings.strict) explainHostAccessFaults(runtime->memory());
-    reportForeignCode(TargetId::parse(runtime->agents().back().targetId()));
+    if (const Agent& last = runtime->agents().back(); last.isGpu())
+        reportForeignCode(TargetId::parse(last.targetId()));
     instance = runtime;
     pthread_atfork(
         [] {
@@ -52,8 +54,8 @@ Runtime::Runtime(const Settings& settings)
     : m_memory(settings.gpuCount, settings.strict),
       m_kernels(m_memory, m_signals, m_hostcalls, m_loader, settings.threads) {
     m_agents.emplace_back();
-    for (std::uint32_t node = 1; node <= settings.gpuCount; ++node)
-        m_agents.emplace_back(*settings.model, node);
+    for (const std::uint32_t gpu : visibleGpus(std::getenv("ROCR_VISIBLE_DEVICES"), settings.gpuCount))
+        m_agents.emplace_back(*settings.model, gpu + 1);
 }
 
 Agent* Runtime::findAgent(hsa_agent_t handle) {

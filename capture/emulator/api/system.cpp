@@ -9,6 +9,7 @@
 #include "capture/emulator/api/loader_extension.h"
 #include "capture/emulator/api/support.h"
 #include "capture/emulator/api/unmapping.h"
+#include "capture/emulator/visible_gpus.h"
 
 using namespace lanescope::emulator;
 
@@ -59,7 +60,7 @@ hsa_status_t gpuInfo(Agent& gpu, std::uint32_t attribute, void* value) {
     case HSA_AGENT_INFO_NAME: return answerText(value, model.processor, kNameSize);
     case HSA_AMD_AGENT_INFO_PRODUCT_NAME:
         return answerText(value, fmt::format("Lanescope emulated {}", model.processor), kNameSize);
-    case HSA_AMD_AGENT_INFO_UUID: return answerText(value, fmt::format("GPU-{:016x}", gpu.node), kUuidSize);
+    case HSA_AMD_AGENT_INFO_UUID: return answerText(value, gpuUuid(gpu.gpuIndex()), kUuidSize);
     case HSA_AGENT_INFO_DEVICE: return number(HSA_DEVICE_TYPE_GPU);
     case HSA_AGENT_INFO_FEATURE: return number(HSA_AGENT_FEATURE_KERNEL_DISPATCH);
     case HSA_AGENT_INFO_PROFILE: return number(HSA_PROFILE_BASE);

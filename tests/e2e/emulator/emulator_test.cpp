@@ -136,6 +136,25 @@ TEST_P(Emulator, VisibleDevicesSelectGpus) {
                  {.environment = {"LANESCOPE_EMULATOR_GPUS=4", "HIP_VISIBLE_DEVICES=1,3"}});
 }
 
+TEST_P(Emulator, BothVisibilityVariablesChooseAndOrderGpus) {
+    const auto expectGpus = [](std::vector<std::string> environment, std::string_view numbers) {
+        std::string expected;
+        for (const char number : numbers)
+            expected += std::string("0000:0") + number + ":00.0 000000000000000" + number + '\n';
+        environment.emplace_back("LANESCOPE_EMULATOR_GPUS=4");
+        const ProcessResult result =
+            emulate("emulator_execution", {"list-gpus"}, {.environment = environment});
+        EXPECT_EQ(result.out, expected + "done\n") << environment.front() << result;
+    };
+    expectGpus({"HIP_VISIBLE_DEVICES=2,0"}, "31");
+    expectGpus({"ROCR_VISIBLE_DEVICES=3, gpu-0000000000000002 ,3,0"}, "42");
+    expectGpus({"ROCR_VISIBLE_DEVICES=3,1,0", "HIP_VISIBLE_DEVICES=2,0"}, "14");
+    expectGpus({"ROCR_VISIBLE_DEVICES=1,GPU-00,2"}, "2");
+    expectGpus({"ROCR_VISIBLE_DEVICES=4"}, "");
+    expectPasses("emulator_memory", {"several-gpus", "2"},
+                 {.environment = {"LANESCOPE_EMULATOR_GPUS=4", "ROCR_VISIBLE_DEVICES=3,1"}});
+}
+
 TEST_P(Emulator, PeerMemoryNeedsPeerAccess) {
     const ProcessOptions twoGpus{.environment = {"LANESCOPE_EMULATOR_GPUS=2"}};
     expectPasses("emulator_memory", {"peer-access"}, twoGpus);

@@ -85,6 +85,18 @@ void raiseFromHost(int* flag) {
     __atomic_store_n(flag, 1, __ATOMIC_SEQ_CST);
 }
 
+void listGpus() {
+    int count = 0;
+    if (hipGetDeviceCount(&count) == hipErrorNoDevice) return;
+    for (int gpu = 0; gpu < count; ++gpu) {
+        char address[32] = {};
+        hipUUID uuid{};
+        HIP(hipDeviceGetPCIBusId(address, sizeof address, gpu));
+        HIP(hipDeviceGetUuid(&uuid, gpu));
+        std::printf("%s %.16s\n", address, uuid.bytes);
+    }
+}
+
 void properties() {
     int count = 0;
     HIP(hipGetDeviceCount(&count));
@@ -375,6 +387,7 @@ void makeTexture() {
 int main(int argc, char** argv) {
     return runCase(argc, argv,
                    {{"properties", properties},
+                    {"list-gpus", listGpus},
                     {"asynchronous", asynchronous},
                     {"concurrent-streams", concurrentStreams},
                     {"events-and-callbacks", eventsAndCallbacks},
