@@ -53,6 +53,21 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
 }
 
+# install_from_conda_forge PACKAGE=VERSION FOLDER FILE
+# Installs the package into a folder of the user's cache unless FILE is there already, and prints FILE's path.
+install_from_conda_forge() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/lanescope/$2
+    if [[ ! -e $prefix/$3 ]]; then
+        if ! command -v micromamba >/dev/null; then
+            say "$1 comes from conda-forge; install micromamba and run this again."
+            return 1
+        fi
+        say "Installing $1 into $prefix"
+        micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$1" >&2 || return
+    fi
+    echo "$prefix/$3"
+}
+
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
     local folder=$1 generator=()
