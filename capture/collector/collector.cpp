@@ -32,20 +32,10 @@ void checkPattern(const std::optional<std::string>& pattern, const char* flag) {
                     *pattern, flag, compiled.error()));
 }
 
-spool::TimingRequest requestFor(TimingMode mode) {
-    switch (mode) {
-    case TimingMode::Activity: return spool::TimingRequest::Activity;
-    case TimingMode::Events: return spool::TimingRequest::Events;
-    case TimingMode::Off: return spool::TimingRequest::Off;
-    case TimingMode::Auto: break;
-    }
-    return spool::TimingRequest::Auto;
-}
-
 spool::Settings settingsFor(const CollectorOptions& options) {
     checkPattern(options.dumpPattern, "--dump");
     checkPattern(options.excludePattern, "--exclude");
-    return {.timing = requestFor(options.timing),
+    return {.timing = options.timing,
             .emulated = options.emulatedArch.has_value(),
             .dump = options.dumpPattern.has_value(),
             .dumpPattern = options.dumpPattern.value_or(""),

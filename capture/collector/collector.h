@@ -16,15 +16,9 @@
 #include <utility>
 #include <vector>
 
-namespace lanescope {
+#include "capture/spool/layout.h"
 
-/// Where device times come from.
-enum class TimingMode {
-    Auto,      ///< Activity records where the runtime offers them, else events.
-    Activity,  ///< The runtime's activity records alone.
-    Events,    ///< A pair of events around each piece of device work.
-    Off,       ///< None: device work is listed, but untimed.
-};
+namespace lanescope {
 
 /// Launches of one process, counted from 0. Both ends are included.
 struct LaunchRange {
@@ -38,12 +32,26 @@ struct CollectorOptions {
     std::vector<std::string> command;
     /// The emulated GPU's architecture, or nothing on a real GPU.
     std::optional<std::string> emulatedArch;
-    TimingMode timing = TimingMode::Auto;
+    spool::TimingRequest timing = spool::TimingRequest::Auto;
     /// Dumps the launches whose demangled kernel name holds a match. An empty pattern matches them all.
     std::optional<std::string> dumpPattern;
     LaunchRange dumpRange;
     /// Leaves out the calls whose name holds a match. Their device work is still recorded.
     std::optional<std::string> excludePattern;
+    /// Also records the trivial queries that are left out by default.
+    bool allCalls = false;
+    /// Gives each launch its host call stack.
+    bool backtrace = false;
+    /// Recording starts this long after the program does.
+    std::optional<std::chrono::nanoseconds> delay;
+    /// Recording stops this long after it has started.
+    std::optional<std::chrono::nanoseconds> duration;
+    /// Records a process only while it is inside a marker range of this name.
+    std::optional<std::string> range;
+    /// Recording starts off.
+    bool paused = false;
+    /// The names of environment variables to store, besides the usual ones.
+    std::vector<std::string> variables;
     /// The folder in which the private spool is made. Empty for $TMPDIR, or else /tmp.
     std::filesystem::path spoolParent;
     /// Is given sentences that cannot wait until the end, such as why the program is held up. May be empty.

@@ -65,6 +65,7 @@ bool ProcessDecoder::dispatch(const Record& record) {
     case RecordType::Timing: return decodeAndTake<TimingRecord>(record);
     case RecordType::Notice: return decodeAndTake<NoticeRecord>(record);
     case RecordType::Warning: return decodeAndTake<WarningRecord>(record);
+    default: break;
     }
     return false;
 }

@@ -14,9 +14,11 @@
 #include <string>
 #include <string_view>
 
+#include "core/trace/call_stack.h"
 #include "core/trace/capture_info.h"
 #include "core/trace/event.h"
 #include "core/trace/launch.h"
+#include "core/trace/program.h"
 #include "core/trace/values.h"
 
 namespace lanescope {
@@ -66,13 +68,21 @@ public:
     /// Change it at any time. Each flush() stores it.
     CaptureInfo& info();
 
-    // Definitions. Equal ones get the same id, except tracks. Each call costs a hash, so keep the ids.
+    // Definitions. Equal ones get the same id, except tracks and programs. Each call costs a hash, so keep
+    // the ids.
 
     StringId intern(std::string_view text);
     EnumId addEnumeration(const Enumeration& enumeration);
     SignatureId addSignature(const Signature& signature);
     CodeObjectId addCodeObject(const CodeObject& codeObject);
     KernelId addKernel(const Kernel& kernel);
+    /// Gives it an id that no equal kernel shares, so that it can be updated.
+    KernelId addDistinctKernel(const Kernel& kernel);
+    /// Replaces all but the name of a distinct kernel, as when its code is learnt.
+    void updateKernel(KernelId id, const Kernel& kernel);
+    StackId addCallStack(const CallStack& stack);
+    ProgramId addProgram(const Program& program);
+    void updateProgram(ProgramId id, const Program& program);
     TrackId addTrack(const Track& track);
     /// Replaces a track's description, as when its name is learnt.
     void updateTrack(TrackId id, const Track& track);
@@ -98,6 +108,8 @@ public:
     /// Appends all that was added, so that it outlives this process. `state` (at most 32 MiB) comes back from
     /// readCheckpoint(): keep in it how far the spool was read, and recycle spool chunks only afterwards.
     void flush(ByteView state = {});
+    /// As flush(), for those who read the file while it grows. A builder that carries on drops this again.
+    void publish();
     /// Why writing stopped, as a sentence. Empty while all is well.
     const std::string& failure() const;
     /// Writes the index and renames the file. If a write failed, throws Error and leaves the partial file.

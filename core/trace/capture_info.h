@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/trace/ids.h"
@@ -13,6 +14,34 @@
 namespace lanescope {
 
 using Properties = std::map<std::string, std::string>;
+
+/// The keys of properties that have a meaning to Lanescope.
+namespace property {
+
+// Of a device.
+inline constexpr const char* kApi = "api";
+inline constexpr const char* kPciAddress = "pci address";
+inline constexpr const char* kDriverVersion = "driver version";
+/// The name that the program gave it.
+inline constexpr const char* kLabel = "label";
+
+/// Of a stream.
+inline constexpr const char* kHandle = "handle";
+
+// Of a process.
+/// Then the name of a library.
+inline constexpr std::string_view kVersionPrefix = "version ";
+/// Then the name of an environment variable.
+inline constexpr std::string_view kVariablePrefix = "variable ";
+/// In an unfinished capture, the start of a pause that has not ended: see Trace::pausedSince().
+inline constexpr const char* kPausedSince = "paused since";
+
+}  // namespace property
+
+enum class Api : std::uint8_t { Hip, OpenCl, Cuda };
+
+/// "HIP", "OpenCL" or "CUDA".
+std::string_view toText(Api api);
 
 /// Where the times of device work came from. Mixed: processes or launches differed.
 enum class TimingSource : std::uint8_t { Unknown, Activity, Events, Off, Mixed };
@@ -44,6 +73,8 @@ struct CaptureInfo {
     Ending ending;
     /// Records that were lost, by a cause that reads well after a count: "dropped by a full spool".
     std::map<std::string, std::uint64_t> losses;
+    /// The functions whose calls were left out, and how many there were, if they were counted.
+    std::map<std::string, std::optional<std::uint64_t>> excluded;
     /// Whole sentences.
     std::vector<std::string> warnings;
     Properties properties;
@@ -54,24 +85,28 @@ struct CaptureInfo {
 };
 
 /// A kind that a later release stored reads as Other.
-enum class TrackKind : std::uint8_t { Other, Process, Thread, Device, Stream };
+enum class TrackKind : std::uint8_t { Other, Process, Thread, Device, Stream, Markers };
+
+/// The name of the markers' track for the domain that has none.
+inline constexpr const char* kDefaultMarkerDomain = "Markers";
 
 /// Tracks form a tree. A recording has threads and devices under a process, and streams under a device.
-/// Any track may hold events.
+/// Markers lie under their thread, or under their process if they can cross threads, with a track for each
+/// domain. Any track may hold events: those of a process are its pauses.
 struct Track {
     TrackKind kind = TrackKind::Other;
     /// Added before this one.
     std::optional<TrackId> parent;
     /// The process or thread id, the device's ordinal, or the stream's ordinal (0 for the default stream).
     std::int64_t number = 0;
-    /// The program's, thread's or device's name. May be empty.
+    /// The program's, thread's, device's, stream's or marker domain's name. May be empty.
     std::string name;
     Properties properties;
 
     friend bool operator==(const Track&, const Track&) = default;
 };
 
-/// "saxpy (process 412)", "Thread 413", "Device 0: gfx90a", "Stream 2".
+/// "saxpy (process 412)", "Thread 413", "Device 0: gfx90a", "Stream 2", "Markers: NCCL".
 std::string trackTitle(const Track& track);
 
 }  // namespace lanescope

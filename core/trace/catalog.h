@@ -5,8 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/trace/call_stack.h"
 #include "core/trace/capture_info.h"
 #include "core/trace/launch.h"
+#include "core/trace/program.h"
 #include "core/trace/values.h"
 
 namespace lanescope {
@@ -22,6 +24,8 @@ struct Catalog {
     std::vector<Signature> signatures{1};
     std::vector<CodeObject> codeObjects{1};
     std::vector<Kernel> kernels{1};
+    std::vector<Program> programs{1};
+    std::vector<CallStack> stacks{1};
     std::vector<Track> tracks;
     std::map<std::string, Blob> sourceFiles;
 };

@@ -30,13 +30,27 @@ struct TimeRange {
 };
 
 /// A kind that a later release stored reads as Other.
-enum class EventKind : std::uint8_t { Other, Call, Kernel, Copy, Fill, Marker };
+enum class EventKind : std::uint8_t {
+    Other,
+    Call,
+    Kernel,
+    Copy,
+    Fill,
+    /// A range or an instant that the program named.
+    Marker,
+    /// Any other device work, such as a map or a barrier.
+    Command,
+    /// Recording was off in the process on whose track it lies.
+    Pause,
+};
+
+inline constexpr EventKind kLastEventKind = EventKind::Pause;
 
 enum class CopyDirection : std::uint8_t { Unknown, HostToDevice, DeviceToHost, DeviceToDevice, HostToHost };
 
 enum class EventFlags : std::uint16_t {
     None = 0,
-    /// The call returned an error. A not-ready poll is none.
+    /// The call returned an error, or the device work ended in one. A not-ready poll is none.
     Failed = 1 << 0,
     /// Its times are missing or impossible. It is an instant near its cause, and adds to no total of time.
     Untimed = 1 << 1,
@@ -57,7 +71,8 @@ constexpr bool hasFlag(EventFlags flags, EventFlags flag) {
 }
 
 constexpr bool isDeviceWork(EventKind kind) {
-    return kind == EventKind::Kernel || kind == EventKind::Copy || kind == EventKind::Fill;
+    return kind == EventKind::Kernel || kind == EventKind::Copy || kind == EventKind::Fill ||
+           kind == EventKind::Command;
 }
 
 /// Something that happened on a track. Events of one track may overlap or nest.
@@ -75,7 +90,7 @@ struct Event {
     SignatureId signature = SignatureId::None;
     /// Tells apart the kernels of one call, such as a graph launch.
     std::uint32_t part = 0;
-    /// A call's return code.
+    /// A call's return code, or the error of device work.
     std::int32_t result = 0;
     EventKind kind = EventKind::Other;
     CopyDirection direction = CopyDirection::Unknown;
@@ -86,7 +101,7 @@ struct Event {
     friend constexpr bool operator==(const Event&, const Event&) = default;
 };
 
-/// "call", "kernel", "copy", "fill", "marker" or "other".
+/// "call", "kernel", "copy", "fill", "marker", "command", "pause" or "other".
 std::string_view toText(EventKind kind);
 
 /// "host to device" and so on; empty for Unknown.

@@ -16,6 +16,8 @@ enum class EnumId : std::uint32_t { None };
 enum class SignatureId : std::uint32_t { None };
 enum class KernelId : std::uint32_t { None };
 enum class CodeObjectId : std::uint32_t { None };
+enum class ProgramId : std::uint32_t { None };
+enum class StackId : std::uint32_t { None };
 
 template <typename Enum>
 constexpr std::underlying_type_t<Enum> toNumber(Enum value) {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/base/text.h"
+#include "core/trace/call_stack.h"
 #include "core/trace/capture_info.h"
 #include "core/trace/launch.h"
 #include "core/trace/values.h"
@@ -48,7 +49,21 @@ std::string formatNumber(std::uint64_t bits, ValueKind kind, const Enumeration& 
     }
 }
 
+std::string formatList(ByteView bytes, ValueKind elementKind) {
+    std::string text = "[";
+    for (std::uint64_t element = 0; !bytes.empty(); bytes = bytes.subspan(sizeof element)) {
+        std::memcpy(&element, bytes.data(), sizeof element);
+        if (text.size() > 1) text += ", ";
+        text += formatNumber(element, elementKind, {});
+    }
+    return text + "]";
+}
+
 std::string formatData(ByteView bytes, ValueKind kind) {
+    if (bytes.size() % sizeof(std::uint64_t) == 0) {
+        if (kind == ValueKind::UnsignedList) return formatList(bytes, ValueKind::Unsigned);
+        if (kind == ValueKind::PointerList) return formatList(bytes, ValueKind::Pointer);
+    }
     if (kind == ValueKind::Text) return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
     if (Dim3 size; kind == ValueKind::Dim3 && bytes.size() == sizeof size) {
         std::memcpy(&size, bytes.data(), sizeof size);
@@ -78,6 +93,8 @@ std::string_view toText(EventKind kind) {
     case EventKind::Copy: return "copy";
     case EventKind::Fill: return "fill";
     case EventKind::Marker: return "marker";
+    case EventKind::Command: return "command";
+    case EventKind::Pause: return "pause";
     default: return "other";
     }
 }
@@ -108,8 +125,30 @@ std::string_view toText(MemoryKind kind) {
     case MemoryKind::Host: return "host";
     case MemoryKind::Managed: return "managed";
     case MemoryKind::Global: return "global";
+    case MemoryKind::Svm: return "svm";
+    case MemoryKind::Buffer: return "buffer";
+    case MemoryKind::SubBuffer: return "sub-buffer";
+    case MemoryKind::Image: return "image";
+    case MemoryKind::Pipe: return "pipe";
+    case MemoryKind::Array: return "array";
+    case MemoryKind::Physical: return "physical";
     default: return "unknown";
     }
+}
+
+std::string_view toText(Api api) {
+    switch (api) {
+    case Api::OpenCl: return "OpenCL";
+    case Api::Cuda: return "CUDA";
+    default: return "HIP";
+    }
+}
+
+std::string toText(const HostFrame& frame) {
+    std::string text = frame.file.empty() ? fmt::format("{}+{:#x}", frame.module, frame.offset)
+                                          : fmt::format("{}:{}", frame.file, frame.line);
+    if (!frame.function.empty()) text += fmt::format(" ({})", frame.function);
+    return text;
 }
 
 std::string toText(Ending ending) {
@@ -131,6 +170,8 @@ std::string trackTitle(const Track& track) {
                      : fmt::format("Thread {}", track.number);
     case TrackKind::Device: return fmt::format("Device {}{}{}", track.number, named ? ": " : "", track.name);
     case TrackKind::Stream: return fmt::format("Stream {}{}{}", track.number, named ? ": " : "", track.name);
+    case TrackKind::Markers:
+        return named && track.name != kDefaultMarkerDomain ? "Markers: " + track.name : "Markers";
     default: return named ? track.name : "Unknown track";
     }
 }

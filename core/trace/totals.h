@@ -28,7 +28,7 @@ struct NameTotals {
 struct Totals {
     /// Ordered by kind, then StringId. A launch with no kernel event counts as an untimed kernel.
     std::vector<NameTotals> byName;
-    /// From the first start to the last end of the timed events; {0, 0} if there are none.
+    /// From the first start to the last end of the timed events, pauses aside; {0, 0} if there are none.
     TimeRange span{0, 0};
     /// The length of the union of all timed device work.
     Time busy = 0;

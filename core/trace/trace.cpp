@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -16,8 +17,8 @@ namespace {
 using Found = SequenceView::Found;
 
 constexpr KindSet kAnyKind = ~KindSet{0};
-constexpr KindSet kDeviceWork =
-    kindBit(EventKind::Kernel) | kindBit(EventKind::Copy) | kindBit(EventKind::Fill);
+constexpr KindSet kDeviceWork = kindBit(EventKind::Kernel) | kindBit(EventKind::Copy) |
+                                kindBit(EventKind::Fill) | kindBit(EventKind::Command);
 /// Bounds the memory of workOf().
 constexpr std::size_t kMaxWorkOfCall = 1 << 20;
 
@@ -61,6 +62,12 @@ Time distance(const DrawItem& item, Time time) {
 
 Time clampTime(Time time) {
     return std::clamp(time, kMinTime, kMaxTime);
+}
+
+/// The clock's zero means nothing, so a time is told from the event that it belongs to.
+std::string relativeToStart(Time time, const Event& event) {
+    const Time lead = event.start - clampTime(time);
+    return fmt::format("{} {} the start", formatDuration(std::abs(lead)), lead >= 0 ? "before" : "after");
 }
 
 TimeRange spanOf(const Index& index) {
@@ -132,6 +139,17 @@ bool Trace::holds(TrackId id, EventKind kind) const {
     return (lookUp(m_store->index().tracks, id).root.kinds & kindBit(kind)) != 0;
 }
 
+std::optional<Time> Trace::pausedSince(TrackId process) const {
+    const Properties& properties = track(process).properties;
+    const auto found = properties.find(property::kPausedSince);
+    if (found == properties.end()) return std::nullopt;
+    const std::string& digits = found->second;
+    Time since = 0;
+    if (std::from_chars(digits.data(), digits.data() + digits.size(), since).ec != std::errc())
+        return std::nullopt;
+    return clampTime(since);
+}
+
 std::optional<PlacedEvent> Trace::event(EventId id) const {
     std::optional<PlacedEvent> event;
     viewOf(*m_store, id.track).at(id.position, [&](const Found& found) { event = place(id.track, found); });
@@ -158,6 +176,8 @@ EventDetails Trace::details(EventId id) const {
             value.field = i < fields.size() ? fields[i] : Field{fmt::format("value {}", i)};
             value.text = formatValue({value.form, value.bits, value.bytes}, value.field.kind,
                                      lookUp(catalog.enumerations, value.field.enumeration));
+            if (value.field.kind == ValueKind::Timestamp && value.form == Value::Form::Number)
+                value.text = relativeToStart(static_cast<Time>(value.bits), found.event);
         }
     });
     return details;
@@ -169,7 +189,9 @@ std::uint64_t Trace::countBefore(TrackId track, Time time) const {
 
 void Trace::forEachEvent(TrackId track, TimeRange range, const std::function<void(const PlacedEvent&)>& visit,
                          const std::stop_token& stop) const {
-    viewOf(*m_store, track).overlapping(range, [&](const Found& found) { visit(place(track, found)); }, stop);
+    viewOf(*m_store, track)
+        .overlapping(
+            range, [&](const Found& found) { visit(place(track, found)); }, stop);
 }
 
 std::vector<DrawItem> Trace::drawList(TrackId track, TimeRange range, int pixels) const {
@@ -227,6 +249,10 @@ Launch Trace::launch(std::uint64_t number) const {
         launch = m_store->launch(found.page, found.index);
     });
     if (!launch) throw Error(fmt::format("Launch {} lies in a damaged part of the file.", number));
+    // Only the device knew the stream.
+    if (track(launch->stream).kind == TrackKind::Process) {
+        if (const auto kernel = kernelEventOf(*launch)) launch->stream = kernel->id.track;
+    }
     return std::move(*launch);
 }
 
@@ -276,10 +302,35 @@ const CodeObject* Trace::codeObject(CodeObjectId id) const {
     return id != CodeObjectId::None && found != CodeObject{} ? &found : nullptr;
 }
 
+const CallStack& Trace::callStack(StackId id) const {
+    return lookUp(m_store->catalog().stacks, id);
+}
+
+std::span<const Program> Trace::programs() const {
+    return std::span(m_store->catalog().programs).subspan(1);
+}
+
+const Program* Trace::program(ProgramId id) const {
+    const std::size_t number = toNumber(id);
+    return number >= 1 && number <= programs().size() ? &programs()[number - 1] : nullptr;
+}
+
 void Trace::forEachAllocation(const std::function<void(const AllocationLifetime&)>& visit,
                               const std::stop_token& stop) const {
     const auto read = [&](const Found& found) { visit(m_store->allocation(found.page, found.index)); };
     SequenceView(*m_store, m_store->index().allocations).overlapping({}, read, stop);
+}
+
+std::uint64_t Trace::allocationCount() const {
+    return m_store->index().allocations.root.count;
+}
+
+std::optional<AllocationLifetime> Trace::allocation(std::uint64_t position) const {
+    std::optional<AllocationLifetime> lifetime;
+    SequenceView(*m_store, m_store->index().allocations).at(position, [&](const Found& found) {
+        lifetime = m_store->allocation(found.page, found.index);
+    });
+    return lifetime;
 }
 
 const std::map<std::string, Blob>& Trace::sourceFiles() const {

@@ -18,10 +18,12 @@
 #include <string_view>
 #include <vector>
 
+#include "core/trace/call_stack.h"
 #include "core/trace/capture_info.h"
 #include "core/trace/draw_item.h"
 #include "core/trace/event.h"
 #include "core/trace/launch.h"
+#include "core/trace/program.h"
 #include "core/trace/totals.h"
 #include "core/trace/values.h"
 
@@ -71,6 +73,8 @@ public:
     std::uint64_t eventCount() const;
     /// Whether the track has an event of this kind.
     bool holds(TrackId id, EventKind kind) const;
+    /// In an unfinished capture, the start of the process's last pause, if that has no event yet.
+    std::optional<Time> pausedSince(TrackId process) const;
 
     // Events. A track's order is by start, and the longer first.
 
@@ -113,12 +117,21 @@ public:
     const Kernel& kernel(KernelId id) const;
     /// Null for CodeObjectId::None.
     const CodeObject* codeObject(CodeObjectId id) const;
+    /// It has no frames for StackId::None.
+    const CallStack& callStack(StackId id) const;
+    /// Their ids count from 1, in the order in which they were first seen.
+    std::span<const Program> programs() const;
+    /// Null for ProgramId::None.
+    const Program* program(ProgramId id) const;
 
     // Memory and files
 
     /// Visits every allocation, by the time at which it was made. Throws Cancelled.
     void forEachAllocation(const std::function<void(const AllocationLifetime&)>& visit,
                            const std::stop_token& stop = {}) const;
+    std::uint64_t allocationCount() const;
+    /// In the same order.
+    std::optional<AllocationLifetime> allocation(std::uint64_t position) const;
     /// By the path that debug information gives.
     const std::map<std::string, Blob>& sourceFiles() const;
     /// Fills `into` from `offset` on. Throws Error if that passes the blob's end, or the bytes are damaged.

@@ -14,7 +14,7 @@
 
 namespace lanescope {
 
-/// What a Value means. Text and Binary take Value::data(), and the rest Value::number().
+/// What a Value means. Text, Binary, Dim3 and the lists take Value::data(), and the rest Value::number().
 enum class ValueKind : std::uint8_t {
     Unsigned,
     /// Sign-extended to 64 bits.
@@ -32,7 +32,32 @@ enum class ValueKind : std::uint8_t {
     Binary,
     /// Value::data() of three little-endian 32-bit numbers, which are the bytes of a Dim3.
     Dim3,
+    /// Value::data() of little-endian 64-bit numbers.
+    UnsignedList,
+    /// The same, of addresses, handles or bits.
+    PointerList,
+    /// A Time on the capture's clock.
+    Timestamp,
 };
+
+inline constexpr ValueKind kLastValueKind = ValueKind::Timestamp;
+
+/// The names of fields that have a meaning to Lanescope.
+namespace field_name {
+
+// Of device work.
+inline constexpr const char* kQueued = "queued";
+inline constexpr const char* kSubmitted = "submitted";
+
+// Of a marker.
+/// Its whole text, where its name is only the pattern of that, because the capture has very many.
+inline constexpr const char* kMessage = "message";
+inline constexpr const char* kCategory = "category";
+inline constexpr const char* kPayload = "payload";
+/// As 0xAARRGGBB.
+inline constexpr const char* kColor = "color";
+
+}  // namespace field_name
 
 struct Enumerator {
     std::int64_t value = 0;

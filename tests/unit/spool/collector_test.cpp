@@ -24,9 +24,9 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 /// Stands in for a recorder. Its process is gone once it is destroyed.
-class Program {
+class FakeProgram {
 public:
-    explicit Program(const std::string& folder) : m_spool(ProcessSpool::create(folder)) {
+    explicit FakeProgram(const std::string& folder) : m_spool(ProcessSpool::create(folder)) {
         store(FunctionRecord{
             .id = 1, .name = "launch", .parameters = {{"n", "int", {.size = 8}}}, .argumentBytes = 8});
         store(KernelRecord{.id = 1, .mangledName = "_Z1kv", .problem = "It has no code."});
@@ -88,7 +88,7 @@ protected:
 TEST_F(Collecting, JoinsRecordsThatComeBeforeTheCallReturnsOrNever) {
     Collector collector(options());
     {
-        Program program(folderOf(collector));
+        FakeProgram program(folderOf(collector));
         program.beginLaunch(1);
         program.finishKernel(1);
         program.store(CallExitRecord{});
@@ -105,7 +105,7 @@ TEST_F(Collecting, JoinsRecordsThatComeBeforeTheCallReturnsOrNever) {
 TEST_F(Collecting, RecoversEachRecordOnceFromTheMiddleOfARun) {
     constexpr Ticket kLaunches = 100'000;
     auto collector = std::make_unique<Collector>(options());
-    auto program = std::make_unique<Program>(folderOf(*collector));
+    auto program = std::make_unique<FakeProgram>(folderOf(*collector));
     // Enough to bring on a flush, after which the collector reads more that it never flushes.
     program->launch(1, kLaunches);
     program->beginLaunch(kLaunches);
@@ -133,7 +133,7 @@ TEST_F(Collecting, RecoversEachRecordOnceFromTheMiddleOfARun) {
 TEST_F(Collecting, KeepsTheSpoolForRecoveryWhenTheOutputsDiskFills) {
     {
         Collector collector(options());
-        Program(folderOf(collector)).launch(1, 1001);
+        FakeProgram(folderOf(collector)).launch(1, 1001);
         rlimit original{};
         ::getrlimit(RLIMIT_FSIZE, &original);
         const rlimit full{fs::file_size(m_partial) + 100, original.rlim_max};
@@ -160,7 +160,7 @@ TEST_F(Collecting, GivesUpWaitingForRecordsThatNeverComeAndCountsEachKernelOnce)
     constexpr Ticket kLaunches = 140'000;
     Collector collector(options());
     {
-        Program program(folderOf(collector));
+        FakeProgram program(folderOf(collector));
         for (Ticket ticket = 1; ticket <= kLaunches; ++ticket) {
             program.beginLaunch(ticket);
             program.store(CallExitRecord{});
@@ -202,7 +202,7 @@ TEST_F(Collecting, WritesAReadableCaptureFromASpoolFullOfGarbage) {
     for (unsigned seed = 0; seed < 100; ++seed) {
         SCOPED_TRACE(seed);
         Collector collector(options());
-        Program(folderOf(collector)).launch(1, 20);
+        FakeProgram(folderOf(collector)).launch(1, 20);
         const fs::path file = *fs::directory_iterator(folderOf(collector) + kProcessFolder);
         const UniqueFd descriptor(::open(file.c_str(), O_WRONLY));
         std::mt19937_64 random(seed);
