@@ -1,0 +1,41 @@
+#pragma once
+
+// Asks one of the clGet...Info functions, given all of its arguments up to the name of the value:
+//
+//     query<cl_context>(real::clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT)
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "capture/opencl/api.h"
+
+namespace lanescope::opencl {
+
+template <class T, class Getter, class... Keys>
+std::optional<T> query(Getter get, Keys... keys) {
+    T value{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers.
+    if (get(keys..., sizeof(T), &value, nullptr) != CL_SUCCESS) return std::nullopt;
+    return value;
+}
+
+/// Empty if there is no answer.
+template <class T, class Getter, class... Keys>
+std::vector<T> queryList(Getter get, Keys... keys) {
+    constexpr std::size_t kSize = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+    std::size_t size = 0;
+    if (get(keys..., 0, nullptr, &size) != CL_SUCCESS || size < kSize) return {};
+    std::vector<T> values(size / kSize);
+    if (get(keys..., values.size() * kSize, values.data(), nullptr) != CL_SUCCESS) return {};
+    return values;
+}
+
+template <class Getter, class... Keys>
+std::string queryText(Getter get, Keys... keys) {
+    const std::vector<char> letters = queryList<char>(get, keys...);
+    const std::string_view text(letters.data(), letters.size());
+    return std::string(text.substr(0, text.find('\0')));
+}
+
+}  // namespace lanescope::opencl
