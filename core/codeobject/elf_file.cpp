@@ -1,12 +1,10 @@
 #include "core/codeobject/elf_file.h"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <array>
 #include <tuple>
 
-#include "core/codeobject/checked_bytes.h"
+#include "core/codeobject/elf_tables.h"
 
 namespace lanescope {
 namespace {
@@ -45,58 +43,15 @@ TargetId targetFromFlags(std::uint32_t flags, int version) {
     return target;
 }
 
-Elf64_Ehdr readHeader(ByteView file) {
-    if (!ElfFile::hasMagic(file)) throw Error("The GPU code is not an ELF code object.");
-    const auto header = readAt<Elf64_Ehdr>(file, 0, "the ELF header");
-    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB ||
-        header.e_machine != EM_AMDGPU) {
-        throw Error("The ELF file holds no code for an AMD GPU.");
-    }
+Elf64_Ehdr readAmdHeader(ByteView file) {
+    const Elf64_Ehdr header = readHeader(file);
+    if (!isFor(header, EM_AMDGPU)) throw Error("The ELF file holds no code for an AMD GPU.");
     return header;
 }
 
-template <class Entry>
-std::vector<Entry> readTable(ByteView table) {
-    std::vector<Entry> entries(table.size() / sizeof(Entry));
-    if (!entries.empty()) std::memcpy(entries.data(), table.data(), entries.size() * sizeof(Entry));
-    return entries;
-}
-
 ByteView programTable(ByteView file) {
-    const Elf64_Ehdr header = readHeader(file);
+    const Elf64_Ehdr header = readAmdHeader(file);
     return slice(file, header.e_phoff, header.e_phnum * sizeof(Elf64_Phdr), "the table of segments");
-}
-
-ByteView sectionTable(ByteView file) {
-    const Elf64_Ehdr header = readHeader(file);
-    return slice(file, header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), "the table of sections");
-}
-
-ByteView contents(ByteView file, const Elf64_Phdr& segment) {
-    return slice(file, segment.p_offset, segment.p_filesz, "a segment");
-}
-
-ByteView contents(ByteView file, const Elf64_Shdr& section) {
-    if (section.sh_type == SHT_NOBITS || section.sh_type == SHT_NULL) return {};
-    return slice(file, section.sh_offset, section.sh_size, "a section");
-}
-
-Elf64_Shdr sectionAt(ByteView file, std::uint64_t index) {
-    return readAt<Elf64_Shdr>(sectionTable(file), index * sizeof(Elf64_Shdr), "a linked section");
-}
-
-std::string_view stringAt(ByteView strings, std::uint64_t offset) {
-    const std::string_view text = asText(strings);
-    const std::size_t end = text.find('\0', offset);
-    if (end == std::string_view::npos) throwCutShort("a name");
-    return text.substr(offset, end - offset);
-}
-
-/// A file has at most one symbol table of each type.
-std::optional<Elf64_Shdr> findSection(ByteView file, std::uint32_t type) {
-    const auto sections = readTable<Elf64_Shdr>(sectionTable(file));
-    const auto found = std::ranges::find(sections, type, &Elf64_Shdr::sh_type);
-    return found == sections.end() ? std::nullopt : std::optional(*found);
 }
 
 std::optional<ElfSymbol::Kind> symbolKind(const Elf64_Sym& symbol, std::string_view name) {
@@ -143,7 +98,7 @@ void spend(std::uint64_t& budget, ByteView table) {
 }  // namespace
 
 ElfFile::ElfFile(ByteView bytes) : m_bytes(bytes) {
-    const Elf64_Ehdr header = readHeader(bytes);
+    const Elf64_Ehdr header = readAmdHeader(bytes);
     m_version = header.e_ident[EI_ABIVERSION] + 2;
     m_target = targetFromFlags(header.e_flags, m_version);
     std::uint64_t end = 0;
@@ -177,15 +132,7 @@ std::uint64_t ElfFile::measure(ByteView bytes) {
 }
 
 std::vector<ElfSection> ElfFile::sections() const {
-    const auto headers = readTable<Elf64_Shdr>(sectionTable(m_bytes));
-    if (headers.empty()) return {};
-    const ByteView names = contents(m_bytes, sectionAt(m_bytes, readHeader(m_bytes).e_shstrndx));
-    std::vector<ElfSection> sections;
-    sections.reserve(headers.size());
-    for (const Elf64_Shdr& header : headers) {
-        sections.push_back({stringAt(names, header.sh_name), contents(m_bytes, header)});
-    }
-    return sections;
+    return readSections(m_bytes);
 }
 
 std::vector<ElfSymbol> ElfFile::symbols() const {

@@ -35,7 +35,7 @@ bool namesFile(std::string_view query, std::string_view path) {
 
 class DebugInfo::Tables {
 public:
-    explicit Tables(const ElfFile& elf) : m_elf(elf), m_reader(m_elf), m_functions(elf.symbols()) {
+    explicit Tables(const ElfFile& elf) : m_elf(elf), m_reader(elf.sections()), m_functions(elf.symbols()) {
         std::erase_if(m_functions,
                       [](const ElfSymbol& symbol) { return symbol.kind != ElfSymbol::Kind::Function; });
     }
@@ -44,7 +44,7 @@ public:
 
     const CodeTables& code() const {
         std::call_once(m_once, [&] {
-            m_code = m_reader.readTables();
+            m_code = m_reader.readTables(m_elf);
             for (const std::string& file : m_code.files) m_runtimeFiles.push_back(isRuntimeFile(file));
         });
         return m_code;
@@ -127,7 +127,7 @@ public:
 
     std::vector<Parameter> parameters(const Scope& scope) const {
         const std::scoped_lock lock(m_readerMutex);
-        return m_reader.readParameters(scope);
+        return m_reader.readParameters(scope.dieOffset);
     }
 
 private:

@@ -25,21 +25,28 @@ constexpr std::string_view kSections[] = {
     ".debug_ranges", ".debug_rnglists", ".debug_str",  ".debug_str_offsets",
 };
 
+std::vector<llvm::DWARFUnit*> readableUnits(llvm::DWARFContext& context) {
+    // Any unit can refer to any other.
+    for (const auto& unit : context.info_section_units()) {
+        if (!hasSoundEntries(*unit)) return {};
+    }
+    std::vector<llvm::DWARFUnit*> units;
+    for (const auto& unit : context.compile_units()) {
+        if (llvm::Error error = unit->tryExtractDIEsIfNeeded(false)) {
+            ignore(std::move(error));
+        } else if (unit->getNumDIEs() != 0) {
+            units.push_back(unit.get());
+        }
+    }
+    return units;
+}
+
 class TableBuilder {
 public:
     TableBuilder(const ElfFile& elf, llvm::DWARFContext& context) : m_elf(elf), m_context(context) {}
 
     CodeTables build() {
-        // Any unit can refer to any other.
-        for (const auto& unit : m_context.info_section_units()) {
-            if (!hasSoundEntries(*unit)) return {};
-        }
-        for (const auto& unit : m_context.compile_units()) {
-            if (llvm::Error error = unit->tryExtractDIEsIfNeeded(false)) {
-                ignore(std::move(error));
-                continue;
-            }
-            if (unit->getNumDIEs() == 0) continue;
+        for (llvm::DWARFUnit* unit : readableUnits(m_context)) {
             addRows(*unit);
             addScopes(*unit);
         }
@@ -166,8 +173,8 @@ struct DwarfReader::Llvm {
     std::unique_ptr<llvm::DWARFContext> context;
 };
 
-DwarfReader::DwarfReader(const ElfFile& elf) : m_elf(elf), m_llvm(std::make_unique<Llvm>()) {
-    for (const ElfSection& section : elf.sections()) {
+DwarfReader::DwarfReader(const std::vector<ElfSection>& sections) : m_llvm(std::make_unique<Llvm>()) {
+    for (const ElfSection& section : sections) {
         if (std::ranges::find(kSections, section.name) == std::end(kSections)) continue;
         const llvm::StringRef data(reinterpret_cast<const char*>(section.contents.data()),
                                    section.contents.size());
@@ -179,12 +186,25 @@ DwarfReader::DwarfReader(const ElfFile& elf) : m_elf(elf), m_llvm(std::make_uniq
 
 DwarfReader::~DwarfReader() = default;
 
-CodeTables DwarfReader::readTables() const {
-    return TableBuilder(m_elf, *m_llvm->context).build();
+CodeTables DwarfReader::readTables(const ElfFile& elf) const {
+    return TableBuilder(elf, *m_llvm->context).build();
 }
 
-std::vector<Parameter> DwarfReader::readParameters(const Scope& function) const {
-    return debuginfo::readParameters(m_llvm->context->getDIEForOffset(function.dieOffset));
+std::map<std::string_view, std::uint64_t> DwarfReader::readFunctionOffsets() const {
+    std::map<std::string_view, std::uint64_t> offsets;
+    for (llvm::DWARFUnit* unit : readableUnits(*m_llvm->context)) {
+        for (unsigned i = 0; i < unit->getNumDIEs(); ++i) {
+            const DWARFDie die = unit->getDIEAtIndex(i);
+            if (die.getTag() != dwarf::DW_TAG_subprogram || !die.find(dwarf::DW_AT_low_pc)) continue;
+            const char* name = die.getSubroutineName(llvm::DINameKind::LinkageName);
+            if (name != nullptr) offsets.emplace(name, die.getOffset());
+        }
+    }
+    return offsets;
+}
+
+std::vector<Parameter> DwarfReader::readParameters(std::uint64_t dieOffset) const {
+    return debuginfo::readParameters(m_llvm->context->getDIEForOffset(dieOffset));
 }
 
 }  // namespace lanescope::debuginfo

@@ -54,17 +54,18 @@ struct CodeTables {
 
 class DwarfReader {
 public:
-    explicit DwarfReader(const ElfFile& elf);
+    explicit DwarfReader(const std::vector<ElfSection>& sections);
     ~DwarfReader();
     DwarfReader(const DwarfReader&) = delete;
     DwarfReader& operator=(const DwarfReader&) = delete;
 
-    CodeTables readTables() const;
-    std::vector<Parameter> readParameters(const Scope& function) const;
+    CodeTables readTables(const ElfFile& elf) const;
+    /// The functions that have code, by their mangled names, which point into the file.
+    std::map<std::string_view, std::uint64_t> readFunctionOffsets() const;
+    std::vector<Parameter> readParameters(std::uint64_t dieOffset) const;
 
 private:
     struct Llvm;
-    const ElfFile& m_elf;
     std::unique_ptr<Llvm> m_llvm;
 };
 

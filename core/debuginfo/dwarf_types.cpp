@@ -2,11 +2,13 @@
 
 #include <llvm/DebugInfo/DWARF/DWARFDie.h>
 #include <llvm/DebugInfo/DWARF/DWARFFormValue.h>
+#include <llvm/Support/LEB128.h>
 
 #include <algorithm>
 #include <map>
 
 #include "core/debuginfo/known_types.h"
+#include "core/debuginfo/names.h"
 
 namespace lanescope::debuginfo {
 namespace {
@@ -28,9 +30,24 @@ std::string nameOf(const DWARFDie& die) {
     return toString(die.findRecursively({DW_AT_name}), "");
 }
 
+/// nvcc gives enumerations, their constants and lambdas their mangled names.
+std::string readableName(const DWARFDie& die) {
+    return demangle(nameOf(die));
+}
+
 std::uint64_t numberOf(const DWARFDie& die, Attribute attribute) {
     const auto value = die.find(attribute);
     return value ? value->getRawUValue() : 0;
+}
+
+/// DWARF 2, which nvcc writes, has an expression here.
+std::uint64_t offsetOf(const DWARFDie& member) {
+    const auto location = member.find(DW_AT_data_member_location);
+    if (!location) return 0;
+    const auto expression = location->getAsBlock();
+    if (!expression) return location->getRawUValue();
+    if (expression->empty() || expression->front() != DW_OP_plus_uconst) return 0;
+    return llvm::decodeULEB128(expression->begin() + 1, nullptr, expression->end());
 }
 
 std::vector<DWARFDie> childrenOf(const DWARFDie& die, Tag tag) {
@@ -42,7 +59,7 @@ std::vector<DWARFDie> childrenOf(const DWARFDie& die, Tag tag) {
 }
 
 std::string qualifiedName(const DWARFDie& die) {
-    std::string name = nameOf(die);
+    std::string name = readableName(die);
     if (name.empty()) {
         if (die.getTag() == DW_TAG_union_type) return "union {...}";
         return die.getTag() == DW_TAG_enumeration_type ? "enum {...}" : "struct {...}";
@@ -123,7 +140,9 @@ private:
                   numberOf(die, DW_AT_byte_size)};
         for (const DWARFDie& enumerator : childrenOf(die, DW_TAG_enumerator)) {
             if (!mayVisit(depth)) break;
-            type.enumerators.push_back({nameOf(enumerator), numberOf(enumerator, DW_AT_const_value)});
+            std::string name = readableName(enumerator);
+            name.erase(0, name.rfind(':') + 1);
+            type.enumerators.push_back({std::move(name), numberOf(enumerator, DW_AT_const_value)});
         }
         return std::make_shared<const Type>(std::move(type));
     }
@@ -175,8 +194,13 @@ private:
     Type::Member convertMember(const DWARFDie& die, unsigned depth) {
         Type::Member member{
             nameOf(die), read(typeOf(die), depth),
-            numberOf(die, DW_AT_data_member_location) * 8 + numberOf(die, DW_AT_data_bit_offset),
+            offsetOf(die) * 8 + numberOf(die, DW_AT_data_bit_offset),
             static_cast<std::uint32_t>(numberOf(die, DW_AT_bit_size)), die.getTag() == DW_TAG_inheritance};
+        // nvcc makes a member of each base class.
+        if (member.name.starts_with("__b_")) {
+            member.name.clear();
+            member.isBase = true;
+        }
         // The older form counts from the most significant bit of the field's storage.
         if (die.find(DW_AT_bit_offset)) {
             member.bitOffset +=

@@ -12,7 +12,7 @@ struct Scalar {
     std::string_view name;
     Type::Kind kind;
     std::uint64_t size;
-    /// How the names of HIP's vectors of it begin.
+    /// How the names of vectors of it begin.
     std::string_view vectorStem;
 };
 
@@ -46,6 +46,9 @@ constexpr auto kScalars = std::to_array<Scalar>({
     {"std::bfloat16_t", BFloat16, 2},
     {"hip_bfloat16", BFloat16, 2},
     {"__hip_bfloat16", BFloat16, 2},
+    {"__nv_bfloat16", BFloat16, 2},
+    {"c10::Half", Float, 2},
+    {"c10::BFloat16", BFloat16, 2},
 });
 
 const Scalar* findScalar(std::string_view name) {
@@ -59,6 +62,16 @@ TypePtr makeCoordinates(std::string name, const TypePtr& element, std::uint64_t 
         type.members.push_back({std::string(1, "xyzw"[i]), element, i * element->size * 8});
     }
     return std::make_shared<const Type>(std::move(type));
+}
+
+/// "float4", or CUDA's "double4_16a".
+TypePtr findVector(std::string_view name) {
+    std::string_view stem = name;
+    if (stem.ends_with("4_16a") || stem.ends_with("4_32a")) stem.remove_suffix(4);
+    if (stem.size() < 2 || stem.back() < '1' || stem.back() > '4') return nullptr;
+    const auto* scalar = std::ranges::find(kScalars, stem.substr(0, stem.size() - 1), &Scalar::vectorStem);
+    if (scalar == kScalars.end()) return nullptr;
+    return makeCoordinates(std::string(name), findKnownType(scalar->name), stem.back() - '0');
 }
 
 }  // namespace
@@ -84,7 +97,8 @@ TypePtr findKnownType(std::string_view name) {
         return makeType(scalar->kind, std::string(name), scalar->size);
     if (name == "dim3") return makeCoordinates("dim3", findKnownType("unsigned int"), 3);
     if (name == "__half2") return makeCoordinates("__half2", findKnownType("__half"), 2);
-    return nullptr;
+    if (name == "__nv_bfloat162") return makeCoordinates("__nv_bfloat162", findKnownType("__nv_bfloat16"), 2);
+    return findVector(name);
 }
 
 TypePtr makeHipVector(const TypePtr& element, std::uint64_t count) {

@@ -14,7 +14,7 @@ TypePtr makeType(Type::Kind kind, std::string name, std::uint64_t size);
 TypePtr makeArray(std::string name, TypePtr element, std::uint64_t count);
 TypePtr renamed(const Type& type, std::string name);
 
-/// A fundamental type, one of HIP's 16-bit floats, or dim3. Null for any other name.
+/// A fundamental type, a 16-bit float, a vector such as float4, or dim3. Null for any other name.
 TypePtr findKnownType(std::string_view name);
 
 /// HIP_vector_type<element, count> as users know it: "float4", with x, y, z and w. Its definition hides them
