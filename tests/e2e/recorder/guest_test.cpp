@@ -46,17 +46,6 @@ Strings countsTo(std::initializer_list<int> runs) {
     return values;
 }
 
-std::vector<int> launchesByProcess(const Recording& recording) {
-    std::map<TrackId, int> counts;
-    for (std::uint64_t n = 0; n < recording.trace->launchCount(); ++n) {
-        ++counts[recording.trace->ancestor(recording.trace->launch(n).stream, TrackKind::Process).value()];
-    }
-    std::vector<int> result;
-    result.reserve(counts.size());
-    for (const auto& [process, count] : counts) result.push_back(count);
-    return result;
-}
-
 TEST_P(Guest, KeepsEveryLaunchOfAProgramThatDies) {
     for (const int signal : {SIGKILL, SIGSEGV, 0}) {
         const Recording recording =
@@ -95,14 +84,14 @@ TEST_P(Guest, RecordsEachEventOnceAcrossForks) {
 
 TEST_P(Guest, RecordsAForkedChildThatUsesTheGpu) {
     const Recording recording = record(scenario("fork-first"));
-    EXPECT_THAT(launchesByProcess(recording), ElementsAre(3, 2));
+    EXPECT_THAT(recording.launchesByProcess(), ElementsAre(3, 2));
     EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
 }
 
 TEST_P(Guest, PutsFourProgramsInOneCapture) {
     const Recording recording =
         record({"sh", "-c", "for n in 0 1 2 3; do \"$0\" named $n & done; wait", program("recorder_guest")});
-    EXPECT_THAT(launchesByProcess(recording), ElementsAre(1, 1, 1, 1));
+    EXPECT_THAT(recording.launchesByProcess(), ElementsAre(1, 1, 1, 1));
     Strings names;
     for (const PlacedEvent& kernel : recording.events(EventKind::Kernel)) {
         names.push_back(recording.name(kernel));
