@@ -63,6 +63,8 @@ struct BlockInfo {
     std::size_t count = 0;
     Event first;
     Event last;
+    /// The index of `first`, where this stands for a part of the block.
+    std::size_t from = 0;
 
     static BlockInfo of(std::uint64_t offset, const std::vector<Event>& events) {
         return {offset, events.size(), events.front(), events.back()};

@@ -42,20 +42,22 @@ struct OpenBlock {
     Head head() const { return {&events()[next], block}; }
 };
 
-std::unique_ptr<OpenBlock> openBlock(const SectionFile& file, const BlockInfo& info, std::size_t index,
+std::unique_ptr<OpenBlock> openBlock(const SectionSource& file, const BlockInfo& info, std::size_t index,
                                      BlockPart part) {
     auto open = std::make_unique<OpenBlock>();
     open->block = index;
+    open->next = info.from;
     const Section section = file.read(info.offset);
     if (part == BlockPart::Events) {
         open->eventsAlone = Batch::decodeEvents(section.payload);
     } else {
         open->batch = Batch::decode(section.payload);
     }
+    require(info.from + info.count <= open->events().size());
     return open;
 }
 
-void appendMerged(const SectionFile& file, std::span<const BlockInfo> blocks, SequenceKey key,
+void appendMerged(const SectionSource& file, std::span<const BlockInfo> blocks, SequenceKey key,
                   SectionFile& out, std::vector<BlockInfo>& written, const std::stop_token& stop) {
     Batch batch;
     const auto write = [&] {
@@ -75,7 +77,7 @@ void appendMerged(const SectionFile& file, std::span<const BlockInfo> blocks, Se
 
 }  // namespace
 
-void mergeBlocks(const SectionFile& file, std::span<const BlockInfo> blocks, BlockPart part,
+void mergeBlocks(const SectionSource& file, std::span<const BlockInfo> blocks, BlockPart part,
                  const std::function<void(const Run&)>& visit, const std::stop_token& stop) {
     const std::vector<Head> waiting = firstEvents(blocks);
     auto nextWaiting = waiting.begin();
@@ -96,7 +98,8 @@ void mergeBlocks(const SectionFile& file, std::span<const BlockInfo> blocks, Blo
         if (nextWaiting != waiting.end()) rival = *nextWaiting;
         if (heap.size() > 1 && (!rival || heap.front()->head() < *rival)) rival = heap.front()->head();
 
-        const std::span<const Event> events = open.events();
+        const std::span<const Event> events =
+            std::span(open.events()).first(blocks[open.block].from + blocks[open.block].count);
         const std::size_t first = open.next++;
         while (open.next < events.size() && (!rival || open.head() < *rival)) ++open.next;
         const bool exhausted = open.next == events.size();
@@ -122,7 +125,7 @@ std::size_t overlapDepth(std::span<const BlockInfo> blocks) {
     return depth;
 }
 
-std::vector<BlockInfo> writeSortedCopy(const SectionFile& file, std::vector<BlockInfo> blocks,
+std::vector<BlockInfo> writeSortedCopy(const SectionSource& file, std::vector<BlockInfo> blocks,
                                        SequenceKey key, SectionFile& out, const std::stop_token& stop) {
     // Where each stretch of blocks that do not overlap begins, and then the end of the last.
     std::vector<std::size_t> stretches(blocks.size() + 1);

@@ -31,14 +31,14 @@ enum class BlockPart { Events, EventsAndValues };
 
 /// Visits runs in order, holding only the blocks that overlap. Ties go to the earlier block. Throws
 /// Cancelled.
-void mergeBlocks(const SectionFile& file, std::span<const BlockInfo> blocks, BlockPart part,
+void mergeBlocks(const SectionSource& file, std::span<const BlockInfo> blocks, BlockPart part,
                  const std::function<void(const Run&)>& visit, const std::stop_token& stop);
 
 /// The most blocks that overlap at one moment.
 std::size_t overlapDepth(std::span<const BlockInfo> blocks);
 
 /// Appends to `out` a copy of the blocks' records in which no blocks overlap: an external merge sort.
-std::vector<BlockInfo> writeSortedCopy(const SectionFile& file, std::vector<BlockInfo> blocks,
+std::vector<BlockInfo> writeSortedCopy(const SectionSource& file, std::vector<BlockInfo> blocks,
                                        SequenceKey key, SectionFile& out, const std::stop_token& stop);
 
 }  // namespace lanescope::lsc

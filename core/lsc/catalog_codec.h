@@ -53,6 +53,8 @@ public:
 
     /// Throws Malformed, or Error past kMaxCatalogBytes.
     void read(std::string_view message);
+    /// For a file that grows.
+    void addFileSize(std::uint64_t bytes) { m_placeholdersLeft += bytes; }
     Catalog take() &&;
 
 private:

@@ -5,14 +5,11 @@
 #include <cstring>
 
 #include "core/lsc/block.h"
-#include "core/lsc/cache.h"
 #include "core/lsc/table_records.h"
 #include "core/lsc/wire.h"
 
 namespace lanescope::lsc {
 namespace {
-
-constexpr std::size_t kCacheBytes = 192 * kMiB;
 
 using Events = std::vector<Event>;
 using Children = std::vector<IndexEntry>;
@@ -195,7 +192,7 @@ private:
 
     Section sectionAt(std::uint64_t offset) const {
         const bool rebuilt = m_contents.overlay && offset >= m_file.end();
-        return (rebuilt ? *m_contents.overlay : m_file).read(offset);
+        return rebuilt ? m_contents.overlay->read(offset) : m_file.read(offset);
     }
 
     std::string object(std::uint64_t number, SectionType type, std::size_t limit) const {
@@ -261,7 +258,7 @@ private:
 
     SectionFile m_file;
     Contents m_contents;
-    mutable Cache m_cache{kCacheBytes};
+    Cache& m_cache = *m_contents.cache;
     mutable std::atomic<bool> m_metDamage = false;
 };
 

@@ -1,38 +1,13 @@
 #include "core/lsc/indexer.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "core/lsc/block_merge.h"
+#include "core/lsc/name_tally.h"
 #include "core/lsc/tree_writer.h"
 
 namespace lanescope::lsc {
 namespace {
-
-/// Totals by kind and name. Past the limit, further names share the empty one.
-class NameTally {
-public:
-    NameTotals& of(EventKind kind, StringId name) {
-        constexpr std::size_t kRoomForKinds = 256;
-        const std::uint64_t key = std::uint64_t{toNumber(kind)} << 32 | toNumber(name);
-        if (const auto found = m_totals.find(key); found != m_totals.end()) return found->second;
-        if (m_totals.size() + kRoomForKinds >= kMaxNameTotals && name != StringId::Empty)
-            return of(kind, StringId::Empty);
-        return m_totals[key] = {kind, name};
-    }
-
-    std::vector<NameTotals> sorted() const {
-        std::vector<NameTotals> all;
-        all.reserve(m_totals.size());
-        for (const auto& [key, totals] : m_totals) all.push_back(totals);
-        std::ranges::sort(all, {},
-                          [](const NameTotals& totals) { return std::pair(totals.kind, totals.name); });
-        return all;
-    }
-
-private:
-    std::unordered_map<std::uint64_t, NameTotals> m_totals;
-};
 
 class Indexer {
 public:
@@ -55,7 +30,7 @@ public:
             }
         };
         mergeBlocks(source, blocks, BlockPart::Events, visit, m_stop);
-        sequenceOf(key) = tree.finish();
+        sequenceOf(m_index, key) = tree.finish();
         if (hasDeviceWork && isTrack(key))
             m_deviceBlocks.insert(m_deviceBlocks.end(), written.begin(), written.end());
     }
@@ -73,14 +48,6 @@ public:
     }
 
 private:
-    Sequence& sequenceOf(SequenceKey key) {
-        if (key == SequenceKey::Launches) return m_index.launches;
-        if (key == SequenceKey::Allocations) return m_index.allocations;
-        if (key == SequenceKey::Dumps) return m_index.dumps;
-        m_index.tracks.resize(std::max<std::size_t>(m_index.tracks.size(), toNumber(key) + 1));
-        return m_index.tracks[toNumber(key)];
-    }
-
     void count(SequenceKey key, const Event& event) {
         if (isTrack(key)) {
             m_names.of(event.kind, event.name).add(event);
@@ -130,6 +97,14 @@ private:
 };
 
 }  // namespace
+
+Sequence& sequenceOf(Index& index, SequenceKey key) {
+    if (key == SequenceKey::Launches) return index.launches;
+    if (key == SequenceKey::Allocations) return index.allocations;
+    if (key == SequenceKey::Dumps) return index.dumps;
+    index.tracks.resize(std::max<std::size_t>(index.tracks.size(), toNumber(key) + 1));
+    return index.tracks[toNumber(key)];
+}
 
 Index buildIndex(const SectionFile& file, const BlockLists& blocks, SectionFile& out,
                  const std::stop_token& stop, const std::function<void(double)>& progress) {

@@ -17,6 +17,9 @@ namespace lanescope::lsc {
 /// Each sequence's blocks, in the order in which they were written.
 using BlockLists = std::map<SequenceKey, std::vector<BlockInfo>>;
 
+/// Makes room for a track that the index does not have yet.
+Sequence& sequenceOf(Index& index, SequenceKey key);
+
 /// Reads the blocks from `file`, and appends the trees to `out`, which may be the same file.
 /// Throws Error or Cancelled.
 Index buildIndex(const SectionFile& file, const BlockLists& blocks, SectionFile& out,

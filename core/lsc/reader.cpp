@@ -108,9 +108,10 @@ Contents rebuild(const SectionFile& file, const OpenOptions& options) {
     Salvage found = salvage(file, file.end(), [&](std::uint64_t offset) { scanning.reach(offset, file); });
 
     Contents contents{std::move(found.catalog), {}, std::move(found.objects.offsets)};
-    contents.overlay.emplace(RandomAccessFile::scratch(), file.end());
+    const auto overlay = std::make_shared<SectionFile>(RandomAccessFile::scratch(), file.end());
+    contents.overlay = overlay;
     Stage indexing(options, 0.6, 1);
-    contents.index = buildIndex(file, found.blocks, *contents.overlay, options.stop,
+    contents.index = buildIndex(file, found.blocks, *overlay, options.stop,
                                 [&](double share) { indexing.reach(share); });
     describeDamage(found, contents);
     return contents;
@@ -135,8 +136,7 @@ std::unique_ptr<const TraceStore> readLsc(RandomAccessFile file, const OpenOptio
     if (!contents) contents = rebuild(sections, options);
     if (start.damaged)
         contents->warnings.emplace_back("The file is damaged in its first bytes, which hold no records.");
-    if (const std::uint64_t unstored = readUnstoredCount(sections); unstored > 0)
-        contents->catalog.info.losses["not stored because the disk was full or failed"] = unstored;
+    addUnstoredCount(contents->catalog.info, readUnstoredCount(sections));
     return makeFileStore(std::move(sections), std::move(*contents));
 }
 

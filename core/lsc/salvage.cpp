@@ -79,4 +79,8 @@ std::uint64_t readUnstoredCount(const SectionFile& file) {
     return section && section->header.type == SectionType::Loss ? section->header.key : 0;
 }
 
+void addUnstoredCount(CaptureInfo& info, std::uint64_t count) {
+    if (count > 0) info.losses["not stored because the disk was full or failed"] = count;
+}
+
 }  // namespace lanescope::lsc

@@ -43,5 +43,7 @@ std::optional<Section> readEndSection(const SectionFile& file);
 
 /// How many records the writer had to drop after a write failed.
 std::uint64_t readUnstoredCount(const SectionFile& file);
+/// Lists them among the capture's losses.
+void addUnstoredCount(CaptureInfo& info, std::uint64_t count);
 
 }  // namespace lanescope::lsc

@@ -48,8 +48,17 @@ struct ScanReport {
     std::uint64_t tailBytes = 0;
 };
 
+/// Gives sections by their offsets, wherever they are kept.
+class SectionSource {
+public:
+    virtual ~SectionSource() = default;
+
+    /// Throws Malformed unless a whole section starts there.
+    virtual Section read(std::uint64_t offset) const = 0;
+};
+
 /// A file of checksummed sections. Any thread may read; one may append.
-class SectionFile {
+class SectionFile final : public SectionSource {
 public:
     /// Offsets start at `base`, so that a scratch file can continue those of a file that is only read.
     explicit SectionFile(RandomAccessFile file, std::uint64_t base = 0);
@@ -69,8 +78,7 @@ public:
 
     /// Nothing unless a whole section starts there.
     std::optional<Section> tryRead(std::uint64_t offset) const;
-    /// Throws Malformed instead.
-    Section read(std::uint64_t offset) const;
+    Section read(std::uint64_t offset) const override;
     /// Visits every whole section that lies before `end`, and finds the next one after damage.
     ScanReport scan(std::uint64_t end, const std::function<void(const Section&)>& visit) const;
 

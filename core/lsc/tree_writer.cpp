@@ -120,12 +120,13 @@ void TreeWriter::push(IndexEntry entry) {
 }
 
 /// Stores the entries of a level, and returns the one that stands for them.
-IndexEntry TreeWriter::writeNode(std::uint32_t level) {
+IndexEntry TreeWriter::writeNode(std::uint32_t level, const NodeStore& store) {
     const std::vector<IndexEntry> children = std::exchange(m_levels[level], {});
     IndexEntry parent{0, children.front().firstStart, children.back().lastStart, kMinTime};
     parent.sequence = toNumber(m_key);
     parent.level = level + 1;
-    parent.place = m_out.append(SectionType::Node, toNumber(m_key), encodeNode(children));
+    const std::string payload = encodeNode(children);
+    parent.place = store ? store(payload) : m_out.append(SectionType::Node, toNumber(m_key), payload);
 
     int zoom = zoomFor(parent, kSubtreeCells);
     for (const IndexEntry& child : children) zoom = std::max(zoom, child.zoom);
@@ -144,11 +145,11 @@ IndexEntry TreeWriter::writeNode(std::uint32_t level) {
     return parent;
 }
 
-Sequence TreeWriter::finish() {
+Sequence TreeWriter::finish(const NodeStore& lastNodes) {
     if (!m_page.empty()) finishPage();
     if (m_levels.empty()) return {};
-    for (std::uint32_t level = 0; level + 1 < m_levels.size(); ++level) push(writeNode(level));
-    Sequence sequence{writeNode(static_cast<std::uint32_t>(m_levels.size() - 1)),
+    for (std::uint32_t level = 0; level + 1 < m_levels.size(); ++level) push(writeNode(level, lastNodes));
+    Sequence sequence{writeNode(static_cast<std::uint32_t>(m_levels.size() - 1), lastNodes),
                       static_cast<std::uint32_t>(m_rowEnds.size())};
     // Every root is loaded when a file opens, so roots stay small.
     sequence.root.zoom = IndexEntry::kNoSummary;

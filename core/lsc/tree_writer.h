@@ -13,18 +13,34 @@ namespace lanescope::lsc {
 /// node for each level.
 class TreeWriter {
 public:
+    /// Stores a node's payload, and returns its place.
+    using NodeStore = std::function<std::uint64_t(std::string_view)>;
+
+    /// All that the rest of a tree depends on, at the end of a page.
+    struct State {
+        /// For each level, the entries that have no parent yet.
+        std::vector<std::vector<IndexEntry>> levels;
+        /// When each row becomes free.
+        std::vector<Time> rowEnds;
+    };
+
     /// Only a track gets rows and summaries.
-    TreeWriter(SectionFile& out, SequenceKey key, std::span<const BlockInfo> blocks)
-        : m_out(out), m_key(key), m_blocks(blocks) {}
+    TreeWriter(SectionFile& out, SequenceKey key, std::span<const BlockInfo> blocks, State earlier = {})
+        : m_out(out),
+          m_key(key),
+          m_blocks(blocks),
+          m_rowEnds(std::move(earlier.rowEnds)),
+          m_levels(std::move(earlier.levels)) {}
 
     void add(const Run& run);
-    Sequence finish();
+    /// `lastNodes` takes the last node of each level, which more events would change, in place of the file.
+    Sequence finish(const NodeStore& lastNodes = {});
 
 private:
     std::uint16_t takeRow(const Event& event);
     void finishPage();
     void push(IndexEntry entry);
-    IndexEntry writeNode(std::uint32_t level);
+    IndexEntry writeNode(std::uint32_t level, const NodeStore& store = {});
 
     SectionFile& m_out;
     SequenceKey m_key;
@@ -33,7 +49,6 @@ private:
     std::vector<Event> m_page;
     /// By block index, since their order breaks ties.
     std::map<std::size_t, Slice> m_slices;
-    /// When each row becomes free.
     std::vector<Time> m_rowEnds;
     std::vector<std::vector<IndexEntry>> m_levels;
 };
