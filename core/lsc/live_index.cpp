@@ -143,7 +143,7 @@ void LiveIndex::add(const Section& block) {
     if (!isTrack(key)) return;
     for (const Event& event : events) {
         m_names.of(event.kind, event.name).add(event);
-        if (!event.has(EventFlags::Untimed))
+        if (!event.has(EventFlags::Untimed) && event.kind != EventKind::Pause)
             m_span = {std::min(m_span.begin, event.start), std::max(m_span.end, event.end)};
     }
 }
@@ -174,7 +174,8 @@ bool LiveIndex::grow(SequenceKey key, Growing& growing, const TraceStore& store,
     const Blocks source(file, m_scratch);
     std::vector<BlockInfo> blocks = droppedBlocks(cut, store, source, stop);
     // Records that tie stay in the order in which they came, and the copies are of the older ones.
-    std::ranges::stable_partition(blocks, [](const BlockInfo& block) { return block.offset >= kScratchBase; });
+    std::ranges::stable_partition(blocks,
+                                  [](const BlockInfo& block) { return block.offset >= kScratchBase; });
     blocks.insert(blocks.end(), growing.waiting.begin(), growing.waiting.end());
     if (overlapDepth(blocks) > kMaxOverlap)
         blocks = writeSortedCopy(source, std::move(blocks), key, m_scratch, stop);

@@ -9,8 +9,8 @@
 // A record can also come long after its start, as the outermost range of a program does. Its sequence then
 // waits until the updates that have passed pay for the longer rewrite, which bounds the mean cost of one.
 //
-// Nodes are never changed, so earlier indexes stay valid. Full ones go to a scratch file. The last one of each
-// level is replaced at every update, and so is kept in memory.
+// Nodes are never changed, so earlier indexes stay valid. Full ones go to a scratch file. The last one of
+// each level is replaced at every update, and so is kept in memory.
 
 #include <map>
 #include <memory>

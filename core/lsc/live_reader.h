@@ -3,8 +3,8 @@
 // Follows a capture while it is being recorded. It only reads, and holds no lock.
 //
 // Each snapshot is a Trace like any other, and stays valid however the file grows. Tracks, names and kernels
-// keep their ids from one to the next, and in the finished file. Positions, rows and launch numbers can shift,
-// since records come out of order.
+// keep their ids from one to the next, and in the finished file. Positions, rows and launch numbers can
+// shift, since records come out of order.
 //
 // What needs the whole capture is left to the finished file: Totals::busy is 0, a launch whose kernel has not
 // run yet is not counted, and Trace::dumpCount() includes dumps that a later one replaced.
@@ -24,8 +24,9 @@ public:
     static std::unique_ptr<LiveReader> open(const std::filesystem::path& partial);
     ~LiveReader();
 
-    /// Takes in what was written since the last call, and gives null if that changes nothing. The cost follows
-    /// what is new, plus a copy of the definitions. Throws Error or Cancelled; do not call it again then.
+    /// Takes in what was written since the last call, and gives null if that changes nothing. The cost
+    /// follows what is new, plus a copy of the definitions. Throws Error or Cancelled; do not call it again
+    /// then.
     std::shared_ptr<const Trace> update(const std::stop_token& stop = {});
     /// False if the last update() left part of a long backlog to the next.
     bool isCaughtUp() const;

@@ -111,8 +111,8 @@ Contents rebuild(const SectionFile& file, const OpenOptions& options) {
     const auto overlay = std::make_shared<SectionFile>(RandomAccessFile::scratch(), file.end());
     contents.overlay = overlay;
     Stage indexing(options, 0.6, 1);
-    contents.index = buildIndex(file, found.blocks, *overlay, options.stop,
-                                [&](double share) { indexing.reach(share); });
+    contents.index =
+        buildIndex(file, found.blocks, *overlay, options.stop, [&](double share) { indexing.reach(share); });
     describeDamage(found, contents);
     return contents;
 }

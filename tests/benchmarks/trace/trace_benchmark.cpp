@@ -10,11 +10,14 @@
 
 #include <array>
 #include <cstdlib>
+#include <ctime>
+#include <numeric>
 #include <random>
 
 #include "core/analysis/event_list.h"
 #include "core/analysis/statistics.h"
 #include "core/analysis/summary.h"
+#include "core/lsc/live_reader.h"
 #include "core/lsc/open.h"
 #include "core/lsc/trace_builder.h"
 #include "tests/support/scratch_folder.h"
@@ -200,20 +203,55 @@ void sortList(benchmark::State& state, const Capture& capture) {
         benchmark::DoNotOptimize(EventList(trace, {.sortBy = EventColumn::Duration}).rows(0, 100));
 }
 
+/// Writes the capture again, and after each flush takes a snapshot and draws it. The time of an update must
+/// not grow with the file.
+void follow(benchmark::State& state, const Capture& capture) {
+    constexpr std::uint64_t kEventsInFlush = 100'000;
+    const std::filesystem::path output = capture.path.string() + ".live";
+    TraceBuilder builder(output);
+    Workload workload(builder);
+    const auto reader = LiveReader::open(builder.partialPath());
+    std::vector<double> times;
+    while (state.KeepRunning()) {
+        for (std::uint64_t added = 0; added < capture.events;) {
+            const std::uint64_t goal = std::min(added + kEventsInFlush, capture.events);
+            while (added < goal) added += workload.step(goal - added);
+            builder.flush();
+            const std::clock_t start = std::clock();
+            const auto trace = reader->update();
+            drawFrame(*trace, trace->span());
+            times.push_back(1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+            if (trace->eventCount() != added) state.SkipWithError("A snapshot lacks events.");
+        }
+    }
+    builder.abandon();
+    const auto tenth = static_cast<std::ptrdiff_t>((times.size() + 9) / 10);
+    const double first = std::accumulate(times.begin(), times.begin() + tenth, 0.0);
+    const double last = std::accumulate(times.end() - tenth, times.end(), 0.0);
+    state.counters["first_tenth_ms"] = first / static_cast<double>(tenth);
+    state.counters["last_tenth_ms"] = last / static_cast<double>(tenth);
+    state.counters["last_to_first"] = last / first;
+}
+
 struct Case {
     std::string_view name;
     void (*run)(benchmark::State&, const Capture&);
     int iterations;
 };
 
-constexpr std::array kCases{
-    Case{"write", write, 1},       Case{"first_picture", firstPicture, 20}, Case{"frame_jump", jump, 500},
-    Case{"frame_zoom", zoom, 500}, Case{"list_jump", scrollList, 100},      Case{"statistics", statistics, 1},
-    Case{"sort", sortList, 1}};
+constexpr std::array kCases{Case{"write", write, 1},
+                            Case{"first_picture", firstPicture, 20},
+                            Case{"frame_jump", jump, 500},
+                            Case{"frame_zoom", zoom, 500},
+                            Case{"list_jump", scrollList, 100},
+                            Case{"statistics", statistics, 1},
+                            Case{"sort", sortList, 1},
+                            Case{"follow", follow, 1}};
 
 void registerCase(const Case& measured, const Capture& capture) {
     const auto run = [measured, capture](benchmark::State& state) {
-        if (measured.run != write && !std::filesystem::exists(capture.path)) generate(capture);
+        const bool writes = measured.run == write || measured.run == follow;
+        if (!writes && !std::filesystem::exists(capture.path)) generate(capture);
         measured.run(state, capture);
         state.counters["peak_MiB"] = peakMemoryMiB();
     };

@@ -46,6 +46,7 @@ void sortAndPlace(std::vector<PlacedEvent>& events) {
     std::uint64_t position = 0;
     for (PlacedEvent& event : events) {
         event.id.position = position++;
+        event.row = 0;
         while (event.row < kLastRow && busyUntil[event.row] > event.start) ++event.row;
         busyUntil[event.row] = event.end;
     }
@@ -53,7 +54,8 @@ void sortAndPlace(std::vector<PlacedEvent>& events) {
 
 }  // namespace
 
-RandomCapture::RandomCapture(const std::filesystem::path& path, const CaptureShape& shape)
+RandomCapture::RandomCapture(const std::filesystem::path& path, const CaptureShape& shape,
+                             const std::function<void(const RandomCapture&)>& flushed)
     : tracks(shape.tracks) {
     std::mt19937_64 random(shape.events);
     TraceBuilder builder(path);
@@ -68,7 +70,11 @@ RandomCapture::RandomCapture(const std::filesystem::path& path, const CaptureSha
         const Value value = Value::number(valueOf(event));
         builder.addEvent(event.id.track, event, {&value, 1});
         tracks[toNumber(event.id.track)].push_back(event);
-        if (++added % shape.flushEvery == 0) builder.flush();
+        if (++added % shape.flushEvery != 0) continue;
+        builder.flush();
+        if (!flushed) continue;
+        for (std::vector<PlacedEvent>& track : tracks) sortAndPlace(track);
+        flushed(*this);
     }
     builder.finish();
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <random>
 #include <string>
@@ -29,7 +30,9 @@ struct CaptureShape {
 /// A file of random events, beside a naive model of it: plain sorted lists.
 /// Each event has a correlation of its own, and one value, which is valueOf() it.
 struct RandomCapture {
-    RandomCapture(const std::filesystem::path& path, const CaptureShape& shape);
+    /// `flushed` is called after each flush, with `tracks` holding what was added until then.
+    RandomCapture(const std::filesystem::path& path, const CaptureShape& shape,
+                  const std::function<void(const RandomCapture&)>& flushed = {});
 
     static std::uint64_t valueOf(const Event& event) { return event.correlation * 0x9e3779b97f4a7c15; }
 
