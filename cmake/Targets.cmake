@@ -1,8 +1,11 @@
 # The kinds of target that the project's folders define.
 
+# lanescope_add_jobs([EXCEPT folder])
 # Adds each subfolder that has a CMakeLists.txt. A subfolder holds one job.
 function(lanescope_add_jobs)
+    cmake_parse_arguments(PARSE_ARGV 0 arg "" "EXCEPT" "")
     file(GLOB lists CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt")
+    list(REMOVE_ITEM lists "${CMAKE_CURRENT_SOURCE_DIR}/${arg_EXCEPT}/CMakeLists.txt")
     foreach(list IN LISTS lists)
         cmake_path(GET list PARENT_PATH folder)
         add_subdirectory("${folder}")
@@ -16,6 +19,37 @@ function(lanescope_library name)
     add_library(lanescope_${name} STATIC ${arg_SOURCES})
     target_include_directories(lanescope_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
     target_link_libraries(lanescope_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# lanescope_recorder_part(NAME SOURCES file... [EXPORTS pattern...] [LIBRARIES library...])
+# Defines the object library lanescope_NAME_part, and links it into the recorder, which then exports the symbols
+# that match the patterns.
+function(lanescope_recorder_part name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;EXPORTS;LIBRARIES")
+    add_library(lanescope_${name}_part OBJECT ${arg_SOURCES})
+    target_link_libraries(lanescope_${name}_part PRIVATE lanescope_spool ${arg_LIBRARIES} ${CMAKE_DL_LIBS})
+    target_link_libraries(lanescope_recorder PRIVATE lanescope_${name}_part)
+    set_property(TARGET lanescope_recorder APPEND PROPERTY EXPORTED_SYMBOLS ${arg_EXPORTS})
+endfunction()
+
+set(LANESCOPE_GENERATED "${PROJECT_BINARY_DIR}/generated")
+file(MAKE_DIRECTORY "${LANESCOPE_GENERATED}")
+
+# lanescope_function_table(NAME SOURCES file... TABLE file OUTPUTS name...)
+# Builds a generator, and runs it with the table and LANESCOPE_GENERATED, where it writes the outputs. Link
+# lanescope_NAME_table to include them.
+function(lanescope_function_table name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "TABLE" "SOURCES;OUTPUTS")
+    add_executable(lanescope_${name}_generator ${arg_SOURCES})
+    target_link_libraries(lanescope_${name}_generator PRIVATE lanescope_generator)
+    set_target_properties(lanescope_${name}_generator PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    list(TRANSFORM arg_OUTPUTS PREPEND "${LANESCOPE_GENERATED}/")
+    cmake_path(ABSOLUTE_PATH arg_TABLE)
+    add_custom_command(OUTPUT ${arg_OUTPUTS} COMMAND lanescope_${name}_generator "${arg_TABLE}" "${LANESCOPE_GENERATED}"
+                       DEPENDS lanescope_${name}_generator "${arg_TABLE}" VERBATIM)
+    list(FILTER arg_OUTPUTS EXCLUDE REGEX "\\.cpp$")
+    add_library(lanescope_${name}_table INTERFACE ${arg_OUTPUTS})
+    target_include_directories(lanescope_${name}_table INTERFACE "${LANESCOPE_GENERATED}")
 endfunction()
 
 # lanescope_test(NAME SOURCES file... [LIBRARIES library...] [DEPENDS target...] [OWN_MAIN])

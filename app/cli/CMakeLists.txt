@@ -8,7 +8,7 @@ target_link_libraries(lanescope PRIVATE
     CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Edit)
 # It must run on machines with an older C++ library, or none.
 target_link_options(lanescope PRIVATE -static-libstdc++ -static-libgcc)
-add_dependencies(lanescope lanescope_emulator lanescope_hip_recorder)
+add_dependencies(lanescope lanescope_emulator lanescope_recorder)
 # Parsing a dozen words gains nothing from optimising CLI11, which takes long.
 set_source_files_properties(command_line.cpp PROPERTIES
     COMPILE_DEFINITIONS "LANESCOPE_VERSION=\"${PROJECT_VERSION}\"" COMPILE_OPTIONS -O0)

@@ -105,7 +105,7 @@ Check checkEmulation(const fs::path& runtime, const Installation& installation) 
 Diagnosis diagnose(const Installation& installation, std::vector<fs::path> hipRuntimes) {
     Diagnosis diagnosis;
     std::vector<Check>& checks = diagnosis.checks;
-    checks = {checkPart("HIP recorder", installation.hipRecorder()),
+    checks = {checkPart("HIP recorder", installation.recorder()),
               checkPart("Emulated GPU", installation.emulator()),
               checkWindow(installation),
               checkSpoolFolder(),

@@ -4,26 +4,15 @@
 // build serves every release, and names only what has been the same in all of them.
 
 #include <cstdint>
-#include <cstring>
 
+#include "capture/guest/handle.h"
 #include "core/base/dim3.h"
 
 namespace lanescope::hip {
 
-/// Any pointer or handle that is only passed on or compared.
-using Handle = const void*;
-
-inline std::uint64_t addressOf(Handle handle) {
-    return reinterpret_cast<std::uintptr_t>(handle);
-}
-
-/// What `pointer` points at; all zero if it is null.
-template <class T>
-T valueAt(const void* pointer) {
-    T value{};
-    if (pointer) std::memcpy(&value, pointer, sizeof value);
-    return value;
-}
+using guest::addressOf;
+using guest::Handle;
+using guest::valueAt;
 
 enum Status : std::int32_t {
     kSuccess = 0,

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "capture/hip/call.h"
-#include "capture/hip/definitions.h"
+#include "capture/guest/process.h"
 #include "capture/hip/streams.h"
 #include "capture/spool/blob_file.h"
 #include "capture/spool/guest.h"
@@ -99,21 +99,21 @@ void addLoadedCode(std::uint64_t executable, ByteView image,
     } catch (const std::exception& error) {
         problem = error.what();
     }
-    auto& registry = immortal<Registry>();
-    const std::lock_guard lock(registryMutex());
+    auto& registry = guest::immortal<Registry>();
+    const std::lock_guard lock(guest::registryMutex());
     if (entry.code) registry.loaded[executable] = std::move(entry);
     if (!problem.empty()) registry.lastProblem = std::move(problem);
 }
 
 void removeLoadedCode(std::uint64_t executable) {
-    const std::lock_guard lock(registryMutex());
-    immortal<Registry>().loaded.erase(executable);
+    const std::lock_guard lock(guest::registryMutex());
+    guest::immortal<Registry>().loaded.erase(executable);
 }
 
 void claimLoadedCode(Handle module) {
     const Ticket call = Call::outermostSerial();
-    const std::lock_guard lock(registryMutex());
-    for (auto& [executable, entry] : immortal<Registry>().loaded) {
+    const std::lock_guard lock(guest::registryMutex());
+    for (auto& [executable, entry] : guest::immortal<Registry>().loaded) {
         if (entry.call == call && !entry.module) entry.module = module;
     }
 }
@@ -124,17 +124,17 @@ std::shared_ptr<const CodeObject> findLoadedCode(const std::string& kernel, Hand
         const bool inBundle = addressOf(entry.source) - addressOf(bundle.data()) < bundle.size();
         return std::tuple(inBundle, entry.module == module, entry.module == nullptr, entry.device == device);
     };
-    const std::lock_guard lock(registryMutex());
+    const std::lock_guard lock(guest::registryMutex());
     const LoadedCode* best = nullptr;
-    for (const auto& [executable, entry] : immortal<Registry>().loaded) {
+    for (const auto& [executable, entry] : guest::immortal<Registry>().loaded) {
         if (entry.code->kernels.contains(kernel) && (!best || rank(entry) > rank(*best))) best = &entry;
     }
     return best ? best->code : nullptr;
 }
 
 std::string lastCodeObjectProblem() {
-    const std::lock_guard lock(registryMutex());
-    return immortal<Registry>().lastProblem;
+    const std::lock_guard lock(guest::registryMutex());
+    return guest::immortal<Registry>().lastProblem;
 }
 
 }  // namespace lanescope::hip

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "capture/hip/definitions.h"
+#include "capture/guest/process.h"
 #include "capture/hip/hooks.h"
 #include "capture/spool/guest.h"
 #include "hip_functions.h"
@@ -44,8 +44,8 @@ void addAllocation(spool::DumpedRegion region, bool isMapping = false) {
     spool::store(spool::AllocationRecord{region.address, region.size, region.kind}, time, region.name);
     if (!spool::recording()->settings.dump) return;
 
-    auto& registry = immortal<Registry>();
-    const std::lock_guard lock(registryMutex());
+    auto& registry = guest::immortal<Registry>();
+    const std::lock_guard lock(guest::registryMutex());
     const spool::DumpedRegion* stale = findRegion(registry.live, region.address);
     if (stale && region.address - stale->address < stale->size) registry.remove(stale->address, 1, kMaxTime);
     registry.remove(region.address, region.size, kMaxTime);
@@ -56,8 +56,8 @@ void addAllocation(spool::DumpedRegion region, bool isMapping = false) {
 void removeAllocations(std::uint64_t address, std::uint64_t size, Time time) {
     spool::store(spool::ReleaseRecord{address, size}, time);
     if (!spool::recording()->settings.dump) return;
-    const std::lock_guard lock(registryMutex());
-    immortal<Registry>().remove(address, size, time);
+    const std::lock_guard lock(guest::registryMutex());
+    guest::immortal<Registry>().remove(address, size, time);
 }
 
 void addRangeAround(Handle pointer, MemoryKind kind, const char* name = "") {
@@ -76,8 +76,8 @@ const Region* findRegion(const Regions& regions, std::uint64_t address) {
 }
 
 Regions liveAllocations() {
-    const std::lock_guard lock(registryMutex());
-    return immortal<Registry>().live;
+    const std::lock_guard lock(guest::registryMutex());
+    return guest::immortal<Registry>().live;
 }
 
 std::optional<spool::DumpedRegion> askRuntimeAbout(std::uint64_t address) {
@@ -124,8 +124,8 @@ void ImportMemory::after(Call&) const {
 void MapHostMemory::after(Call&) const {
     const std::uint64_t mapped = addressOf(valueAt<Handle>(deviceAddress));
     if (mapped == addressOf(hostAddress)) return;
-    std::unique_lock lock(registryMutex());
-    auto& registered = immortal<Registry>().registered;
+    std::unique_lock lock(guest::registryMutex());
+    auto& registered = guest::immortal<Registry>().registered;
     const auto above = registered.upper_bound(addressOf(hostAddress));
     if (above == registered.begin()) return;
     auto& [start, range] = *std::prev(above);
@@ -139,14 +139,14 @@ void MapHostMemory::after(Call&) const {
 
 void RegisterHostMemory::after(Call&) const {
     addAllocation({addressOf(address), size, MemoryKind::Host});
-    const std::lock_guard lock(registryMutex());
-    immortal<Registry>().registered[addressOf(address)] = {size};
+    const std::lock_guard lock(guest::registryMutex());
+    guest::immortal<Registry>().registered[addressOf(address)] = {size};
 }
 
 void UnregisterHostMemory::after(Call& call) const {
     release.after(call);
-    std::unique_lock lock(registryMutex());
-    const auto node = immortal<Registry>().registered.extract(addressOf(release.address));
+    std::unique_lock lock(guest::registryMutex());
+    const auto node = guest::immortal<Registry>().registered.extract(addressOf(release.address));
     lock.unlock();
     if (node && node.mapped().deviceAddress != 0)
         removeAllocations(node.mapped().deviceAddress, 1, release.begun);
@@ -162,13 +162,13 @@ void Release::after(Call&) const {
 }
 
 void RegisterVariable::after(Call&) const {
-    const std::lock_guard lock(registryMutex());
-    immortal<Registry>().variables[hostVariable] = {name ? name : "", size};
+    const std::lock_guard lock(guest::registryMutex());
+    guest::immortal<Registry>().variables[hostVariable] = {name ? name : "", size};
 }
 
 void FindVariable::after(Call&) const {
-    std::unique_lock lock(registryMutex());
-    const auto& variables = immortal<Registry>().variables;
+    std::unique_lock lock(guest::registryMutex());
+    const auto& variables = guest::immortal<Registry>().variables;
     const auto found = variables.find(hostVariable);
     if (found == variables.end()) return;
     const Variable variable = found->second;

@@ -8,9 +8,10 @@
 #include <deque>
 #include <set>
 
-#include "capture/hip/definitions.h"
+#include "capture/guest/lookup.h"
+#include "capture/guest/process.h"
 #include "capture/hip/device_memory.h"
-#include "capture/hip/dump_gate.h"
+#include "capture/guest/dump_gate.h"
 #include "capture/hip/hooks.h"
 #include "capture/hip/hsa_loader.h"
 #include "capture/hip/runtime.h"
@@ -61,7 +62,7 @@ const std::string& spoolFolder() {
 /// depends on the order, by a race or by atomics, is debugged as it really ran.
 void emulateInOrder(bool on) {
     if (!spool::recording()->settings.emulated) return;
-    static void* const address = systemDlsym()(RTLD_DEFAULT, "lanescope_emulator_run_in_order");
+    static void* const address = guest::systemDlsym()(RTLD_DEFAULT, "lanescope_emulator_run_in_order");
     if (address) reinterpret_cast<void (*)(bool)>(address)(on);
 }
 
@@ -84,7 +85,7 @@ bool waitForQuiet(Dumper& dumper) {
     Time limit = waitLimit({});
     if (streamWaitsForHost) limit = std::min(limit, 2 * kSecond);
     if (dumper.stalled) limit = std::min(limit, kBriefWait);
-    dumper.stalled = !waitForOtherCalls(limit) || !waitUntilIdle(limit);
+    dumper.stalled = !guest::waitForOtherCalls(limit) || !waitUntilIdle(limit);
     if (!dumper.stalled) streamWaitsForHost = false;
     return !dumper.stalled;
 }
@@ -95,7 +96,7 @@ bool waitForKernel(Dumper& dumper) {
     const Time silent = sharesMemory(dumper.regions) ? std::min(limit / 2, 3 * kSecond) : limit;
     if (waitUntilIdle(silent)) return true;
     if (silent < limit) {
-        spool::store(spool::NoticeRecord{"Launch " + std::to_string(launchesSoFar()) +
+        spool::store(spool::NoticeRecord{"Launch " + std::to_string(guest::launchesSoFar()) +
                                          " is still running, and may be waiting for the host; " +
                                          "--dump holds the program up for at most " +
                                          std::to_string((limit + kSecond - 1) / kSecond) +
@@ -218,7 +219,7 @@ Regions knownMemory(const Kernel& kernel, ByteView arguments) {
 bool isChosenForDump(const Call& call, const Kernel& kernel) {
     if (!kernel.matchesDumpPattern || !call.holdsGate()) return false;
     const spool::Settings& settings = spool::recording()->settings;
-    const std::uint64_t number = launchesSoFar() + call.kernels() - 1;
+    const std::uint64_t number = guest::launchesSoFar() + call.kernels() - 1;
     return number >= settings.firstDumped && number <= settings.lastDumped;
 }
 
@@ -233,7 +234,7 @@ void dumpBefore(Call& call, const Kernel& kernel, const Stream& stream, ByteView
         return skipDump("a stream was being captured, and waiting would have spoilt that");
 
     call.markDisturbed();
-    auto& dumper = immortal<Dumper>();
+    auto& dumper = guest::immortal<Dumper>();
     dumper.device = stream.device;
     dumper.kernel = kernel.id;
     if (!waitForQuiet(dumper))
@@ -245,7 +246,7 @@ void dumpBefore(Call& call, const Kernel& kernel, const Stream& stream, ByteView
         bindManagedVariables();
     }
     if (kernel.code->loadAddress == 0 && !std::exchange(dumper.warnedOfVariables, true)) {
-        warn("Some GPU code was not seen being loaded, so dumps of its kernels lack its device variables.");
+        guest::warn("Some GPU code was not seen being loaded, so dumps of its kernels lack its device variables.");
     }
     const Regions known = knownMemory(kernel, arguments);
     Reach reach(known);
@@ -268,7 +269,7 @@ void dumpBefore(Call& call, const Kernel& kernel, const Stream& stream, ByteView
 void dumpAfter(const Call& call) {
     if (dumpingCall.load(std::memory_order_relaxed) != call.ticket()) return;
     dumpingCall = 0;
-    auto& dumper = immortal<Dumper>();
+    auto& dumper = guest::immortal<Dumper>();
     try {
         dumper.stalled = !waitForKernel(dumper);
         emulateInOrder(false);

@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "capture/hip/definitions.h"
+#include "capture/guest/process.h"
 #include "capture/hip/streams.h"
 #include "capture/hip/timing.h"
 #include "capture/spool/guest.h"
@@ -79,7 +79,7 @@ void collect(DeviceEvents& device, std::deque<Interval>& intervals) {
 
 /// Null if that fails.
 Handle recordEvent(OwnCalls& own, const Stream& stream) {
-    auto& timer = immortal<Timer>();
+    auto& timer = guest::immortal<Timer>();
     Handle event = nullptr;
     {
         const std::lock_guard lock(timer.mutex);
@@ -116,7 +116,7 @@ bool stopEventTimer(const EventStart& start, const Stream& stream, Ticket ticket
         cancelEventTimer(start, stream);
         return false;
     }
-    auto& timer = immortal<Timer>();
+    auto& timer = guest::immortal<Timer>();
     const std::lock_guard lock(timer.mutex);
     timer.devices[stream.device].running[stream.id].push_back({start, end, ticket, kind});
     return true;
@@ -124,7 +124,7 @@ bool stopEventTimer(const EventStart& start, const Stream& stream, Ticket ticket
 
 void cancelEventTimer(const EventStart& start, const Stream& stream) {
     if (!start.event) return;
-    auto& timer = immortal<Timer>();
+    auto& timer = guest::immortal<Timer>();
     const std::lock_guard lock(timer.mutex);
     timer.devices[stream.device].spare.push_back(start.event);
 }
@@ -132,7 +132,7 @@ void cancelEventTimer(const EventStart& start, const Stream& stream) {
 void collectEventTimes() {
     if (!mayUseEvents()) return;
     const OwnCalls own;
-    auto& timer = immortal<Timer>();
+    auto& timer = guest::immortal<Timer>();
     const std::lock_guard lock(timer.mutex);
     for (auto& [ordinal, device] : timer.devices) {
         for (auto& [stream, intervals] : device.running) collect(device, intervals);
@@ -143,7 +143,7 @@ void collectEventTimes() {
 void ResetDevice::before(Call&) {
     const int device = currentDevice();
     collectEventTimes();
-    auto& timer = immortal<Timer>();
+    auto& timer = guest::immortal<Timer>();
     const std::lock_guard lock(timer.mutex);
     timer.devices.erase(device);
 }

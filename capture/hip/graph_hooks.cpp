@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "capture/hip/definitions.h"
+#include "capture/guest/process.h"
 #include "capture/hip/dump.h"
 #include "capture/hip/launches.h"
 #include "capture/hip/streams.h"
@@ -113,8 +113,8 @@ GraphKernels kernelsOf(Handle graph) {
 
 template <class Change>
 void changeKernels(Handle executable, Change change) {
-    const std::lock_guard lock(registryMutex());
-    std::shared_ptr<GraphKernels>& kernels = immortal<Registry>()[executable];
+    const std::lock_guard lock(guest::registryMutex());
+    std::shared_ptr<GraphKernels>& kernels = guest::immortal<Registry>()[executable];
     if (kernels.use_count() != 1)
         kernels = std::make_shared<GraphKernels>(kernels ? *kernels : GraphKernels());
     change(*kernels);
@@ -159,8 +159,8 @@ void EnableGraphNode::after(Call&) const {
 }
 
 void DestroyGraph::before(Call&) const {
-    const std::lock_guard lock(registryMutex());
-    immortal<Registry>().erase(executable);
+    const std::lock_guard lock(guest::registryMutex());
+    guest::immortal<Registry>().erase(executable);
 }
 
 void LaunchGraph::before(Call& call) {
@@ -168,8 +168,8 @@ void LaunchGraph::before(Call& call) {
     if (!target) return;
     std::shared_ptr<const GraphKernels> kernels;
     {
-        const std::lock_guard lock(registryMutex());
-        const auto& registry = immortal<Registry>();
+        const std::lock_guard lock(guest::registryMutex());
+        const auto& registry = guest::immortal<Registry>();
         if (const auto found = registry.find(executable); found != registry.end()) kernels = found->second;
     }
     // This puts the graph's copies and fills on its stream.

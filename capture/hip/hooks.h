@@ -1,7 +1,7 @@
 #pragma once
 
 // What calls mean beyond their arguments. hip_functions.txt gives a function its hook, which the wrapper
-// makes from the parameters, and runs around the program's own calls only (see Hook in call.h).
+// makes from the parameters, and runs around the program's own calls only (see capture/guest/hook.h).
 
 #include <vector>
 

@@ -125,7 +125,7 @@ HsaStatus hsa_executable_freeze(HsaHandle executable, const char* options) {
     const HsaStatus status = freezeExecutable(executable, options);
     const LoadInProgress loaded = std::exchange(load, {});
     // Outside a HIP call, the code is another library's, such as OpenMP's.
-    if (status == kHsaSuccess && loaded.executable == executable && isInsideCall()) {
+    if (status == kHsaSuccess && loaded.executable == executable && guest::isInsideCall()) {
         const spool::ErrnoGuard errnoGuard;
         addLoadedCode(executable, loaded.image,
                       [&](const std::string& name) { return kernelAddress(loaded, name); });

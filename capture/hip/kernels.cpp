@@ -5,7 +5,7 @@
 #include <array>
 #include <map>
 
-#include "capture/hip/definitions.h"
+#include "capture/guest/process.h"
 #include "capture/hip/hooks.h"
 #include "capture/hip/registered_bundle.h"
 #include "capture/spool/guest.h"
@@ -34,7 +34,6 @@ struct Registry {
     std::unordered_map<Handle, Module> modules;
     std::unordered_map<Handle, KernelName> names;
     std::map<std::pair<Handle, int>, Kernel*> kernels;
-    std::uint32_t lastId = 0;
 
     void forget(Handle function) {
         names.erase(function);
@@ -60,12 +59,12 @@ struct Origin {
     bool isStub = false;
 };
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadCache<Kernel, 9> cache;
+[[gnu::tls_model("initial-exec")]] constinit thread_local guest::ThreadCache<Kernel, 9> cache;
 
 Origin originOf(Handle function, bool isHandle) {
-    auto& registry = immortal<Registry>();
+    auto& registry = guest::immortal<Registry>();
     {
-        const std::lock_guard lock(registryMutex());
+        const std::lock_guard lock(guest::registryMutex());
         if (const auto found = registry.names.find(function); found != registry.names.end()) {
             const KernelName& name = found->second;
             return {name.stubName ? name.stubName : name.handleName, name.module,
@@ -87,8 +86,8 @@ void loadNow(Handle stub, const Origin& origin, int device) {
 }
 
 std::shared_ptr<const CodeObject> findCodeInBundle(const Origin& origin, int device) {
-    auto& registry = immortal<Registry>();
-    std::unique_lock lock(registryMutex());
+    auto& registry = guest::immortal<Registry>();
+    std::unique_lock lock(guest::registryMutex());
     if (auto known = registry.modules[origin.module].codeFromBundle[device]) return known;
     lock.unlock();
     auto code = codeFromBundle(origin.bundle, device);
@@ -137,10 +136,10 @@ bool isCollective(std::string_view name) {
 }
 
 const Kernel& findOrDefine(Handle function, int device, bool isHandle) {
-    auto& registry = immortal<Registry>();
+    auto& registry = guest::immortal<Registry>();
     const std::pair key(function, device);
     {
-        const std::lock_guard lock(registryMutex());
+        const std::lock_guard lock(guest::registryMutex());
         if (const auto found = registry.kernels.find(key); found != registry.kernels.end())
             return *found->second;
     }
@@ -156,10 +155,10 @@ const Kernel& findOrDefine(Handle function, int device, bool isHandle) {
         record.loadAddress = kernel->code->loadAddress;
     }
 
-    const std::lock_guard lock(registryMutex());
+    const std::lock_guard lock(guest::registryMutex());
     Kernel*& known = registry.kernels[key];
     if (!known) {
-        record.id = kernel->id = ++registry.lastId;
+        record.id = kernel->id = guest::newKernelId();
         spool::store(record);
         known = kernel.release();
     }
@@ -176,8 +175,8 @@ const Kernel& kernelFor(Handle function, int device, bool isHandle) {
 }
 
 void RegisterBundle::after(Call& call) const {
-    const std::lock_guard lock(registryMutex());
-    immortal<Registry>().modules[reinterpret_cast<Handle>(call.result())].wrapper = wrapper;
+    const std::lock_guard lock(guest::registryMutex());
+    guest::immortal<Registry>().modules[reinterpret_cast<Handle>(call.result())].wrapper = wrapper;
 }
 
 void LoadModule::after(Call&) const {
@@ -185,8 +184,8 @@ void LoadModule::after(Call&) const {
 }
 
 void UnloadModule::before(Call&) const {
-    auto& registry = immortal<Registry>();
-    const std::lock_guard lock(registryMutex());
+    auto& registry = guest::immortal<Registry>();
+    const std::lock_guard lock(guest::registryMutex());
     if (const auto node = registry.modules.extract(module)) {
         for (const Handle function : node.mapped().functions) registry.forget(function);
     }
@@ -195,8 +194,8 @@ void UnloadModule::before(Call&) const {
 void NameKernel::after(Call&) const {
     if (!function || !name) return;
     claimLoadedCode(module);
-    const std::lock_guard lock(registryMutex());
-    auto& registry = immortal<Registry>();
+    const std::lock_guard lock(guest::registryMutex());
+    auto& registry = guest::immortal<Registry>();
     // Each translation unit registers the stub of a template that they share, and the runtime keeps the
     // first.
     if (isHostStub && registry.names.contains(*function)) return;
@@ -207,8 +206,8 @@ void AliasKernel::after(Call&) const {
     const Origin origin = originOf(original, false);
     if (!function || !origin.module) return;
     claimLoadedCode(origin.module);
-    const std::lock_guard lock(registryMutex());
-    immortal<Registry>().name(*function, {origin.module, nullptr, origin.name});
+    const std::lock_guard lock(guest::registryMutex());
+    guest::immortal<Registry>().name(*function, {origin.module, nullptr, origin.name});
 }
 
 }  // namespace lanescope::hip

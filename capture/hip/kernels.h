@@ -3,12 +3,12 @@
 #include <memory>
 
 #include "capture/hip/code_objects.h"
-#include "capture/hip/thread_cache.h"
+#include "capture/guest/thread_cache.h"
 
 namespace lanescope::hip {
 
 /// A kernel as loaded on one device. Its handle is its stub in the host's code, or a hipFunction_t.
-struct Kernel : Cached {
+struct Kernel : guest::Cached {
     std::uint32_t id = 0;
     /// Both are null if its code object is unknown or unreadable.
     std::shared_ptr<const CodeObject> code;

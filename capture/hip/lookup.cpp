@@ -1,8 +1,6 @@
-// Programs that look functions up at run time would go round the wrappers, so their lookups are interposed
-// too.
-
 #include <dlfcn.h>
 
+#include "capture/guest/lookup.h"
 #include "capture/hip/hooks.h"
 #include "capture/hip/hsa_loader.h"
 #include "capture/hip/runtime.h"
@@ -11,11 +9,11 @@ namespace lanescope::hip {
 namespace {
 
 /// The answer to dlsym, unless the C library's stands.
-[[gnu::noinline]] std::optional<void*> ownAnswer(void* handle, const char* name) {
+std::optional<void*> ownAnswer(void* handle, const char* name) {
     const std::optional<Function> function = functionWithSymbol(name);
     if (!function && !isInterposedHsaFunction(name)) return std::nullopt;
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT) {
-        void* address = systemDlsym()(handle, name);
+        void* address = guest::systemDlsym()(handle, name);
         if (!address) return nullptr;
         // The main program's handle leads to us, and a library's does not.
         if (!function || address != kWrappers[toNumber(*function)]) {
@@ -24,16 +22,10 @@ namespace {
     }
     if (function ? exists(*function) : findHiddenSymbol(name) != nullptr) return std::nullopt;
     // Only we define it. Looking past us fails, and leaves the reason for dlerror.
-    return systemDlsym()(RTLD_NEXT, name);
+    return guest::systemDlsym()(RTLD_NEXT, name);
 }
 
-/// Not inlined, so that dlsym has no variable in memory to keep it from ending in a jump.
-[[gnu::noinline]] SymbolLookup chooseLookup(void* handle, const char* name) noexcept {
-    if (!name || !ownAnswer(handle, name)) return systemDlsym();
-    return [](void* sameHandle, const char* sameName) noexcept {
-        return ownAnswer(sameHandle, sameName).value_or(nullptr);
-    };
-}
+LANESCOPE_ANSWERS_LOOKUPS(ownAnswer);
 
 }  // namespace
 
@@ -47,9 +39,3 @@ void FindFunction::after(Call&) const {
 }
 
 }  // namespace lanescope::hip
-
-/// The C library judges RTLD_NEXT and RTLD_DEFAULT by its return address. The jump that ends this function
-/// leaves the caller's in place.
-extern "C" [[gnu::visibility("default")]] void* dlsym(void* handle, const char* name) noexcept {
-    return lanescope::hip::chooseLookup(handle, name)(handle, name);
-}

@@ -5,7 +5,8 @@
 #include <array>
 
 #include "capture/hip/call.h"
-#include "capture/hip/definitions.h"
+#include "capture/guest/lookup.h"
+#include "capture/guest/process.h"
 #include "capture/spool/guest.h"
 #include "core/base/error.h"
 #include "core/codeobject/bundle.h"
@@ -35,7 +36,7 @@ TargetId targetOf(int device) {
 template <class Signature>
 Signature* functionOf(const char* library, const char* name) {
     void* handle = ::dlopen(library, RTLD_NOW | RTLD_LOCAL);
-    void* function = handle ? systemDlsym()(handle, name) : nullptr;
+    void* function = handle ? guest::systemDlsym()(handle, name) : nullptr;
     if (!function)
         throw Error(std::string("The GPU code is compressed, and ") + library + " is not installed.");
     return reinterpret_cast<Signature*>(function);
@@ -68,7 +69,7 @@ Bytes decompress(ByteView bundle) {
                                  device.toString() + "; compile it with --offload-arch=" + device.processor +
                                  ".";
     // The emulated GPU says this itself.
-    if (!spool::recording()->settings.emulated) warn(sentence);
+    if (!spool::recording()->settings.emulated) guest::warn(sentence);
     throw Error(sentence);
 }
 

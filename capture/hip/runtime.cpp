@@ -1,12 +1,8 @@
 #include "capture/hip/runtime.h"
 
-#include <dlfcn.h>
-#include <link.h>
-
-#include <algorithm>
-#include <string>
-#include <vector>
-
+#include "capture/guest/lookup.h"
+#include "capture/guest/process.h"
+#include "capture/hip/timing.h"
 #include "capture/spool/guest.h"
 #include "hip_functions.h"
 
@@ -17,27 +13,9 @@ std::int64_t notSupported() {
     return kNotSupported;
 }
 
-std::vector<std::string> loadedRocmLibraries() {
-    std::vector<std::string> paths;
-    ::dl_iterate_phdr(
-        [](dl_phdr_info* object, std::size_t, void* result) {
-            const std::string_view path = object->dlpi_name;
-            const std::string_view name = path.substr(path.rfind('/') + 1);
-            for (const std::string_view stem : {"libamdhip64", "libhiprtc", "libhsa-runtime64"}) {
-                if (name.starts_with(stem))
-                    static_cast<std::vector<std::string>*>(result)->emplace_back(path);
-            }
-            return 0;
-        },
-        &paths);
-    return paths;
-}
-
-/// Keeps the library that holds `address` loaded, since the address is kept too.
-void pinLibraryOf(const void* address) {
-    Dl_info place{};
-    if (::dladdr(address, &place) != 0) ::dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-}
+/// A forked child that has made no call of its own yet. Should it only exit, it is not a process of the
+/// capture.
+constinit std::atomic<bool> isIdleChild = false;
 
 /// Keeps the first address that is offered, and returns it.
 void* adopt(Function function, void* address) {
@@ -49,42 +27,29 @@ void* adopt(Function function, void* address) {
 
 void* find(Function function) {
     if (void* known = runtimeAddresses[toNumber(function)]) return known;
-    return adopt(function, findHiddenSymbol(infoOf(function).symbol));
+    return adopt(function, findHiddenSymbol(kTable.symbolOf(toNumber(function))));
 }
 
 }  // namespace
 
-SymbolLookup systemDlsym() {
-    // No guarded static: this runs before any constructor, and inside other libraries' allocators.
-    static constinit std::atomic<void*> found = nullptr;
-    for (const char* version : {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"}) {
-        if (!found) found = ::dlvsym(RTLD_NEXT, "dlsym", version);
-    }
-    return reinterpret_cast<SymbolLookup>(found.load());
-}
-
 void* findHiddenSymbol(const char* name) {
-    const spool::ErrnoGuard errnoGuard;
-    if (void* address = systemDlsym()(RTLD_NEXT, name)) {
-        pinLibraryOf(address);
-        return address;
-    }
-    for (const std::string& path : loadedRocmLibraries()) {
-        void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-        if (!library) continue;
-        if (void* address = systemDlsym()(library, name)) return address;
-        ::dlclose(library);
-    }
-    ::dlerror();
-    return nullptr;
+    return guest::findHiddenSymbol(name, {"libamdhip64", "libhiprtc", "libhsa-runtime64"});
 }
 
 std::optional<Function> functionWithSymbol(std::string_view symbol) {
-    const std::span functions(kFunctions, kFunctionCount);
-    const auto found = std::ranges::lower_bound(
-        functions, symbol, {}, [](const FunctionInfo& info) { return std::string_view(info.symbol); });
-    if (found == functions.end() || found->symbol != symbol) return std::nullopt;
-    return static_cast<Function>(found - functions.begin());
+    const std::optional<std::uint16_t> function = kTable.find(symbol);
+    return function ? std::optional(static_cast<Function>(*function)) : std::nullopt;
+}
+
+bool prepare(std::uint16_t function) {
+    if (isIdleChild && function == toNumber(Function::__hipUnregisterFatBinary)) return false;
+    isIdleChild = false;
+    guest::whenForked([] {
+        isIdleChild = true;
+        restartTimingInChild();
+    });
+    startTiming();
+    return true;
 }
 
 bool exists(Function function) {
@@ -98,7 +63,7 @@ void* resolve(Function function) {
 
 void* wrapperFor(Function function, void* address) {
     const spool::ErrnoGuard errnoGuard;
-    if (!find(function)) pinLibraryOf(adopt(function, address));
+    if (!find(function)) guest::pinLibraryOf(adopt(function, address));
     return find(function) == address ? kWrappers[toNumber(function)] : address;
 }
 

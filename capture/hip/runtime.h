@@ -7,22 +7,25 @@
 #include <optional>
 #include <string_view>
 
+#include "capture/guest/function_table.h"
 #include "capture/hip/abi.h"
-#include "capture/hip/function_info.h"
 
 namespace lanescope::hip {
 
+enum class Function : std::uint16_t;
+
+/// By Function.
+extern void* const kWrappers[];
 /// By Function; null until found.
 extern std::atomic<void*> runtimeAddresses[];
-
-/// The C library's dlsym, which lookup.cpp interposes.
-using SymbolLookup = void* (*)(void* handle, const char* name) noexcept;
-SymbolLookup systemDlsym();
 
 /// The definition that ours hides, or else the one in a library of ROCm's that was loaded privately.
 void* findHiddenSymbol(const char* name);
 
 std::optional<Function> functionWithSymbol(std::string_view symbol);
+
+/// Readies the recorder for a function's first call in this process. False if that call is to pass unseen.
+bool prepare(std::uint16_t function);
 
 /// Whether the runtime has it.
 bool exists(Function function);

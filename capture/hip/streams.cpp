@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "capture/hip/definitions.h"
+#include "capture/guest/process.h"
 #include "capture/hip/hooks.h"
 #include "capture/spool/guest.h"
 #include "hip_functions.h"
@@ -19,10 +19,9 @@ struct Registry {
     /// The ordinals of the streams that the program made.
     std::map<Handle, std::uint32_t> ordinals;
     std::uint32_t lastOrdinal = 0;
-    std::uint32_t lastId = 0;
 };
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadCache<Stream, 5> cache;
+[[gnu::tls_model("initial-exec")]] constinit thread_local guest::ThreadCache<Stream, 5> cache;
 constinit std::atomic<int> capturesInProgress = 0;
 
 std::string deviceName(int device) {
@@ -36,9 +35,9 @@ std::string deviceName(int device) {
 const Stream* findOrDefine(Handle handle, int device) {
     const bool perThread = addressOf(handle) == kPerThreadStream;
     const std::tuple key(handle, device, perThread ? ::gettid() : 0);
-    auto& registry = immortal<Registry>();
+    auto& registry = guest::immortal<Registry>();
     {
-        const std::lock_guard lock(registryMutex());
+        const std::lock_guard lock(guest::registryMutex());
         if (const auto found = registry.used.find(key); found != registry.used.end()) return found->second;
     }
     if (device < 0) device = real::hipGetStreamDeviceId(handle);
@@ -48,10 +47,10 @@ const Stream* findOrDefine(Handle handle, int device) {
                                .device = device,
                                .deviceName = deviceName(device)};
 
-    const std::lock_guard lock(registryMutex());
+    const std::lock_guard lock(guest::registryMutex());
     Stream*& stream = registry.used[key];
     if (stream) return stream;
-    record.id = ++registry.lastId;
+    record.id = guest::newStreamId();
     if (handle) {
         const auto made = registry.ordinals.find(handle);
         record.ordinal = made != registry.ordinals.end() ? made->second : ++registry.lastOrdinal;
@@ -78,9 +77,9 @@ bool isBusy(const Stream& stream) {
 /// The default streams come last, because each query of one adds a barrier for every other stream that is
 /// busy.
 std::vector<const Stream*> streamsToWaitFor() {
-    auto& registry = immortal<Registry>();
+    auto& registry = guest::immortal<Registry>();
     std::vector<const Stream*> streams;
-    const std::lock_guard lock(registryMutex());
+    const std::lock_guard lock(guest::registryMutex());
     streams.reserve(registry.used.size());
     for (const auto& [key, stream] : registry.used) streams.push_back(stream);
     std::ranges::reverse(streams);
@@ -135,15 +134,15 @@ bool waitUntilIdle(Time limit) {
 }
 
 void CreateStream::after(Call&) const {
-    auto& registry = immortal<Registry>();
-    const std::lock_guard lock(registryMutex());
+    auto& registry = guest::immortal<Registry>();
+    const std::lock_guard lock(guest::registryMutex());
     registry.ordinals[valueAt<Handle>(stream)] = ++registry.lastOrdinal;
 }
 
 void DestroyStream::before(Call&) const {
     // Beforehand, because another thread can be given the same handle before this call returns.
-    auto& registry = immortal<Registry>();
-    const std::lock_guard lock(registryMutex());
+    auto& registry = guest::immortal<Registry>();
+    const std::lock_guard lock(guest::registryMutex());
     registry.ordinals.erase(stream);
     if (auto node = registry.used.extract({stream, -1, 0})) node.mapped()->retired = true;
 }

@@ -3,12 +3,12 @@
 #include <cstdint>
 
 #include "capture/hip/call.h"
-#include "capture/hip/thread_cache.h"
+#include "capture/guest/thread_cache.h"
 
 namespace lanescope::hip {
 
 /// Its handle is null for a device's default stream, and kPerThreadStream for a thread's own.
-struct Stream : Cached {
+struct Stream : guest::Cached {
     std::uint32_t id = 0;
     /// No other thread can ask a per-thread stream whether it is idle, so it can ask this event.
     mutable std::atomic<Handle> lastEvent = nullptr;

@@ -4,7 +4,8 @@
 
 #include <cstdlib>
 
-#include "capture/hip/definitions.h"
+#include "capture/guest/call.h"
+#include "capture/guest/process.h"
 #include "capture/hip/event_timer.h"
 #include "capture/hip/streams.h"
 #include "capture/hip/tracer.h"
@@ -31,7 +32,7 @@ alignas(64) constinit std::atomic<std::uint64_t> delivered = 0;
 
 TimingSource withoutActivityRecords() {
     if (spool::recording()->settings.timing == TimingRequest::Auto) return TimingSource::Events;
-    warn(
+    guest::warn(
         "This HIP runtime gives no activity records that Lanescope can use, so device work is untimed; "
         "record with --timing events.");
     return TimingSource::Off;
@@ -47,7 +48,7 @@ TimingSource choose() {
 
 void collectAtExit() {
     // From inside a call, exit() comes from a signal handler, and the runtime's locks may be held.
-    if (delivered >= submitted || source == TimingSource::Off || isInsideCall() || isAnyStreamCapturing())
+    if (delivered >= submitted || source == TimingSource::Off || guest::isInsideCall() || isAnyStreamCapturing())
         return;
     const spool::ErrnoGuard errnoGuard;
     // Asking also makes the runtime look at work that nobody has waited for.
@@ -94,7 +95,7 @@ void checkThatRecordsCome() {
     submitted = 0;
     giveUpActivityRecords();
     if (source == TimingSource::Events) {
-        warn(
+        guest::warn(
             "The HIP runtime gave no activity records, so the first device work is untimed and the rest was "
             "timed "
             "with events; record with --timing events to time it all.");

@@ -93,10 +93,10 @@ void storeActivity(const RuntimeRecord& record) {
     spool::ActivityRecord activity = translate(record);
     // The runtime's word that it is a copy covers the kinds that later releases add.
     if (activity.kind == EventKind::Other && record.operation == kCopy) activity.kind = EventKind::Copy;
-    activity.aliased = record.correlation != 0 && !isTicket(record.correlation);
+    activity.aliased = record.correlation != 0 && !guest::isTicket(record.correlation);
 
     std::string_view name;
-    const bool nameIsKnown = isTicket(record.correlation) && (record.correlation & kTicketWantsNames) == 0;
+    const bool nameIsKnown = guest::isTicket(record.correlation) && (record.correlation & guest::kTicketWantsNames) == 0;
     if (activity.kind == EventKind::Kernel && !nameIsKnown && record.bytes != 0) {
         name = reinterpret_cast<const char*>(record.bytes);
     }
@@ -117,9 +117,9 @@ int onOperation(std::uint32_t operation, void* data) {
         if (weWant && operation == kCopy && Call::current()) Call::current()->expectTransfer();
     } else if (addressOf(data) == kRecordWillFollow) {
         if (otherWants && !OwnCalls::active()) other(kOperations, operation, data);
-    } else if (auto record = valueAt<RuntimeRecord>(data); record.correlation != kOwnTicket) {
+    } else if (auto record = valueAt<RuntimeRecord>(data); record.correlation != guest::kOwnTicket) {
         if (weWant) storeActivity(record);
-        if (isTicket(record.correlation)) record.correlation = 0;
+        if (guest::isTicket(record.correlation)) record.correlation = 0;
         if (otherWants) other(kOperations, operation, &record);
     }
     return weWant || otherWants ? kAccept : kDecline;
@@ -139,7 +139,7 @@ int onApiCall(std::uint32_t api, void* data) {
     if (!ticketSlot) {
         if (isProbing()) return answerProbe(data);
         findTicketSlotOnce();
-        setRuntimeTicket(currentTicket());
+        setRuntimeTicket(guest::currentTicket());
     }
     const Tracer other = programTracer.load(std::memory_order_acquire);
     if (!other || OwnCalls::active() || other(kApi, api, data) != kAccept) return kDecline;

@@ -11,7 +11,7 @@ public:
 
     std::filesystem::path commandLine() const { return m_prefix / "bin/lanescope"; }
     std::filesystem::path window() const { return m_prefix / "bin/lanescope-gui"; }
-    std::filesystem::path hipRecorder() const { return m_prefix / "lib/lanescope/liblanescope-hip.so"; }
+    std::filesystem::path recorder() const { return m_prefix / "lib/lanescope/liblanescope-recorder.so"; }
     std::filesystem::path emulator() const {
         return m_prefix / "lib/lanescope/emulator/libhsa-runtime64.so.1";
     }

@@ -51,7 +51,7 @@ void requireEmulated(const std::string& architecture) {
 Preload::Preload(const Installation& installation, const Guests& guests, Environment& environment) {
     // The recorder comes first, because it interposes functions that the emulated GPU defines.
     std::vector<fs::path> libraries;
-    if (guests.recorder) libraries.push_back(installation.hipRecorder());
+    if (guests.recorder) libraries.push_back(installation.recorder());
     if (guests.emulatedArchitecture) {
         requireEmulated(*guests.emulatedArchitecture);
         libraries.push_back(installation.emulator());

@@ -4,4 +4,4 @@ endif()
 
 lanescope_hip_program(recorder_cost SOURCE cost.hip)
 lanescope_benchmark(recorder SOURCES recorder_benchmark.cpp
-                    DEPENDS lanescope lanescope_emulator lanescope_hip_recorder hip_recorder_cost)
+                    DEPENDS lanescope lanescope_emulator lanescope_recorder hip_recorder_cost)

@@ -7,7 +7,7 @@ lanescope_hip_program(arguments_bare SOURCE argument_kinds.hip)
 
 lanescope_test(lanes_e2e SOURCES arguments_test.cpp replay_test.cpp stepping_test.cpp
     LIBRARIES lanescope_lanes lanescope_lsc lanescope_replay
-    DEPENDS lanescope lanescope_emulator lanescope_hip_recorder hip_lanes_o0 hip_lanes_o3 hip_replayed
+    DEPENDS lanescope lanescope_emulator lanescope_recorder hip_lanes_o0 hip_lanes_o3 hip_replayed
             code_replayed_changed hip_arguments_described hip_arguments_bare)
 
 # Clang 19 is known to accept only Debian's headers and device libraries.

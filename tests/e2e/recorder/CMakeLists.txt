@@ -17,7 +17,7 @@ set_target_properties(${helpers} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${programs
 
 lanescope_test(recorder SOURCES api_test.cpp guest_test.cpp recording.cpp
     LIBRARIES lanescope_collector lanescope_replay lanescope_test_recording
-    DEPENDS lanescope lanescope_emulator lanescope_hip_recorder hip_recorder_api hip_recorder_guest
+    DEPENDS lanescope lanescope_emulator lanescope_recorder hip_recorder_api hip_recorder_guest
             hip_recorder_managed code_recorder_module ${helpers})
 target_compile_definitions(test_recorder PRIVATE "SYSTEM_RUNTIME=\"${LANESCOPE_HIP_RUNTIME}\""
                            "ROCM6_RUNTIME=\"${LANESCOPE_ROCM6_RUNTIME}\"")

@@ -1,20 +1,23 @@
-#include "capture/hip/generator/table.h"
+#include "capture/guest/generator/table.h"
 
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
+#include <tuple>
 
-namespace lanescope::hip::generator {
+namespace lanescope::guest::generator {
 namespace {
 
 const std::map<std::string, Type> kNumberKinds = {
     {"bool", {"bool", "Bool", 1}},
     {"int32", {"std::int32_t", "Signed", 4}},
+    {"int64", {"std::int64_t", "Signed", 8}},
     {"uint8", {"std::uint8_t", "Unsigned", 1}},
     {"uint16", {"std::uint16_t", "Unsigned", 2}},
     {"uint32", {"std::uint32_t", "Unsigned", 4}},
     {"uint64", {"std::uint64_t", "Unsigned", 8}},
     {"float", {"float", "Real", 4}},
+    {"double", {"double", "Real", 8}},
     {"dim3", {"Dim3", "Dim3", 12}},
     {"pointer", {"Handle", "Pointer", 8}},
 };
@@ -41,9 +44,14 @@ std::vector<Parameter> parseParameters(const Table& table, const std::string& te
     std::vector<Parameter> parameters;
     for (const std::string& item : splitList(text)) {
         const auto [type, name] = splitAt(item, item.rfind(' '));
-        const bool out = type.starts_with("out ");
-        parameters.push_back({out ? type.substr(4) : type, name, out});
-        table.type(parameters.back().type);
+        Parameter parameter{type, name, type.starts_with("out "), type.starts_with("status ")};
+        if (parameter.out || parameter.status) parameter.type = splitAt(type, type.find(' ')).second;
+        if (type.ends_with(']')) {
+            std::tie(parameter.type, parameter.count) = splitAt(type.substr(0, type.size() - 1), type.find('['));
+        }
+        if (parameter.count.empty() || (parameter.type != "void" && parameter.type != "sizes"))
+            table.type(parameter.type);
+        parameters.push_back(parameter);
     }
     return parameters;
 }
@@ -65,6 +73,8 @@ std::vector<std::string> readLines(const std::string& path) {
 
 class Parser {
 public:
+    explicit Parser(std::set<std::string> attributes) : m_attributes(std::move(attributes)) {}
+
     void parseLine(const std::string& line) {
         const std::string text = trimmed(line);
         const auto [keyword, rest] = splitAt(text, text.find(' '));
@@ -85,7 +95,11 @@ private:
         const auto [head, body] = splitAt(text, text.find(':'));
         const auto [name, detail] = splitAt(head, head.find(' '));
         if (keyword == "enum") {
-            parseEnumeration(name, detail, body);
+            m_table.types[name] = {"std::int32_t", "Enum", 4, parseEnumeration(name, detail, body)};
+        } else if (keyword == "flags") {
+            m_table.types[name] = {"std::uint64_t", "Flags", 8, parseEnumeration(name, detail, body)};
+        } else if (keyword == "flags32") {
+            m_table.types[name] = {"std::uint32_t", "Flags", 4, parseEnumeration(name, detail, body)};
         } else if (keyword == "bytes") {
             m_table.types[name] = {detail, "Binary", std::stoul(body)};
         } else if (keyword == "struct") {
@@ -97,16 +111,17 @@ private:
         }
     }
 
-    void parseEnumeration(const std::string& name, const std::string& prefix, const std::string& body) {
+    /// Returns its number.
+    std::size_t parseEnumeration(const std::string& name, const std::string& prefix, const std::string& body) {
         Enumeration enumeration{name};
         std::int64_t next = 0;
         for (const std::string& item : splitList(body)) {
             const auto [suffix, value] = splitAt(item, item.find('='));
-            if (!value.empty()) next = std::stoll(value);
+            if (!value.empty()) next = std::stoll(value, nullptr, 0);
             enumeration.enumerators.emplace_back(prefix + suffix, next++);
         }
         m_table.enumerations.push_back(enumeration);
-        m_table.types[name] = {"std::int32_t", "Enum", 4, m_table.enumerations.size()};
+        return m_table.enumerations.size();
     }
 
     void parseFunction(const std::string& text) {
@@ -124,6 +139,12 @@ private:
             m_function.through = value;
         } else if (keyword == "reports") {
             m_function.reports = true;
+        } else if (keyword == "implicit") {
+            m_function.implicit = true;
+        } else if (keyword == "trivial") {
+            m_function.trivial = true;
+        } else if (m_attributes.contains(keyword)) {
+            m_function.attributes[keyword] = value;
         } else if (keyword == "also") {
             m_symbols.push_back(value);
         } else if (keyword == "only") {
@@ -145,6 +166,7 @@ private:
         m_symbols.clear();
     }
 
+    std::set<std::string> m_attributes;
     Table m_table;
     Function m_function;
     std::vector<std::string> m_symbols;
@@ -161,8 +183,8 @@ const Type& Table::type(const std::string& name) const {
     return found->second;
 }
 
-Table readTable(const std::string& path) {
-    Parser parser;
+Table readTable(const std::string& path, const std::set<std::string>& attributes) {
+    Parser parser(attributes);
     for (const std::string& line : readLines(path)) {
         try {
             parser.parseLine(line);
@@ -173,4 +195,4 @@ Table readTable(const std::string& path) {
     return parser.finish();
 }
 
-}  // namespace lanescope::hip::generator
+}  // namespace lanescope::guest::generator

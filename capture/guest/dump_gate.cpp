@@ -1,10 +1,10 @@
-#include "capture/hip/dump_gate.h"
+#include "capture/guest/dump_gate.h"
 
 #include <unistd.h>
 
 #include "capture/spool/guest.h"
 
-namespace lanescope::hip {
+namespace lanescope::guest {
 namespace {
 
 constinit std::mutex gateMutex;
@@ -51,4 +51,4 @@ bool waitForOtherCalls(Time limit) {
     return true;
 }
 
-}  // namespace lanescope::hip
+}  // namespace lanescope::guest

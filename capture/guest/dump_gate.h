@@ -8,9 +8,9 @@
 
 #include <cstdint>
 
-#include "capture/hip/call.h"
+#include "capture/guest/call.h"
 
-namespace lanescope::hip {
+namespace lanescope::guest {
 
 /// False unless there are launches still to be dumped. Otherwise leaveGate() is due.
 bool enterGate(Gate gate);
@@ -24,4 +24,4 @@ std::uint64_t launchesSoFar();
 /// False if the time ran out.
 bool waitForOtherCalls(Time limit);
 
-}  // namespace lanescope::hip
+}  // namespace lanescope::guest

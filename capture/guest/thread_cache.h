@@ -3,9 +3,9 @@
 #include <array>
 #include <atomic>
 
-#include "capture/hip/abi.h"
+#include "capture/guest/handle.h"
 
-namespace lanescope::hip {
+namespace lanescope::guest {
 
 /// Something that a handle names on a device. It is never destroyed, since caches may still point at it.
 struct Cached {
@@ -38,4 +38,4 @@ private:
     std::array<const T*, std::size_t{1} << Bits> m_entries{};
 };
 
-}  // namespace lanescope::hip
+}  // namespace lanescope::guest

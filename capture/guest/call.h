@@ -1,0 +1,126 @@
+#pragma once
+
+// One call of the program, from its entry to its exit, whether a wrapper (forward.h) or a pair of callbacks
+// sees it:
+//
+//     if (!call.begin(table, function, arguments, gate)) return;
+//     ...what the call is about to do, and then the runtime's function...
+//     call.setResult(result);
+//     ...what the call did...
+//     call.end();
+//
+// Only a thread's outermost call is the program's: those inside it are a runtime's calls to itself, or the
+// recorder's. The usual path is two reads of the clock and two records, with no lock and no system call.
+// An API derives from Call for what it needs besides.
+
+#include <cstdint>
+
+#include "capture/guest/function_table.h"
+#include "capture/spool/records.h"
+
+namespace lanescope::guest {
+
+using spool::Ticket;
+
+/// How a call has to take turns with dumping.
+enum class Gate : std::uint8_t { None, TouchesMemory, Launches };
+
+/// Our tickets have these top bits, which tells them from another tracer's correlation ids.
+inline constexpr Ticket kTicketTag = Ticket{0x4c53} << 48;
+/// Marks device work that is left out: the recorder's own, and what is launched while recording is off.
+inline constexpr Ticket kOwnTicket = kTicketTag;
+/// Set for a call with several kernels, whose records have to be told apart by name.
+inline constexpr Ticket kTicketWantsNames = Ticket{1} << 47;
+
+constexpr bool isTicket(std::uint64_t id) {
+    return id >> 48 == kTicketTag >> 48;
+}
+
+class Call {
+public:
+    /// False if the call is none of our business. Otherwise end() is due on this thread, and until then this
+    /// object and `arguments` must stay where they are. An object can be begun again once it has ended.
+    bool begin(const FunctionTable& table, std::uint16_t function, const void* arguments,
+               Gate gate = Gate::None);
+    /// forward() calls it between the hook and the runtime's function. A derived class may hide it.
+    void enterRuntime() {}
+    /// Takes what the function returned.
+    void setResult(std::uint64_t result);
+    void end();
+
+    /// The program's call that this thread is in. Null also while the recorder makes calls of its own.
+    static Call* current();
+    /// A number that stays the same for as long as this thread is in one call of the program's.
+    static std::uint64_t outermostSerial();
+
+    Api api() const { return m_table->api; }
+    std::uint16_t function() const { return static_cast<std::uint16_t>(m_info - m_table->functions.data()); }
+    const FunctionInfo& info() const { return *m_info; }
+    /// False while recording is off. Such a call keeps track of state, and stores no launch or transfer.
+    bool isRecorded() const { return m_ticket != kOwnTicket; }
+    Ticket ticket() const { return m_ticket; }
+    bool holdsGate() const { return m_heldGate != Gate::None; }
+
+    // These three are for after setResult().
+    bool succeeded() const { return m_status == 0; }
+    std::int32_t status() const { return m_status; }
+    std::uint64_t result() const { return m_result; }
+
+    void wantKernelNames();
+    /// Say that a Launch or a Transfer record was stored.
+    void announceKernel() {
+        m_announced = true;
+        ++m_kernels;
+    }
+    void announceTransfer() { m_announced = true; }
+    bool hasAnnouncedWork() const { return m_announced; }
+    /// None, once the call has failed.
+    std::uint32_t kernels() const { return succeeded() ? m_kernels : 0; }
+    /// Says that Activity records will come besides those of the kernels.
+    void expectTransfer(std::uint32_t count = 1) { m_transfers += count; }
+    std::uint32_t transfers() const { return m_transfers; }
+    void markDisturbed() { m_flags |= spool::CallExitRecord::Disturbed; }
+
+private:
+    void storeEntry();
+    void storeExit();
+
+    const FunctionTable* m_table;
+    const FunctionInfo* m_info;
+    const std::byte* m_arguments;
+    /// The call that this one is inside, through a callback of the program's.
+    Call* m_outer;
+    Ticket m_ticket;
+    std::uint64_t m_result;
+    std::int32_t m_status;
+    std::uint32_t m_kernels;
+    std::uint32_t m_transfers;
+    std::uint8_t m_flags;
+    Gate m_heldGate;
+    bool m_stored;
+    bool m_announced;
+};
+
+/// Encloses the recorder's own calls to a runtime, which are not recorded.
+class OwnCalls {
+public:
+    OwnCalls();
+    ~OwnCalls();
+    OwnCalls(const OwnCalls&) = delete;
+    OwnCalls& operator=(const OwnCalls&) = delete;
+
+    static bool active();
+    bool isOutermost() const { return !m_wasActive; }
+
+private:
+    bool m_wasActive;
+    bool m_wasInside;
+};
+
+/// Whether this thread is inside any call, the recorder's own included.
+bool isInsideCall();
+
+/// The ticket that device work made by this thread at this moment should carry; 0 if none.
+Ticket currentTicket();
+
+}  // namespace lanescope::guest

@@ -1,0 +1,85 @@
+#include "capture/guest/lookup.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "capture/spool/guest.h"
+
+namespace lanescope::guest {
+
+[[gnu::visibility("hidden")]] extern const LookupAnswer kFirstAnswer[] asm("__start_lanescope_lookups");
+[[gnu::visibility("hidden")]] extern const LookupAnswer kEndOfAnswers[] asm("__stop_lanescope_lookups");
+
+namespace {
+
+std::vector<std::string> loadedLibraries() {
+    std::vector<std::string> paths;
+    ::dl_iterate_phdr(
+        [](dl_phdr_info* object, std::size_t, void* result) {
+            static_cast<std::vector<std::string>*>(result)->emplace_back(object->dlpi_name);
+            return 0;
+        },
+        &paths);
+    return paths;
+}
+
+[[gnu::noinline]] std::optional<void*> ownAnswer(void* handle, const char* name) {
+    for (const LookupAnswer answer : std::span(+kFirstAnswer, +kEndOfAnswers)) {
+        if (const std::optional<void*> address = answer(handle, name)) return address;
+    }
+    return std::nullopt;
+}
+
+/// Not inlined, so that dlsym has no variable in memory to keep it from ending in a jump.
+[[gnu::noinline]] SymbolLookup chooseLookup(void* handle, const char* name) noexcept {
+    if (!name || !ownAnswer(handle, name)) return systemDlsym();
+    return [](void* sameHandle, const char* sameName) noexcept {
+        return ownAnswer(sameHandle, sameName).value_or(nullptr);
+    };
+}
+
+}  // namespace
+
+SymbolLookup systemDlsym() {
+    // No guarded static: this runs before any constructor, and inside other libraries' allocators.
+    static constinit std::atomic<void*> found = nullptr;
+    for (const char* version : {"GLIBC_2.34", "GLIBC_2.2.5", "GLIBC_2.17"}) {
+        if (!found) found = ::dlvsym(RTLD_NEXT, "dlsym", version);
+    }
+    return reinterpret_cast<SymbolLookup>(found.load());
+}
+
+void pinLibraryOf(const void* address) {
+    Dl_info place{};
+    if (::dladdr(address, &place) != 0) ::dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+void* findHiddenSymbol(const char* name, std::initializer_list<std::string_view> stems) {
+    const spool::ErrnoGuard errnoGuard;
+    if (void* address = systemDlsym()(RTLD_NEXT, name)) {
+        pinLibraryOf(address);
+        return address;
+    }
+    for (const std::string& path : loadedLibraries()) {
+        const std::string_view file = std::string_view(path).substr(path.rfind('/') + 1);
+        if (std::ranges::none_of(stems, [&](std::string_view stem) { return file.starts_with(stem); })) continue;
+        void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+        if (!library) continue;
+        if (void* address = systemDlsym()(library, name)) return address;
+        ::dlclose(library);
+    }
+    ::dlerror();
+    return nullptr;
+}
+
+}  // namespace lanescope::guest
+
+/// The C library judges RTLD_NEXT and RTLD_DEFAULT by its return address. The jump that ends this function
+/// leaves the caller's in place.
+extern "C" [[gnu::visibility("default")]] void* dlsym(void* handle, const char* name) noexcept {
+    return lanescope::guest::chooseLookup(handle, name)(handle, name);
+}
