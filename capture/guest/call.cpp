@@ -1,7 +1,7 @@
 #include "capture/guest/call.h"
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "capture/guest/dump_gate.h"
 #include "capture/guest/handle.h"
@@ -20,6 +20,8 @@ constexpr std::size_t kMaxOutValueBytes = 8 * spool::padded(sizeof(Dim3));
 struct ThreadState {
     Call* call = nullptr;
     Ticket nextTicket = 0;
+    /// The stored calls that are open.
+    std::uint32_t depth = 0;
     bool inside = false;
     bool ownCalls = false;
 };
@@ -39,7 +41,7 @@ void forEachText(std::span<const ValueInfo> values, const std::byte* arguments, 
     for (const ValueInfo& value : values) {
         if (value.source == Source::Argument || value.source >= Source::Pointee) continue;
         const auto* text = valueAt<const char*>(arguments + value.offset);
-        std::uint64_t count = 0;
+        std::uint64_t count = value.countSize == 0 ? value.innerOffset : 0;
         std::memcpy(&count, arguments + value.innerOffset, value.countSize);
         if (!text) {
             visit(std::string_view());
@@ -48,10 +50,9 @@ void forEachText(std::span<const ValueInfo> values, const std::byte* arguments, 
         } else if (value.source == Source::Array) {
             visit(std::string_view(text, std::min(count, kMaxTextLength / value.size) * value.size));
         } else {
-            std::array<std::uint32_t, 3> sizes{1, 1, 1};
-            for (std::size_t i = 0; i < std::min(count, sizes.size()); ++i)
-                sizes[i] = std::min<std::uint64_t>(valueAt<std::uint64_t>(text + 8 * i), UINT32_MAX);
-            visit(asText(spool::bytesOf(sizes)));
+            std::size_t size = 0;
+            while (size < kMaxTextLength && valueAt<std::uint64_t>(text + size) != 0) size += 16;
+            visit(std::string_view(text, size));
         }
     }
 }
@@ -59,10 +60,9 @@ void forEachText(std::span<const ValueInfo> values, const std::byte* arguments, 
 }  // namespace
 
 bool Call::begin(const FunctionTable& table, std::uint16_t function, const void* arguments, Gate gate) {
-    const bool nested = thread.inside;
-    if (nested && (!table.tracksNested || thread.ownCalls || !thread.call)) return false;
+    if (thread.inside) return false;
     thread.inside = true;
-    const Treatment treatment = nested ? Treatment::Undefined : table.treatmentOf(function);
+    const Treatment treatment = table.treatmentOf(function);
     if (treatment == Treatment::PassThrough) {
         thread.inside = false;
         return false;
@@ -72,9 +72,8 @@ bool Call::begin(const FunctionTable& table, std::uint16_t function, const void*
     m_table = &table;
     m_info = &table.functions[function];
     m_arguments = static_cast<const std::byte*>(arguments);
-    m_outer = std::exchange(thread.call, this);
+    thread.call = this;
     m_ticket = kOwnTicket;
-    if (nested) return true;
 
     const Ticket ticket = takeTicket();
     // Before the clock is read, so that launches are in the order in which --launches counts them.
@@ -96,12 +95,12 @@ void Call::setResult(std::uint64_t result) {
 void Call::end() {
     if (m_stored) storeExit();
     if (holdsGate()) leaveGate(m_heldGate, kernels());
-    thread.call = m_outer;
-    thread.inside = m_outer != nullptr;
+    thread.call = nullptr;
+    thread.inside = false;
 }
 
 void Call::storeEntry() {
-    const spool::CallEntryRecord record{m_table->idOf(function())};
+    const spool::CallEntryRecord record{m_table->idOf(function()), thread.depth};
     const std::span values = m_table->valuesOf(*m_info);
     std::size_t size = sizeof record + m_info->argumentBytes;
     if (m_info->hasText) {
@@ -125,10 +124,12 @@ void Call::storeEntry() {
     }
     spool::commit(record.kType, spool::now(), size);
     m_stored = true;
+    ++thread.depth;
 }
 
 void Call::storeExit() {
     const Time time = spool::now();
+    --thread.depth;
     spool::CallExitRecord record{.result = m_status,
                                  .flags = m_flags,
                                  .transfers = static_cast<std::uint16_t>(std::min(m_transfers, 0xffffU))};
@@ -165,10 +166,6 @@ std::uint64_t Call::outermostSerial() {
     return thread.nextTicket;
 }
 
-void Call::wantKernelNames() {
-    if (isRecorded()) m_ticket |= kTicketWantsNames;
-}
-
 OwnCalls::OwnCalls() : m_wasActive(thread.ownCalls), m_wasInside(thread.inside) {
     thread.ownCalls = thread.inside = true;
 }
@@ -180,6 +177,17 @@ OwnCalls::~OwnCalls() {
 
 bool OwnCalls::active() {
     return thread.ownCalls;
+}
+
+ProgramCallback::ProgramCallback()
+    : m_call(std::exchange(thread.call, nullptr)),
+      m_wasInside(std::exchange(thread.inside, false)),
+      m_madeOwnCalls(std::exchange(thread.ownCalls, false)) {}
+
+ProgramCallback::~ProgramCallback() {
+    thread.call = m_call;
+    thread.inside = m_wasInside;
+    thread.ownCalls = m_madeOwnCalls;
 }
 
 bool isInsideCall() {

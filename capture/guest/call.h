@@ -66,7 +66,11 @@ public:
     std::int32_t status() const { return m_status; }
     std::uint64_t result() const { return m_result; }
 
-    void wantKernelNames();
+    /// For a runtime that numbers its calls itself. It does nothing unless the call is recorded.
+    void replaceTicket(Ticket ticket) {
+        if (isRecorded()) m_ticket = ticket;
+    }
+    void wantKernelNames() { replaceTicket(m_ticket | kTicketWantsNames); }
     /// Say that a Launch or a Transfer record was stored.
     void announceKernel() {
         m_announced = true;
@@ -88,8 +92,6 @@ private:
     const FunctionTable* m_table;
     const FunctionInfo* m_info;
     const std::byte* m_arguments;
-    /// The call that this one is inside, through a callback of the program's.
-    Call* m_outer;
     Ticket m_ticket;
     std::uint64_t m_result;
     std::int32_t m_status;
@@ -115,6 +117,21 @@ public:
 private:
     bool m_wasActive;
     bool m_wasInside;
+};
+
+/// Encloses a callback of the program's that a runtime makes. The calls in it are the program's, and are
+/// recorded inside any that the thread is in.
+class ProgramCallback {
+public:
+    ProgramCallback();
+    ~ProgramCallback();
+    ProgramCallback(const ProgramCallback&) = delete;
+    ProgramCallback& operator=(const ProgramCallback&) = delete;
+
+private:
+    Call* m_call;
+    bool m_wasInside;
+    bool m_madeOwnCalls;
 };
 
 /// Whether this thread is inside any call, the recorder's own included.

@@ -10,13 +10,17 @@ namespace {
 constinit std::mutex gateMutex;
 constinit std::atomic<std::uint64_t> launchCount = 0;
 constinit std::atomic<std::uint32_t> callsInside = 0;
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool holdsGateShut = false;
 
 }  // namespace
 
 bool enterGate(Gate gate) {
     const spool::Settings& settings = spool::recording()->settings;
     if (!settings.dump || launchCount > settings.lastDumped) return false;
+    // A callback of the program's can run inside a launch.
+    if (holdsGateShut) return false;
     gateMutex.lock();
+    holdsGateShut = gate == Gate::Launches;
     if (gate == Gate::TouchesMemory) {
         ++callsInside;
         gateMutex.unlock();
@@ -29,6 +33,7 @@ void leaveGate(Gate gate, std::uint32_t launches) {
         --callsInside;
     } else {
         launchCount += launches;
+        holdsGateShut = false;
         gateMutex.unlock();
     }
 }

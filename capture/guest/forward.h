@@ -9,12 +9,13 @@
 namespace lanescope::guest {
 
 /// The body of every wrapper. It is never inlined, so that wrappers with the same signature share it.
+/// The record holds the arguments as they were before the hook, which may change them.
 /// Compile it with -fno-exceptions: the program's unwinder may pass through, and cannot run clean-ups that
 /// were made for our private one.
 template <class ApiCall, class Result, class... Arguments>
 [[gnu::noinline]] Result forward(const FunctionTable& table, std::uint16_t function,
                                  Result (*target)(Arguments...), const Hook<ApiCall>* hook,
-                                 std::type_identity_t<Arguments>... arguments) {
+                                 std::type_identity_t<Arguments>&... arguments) {
     alignas(8) std::array<std::byte, (spool::padded(sizeof arguments) + ... + 8)> packed{};
     [[maybe_unused]] std::byte* next = packed.data();
     ((std::memcpy(next, &arguments, sizeof arguments), next += spool::padded(sizeof arguments)), ...);

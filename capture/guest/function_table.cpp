@@ -11,7 +11,7 @@
 namespace lanescope::guest {
 namespace {
 
-constinit std::array<std::atomic<const FunctionTable*>, kApiCount> tablesInUse{};
+constinit std::array<std::atomic<const FunctionTable*>, kMaxApis> tablesInUse{};
 
 void forgetDefinitions() {
     for (const FunctionTable* table : tablesInUse) {
@@ -21,10 +21,10 @@ void forgetDefinitions() {
     }
 }
 
-/// The user's pattern takes the place of the table's choice.
 bool isExcluded(const FunctionTable& table, const FunctionInfo& info) {
     const spool::Settings& settings = spool::recording()->settings;
-    if (!settings.exclude) return info.trivial;
+    if (info.trivial && !settings.allCalls) return true;
+    if (!settings.exclude) return false;
     static const auto* const pattern = new spool::NamePattern(settings.excludePattern);
     return pattern->isFoundIn(table.text(info.name));
 }

@@ -11,12 +11,12 @@
 #include <span>
 #include <string_view>
 
+#include "core/trace/capture_info.h"
 #include "core/trace/values.h"
 
 namespace lanescope::guest {
 
-enum class Api : std::uint8_t { Hip, OpenCl, Cuda, Markers };
-inline constexpr std::size_t kApiCount = 4;
+inline constexpr std::size_t kMaxApis = 8;
 /// Of functions, and of enumerations.
 inline constexpr std::uint32_t kIdsPerApi = 1U << 12;
 
@@ -27,10 +27,10 @@ enum class Source : std::uint8_t {
     Argument,
     /// The argument points at it.
     Text,
-    /// The argument points at elements of `size` bytes, and another one counts them.
+    /// The argument points at elements of `size` bytes, and another one counts them, or else the table.
     Array,
-    /// The argument points at up to three size_t, and another one counts them. It is stored as a Dim3.
-    Sizes,
+    /// The argument points at pairs of 64-bit numbers, which end where a key is 0.
+    Properties,
     /// The argument points at where the call stores it.
     Pointee,
     Result,
@@ -46,7 +46,8 @@ struct ValueInfo {
     std::uint16_t size;
     /// From 1, in FunctionTable::enumerations.
     std::uint16_t enumeration;
-    /// For a Pointee, where in it the value is. For an Array or Sizes, where among the arguments the count is.
+    /// For a Pointee, where in it the value is. For an Array, where among the arguments the count is, or
+    /// the count itself if `countSize` is 0.
     std::uint16_t innerOffset;
     std::uint8_t countSize;
 };
@@ -63,7 +64,7 @@ struct FunctionInfo {
     std::uint16_t results;
     /// Among the arguments, the pointer through which it stores that code.
     std::uint16_t statusOffset;
-    /// Some value is a Text, an Array or Sizes.
+    /// Some value is a Text, an Array or Properties.
     bool hasText;
     bool hasOutValues;
     bool reportsEarlierError;
@@ -98,8 +99,6 @@ struct FunctionTable {
     Api api;
     /// A code, such as "not ready", that is neither success nor failure. 0 if there is none.
     std::int32_t harmlessCode;
-    /// A call inside another one comes from a callback of the program's, so its hook runs, though unrecorded.
-    bool tracksNested;
     /// If not null, it is called before a function is defined. False lets this one call pass unseen.
     bool (*prepare)(std::uint16_t function);
     const char* names;

@@ -9,6 +9,7 @@
 //     kGate                how the call takes turns with dumping
 //     kOnlyWhenRecorded    if true, it tracks no state, and is skipped while recording is off
 
+#include <algorithm>
 #include <type_traits>
 
 #include "capture/guest/call.h"
@@ -17,6 +18,45 @@ namespace lanescope::guest {
 
 /// Runs `step` so that the program sees neither an exception nor a change of errno.
 void runGuarded(void (*step)(void* hook, Call& call), void* hook, Call& call);
+
+template <class T>
+inline constexpr Gate kGateOf = Gate::None;
+template <class T>
+    requires requires { T::kGate; }
+inline constexpr Gate kGateOf<T> = T::kGate;
+
+template <class T>
+inline constexpr bool kRunsOnlyWhenRecorded = requires { requires T::kOnlyWhenRecorded; };
+
+/// Two hooks as one. The second runs inside the first.
+template <class Outer, class Inner>
+struct Both {
+    static constexpr Gate kGate = std::max(kGateOf<Outer>, kGateOf<Inner>);
+    Outer outer;
+    Inner inner;
+
+    void before(auto& call) {
+        if constexpr (requires { outer.before(call); }) if (runs<Outer>(call)) outer.before(call);
+        if constexpr (requires { inner.before(call); }) if (runs<Inner>(call)) inner.before(call);
+    }
+    void after(auto& call) {
+        if constexpr (requires { inner.after(call); }) if (runs<Inner>(call)) inner.after(call);
+        if constexpr (requires { outer.after(call); }) if (runs<Outer>(call)) outer.after(call);
+    }
+    void afterFailure(auto& call) {
+        if constexpr (requires { inner.afterFailure(call); }) if (runs<Inner>(call)) inner.afterFailure(call);
+        if constexpr (requires { outer.afterFailure(call); }) if (runs<Outer>(call)) outer.afterFailure(call);
+    }
+
+private:
+    template <class T>
+    static bool runs(const Call& call) {
+        return !kRunsOnlyWhenRecorded<T> || call.isRecorded();
+    }
+};
+
+template <class Outer, class Inner>
+Both(Outer, Inner) -> Both<Outer, Inner>;
 
 /// Refers to a hook of any type whose steps take an `ApiCall&`.
 template <class ApiCall>
@@ -44,7 +84,7 @@ private:
 
     template <class T>
     static consteval Kind describe() {
-        Kind kind;
+        Kind kind{.gate = kGateOf<T>, .onlyWhenRecorded = kRunsOnlyWhenRecorded<T>};
         if constexpr (requires(T& it, ApiCall& call) { it.before(call); }) {
             kind.before = [](void* it, Call& call) { static_cast<T*>(it)->before(static_cast<ApiCall&>(call)); };
         }
@@ -56,8 +96,6 @@ private:
                 static_cast<T*>(it)->afterFailure(static_cast<ApiCall&>(call));
             };
         }
-        if constexpr (requires { T::kGate; }) kind.gate = T::kGate;
-        if constexpr (requires { T::kOnlyWhenRecorded; }) kind.onlyWhenRecorded = T::kOnlyWhenRecorded;
         return kind;
     }
 

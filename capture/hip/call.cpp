@@ -10,7 +10,7 @@ namespace lanescope::hip {
 
 Call* Call::current() {
     guest::Call* call = guest::Call::current();
-    return call && call->api() == guest::Api::Hip ? static_cast<Call*>(call) : nullptr;
+    return call && call->api() == Api::Hip ? static_cast<Call*>(call) : nullptr;
 }
 
 void Call::countSubmitted() {

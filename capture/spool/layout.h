@@ -38,13 +38,14 @@ struct Settings {
     std::uint64_t lastDumped = UINT64_MAX;
     bool exclude = false;
     std::string excludePattern;
+    bool allCalls = false;
     bool backtrace = false;
     /// If not empty, a process records only while it is inside a range of this name.
     std::string range;
 
     auto members() {
         return std::tie(timing, emulated, dump, dumpPattern, firstDumped, lastDumped, exclude,
-                        excludePattern, backtrace, range);
+                        excludePattern, allCalls, backtrace, range);
     }
 };
 

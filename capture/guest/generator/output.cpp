@@ -112,18 +112,21 @@ private:
 
     void addArray(const Function& function, const std::vector<std::size_t>& offsets, std::size_t index) {
         const Parameter& array = function.parameters[index];
-        const auto count = std::ranges::find(function.parameters, array.count, &Parameter::name);
-        if (count == function.parameters.end())
-            throw std::runtime_error(function.name + " has no parameter " + array.count);
-        Place place{"Array", offsets[index], offsets[count - function.parameters.begin()],
-                    m_table.type(count->type).size};
-        if (array.type == "sizes") {
-            place.source = "Sizes";
-            addValue(array.name, "const size_t*", {.kind = "Dim3", .size = 12}, place);
+        Place place{array.count == "0" ? "Properties" : "Array", offsets[index]};
+        if (std::isdigit(array.count.front()) != 0) {
+            place.innerOffset = std::stoul(array.count);
         } else {
-            const std::size_t size = array.type == "void" ? 1 : m_table.type(array.type).size;
-            addValue(array.name, "const " + array.type + '*', {.kind = "Binary", .size = size}, place);
+            const auto count = std::ranges::find(function.parameters, array.count, &Parameter::name);
+            if (count == function.parameters.end())
+                throw std::runtime_error(function.name + " has no parameter " + array.count);
+            place.innerOffset = offsets[count - function.parameters.begin()];
+            place.countSize = m_table.type(count->type).size;
         }
+        const Type element = array.type == "void" ? Type{.size = 1} : m_table.type(array.type);
+        const char* kind = element.size != 8                                 ? "Binary"
+                           : element.kind == "Unsigned" && array.count != "0" ? "UnsignedList"
+                                                                              : "PointerList";
+        addValue(array.name, "const " + array.type + '*', {.kind = kind, .size = element.size}, place);
     }
 
     void addParameter(const Parameter& parameter, std::size_t offset) {
@@ -220,8 +223,8 @@ void writeDeclarations(std::ostream& out, const Table& table) {
 void writeTable(std::ostream& out, const Table& table, const TableOptions& options) {
     TableWriter(table, options.packing).writeArrays(out);
     out << "static_assert(kFunctionCount < guest::kIdsPerApi && std::size(kEnumerations) < guest::kIdsPerApi);\n"
-        << "constinit const guest::FunctionTable kTable{guest::Api::" << options.api << ", "
-        << options.harmlessCode << ", " << std::boolalpha << options.tracksNested << ", " << options.prepare
+        << "constinit const guest::FunctionTable kTable{Api::" << options.api << ", "
+        << options.harmlessCode << ", " << options.prepare
         << ", kNames, {kFunctions, kFunctionCount}, kValues, {kEnumerations, " << table.enumerations.size()
         << "}, kEnumerators, treatments, enumerationDefined};\n";
 }
@@ -235,9 +238,11 @@ void writeWrapperBody(std::ostream& out, const Table& table, const std::string& 
         out << "    std::int32_t unwanted = 0;\n    if (!" << parameter.name << ") " << parameter.name
             << " = &unwanted;\n";
     }
+    std::string hook;
+    for (const std::string& next : function.hooks) hook = hook.empty() ? next : "guest::Both{" + hook + ", " + next + '}';
     out << "    return guest::forward<Call>(kTable, toNumber(Function::" << symbol << "), "
         << (function.through.empty() ? target : function.through) << ", "
-        << (function.hook.empty() ? "nullptr" : "guest::Hook<Call>(" + function.hook + ").get()")
+        << (hook.empty() ? "nullptr" : "guest::Hook<Call>(" + hook + ").get()")
         << (function.parameters.empty() ? "" : ", ") << passParameters(function) << ");\n}\n";
 }
 

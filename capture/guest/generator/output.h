@@ -23,7 +23,6 @@ struct TableOptions {
     std::string api;
     Packing packing = Packing::Words;
     int harmlessCode = 0;
-    bool tracksNested = false;
     std::string prepare = "nullptr";
 };
 

@@ -49,7 +49,7 @@ std::vector<Parameter> parseParameters(const Table& table, const std::string& te
         if (type.ends_with(']')) {
             std::tie(parameter.type, parameter.count) = splitAt(type.substr(0, type.size() - 1), type.find('['));
         }
-        if (parameter.count.empty() || (parameter.type != "void" && parameter.type != "sizes"))
+        if (parameter.count.empty() || parameter.type != "void")
             table.type(parameter.type);
         parameters.push_back(parameter);
     }
@@ -134,7 +134,7 @@ private:
     void parseAttribute(const std::string& keyword, const std::string& value) {
         if (m_symbols.empty()) throw std::runtime_error("no function stands above this");
         if (keyword == "hook") {
-            m_function.hook = value;
+            m_function.hooks.push_back(value);
         } else if (keyword == "through") {
             m_function.through = value;
         } else if (keyword == "reports") {

@@ -13,11 +13,13 @@
 // Functions are written as in C. One that returns an enum returns its error code. Parameters can also be:
 //     out T x        a `T* x` through which the call stores one T
 //     status T x     a `T* x`, which may be null, through which the call stores its error code
-//     T[n] x         a `const T* x` to as many elements as the parameter n says; recorded as bytes
-//     sizes[n] x     a `const size_t* x` to n sizes; recorded as three dimensions
+//     T[n] x         a `const T* x` to as many elements as the parameter n says, or the number n; they are
+//                    recorded as a list if each has 64 bits, and otherwise as bytes, as void's are
+//     T[0] x         a `const T* x` to 64-bit keys and values, which end at the key 0
 //
 // Beneath a function may stand:
-//     hook EXPRESSION    what else to record: a hook (hook.h), made from the parameters
+//     hook EXPRESSION    what else to record: a hook (hook.h), made from the parameters; there may be
+//                        several, and one that refers to a parameter can change it for the runtime
 //     also SYMBOL        the same function under another symbol; with _spt, on the per-thread default stream
 //     only SYMBOL        the one symbol that it is exported as
 //     through FUNCTION   is called in place of the runtime's function
@@ -64,7 +66,7 @@ struct Function {
     std::string name;
     std::string result;
     std::vector<Parameter> parameters;
-    std::string hook;
+    std::vector<std::string> hooks;
     std::string through;
     bool reports = false;
     bool perThread = false;
