@@ -77,11 +77,15 @@ bool Call::begin(const FunctionTable& table, std::uint16_t function, const void*
 
     const Ticket ticket = takeTicket();
     // Before the clock is read, so that launches are in the order in which --launches counts them.
-    if (gate != Gate::None && enterGate(gate)) m_heldGate = gate;
+    passGate(gate);
     if (!isRecording()) return true;
     m_ticket = ticket;
     if (treatment != Treatment::Undefined) storeEntry();
     return true;
+}
+
+void Call::passGate(Gate gate) {
+    if (gate != Gate::None && !holdsGate() && enterGate(gate)) m_heldGate = gate;
 }
 
 void Call::setResult(std::uint64_t result) {

@@ -42,6 +42,8 @@ public:
     /// object and `arguments` must stay where they are. An object can be begun again once it has ended.
     bool begin(const FunctionTable& table, std::uint16_t function, const void* arguments,
                Gate gate = Gate::None);
+    /// For a call that turns out only later to touch memory or to launch. The first gate that is named holds.
+    void passGate(Gate gate);
     /// forward() calls it between the hook and the runtime's function. A derived class may hide it.
     void enterRuntime() {}
     /// Takes what the function returned.
@@ -72,9 +74,9 @@ public:
     }
     void wantKernelNames() { replaceTicket(m_ticket | kTicketWantsNames); }
     /// Say that a Launch or a Transfer record was stored.
-    void announceKernel() {
+    void announceKernel(std::uint32_t count = 1) {
         m_announced = true;
-        ++m_kernels;
+        m_kernels += count;
     }
     void announceTransfer() { m_announced = true; }
     bool hasAnnouncedWork() const { return m_announced; }

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "capture/guest/memory_map.h"
 #include "capture/guest/process.h"
 #include "capture/hip/hooks.h"
 #include "capture/spool/guest.h"
@@ -24,40 +25,14 @@ struct RegisteredRange {
 struct Registry {
     /// By their addresses on the host.
     std::map<std::uint64_t, RegisteredRange> registered;
-    Regions live;
     /// By their stand-ins in the host's memory.
     std::unordered_map<Handle, Variable> variables;
-
-    /// Removes those that start in the range, and are no younger than `time`.
-    void remove(std::uint64_t address, std::uint64_t size, Time time) {
-        for (auto it = live.lower_bound(address); it != live.end() && it->first - address < size;) {
-            it = it->second.allocated > time ? std::next(it) : live.erase(it);
-        }
-    }
 };
 
 constinit std::atomic<bool> hasManagedVariables = false;
 
-void addAllocation(spool::DumpedRegion region, bool isMapping = false) {
-    if (region.address == 0 || region.size == 0) return;
-    const Time time = spool::now();
-    spool::store(spool::AllocationRecord{region.address, region.size, region.kind}, time, region.name);
-    if (!spool::recording()->settings.dump) return;
-
-    auto& registry = guest::immortal<Registry>();
-    const std::lock_guard lock(guest::registryMutex());
-    const spool::DumpedRegion* stale = findRegion(registry.live, region.address);
-    if (stale && region.address - stale->address < stale->size) registry.remove(stale->address, 1, kMaxTime);
-    registry.remove(region.address, region.size, kMaxTime);
-    Region& entry = registry.live[region.address];
-    entry = {std::move(region), isMapping, time};
-}
-
-void removeAllocations(std::uint64_t address, std::uint64_t size, Time time) {
-    spool::store(spool::ReleaseRecord{address, size}, time);
-    if (!spool::recording()->settings.dump) return;
-    const std::lock_guard lock(guest::registryMutex());
-    guest::immortal<Registry>().remove(address, size, time);
+void addAllocation(const spool::DumpedRegion& region, bool isMapping = false) {
+    guest::addAllocation(Api::Hip, {region.address, region.size, region.kind}, region.name, isMapping);
 }
 
 void addRangeAround(Handle pointer, MemoryKind kind, const char* name = "") {
@@ -67,18 +42,6 @@ void addRangeAround(Handle pointer, MemoryKind kind, const char* name = "") {
 }
 
 }  // namespace
-
-const Region* findRegion(const Regions& regions, std::uint64_t address) {
-    const auto above = regions.upper_bound(address);
-    if (above == regions.begin()) return nullptr;
-    const Region& region = std::prev(above)->second;
-    return address - region.address <= region.size ? &region : nullptr;
-}
-
-Regions liveAllocations() {
-    const std::lock_guard lock(guest::registryMutex());
-    return guest::immortal<Registry>().live;
-}
 
 std::optional<spool::DumpedRegion> askRuntimeAbout(std::uint64_t address) {
     Handle base = nullptr;
@@ -132,9 +95,9 @@ void MapHostMemory::after(Call&) const {
     const std::uint64_t offset = addressOf(hostAddress) - start;
     if (offset >= range.size || range.deviceAddress != 0) return;
     range.deviceAddress = mapped - offset;
-    spool::DumpedRegion region{range.deviceAddress, range.size, MemoryKind::Host};
+    const spool::DumpedRegion region{range.deviceAddress, range.size, MemoryKind::Host};
     lock.unlock();
-    addAllocation(std::move(region));
+    addAllocation(region);
 }
 
 void RegisterHostMemory::after(Call&) const {
@@ -149,7 +112,7 @@ void UnregisterHostMemory::after(Call& call) const {
     const auto node = guest::immortal<Registry>().registered.extract(addressOf(release.address));
     lock.unlock();
     if (node && node.mapped().deviceAddress != 0)
-        removeAllocations(node.mapped().deviceAddress, 1, release.begun);
+        guest::removeAllocations(Api::Hip, node.mapped().deviceAddress, 1, release.begun);
 }
 
 void Release::before(Call&) {
@@ -157,8 +120,7 @@ void Release::before(Call&) {
 }
 
 void Release::after(Call&) const {
-    // By the time that the call returns, another thread may have been given the same address.
-    if (address) removeAllocations(addressOf(address), size, begun);
+    if (address) guest::removeAllocations(Api::Hip, addressOf(address), size, begun);
 }
 
 void RegisterVariable::after(Call&) const {

@@ -1,15 +1,13 @@
 #include "capture/hip/kernels.h"
 
-#include <cxxabi.h>
-
 #include <array>
 #include <map>
 
+#include "capture/guest/dump.h"
 #include "capture/guest/process.h"
 #include "capture/hip/hooks.h"
 #include "capture/hip/registered_bundle.h"
 #include "capture/spool/guest.h"
-#include "capture/spool/name_pattern.h"
 #include "hip_functions.h"
 
 namespace lanescope::hip {
@@ -114,27 +112,6 @@ std::string findCode(Kernel& kernel, const Origin& origin) {
     return {};
 }
 
-bool matchesDumpPattern(const std::string& mangledName) {
-    const spool::Settings& settings = spool::recording()->settings;
-    if (!settings.dump || settings.dumpPattern.empty()) return settings.dump;
-    static const auto* const pattern = new spool::NamePattern(settings.dumpPattern);
-    // Without the prefix, a name such as "f" would be read as a type.
-    char* demangled = mangledName.starts_with("_Z")
-                          ? abi::__cxa_demangle(mangledName.c_str(), nullptr, nullptr, nullptr)
-                          : nullptr;
-    const bool found = pattern->isFoundIn(demangled ? demangled : mangledName.c_str());
-    std::free(demangled);
-    return found;
-}
-
-bool isCollective(std::string_view name) {
-    for (const char* stem :
-         {"ncclKernel", "ncclDevKernel", "rccl_main_kernel", "rcclGenericKernel", "mscclKernel"}) {
-        if (name.find(stem) != name.npos) return true;
-    }
-    return false;
-}
-
 const Kernel& findOrDefine(Handle function, int device, bool isHandle) {
     auto& registry = guest::immortal<Registry>();
     const std::pair key(function, device);
@@ -147,8 +124,8 @@ const Kernel& findOrDefine(Handle function, int device, bool isHandle) {
     auto kernel = std::make_unique<Kernel>();
     kernel->handle = function;
     kernel->device = device;
-    kernel->matchesDumpPattern = matchesDumpPattern(origin.name);
-    kernel->isCollective = isCollective(origin.name);
+    kernel->matchesDumpPattern = guest::matchesDumpPattern(origin.name);
+    kernel->isCollective = guest::isCollective(origin.name);
     spool::KernelRecord record{.mangledName = origin.name, .problem = findCode(*kernel, origin)};
     if (kernel->code) {
         record.codeObject = kernel->code->blob;
