@@ -53,6 +53,7 @@ enum class RecordType : std::uint8_t {
     Rename,
     Property,
     Exclusion,
+    ExcludedCalls,
 };
 
 using Ticket = std::uint64_t;
@@ -253,11 +254,21 @@ struct MarkerEndRecord {
     MarkerScope scope;
 };
 
-/// Recording went off or on in this process at the record's time. It starts on. A repeat changes nothing.
+/// Recording went off or on in this process. It starts on. A repeat changes nothing.
 struct PauseRecord {
     static constexpr RecordType kType = RecordType::Pause;
 
     std::uint8_t paused;
+    /// When, if that was before the record's time. Else 0.
+    Time at;
+};
+
+/// Stands for calls of an excluded function that did nothing else worth storing.
+struct ExcludedCallsRecord {
+    static constexpr RecordType kType = RecordType::ExcludedCalls;
+
+    std::uint32_t function;
+    std::uint32_t count;
 };
 
 // Records of the slow paths, stored with encode().
