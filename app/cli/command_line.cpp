@@ -67,6 +67,20 @@ void addRecordingFlags(CLI::App& command, RecordOptions& options) {
     addOptional(command, "--launches", "A-B", options.launches, "Dump only these launches of each process");
     addOptional(command, "--exclude", "REGEX", options.excludePattern,
                 "Leave out the calls with matching names");
+    command.add_flag("--all-calls", options.allCalls, "Also record CUDA's trivial queries");
+    command.add_flag("--backtrace", options.backtrace,
+                     "Give each launch its host call stack, with files and lines");
+    addOptional(command, "--delay", "TIME", options.delay,
+                "Start recording this late, such as 2.5, 500ms or 3min");
+    addOptional(command, "--duration", "TIME", options.duration,
+                "Stop recording after this long; the program runs on");
+    addOptional(command, "--range", "MARKER", options.range,
+                "Record only inside ROCTX or NVTX ranges of this name");
+    command.add_flag("--paused", options.paused,
+                     "Wait for a profiler start call, or 'lanescope recording start'");
+    command.add_option("--env", options.variables, "Also store this environment variable")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     command.add_option("--timing", options.timing, "Source of device times: auto, activity, events or off")
         ->type_name("MODE");
     command.add_option("--spool-dir", options.spoolFolder, "Where records wait for the collector ($TMPDIR)")

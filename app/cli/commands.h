@@ -16,6 +16,13 @@ struct RecordOptions {
     std::optional<std::string> dumpPattern;
     std::optional<std::string> launches;
     std::optional<std::string> excludePattern;
+    bool allCalls = false;
+    bool backtrace = false;
+    std::optional<std::string> delay;
+    std::optional<std::string> duration;
+    std::optional<std::string> range;
+    bool paused = false;
+    std::vector<std::string> variables;
     std::string timing = "auto";
     std::string spoolFolder;
 };

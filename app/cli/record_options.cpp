@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+#include <cmath>
+#include <map>
+
 #include "app/cli/output.h"
 #include "capture/launcher/output_name.h"
 #include "core/base/error.h"
@@ -23,12 +27,41 @@ LaunchRange parseLaunchRange(std::string_view text) {
     return {*from, *to};
 }
 
-TimingMode parseTiming(std::string_view text) {
-    if (text == "auto") return TimingMode::Auto;
-    if (text == "activity") return TimingMode::Activity;
-    if (text == "events") return TimingMode::Events;
-    if (text == "off") return TimingMode::Off;
+spool::TimingRequest parseTiming(std::string_view text) {
+    if (text == "auto") return spool::TimingRequest::Auto;
+    if (text == "activity") return spool::TimingRequest::Activity;
+    if (text == "events") return spool::TimingRequest::Events;
+    if (text == "off") return spool::TimingRequest::Off;
     throw Error(fmt::format("'{}' is not a way of timing; choose auto, activity, events or off.", text));
+}
+
+/// A number of seconds, or a number and a unit.
+std::optional<std::chrono::nanoseconds> parseTime(const std::optional<std::string>& text, const char* flag) {
+    if (!text) return std::nullopt;
+    static const std::map<std::string_view, double> kUnits{{"", 1e9},   {"ms", 1e6},   {"s", 1e9},
+                                                           {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
+    constexpr double kTenYears = 3.2e17;
+    const char* const end = text->data() + text->size();
+    double number = 0;
+    const auto [rest, error] = std::from_chars(text->data(), end, number);
+    const auto unit = kUnits.find({rest, end});
+    if (error != std::errc() || unit == kUnits.end() || !(number >= 0 && number * unit->second < kTenYears)) {
+        throw Error(fmt::format(
+            "'{}' is not a time for {}; write seconds, or a unit as in 500ms, 3min or 1h.", *text, flag));
+    }
+    return std::chrono::nanoseconds(std::llround(number * unit->second));
+}
+
+void checkChoices(const CollectorOptions& options) {
+    if (options.paused && options.delay)
+        throw Error("--paused and --delay each say when recording starts; give one of them.");
+    if (options.duration && options.duration->count() == 0)
+        throw Error("--duration 0 would record nothing; leave it out to record to the end.");
+    if (options.range && options.range->empty()) throw Error("--range needs the name of a marker range.");
+    for (const std::string& name : options.variables) {
+        if (!name.empty() && name.find('=') == std::string::npos) continue;
+        throw Error("--env takes the name of a variable to store, and sets none; set it before 'lanescope'.");
+    }
 }
 
 }  // namespace
@@ -42,9 +75,17 @@ CollectorOptions collectorOptions(const RecordOptions& options) {
         .timing = parseTiming(options.timing),
         .dumpPattern = options.dumpPattern,
         .excludePattern = options.excludePattern,
+        .allCalls = options.allCalls,
+        .backtrace = options.backtrace,
+        .delay = parseTime(options.delay, "--delay"),
+        .duration = parseTime(options.duration, "--duration"),
+        .range = options.range,
+        .paused = options.paused,
+        .variables = options.variables,
         .spoolParent = options.spoolFolder,
         .notify = say,
     };
+    checkChoices(result);
     if (options.launches) {
         result.dumpRange = parseLaunchRange(*options.launches);
         if (!options.dumpPattern)
