@@ -2,7 +2,8 @@ lanescope_library(generator SOURCES generator/output.cpp generator/table.cpp)
 target_compile_options(lanescope_generator PUBLIC -O0)
 
 lanescope_recorder_part(guest
-    SOURCES call.cpp dump.cpp dump_gate.cpp function_table.cpp hook.cpp lookup.cpp memory_map.cpp process.cpp
+    SOURCES backtrace.cpp loaded_modules.cpp process_facts.cpp
+            call.cpp dump.cpp dump_gate.cpp function_table.cpp hook.cpp lookup.cpp memory_map.cpp process.cpp
             reach.cpp switch.cpp
     EXPORTS dlsym)
 # Its dlsym must end in a jump in every kind of build.

@@ -5,6 +5,7 @@
 
 #include "capture/guest/dump_gate.h"
 #include "capture/guest/process.h"
+#include "capture/guest/process_facts.h"
 #include "capture/spool/guest.h"
 #include "capture/spool/name_pattern.h"
 
@@ -37,7 +38,8 @@ bool defineEnumeration(const FunctionTable& table, std::uint16_t enumeration) {
     if (enumeration == 0 || table.enumerationDefined[enumeration - 1]) return true;
     const EnumerationInfo& info = table.enumerations[enumeration - 1];
     spool::EnumerationRecord record{.id = table.idOf(enumeration), .name = table.text(info.name)};
-    for (const EnumeratorInfo& it : std::span(table.enumerators + info.firstEnumerator, info.enumeratorCount)) {
+    for (const EnumeratorInfo& it :
+         std::span(table.enumerators + info.firstEnumerator, info.enumeratorCount)) {
         record.values.push_back(it.value);
         record.names.emplace_back(table.text(it.name));
     }
@@ -88,6 +90,7 @@ Treatment FunctionTable::define(std::uint16_t function) const {
         whenForked(forgetDefinitions);
         whenForked(reopenGateInChild);
         if (prepare && !prepare(function)) return Treatment::PassThrough;
+        noteProcessFacts();
         const bool excluded = isExcluded(*this, functions[function]);
         if (!storeDefinition(*this, function, excluded)) return Treatment::Undefined;
         treatment = excluded ? Treatment::Count : Treatment::Record;

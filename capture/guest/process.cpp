@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 
+#include "capture/guest/process_facts.h"
 #include "capture/spool/guest.h"
 
 namespace lanescope::guest {
@@ -36,6 +37,7 @@ void warn(std::string sentence) {
 }
 
 std::uint32_t newKernelId() {
+    noteProcessFacts();
     return ++lastKernelId;
 }
 

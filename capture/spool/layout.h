@@ -16,6 +16,7 @@
 #include <cstdint>
 #include <string>
 #include <tuple>
+#include <vector>
 
 namespace lanescope::spool {
 
@@ -42,10 +43,12 @@ struct Settings {
     bool backtrace = false;
     /// If not empty, a process records only while it is inside a range of this name.
     std::string range;
+    /// The environment variables to store, besides the usual ones.
+    std::vector<std::string> variables;
 
     auto members() {
-        return std::tie(timing, emulated, dump, dumpPattern, firstDumped, lastDumped, exclude,
-                        excludePattern, allCalls, backtrace, range);
+        return std::tie(timing, emulated, dump, dumpPattern, firstDumped, lastDumped, exclude, excludePattern,
+                        allCalls, backtrace, range, variables);
     }
 };
 
