@@ -9,6 +9,7 @@
 #include "capture/collector/collector.h"
 #include "capture/doctor/hip_runtimes.h"
 #include "capture/doctor/kernel_driver.h"
+#include "capture/doctor/trial_recordings.h"
 #include "capture/launcher/preload.h"
 #include "capture/launcher/program_path.h"
 #include "core/base/text.h"
@@ -121,6 +122,10 @@ Diagnosis diagnose(const Installation& installation, std::vector<fs::path> hipRu
     for (const fs::path& runtime : hipRuntimes) {
         checks.push_back(checkCoverage(diagnosis.hipRuntimes.emplace_back(reportOn(runtime))));
         if (fs::exists(installation.emulator())) checks.push_back(checkEmulation(runtime, installation));
+    }
+    if (fs::exists(installation.recorder())) {
+        checks.push_back(checkOpenCl(installation));
+        checks.push_back(checkCuda(installation));
     }
     return diagnosis;
 }

@@ -3,48 +3,17 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <llvm/Object/ELFObjectFile.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <functional>
 
+#include "capture/doctor/probe.h"
 #include "core/base/error.h"
-#include "core/base/files.h"
-#include "core/base/unique_fd.h"
 
 namespace lanescope {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr unsigned kProbeSeconds = 120;
-
-/// What `probe` returns in a child process; nothing if it crashed or hung.
-std::optional<std::string> inChildProcess(const std::function<std::string()>& probe) {
-    std::array<int, 2> ends{};
-    if (::pipe(ends.data()) != 0) throw Error(fmt::format("Cannot make a pipe: {}.", describeErrno(errno)));
-    const UniqueFd reader(ends[0]);
-    UniqueFd writer(ends[1]);
-    const pid_t child = ::fork();
-    if (child < 0) throw Error(fmt::format("Cannot start a process: {}.", describeErrno(errno)));
-    if (child == 0) {
-        ::alarm(kProbeSeconds);
-        ::dup2(STDERR_FILENO, STDOUT_FILENO);
-        const std::string answer = probe();
-        ::_exit(::write(writer.get(), answer.data(), answer.size()) < 0 ? 1 : 0);
-    }
-    writer = UniqueFd();
-    std::string answer;
-    std::array<char, 256> piece{};
-    for (ssize_t got = 0; (got = ::read(reader.get(), piece.data(), piece.size())) > 0;)
-        answer.append(piece.data(), got);
-    int status = 0;
-    if (::waitpid(child, &status, 0) < 0 || status != 0) return std::nullopt;
-    return answer;
-}
 
 std::string whereLoaderFinds(const std::string& name) {
     void* library = ::dlopen(name.c_str(), RTLD_LAZY);
@@ -58,14 +27,6 @@ bool isHipFunction(llvm::StringRef symbol) {
     return symbol.starts_with("hip") || symbol.starts_with("__hip");
 }
 
-template <typename... Arguments>
-std::string call(void* runtime, const char* name, Arguments... arguments) {
-    const auto function = reinterpret_cast<int (*)(Arguments...)>(::dlsym(runtime, name));
-    if (!function) return fmt::format("it has no {}", name);
-    const int status = function(arguments...);
-    return status == 0 ? "" : fmt::format("{} returned error {}", name, status);
-}
-
 std::string fillDeviceMemory(const fs::path& runtimePath, const fs::path& emulator) {
     // Loaded first, the emulated GPU answers to the name by which the runtime asks for the HSA library.
     void* runtime = ::dlopen(emulator.c_str(), RTLD_NOW | RTLD_GLOBAL)
@@ -77,10 +38,10 @@ std::string fillDeviceMemory(const fs::path& runtimePath, const fs::path& emulat
     constexpr int kDeviceToHost = 2;
     std::array<unsigned char, 256> host{};
     void* device = nullptr;
-    std::string failure = call(runtime, "hipMalloc", &device, host.size());
-    if (failure.empty()) failure = call(runtime, "hipMemset", device, kValue, host.size());
+    std::string failure = callByName(runtime, "hipMalloc", &device, host.size());
+    if (failure.empty()) failure = callByName(runtime, "hipMemset", device, kValue, host.size());
     if (failure.empty())
-        failure = call(runtime, "hipMemcpy", host.data(), device, host.size(), kDeviceToHost);
+        failure = callByName(runtime, "hipMemcpy", host.data(), device, host.size(), kDeviceToHost);
     if (failure.empty() && std::ranges::count(host, kValue) != std::ssize(host))
         return "a fill gave the wrong bytes";
     return failure;

@@ -1,7 +1,6 @@
 #pragma once
 
-// Looks at HIP runtimes. Each is loaded in a process of its own, since two cannot share one and any may
-// crash.
+// Looks at HIP runtimes.
 
 #include <filesystem>
 #include <optional>
