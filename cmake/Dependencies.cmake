@@ -26,7 +26,7 @@ endif()
 add_library(lanescope_llvm INTERFACE)
 target_include_directories(lanescope_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(lanescope_llvm INTERFACE LLVMAMDGPUDisassembler LLVMAMDGPUDesc LLVMAMDGPUInfo
-                      LLVMDebugInfoDWARF LLVMObject LLVMDemangle)
+                      LLVMDebugInfoDWARF LLVMSymbolize LLVMObject LLVMDemangle)
 
 if(NOT LANESCOPE_CAPTURE_ONLY)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Svg PrintSupport)
