@@ -26,7 +26,8 @@ Cubin::Cubin(ByteView bytes) : m_bytes(bytes) {
 }
 
 bool Cubin::isCubin(ByteView bytes) {
-    return bytes.size() >= sizeof(Elf64_Ehdr) && ElfFile::hasMagic(bytes) && isFor(readHeader(bytes), EM_CUDA);
+    return bytes.size() >= sizeof(Elf64_Ehdr) && ElfFile::hasMagic(bytes) &&
+           isFor(readHeader(bytes), EM_CUDA);
 }
 
 bool Cubin::describesTypes() const {
@@ -44,7 +45,8 @@ Cubin::Symbols Cubin::symbols() const {
         const unsigned type = ELF64_ST_TYPE(symbol.st_info);
         if (type == STT_FUNC && (symbol.st_other & kKernel) != 0) {
             found.kernels.push_back(stringAt(strings, symbol.st_name));
-        } else if (type == STT_OBJECT && symbol.st_size != 0 && holdsVariables(m_sections[symbol.st_shndx].name)) {
+        } else if (type == STT_OBJECT && symbol.st_size != 0 &&
+                   holdsVariables(m_sections[symbol.st_shndx].name)) {
             found.variables.push_back(
                 {stringAt(strings, symbol.st_name), symbol.st_size, (symbol.st_other & kManaged) != 0});
         }

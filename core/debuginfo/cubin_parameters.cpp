@@ -16,12 +16,15 @@ public:
 
     /// For each parameter, the first slot that it can have, or the last. Nothing if some have none.
     std::optional<std::vector<std::size_t>> assign(const std::vector<Parameter>& listed, bool fromEnd) const {
-        const auto place = [&](std::size_t step, std::size_t count) { return fromEnd ? count - 1 - step : step; };
+        const auto place = [&](std::size_t step, std::size_t count) {
+            return fromEnd ? count - 1 - step : step;
+        };
         std::vector<std::size_t> slots(listed.size());
         std::size_t done = 0;
         for (std::size_t step = 0; step < m_sizes.size() && done < listed.size(); ++step) {
             const std::size_t slot = place(step, m_sizes.size());
-            if (fits(*listed[place(done, listed.size())].type, slot)) slots[place(done++, listed.size())] = slot;
+            if (fits(*listed[place(done, listed.size())].type, slot))
+                slots[place(done++, listed.size())] = slot;
         }
         return done == listed.size() ? std::optional(slots) : std::nullopt;
     }

@@ -193,8 +193,7 @@ private:
 
     Type::Member convertMember(const DWARFDie& die, unsigned depth) {
         Type::Member member{
-            nameOf(die), read(typeOf(die), depth),
-            offsetOf(die) * 8 + numberOf(die, DW_AT_data_bit_offset),
+            nameOf(die), read(typeOf(die), depth), offsetOf(die) * 8 + numberOf(die, DW_AT_data_bit_offset),
             static_cast<std::uint32_t>(numberOf(die, DW_AT_bit_size)), die.getTag() == DW_TAG_inheritance};
         // nvcc makes a member of each base class.
         if (member.name.starts_with("__b_")) {
