@@ -21,7 +21,7 @@ constexpr std::size_t kPieceSize = 4U << 20;
 class InputFile {
 public:
     explicit InputFile(const std::string& path) {
-        struct stat status{};
+        struct stat status {};
         if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
         m_file = UniqueFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
         m_size = static_cast<std::uint64_t>(status.st_size);
@@ -60,12 +60,12 @@ std::optional<Bytes> BlobImporter::take(spool::BlobId id) {
     return InputFile(spool::blobPath(m_folder, id)).readAll(kMaxCodeObjectBytes);
 }
 
-std::optional<Blob> BlobImporter::importCodeObject(spool::BlobId id) {
-    if (const auto known = m_codeObjects.find(id); known != m_codeObjects.end()) return known->second;
+std::optional<Blob> BlobImporter::import(spool::BlobId id, bool withSourceFiles) {
+    if (const auto known = m_imported.find(id); known != m_imported.end()) return known->second;
     const std::optional<Bytes> image = take(id);
     if (!image) return std::nullopt;
-    if (m_savesSources) importSourceFiles(*image);
-    return m_codeObjects[id] = m_sink->builder.addBlob(*image);
+    if (withSourceFiles) importSourceFiles(*image);
+    return m_imported[id] = m_sink->builder.addBlob(*image);
 }
 
 void BlobImporter::importSourceFiles(ByteView image) {

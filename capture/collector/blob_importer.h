@@ -1,6 +1,7 @@
 #pragma once
 
-// Moves the spool's blobs into the capture: code objects with their source files, and dumped memory.
+// Moves the spool's blobs into the capture: code objects with their source files, programs, and dumped
+// memory.
 
 #include <map>
 #include <optional>
@@ -20,8 +21,9 @@ public:
 
     // These give nothing if the file is missing or does not hold what it should.
 
-    /// It may be asked for again, as by each of its kernels.
-    std::optional<Blob> importCodeObject(spool::BlobId id);
+    /// These two may be asked for again, as by each of a program's kernels.
+    std::optional<Blob> importShared(spool::BlobId id) { return import(id, false); }
+    std::optional<Blob> importCodeObject(spool::BlobId id) { return import(id, m_savesSources); }
     std::optional<std::vector<spool::DumpedRegion>> readRegions(spool::BlobId id);
     /// One blob for each region.
     std::optional<std::vector<Blob>> importContents(spool::BlobId id,
@@ -32,16 +34,17 @@ public:
     /// Call it once the capture is flushed.
     void removeSpent();
 
-    auto members() { return std::tie(m_savesSources, m_codeObjects); }
+    auto members() { return std::tie(m_savesSources, m_imported); }
 
 private:
+    std::optional<Blob> import(spool::BlobId id, bool withSourceFiles);
     std::optional<Bytes> take(spool::BlobId id);
     void importSourceFiles(ByteView image);
 
     Sink* m_sink;
     std::string m_folder;
     bool m_savesSources = false;
-    std::map<spool::BlobId, Blob> m_codeObjects;
+    std::map<spool::BlobId, Blob> m_imported;
     std::set<std::string> m_sourceFiles;
     std::vector<spool::BlobId> m_spent;
     std::uint64_t m_spentBytes = 0;

@@ -22,30 +22,36 @@ Value integerAt(ByteView bytes, ValueKind kind) {
                                   : static_cast<std::make_unsigned_t<Signed>>(value));
 }
 
-Value valueAt(ByteView bytes, std::size_t offset, const spool::ValueLayout& layout) {
-    if (offset + layout.size > bytes.size()) return {};
-    bytes = bytes.subspan(offset, layout.size);
-    const ValueKind kind = layout.kind;
-    if (kind == ValueKind::Binary || kind == ValueKind::Dim3) return Value::data(bytes);
-    switch (layout.size) {
+bool isNumber(ValueKind kind) {
+    return kind < ValueKind::Text || kind == ValueKind::Timestamp;
+}
+
+Value valueOf(ByteView bytes, ValueKind kind) {
+    if (!isNumber(kind)) return Value::data(bytes);
+    switch (bytes.size()) {
     case 1: return integerAt<std::int8_t>(bytes, kind);
     case 2: return integerAt<std::int16_t>(bytes, kind);
     case 4:
         return kind == ValueKind::Real ? Value::real(load<float>(bytes))
                                        : integerAt<std::int32_t>(bytes, kind);
     case 8: return integerAt<std::int64_t>(bytes, kind);
-    default: return {};
+    default: return Value::data(bytes);
     }
+}
+
+Value valueAt(ByteView bytes, std::size_t offset, const spool::ValueLayout& layout) {
+    if (offset + layout.size > bytes.size()) return {};
+    return valueOf(bytes.subspan(offset, layout.size), layout.kind);
 }
 
 void skip(ByteView& bytes, std::size_t size) {
     bytes = bytes.subspan(std::min(size, bytes.size()));
 }
 
-Value takeText(ByteView& texts) {
+Value takeText(ByteView& texts, ValueKind kind) {
     std::uint64_t length = 0;
     if (!spool::decode(texts, length) || length > texts.size()) return {};
-    const Value text = Value::data(texts.first(length));
+    const Value text = valueOf(texts.first(length), kind);
     skip(texts, spool::padded(length));
     return text;
 }
@@ -60,7 +66,7 @@ void readValues(const std::vector<spool::ValueLayout>& layouts, CallBytes call, 
         Value& value = values.emplace_back();
         switch (layout.place) {
         case spool::ValueLayout::Place::Arguments: value = valueAt(call.entry, layout.offset, layout); break;
-        case spool::ValueLayout::Place::Text: value = takeText(texts); break;
+        case spool::ValueLayout::Place::Text: value = takeText(texts, layout.kind); break;
         case spool::ValueLayout::Place::OutValues:
             if ((call.presentOutValues & 1) != 0) {
                 value = valueAt(call.exit, 0, layout);

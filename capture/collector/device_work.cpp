@@ -9,114 +9,130 @@ namespace {
 
 using spool::ActivityRecord;
 
-/// Several times what a runtime's queues hold, and still within the size of a checkpoint.
+/// Several times what a runtime's queues hold.
 constexpr std::size_t kMaxWaiting = 1U << 17;
-constexpr std::size_t kMaxWaitingKernels = 1U << 19;
+constexpr std::size_t kMaxWaitingPieces = 1U << 19;
 constexpr std::size_t kMaxLingeringGraphs = 256;
 /// A device's clock is allowed to be this far from the host's.
 constexpr Time kMaxSkew = 1'000'000'000;
 
 /// Work cannot run before its call, nor after its record. Times that say so are replaced by none.
 void clearImpossibleTimes(ActivityRecord& activity, Time callTime, Time reportedAt) {
-    const bool possible = activity.start > 0 && activity.start <= activity.end &&
-                          callTime <= std::min(activity.start, kMaxTime) + kMaxSkew &&
-                          activity.end - kMaxSkew <= reportedAt;
-    if (!possible) activity.start = activity.end = 0;
-}
-
-Event eventOf(const WorkOrigin& origin, EventFlags flags, const ActivityRecord& activity) {
-    const bool timed = activity.start != 0;
-    return {.start = timed ? activity.start : origin.callTime,
-            .end = timed ? activity.end : origin.callTime,
-            .correlation = origin.correlation,
-            .kind = activity.kind,
-            .flags = timed ? flags : flags | EventFlags::Untimed};
-}
-
-std::string transferName(const Event& event) {
-    if (event.kind == EventKind::Fill) return "Fill";
-    return event.direction == CopyDirection::Unknown ? "Copy"
-                                                     : "Copy " + std::string(toText(event.direction));
+    const auto isPossible = [&](Time time) {
+        return time > 0 && time >= callTime - kMaxSkew && time - kMaxSkew <= reportedAt;
+    };
+    if (!isPossible(activity.start) || !isPossible(activity.end) || activity.end < activity.start)
+        activity.start = activity.end = 0;
+    if (!isPossible(activity.queued)) activity.queued = 0;
+    if (!isPossible(activity.submitted)) activity.submitted = 0;
 }
 
 }  // namespace
 
-std::uint64_t DeviceWork::hashName(std::string_view mangledName) {
-    if (mangledName.ends_with(".kd")) mangledName.remove_suffix(3);
-    return std::hash<std::string_view>()(mangledName);
+// Announcements
+
+bool DeviceWork::take(const spool::TimingRecord& record) {
+    if (record.source >= TimingSource::Mixed || record.api > Api::Cuda) return false;
+    m_latestTiming = m_timing[toNumber(record.api)] = record.source;
+    return true;
 }
 
-TrackId DeviceWork::unknownStream() {
-    if (!m_unknownStream) {
-        m_unknownStream =
-            m_sink->builder.addTrack({TrackKind::Other, m_process, 0, "Device work on unknown streams"});
+TimingSource DeviceWork::timingOf(const WaitingWork& work) const {
+    return work.api ? m_timing.at(toNumber(*work.api)) : m_latestTiming;
+}
+
+WaitingWork& DeviceWork::workOf(const WorkOrigin& origin, std::optional<Api> api) {
+    auto entry = m_waiting.find(origin.ticket);
+    if (entry != m_waiting.end() && entry->second.origin.correlation != origin.correlation)
+        retire(std::exchange(entry, m_waiting.end()));
+    if (entry == m_waiting.end()) {
+        if (m_waiting.size() >= kMaxWaiting || m_waitingPieces >= kMaxWaitingPieces)
+            m_givenUp += retireOldest((m_waiting.size() + 7) / 8);
+        if (m_spare.empty()) {
+            entry = m_waiting.try_emplace(origin.ticket).first;
+        } else {
+            m_spare.back().key() = origin.ticket;
+            entry = m_waiting.insert(std::move(m_spare.back())).position;
+            m_spare.pop_back();
+        }
+        entry->second.origin = origin;
     }
-    return *m_unknownStream;
+    if (api) entry->second.api = api;
+    return entry->second;
 }
 
-DeviceWork::Work& DeviceWork::workOf(const WorkOrigin& origin) {
-    while ((m_waiting.size() >= kMaxWaiting || m_waitingKernels >= kMaxWaitingKernels) &&
-           !m_waiting.empty() && !m_waiting.contains(origin.ticket)) {
-        retire(m_waiting.begin());
-        m_gaveUp = true;
-    }
-    Work& work = m_waiting[origin.ticket];
-    work.origin = origin;
-    return work;
+void DeviceWork::addKernel(const WorkOrigin& origin, const AnnouncedKernel& kernel, Api api) {
+    WaitingWork& work = workOf(origin, api);
+    work.kernels.add(kernel);
+    ++m_waitingPieces;
+    m_sink->noteTiming(timingOf(work));
 }
 
-void DeviceWork::addKernel(const WorkOrigin& origin, const AnnouncedKernel& kernel) {
-    Work& work = workOf(origin);
-    work.kernels.push_back({kernel});
-    ++work.kernelsLeft;
-    ++m_waitingKernels;
-    m_sink->noteTiming(m_timing);
-}
-
-void DeviceWork::addTransfer(const WorkOrigin& origin, const AnnouncedTransfer& transfer) {
-    workOf(origin).transfer = transfer;
-    if (transfer.kind != EventKind::Other) {
-        m_sink->noteTiming(m_timing);
-    } else if (transfer.stream) {
-        m_graphLaunches.push_back(origin.ticket);
-        if (m_graphLaunches.size() <= kMaxLingeringGraphs) return;
-        const auto oldest = m_waiting.find(m_graphLaunches.front());
-        m_graphLaunches.pop_front();
-        if (oldest != m_waiting.end()) retireIfDone(oldest);
+void DeviceWork::addTransfer(const WorkOrigin& origin, const AnnouncedTransfer& transfer,
+                             std::optional<Api> api) {
+    if (transfer.kind == EventKind::Other && transfer.stream && transfer.node == 0)
+        return addGraph(origin, transfer, api);
+    WaitingWork& work = workOf(origin, api);
+    if (transfer.kind != EventKind::Other) m_sink->noteTiming(timingOf(work));
+    if (transfer.node == 0) {
+        work.transfer = transfer;
+    } else if (transfer.kind != EventKind::Other) {
+        work.otherNodes.add(transfer);
+        ++m_waitingPieces;
     }
 }
 
-void DeviceWork::addAlias(const spool::TicketAliasRecord& record) {
+void DeviceWork::addGraph(const WorkOrigin& origin, const AnnouncedTransfer& whole, std::optional<Api> api) {
+    WaitingWork& work = workOf(origin, api);
+    work.transfer = whole;
+    work.isGraph = true;
+    work.timedAsWhole = whole.kind != EventKind::Other;
+    if (work.timedAsWhole) return m_sink->noteTiming(timingOf(work));
+
+    work.lingers = true;
+    m_graphLaunches.push_back(origin.ticket);
+    if (m_graphLaunches.size() <= kMaxLingeringGraphs) return;
+    const auto oldest = m_waiting.find(m_graphLaunches.front());
+    m_graphLaunches.pop_front();
+    if (oldest == m_waiting.end()) return;
+    oldest->second.lingers = false;
+    retireIfDone(oldest);
+}
+
+bool DeviceWork::take(const spool::TicketAliasRecord& record) {
     if (m_aliases.size() >= 4 * kMaxWaiting) m_aliases.erase(m_aliases.begin());
     m_aliases[record.alias] = record.ticket;
-    if (const auto entry = m_waiting.find(record.ticket); entry != m_waiting.end()) {
+    if (const auto entry = m_waiting.find(record.ticket); entry != m_waiting.end())
         entry->second.aliases.push_back(record.alias);
-    }
+    return true;
 }
 
 void DeviceWork::markDisturbed(spool::Ticket ticket) {
-    if (const auto entry = m_waiting.find(ticket); entry != m_waiting.end()) {
+    if (const auto entry = m_waiting.find(ticket); entry != m_waiting.end())
         entry->second.flags |= EventFlags::Disturbed;
-    }
 }
 
 void DeviceWork::endCall(spool::Ticket ticket, bool succeeded, std::uint32_t transfers) {
     const auto entry = m_waiting.find(ticket);
     if (entry == m_waiting.end()) return;
-    Work& work = entry->second;
+    WaitingWork& work = entry->second;
     work.callEnded = true;
     work.transfersDue = transfers;
     if (!succeeded) {
-        m_waitingKernels -= work.kernelsLeft;
+        m_waitingPieces -= work.piecesLeft();
         work.kernels.clear();
-        work.kernelsLeft = work.firstLeft = 0;
-        work.transferStored = true;
+        work.otherNodes.clear();
+        work.transfer.stored = true;
     }
+    if (work.timedAsWhole) storeRestUntimed(work);
+    const TimingSource timing = timingOf(work);
     const bool noneWillCome =
-        m_timing == TimingSource::Off || (m_timing == TimingSource::Events && work.isGraph());
+        timing == TimingSource::Off || (timing == TimingSource::Events && work.isGraph && !work.timedAsWhole);
     if (noneWillCome) return retire(entry);
     retireIfDone(entry);
 }
+
+// Matching
 
 DeviceWork::Waiting::iterator DeviceWork::findWork(const ActivityRecord& activity) {
     if (activity.aliased == 0) return m_waiting.find(activity.ticket);
@@ -124,115 +140,228 @@ DeviceWork::Waiting::iterator DeviceWork::findWork(const ActivityRecord& activit
     return alias == m_aliases.end() ? m_waiting.end() : m_waiting.find(alias->second);
 }
 
-void DeviceWork::addActivity(ActivityRecord activity, std::string_view kernelName, Time reportedAt) {
+bool DeviceWork::take(ActivityRecord activity, ByteView name, Time reportedAt) {
+    if ((activity.kind != EventKind::Other && !isDeviceWork(activity.kind)) ||
+        activity.direction > CopyDirection::HostToHost)
+        return false;
     const auto entry = findWork(activity);
     if (entry == m_waiting.end()) {
-        const bool isOwn = activity.aliased != 0 && m_aliases.erase(activity.ticket) > 0;
-        if (isOwn || m_gaveUp || !isDeviceWork(activity.kind)) return;
-        clearImpossibleTimes(activity, 0, reportedAt);
-        Work unknown{.origin = {.callTime = reportedAt}};
-        if (activity.kind == EventKind::Kernel) return storeUnannounced(unknown, activity, kernelName);
-        return storeTransfer(unknown, activity);
+        takeWithoutCall(activity, asText(name), reportedAt);
+        return true;
     }
-    Work& work = entry->second;
+    WaitingWork& work = entry->second;
     clearImpossibleTimes(activity, work.origin.callTime, reportedAt);
-    if (activity.kind == EventKind::Kernel) {
-        matchKernel(work, activity, kernelName);
-    } else {
-        ++work.transfersSeen;
-        if (isDeviceWork(activity.kind)) storeTransfer(work, activity);
+    if (activity.node == 0 || !matchNode(work, activity)) {
+        if (activity.kind == EventKind::Kernel) {
+            matchKernel(work, activity, asText(name));
+        } else {
+            matchTransfer(work, activity, asText(name));
+        }
     }
     retireIfDone(entry);
+    return true;
 }
 
-void DeviceWork::matchKernel(Work& work, const ActivityRecord& activity, std::string_view name) {
-    if (work.kernelsLeft == 0) {
-        ++work.transfersSeen;
-        // A copy or a fill that the runtime does with a kernel of its own.
-        if (work.transfer.kind != EventKind::Other) return storeTransfer(work, activity);
-        return storeUnannounced(work, activity, name);
-    }
-    if (name.empty() || work.kernels.size() == 1) {
-        work.nameless.push_back(activity);
-        if (work.nameless.size() >= work.kernelsLeft) matchNameless(work);
+void DeviceWork::takeWithoutCall(ActivityRecord activity, std::string_view name, Time reportedAt) {
+    const bool isOwn = activity.aliased != 0 && m_aliases.erase(activity.ticket) > 0;
+    if (isOwn || !isDeviceWork(activity.kind)) return;
+    if (m_givenUp > 0) {
+        --m_givenUp;
         return;
     }
-    const std::uint64_t hash = hashName(name);
-    const auto kernel = std::find_if(work.kernels.begin() + work.firstLeft, work.kernels.end(),
-                                     [&](const Kernel& it) { return !it.stored && it.nameHash == hash; });
-    if (kernel == work.kernels.end()) return storeUnannounced(work, activity, name);
-    storeKernel(work, static_cast<std::size_t>(kernel - work.kernels.begin()), activity);
+    clearImpossibleTimes(activity, 0, reportedAt);
+    const Time start = activity.start != 0 ? activity.start : reportedAt;
+    if (m_pauses->cover(start, start)) return;
+    const WorkState unknown{.origin = {.callTime = reportedAt}};
+    if (activity.kind == EventKind::Kernel) return storeUnannounced(unknown, activity, name);
+    storeTransfer(unknown, {}, activity, name);
 }
 
-void DeviceWork::matchNameless(Work& work) {
+bool DeviceWork::matchNode(WaitingWork& work, const ActivityRecord& activity) {
+    if (AnnouncedKernel* kernel = work.kernels.findNode(activity.node)) {
+        if (kernel->stored) {
+            // The body of a loop runs any number of times.
+            store({.name = kernel->name, .part = work.kernels.indexOf(*kernel), .kind = EventKind::Kernel},
+                  work, kernel->stream, activity);
+        } else {
+            storeKernel(work, *kernel, activity);
+        }
+        return true;
+    }
+    AnnouncedTransfer* node = work.otherNodes.findNode(activity.node);
+    if (node) storeNode(work, *node, activity);
+    return node != nullptr;
+}
+
+void DeviceWork::matchKernel(WaitingWork& work, const ActivityRecord& activity, std::string_view name) {
+    if (work.kernels.left() == 0) {
+        // A copy or a fill that the runtime does with a kernel of its own.
+        if (work.transfer.kind != EventKind::Other) return matchTransfer(work, activity, {});
+        ++work.transfersSeen;
+        return storeUnannounced(work, activity, name);
+    }
+    AnnouncedKernel* kernel = nullptr;
+    if (work.kernels.size() == 1 && activity.kernel == 0) {
+        kernel = work.kernels.firstLeft();
+    } else if (name.empty() && activity.kernel == 0) {
+        work.nameless.push_back(activity);
+        if (work.nameless.size() >= work.kernels.left()) matchNameless(work);
+        return;
+    } else {
+        const std::uint64_t hash =
+            activity.kernel != 0 ? m_definitions->kernel(activity.kernel).nameHash : hashKernelName(name);
+        kernel = work.kernels.findLeft([&](const AnnouncedKernel& it) { return it.nameHash == hash; });
+    }
+    if (kernel) return storeKernel(work, *kernel, activity);
+    storeUnannounced(work, activity, name);
+}
+
+void DeviceWork::matchNameless(WaitingWork& work) {
     if (work.nameless.size() > 1) std::ranges::stable_sort(work.nameless, {}, &ActivityRecord::ticket);
-    auto next = work.nameless.begin();
-    for (std::size_t part = 0; part < work.kernels.size() && next != work.nameless.end(); ++part) {
-        if (!work.kernels[part].stored) storeKernel(work, part, *next++);
+    for (const ActivityRecord& activity : work.nameless) {
+        if (AnnouncedKernel* kernel = work.kernels.firstLeft()) storeKernel(work, *kernel, activity);
     }
     work.nameless.clear();
 }
 
-void DeviceWork::storeKernel(Work& work, std::size_t part, const ActivityRecord& activity) {
-    Kernel& kernel = work.kernels[part];
-    Event event = eventOf(work.origin, work.flags, activity);
-    event.name = kernel.name;
-    event.part = static_cast<std::uint32_t>(part);
-    m_sink->addDeviceWork(kernel.stream, event);
-    kernel.stored = true;
-    --work.kernelsLeft;
-    --m_waitingKernels;
-    while (work.firstLeft < work.kernels.size() && work.kernels[work.firstLeft].stored) ++work.firstLeft;
+void DeviceWork::matchTransfer(WaitingWork& work, const ActivityRecord& activity, std::string_view name) {
+    ++work.transfersSeen;
+    if (!work.timedAsWhole) {
+        const auto isAlike = [&](const AnnouncedTransfer& it) { return it.kind == activity.kind; };
+        if (AnnouncedTransfer* node = work.otherNodes.findLeft(isAlike))
+            return storeNode(work, *node, activity);
+    }
+    if (!isDeviceWork(activity.kind) && work.transfer.kind != EventKind::Command) return;
+    storeTransfer(work, work.transfer, activity, name);
+    work.transfer.stored = true;
 }
 
-void DeviceWork::storeTransfer(Work& work, const ActivityRecord& activity) {
-    const AnnouncedTransfer& transfer = work.transfer;
-    Event event = eventOf(work.origin, work.flags, activity);
-    if (transfer.kind != EventKind::Other) event.kind = transfer.kind;
-    event.bytes = activity.bytes != 0 || work.transferStored ? activity.bytes : transfer.bytes;
-    if (event.kind == EventKind::Copy) {
+// Storing
+
+void DeviceWork::store(Event event, const WorkState& work, std::optional<TrackId> stream,
+                       const ActivityRecord& activity) {
+    const bool timed = activity.start != 0;
+    event.start = timed ? activity.start : work.origin.callTime;
+    event.end = timed ? activity.end : work.origin.callTime;
+    event.correlation = work.origin.correlation;
+    event.flags = timed ? work.flags : work.flags | EventFlags::Untimed;
+
+    ExtraValues values;
+    if (timed && activity.queued != 0)
+        values.add(field_name::kQueued, ValueKind::Timestamp, Value::number(activity.queued));
+    if (timed && activity.submitted != 0)
+        values.add(field_name::kSubmitted, ValueKind::Timestamp, Value::number(activity.submitted));
+    if (activity.error != 0) {
+        event.result = activity.error;
+        event.flags |= EventFlags::Failed;
+        values.nameResult(work.origin.results);
+    }
+    if (const auto actual = m_tracks->stream(activity.stream)) stream = actual->track;
+    m_sink->addDeviceWork(stream ? *stream : m_tracks->unknownStream(), event, values);
+}
+
+void DeviceWork::storeKernel(WaitingWork& work, AnnouncedKernel& kernel, const ActivityRecord& activity) {
+    store({.name = kernel.name, .part = work.kernels.indexOf(kernel), .kind = EventKind::Kernel}, work,
+          kernel.stream, activity);
+    work.kernels.markStored(kernel);
+    --m_waitingPieces;
+}
+
+void DeviceWork::storeNode(WaitingWork& work, AnnouncedTransfer& node, const ActivityRecord& activity) {
+    storeTransfer(work, node, activity);
+    if (node.stored) return;
+    work.otherNodes.markStored(node);
+    --m_waitingPieces;
+}
+
+StringId DeviceWork::defaultName(const Event& event) {
+    if (event.kind != EventKind::Copy)
+        return m_sink->builder.intern(event.kind == EventKind::Fill ? "Fill" : "Command");
+    StringId& name = m_copyNames.at(toNumber(event.direction));
+    if (name == StringId::Empty) {
+        name = m_sink->builder.intern(event.direction == CopyDirection::Unknown
+                                          ? "Copy"
+                                          : "Copy " + std::string(toText(event.direction)));
+    }
+    return name;
+}
+
+void DeviceWork::storeTransfer(const WorkState& work, const AnnouncedTransfer& transfer,
+                               const ActivityRecord& activity, std::string_view name) {
+    Event event{.bytes = activity.bytes != 0 || transfer.stored ? activity.bytes : transfer.bytes,
+                .name = transfer.name,
+                .kind = transfer.kind != EventKind::Other ? transfer.kind : activity.kind};
+    if (event.kind == EventKind::Copy)
         event.direction =
             transfer.direction != CopyDirection::Unknown ? transfer.direction : activity.direction;
+    if (event.name == StringId::Empty) {
+        const bool isNamed = event.kind == EventKind::Command && !name.empty();
+        event.name = isNamed ? m_sink->builder.intern(name) : defaultName(event);
     }
-    event.name = m_sink->builder.intern(transferName(event));
-    m_sink->addDeviceWork(transfer.stream ? *transfer.stream : unknownStream(), event);
-    work.transferStored = true;
+    store(event, work, transfer.stream, activity);
 }
 
-void DeviceWork::storeUnannounced(const Work& work, const ActivityRecord& activity, std::string_view name) {
-    Event event = eventOf(work.origin, work.flags, activity);
-    event.name = m_sink->builder.intern(name.empty() ? "unknown kernel" : demangle(name));
+void DeviceWork::storeUnannounced(const WorkState& work, const ActivityRecord& activity,
+                                  std::string_view name) {
+    const StringId shown =
+        name.empty() ? m_definitions->kernel(activity.kernel).name : m_sink->builder.intern(demangle(name));
     // No launch has this part.
-    event.part = UINT32_MAX;
-    m_sink->addDeviceWork(work.transfer.stream ? *work.transfer.stream : unknownStream(), event);
+    store({.name = shown, .part = UINT32_MAX, .kind = EventKind::Kernel}, work, work.transfer.stream,
+          activity);
 }
+
+void DeviceWork::storeRestUntimed(WaitingWork& work) {
+    matchNameless(work);
+    while (AnnouncedKernel* kernel = work.kernels.firstLeft()) storeKernel(work, *kernel, {});
+    while (AnnouncedTransfer* node = work.otherNodes.firstLeft()) storeNode(work, *node, {});
+}
+
+// Retiring
 
 void DeviceWork::retireIfDone(Waiting::iterator entry) {
-    Work& work = entry->second;
-    if (!work.callEnded || work.kernelsLeft > 0 || work.transfersSeen < work.transfersDue) return;
-    if (!work.isGraph() || std::ranges::find(m_graphLaunches, entry->first) == m_graphLaunches.end()) {
-        return retire(entry);
-    }
-    work.kernels = std::vector<Kernel>();
-    work.firstLeft = 0;
+    WaitingWork& work = entry->second;
+    if (!work.callEnded || work.piecesLeft() > 0 || work.transfersSeen < work.transfersDue) return;
+    if (!work.lingers) return retire(entry);
+    work.kernels.clear();
+    work.otherNodes.clear();
 }
 
 void DeviceWork::retire(Waiting::iterator entry) {
-    Work& work = entry->second;
-    matchNameless(work);
-    for (std::size_t part = 0; part < work.kernels.size(); ++part) {
-        if (!work.kernels[part].stored) storeKernel(work, part, {.kind = EventKind::Kernel});
-    }
+    WaitingWork& work = entry->second;
+    storeRestUntimed(work);
     // The host does a copy between its own buffers by itself, unless the runtime has said otherwise.
     const bool onHostAlone = work.transfer.direction == CopyDirection::HostToHost && work.transfersDue == 0;
-    if (work.transfer.kind != EventKind::Other && !work.transferStored && !onHostAlone)
-        storeTransfer(work, {});
+    if (work.transfer.kind != EventKind::Other && !work.transfer.stored && !onHostAlone)
+        storeTransfer(work, work.transfer, {});
     for (const std::uint64_t alias : work.aliases) m_aliases.erase(alias);
-    m_waiting.erase(entry);
+
+    static_cast<WorkState&>(work) = {};
+    work.kernels.clear();
+    work.otherNodes.clear();
+    work.nameless = std::vector<ActivityRecord>();
+    work.aliases.clear();
+    m_spare.push_back(m_waiting.extract(entry));
+}
+
+std::uint64_t DeviceWork::retireOldest(std::size_t count) {
+    std::vector<std::pair<std::uint64_t, spool::Ticket>> byAge;
+    byAge.reserve(m_waiting.size());
+    for (const auto& [ticket, work] : m_waiting) byAge.emplace_back(work.origin.correlation, ticket);
+    std::ranges::sort(byAge);
+
+    std::uint64_t due = 0;
+    for (const auto& [correlation, ticket] : std::span(byAge).first(count)) {
+        const auto entry = m_waiting.find(ticket);
+        const WaitingWork& work = entry->second;
+        due += work.piecesLeft() + work.transfersDue - std::min(work.transfersSeen, work.transfersDue);
+        retire(entry);
+    }
+    return due;
 }
 
 void DeviceWork::finish() {
-    while (!m_waiting.empty()) retire(m_waiting.begin());
+    retireOldest(m_waiting.size());
+    m_spare.clear();
 }
 
 }  // namespace lanescope::collector

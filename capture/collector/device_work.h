@@ -7,116 +7,93 @@
 
 #include <deque>
 #include <map>
+#include <unordered_map>
 
-#include "capture/collector/sink.h"
-#include "capture/spool/records.h"
+#include "capture/collector/definitions.h"
+#include "capture/collector/pauses.h"
+#include "capture/collector/waiting_work.h"
 
 namespace lanescope::collector {
 
-/// The call that some work comes from.
-struct WorkOrigin {
-    spool::Ticket ticket = 0;
-    std::uint64_t correlation = 0;
-    Time callTime = 0;
-};
-
-struct AnnouncedKernel {
-    StringId name = StringId::Empty;
-    /// Of its mangled name: see DeviceWork::hashName().
-    std::uint64_t nameHash = 0;
-    TrackId stream{};
-};
-
-struct AnnouncedTransfer {
-    /// Other if only the Activity records will tell.
-    EventKind kind = EventKind::Other;
-    CopyDirection direction = CopyDirection::Unknown;
-    std::uint64_t bytes = 0;
-    std::optional<TrackId> stream;
-};
-
 class DeviceWork {
 public:
-    explicit DeviceWork(Sink& sink) : m_sink(&sink) {}
+    DeviceWork(Sink& sink, Tracks& tracks, Definitions& definitions, const Pauses& pauses)
+        : m_sink(&sink), m_tracks(&tracks), m_definitions(&definitions), m_pauses(&pauses) {}
 
-    static std::uint64_t hashName(std::string_view mangledName);
-
-    void setProcess(TrackId process) { m_process = process; }
-    void setTiming(TimingSource source) { m_timing = source; }
-    TimingSource timing() const { return m_timing; }
-    /// The track of work whose stream nobody named.
-    TrackId unknownStream();
+    // What a call announces. `api` is absent where nothing tells it.
 
     /// A call's kernels are its parts, in this order.
-    void addKernel(const WorkOrigin& origin, const AnnouncedKernel& kernel);
-    void addTransfer(const WorkOrigin& origin, const AnnouncedTransfer& transfer);
-    void addAlias(const spool::TicketAliasRecord& record);
+    void addKernel(const WorkOrigin& origin, const AnnouncedKernel& kernel, Api api);
+    /// One with a node belongs to a graph.
+    void addTransfer(const WorkOrigin& origin, const AnnouncedTransfer& transfer, std::optional<Api> api);
+    /// `whole` is of kind Other, unless only the whole is timed.
+    void addGraph(const WorkOrigin& origin, const AnnouncedTransfer& whole, std::optional<Api> api);
     /// Marks the call's work as slowed by a dump.
     void markDisturbed(spool::Ticket ticket);
     /// `transfers` as in CallExitRecord.
     void endCall(spool::Ticket ticket, bool succeeded, std::uint32_t transfers);
+
+    // As ProcessDecoder's: false if the record is malformed.
+    bool take(const spool::TimingRecord& record);
+    bool take(const spool::TicketAliasRecord& record);
     /// `reportedAt` is the time of the record itself.
-    void addActivity(spool::ActivityRecord activity, std::string_view kernelName, Time reportedAt);
+    bool take(spool::ActivityRecord activity, ByteView name, Time reportedAt);
+
     void finish();
 
     auto members() {
-        return std::tie(m_process, m_timing, m_unknownStream, m_waiting, m_waitingKernels, m_aliases,
-                        m_graphLaunches, m_gaveUp);
+        return std::tie(m_timing, m_latestTiming, m_waiting, m_waitingPieces, m_aliases, m_graphLaunches,
+                        m_givenUp);
     }
 
 private:
-    struct Kernel : AnnouncedKernel {
-        bool stored = false;
-    };
-    struct Work {
-        WorkOrigin origin;
-        std::vector<Kernel> kernels;
-        std::uint32_t kernelsLeft = 0;
-        /// The kernels before this one are stored.
-        std::uint32_t firstLeft = 0;
-        /// Records of a call with several kernels that name none. They are matched in the order of
-        /// submission.
-        std::vector<spool::ActivityRecord> nameless;
-        AnnouncedTransfer transfer;
-        std::uint32_t transfersDue = 0;
-        std::uint32_t transfersSeen = 0;
-        /// Or its call failed, and so it must not be stored for want of a record.
-        bool transferStored = false;
-        bool callEnded = false;
-        EventFlags flags = EventFlags::None;
-        std::vector<std::uint64_t> aliases;
+    using Waiting = std::unordered_map<spool::Ticket, WaitingWork>;
 
-        bool isGraph() const { return transfer.kind == EventKind::Other && transfer.stream; }
-
-        auto members() {
-            return std::tie(origin, kernels, kernelsLeft, firstLeft, nameless, transfer, transfersDue,
-                            transfersSeen, transferStored, callEnded, flags, aliases);
-        }
-    };
-    using Waiting = std::map<spool::Ticket, Work>;
-
-    Work& workOf(const WorkOrigin& origin);
+    TimingSource timingOf(const WaitingWork& work) const;
+    WaitingWork& workOf(const WorkOrigin& origin, std::optional<Api> api);
     Waiting::iterator findWork(const spool::ActivityRecord& activity);
-    void matchKernel(Work& work, const spool::ActivityRecord& activity, std::string_view name);
-    void matchNameless(Work& work);
-    void storeKernel(Work& work, std::size_t part, const spool::ActivityRecord& activity);
-    void storeTransfer(Work& work, const spool::ActivityRecord& activity);
-    void storeUnannounced(const Work& work, const spool::ActivityRecord& activity, std::string_view name);
+
+    void takeWithoutCall(spool::ActivityRecord activity, std::string_view name, Time reportedAt);
+    bool matchNode(WaitingWork& work, const spool::ActivityRecord& activity);
+    void matchKernel(WaitingWork& work, const spool::ActivityRecord& activity, std::string_view name);
+    void matchNameless(WaitingWork& work);
+    void matchTransfer(WaitingWork& work, const spool::ActivityRecord& activity, std::string_view name);
+
+    void storeKernel(WaitingWork& work, AnnouncedKernel& kernel, const spool::ActivityRecord& activity);
+    void storeNode(WaitingWork& work, AnnouncedTransfer& node, const spool::ActivityRecord& activity);
+    void storeTransfer(const WorkState& work, const AnnouncedTransfer& transfer,
+                       const spool::ActivityRecord& activity, std::string_view name = {});
+    void storeUnannounced(const WorkState& work, const spool::ActivityRecord& activity,
+                          std::string_view name);
+    /// `event` lacks all that `work` and `activity` tell.
+    void store(Event event, const WorkState& work, std::optional<TrackId> stream,
+               const spool::ActivityRecord& activity);
+    void storeRestUntimed(WaitingWork& work);
+    StringId defaultName(const Event& event);
+
     void retireIfDone(Waiting::iterator entry);
     void retire(Waiting::iterator entry);
+    /// Returns how many records were still due.
+    std::uint64_t retireOldest(std::size_t count);
 
     Sink* m_sink;
-    TrackId m_process{};
-    TimingSource m_timing = TimingSource::Unknown;
-    std::optional<TrackId> m_unknownStream;
+    Tracks* m_tracks;
+    Definitions* m_definitions;
+    const Pauses* m_pauses;
+    std::array<TimingSource, toNumber(Api::Cuda) + 1> m_timing{};
+    TimingSource m_latestTiming = TimingSource::Unknown;
     Waiting m_waiting;
-    std::uint64_t m_waitingKernels = 0;
+    /// Retired entries, kept for their memory.
+    std::vector<Waiting::node_type> m_spare;
+    std::uint64_t m_waitingPieces = 0;
     /// To tickets, or to 0 for the recorder's own work.
     std::map<std::uint64_t, spool::Ticket> m_aliases;
-    /// Nobody says how many copies and fills a graph holds, so the latest launches stay waiting.
+    /// Not every runtime says how many copies and fills a graph holds, so the latest launches stay waiting.
     std::deque<spool::Ticket> m_graphLaunches;
-    /// Some work was stored untimed for want of room, so a record without a call may be a late one of that.
-    bool m_gaveUp = false;
+    /// How much work was stored untimed for want of room. So many records without a call may be late ones.
+    std::uint64_t m_givenUp = 0;
+    /// By direction, once they are used.
+    std::array<StringId, toNumber(CopyDirection::HostToHost) + 1> m_copyNames{};
 };
 
 }  // namespace lanescope::collector

@@ -29,7 +29,7 @@ Harvester::Harvester(TraceBuilder& builder, SpoolFolder folder)
     : m_sink(builder), m_folder(std::move(folder)), m_blobs(m_sink, m_folder.path()) {}
 
 Bytes Harvester::state() {
-    Bytes bytes = spool::encode(m_sink.counts);
+    Bytes bytes = spool::encode(m_sink);
     spool::encodeInto(bytes, m_blobs);
     for (const auto& [name, process] : m_processes) {
         spool::encodeInto(bytes, name);
@@ -44,7 +44,7 @@ Bytes Harvester::state() {
 
 void Harvester::restore(ByteView state) {
     m_recovering = true;
-    decodeState(state, m_sink.counts, m_blobs);
+    decodeState(state, m_sink, m_blobs);
     while (!state.empty()) {
         std::string name;
         bool unfinished = false;
@@ -119,6 +119,9 @@ bool Harvester::holdsMuch() const {
 }
 
 void Harvester::flush() {
+    for (auto& [name, process] : m_processes) {
+        if (process.reader) process.decoder.prepareFlush();
+    }
     m_sink.builder.flush(state());
     // After a failed write, the spool is all that holds the rest.
     if (!m_sink.builder.failure().empty()) return;

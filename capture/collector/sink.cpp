@@ -12,7 +12,7 @@ void Sink::warn(const std::string& sentence) {
     }
 }
 
-void Sink::lose(const char* cause, std::uint64_t count) {
+void Sink::lose(const std::string& cause, std::uint64_t count) {
     if (count > 0) builder.info().losses[cause] += count;
 }
 
@@ -22,10 +22,54 @@ void Sink::noteTiming(TimingSource source) {
     timing = timing == TimingSource::Unknown ? source : TimingSource::Mixed;
 }
 
-void Sink::addDeviceWork(TrackId track, const Event& event) {
-    ++(event.kind == EventKind::Kernel ? counts.kernels : counts.copies);
+TrackId Sink::addTrack(const Track& track) {
+    // The rest of the format's 262,144 is left to processes and devices.
+    constexpr std::size_t kManyTracks = 100'000;
+    if (builder.tracks().size() < kManyTracks || track.kind == TrackKind::Process ||
+        track.kind == TrackKind::Device)
+        return builder.addTrack(track);
+    const auto [entry, isNew] = m_sharedTracks.try_emplace(track.kind);
+    if (isNew) {
+        warn(
+            "There are more threads and streams than a capture keeps apart, so the later ones share tracks.");
+        entry->second = builder.addTrack({.name = track.kind == TrackKind::Thread    ? "Further threads"
+                                                  : track.kind == TrackKind::Markers ? "Further markers"
+                                                                                     : "Further streams"});
+    }
+    return entry->second;
+}
+
+void Sink::changeTrack(TrackId id, const std::function<void(Track&)>& change) {
+    if (toNumber(id) >= builder.tracks().size()) return;
+    Track track = builder.tracks()[toNumber(id)];
+    // A shared one keeps its name.
+    if (track.kind == TrackKind::Other) return;
+    change(track);
+    builder.updateTrack(id, track);
+}
+
+SignatureId Sink::signatureOf(const ExtraValues& values) {
+    const ExtraValues::Shape& shape = values.m_shape;
+    for (const auto& [known, id] : m_signatures) {
+        if (known == shape) return id;
+    }
+    Signature signature{.result = shape.result};
+    for (std::size_t i = 0; i < values.m_count; ++i)
+        signature.fields.push_back({.name = shape.names.at(i), .kind = shape.kinds.at(i)});
+    return m_signatures.emplace_back(shape, builder.addSignature(signature)).second;
+}
+
+void Sink::addEvent(TrackId track, Event event, const ExtraValues& values) {
+    event.signature = signatureOf(values);
+    builder.addEvent(track, event, std::span(values.m_values).first(values.m_count));
+}
+
+void Sink::addDeviceWork(TrackId track, const Event& event, const ExtraValues& values) {
+    ++(event.kind == EventKind::Kernel    ? counts.kernels
+       : event.kind == EventKind::Command ? counts.commands
+                                          : counts.copies);
     if (event.has(EventFlags::Untimed)) ++counts.untimed;
-    builder.addEvent(track, event);
+    addEvent(track, event, values);
 }
 
 }  // namespace lanescope::collector

@@ -72,7 +72,7 @@ std::vector<Event> decodeEventColumns(std::string_view message) {
         event.start = checkedTime(end + unzigzag(columns[kGap].next()));
         end = event.end = checkedLater(event.start, columns[kDuration].next());
         event.name = static_cast<StringId>(columns[kName].next());
-        event.kind = knownOrDefault(columns[kKind].next(), EventKind::Marker);
+        event.kind = knownOrDefault(columns[kKind].next(), kLastEventKind);
         event.flags = static_cast<EventFlags>(columns[kFlags].next());
         event.correlation = correlation += unzigzag(columns[kCorrelation].next());
         event.part = static_cast<std::uint32_t>(columns[kPart].next());

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "core/base/text.h"
+#include "core/lsc/code_codec.h"
 #include "core/lsc/table_records.h"
 #include "core/lsc/wire.h"
 
@@ -34,10 +35,6 @@ std::size_t footprintOf(const Signature& signature) {
 
 std::size_t footprintOf(const CodeObject& codeObject) {
     return sizeof codeObject;
-}
-
-std::size_t footprintOf(const Kernel& kernel) {
-    return sizeof kernel + kernel.mangledName.size() + kernel.name.size();
 }
 
 std::size_t footprintOf(const Track& track) {
@@ -91,6 +88,12 @@ CaptureInfo decodeInfo(std::string_view message) {
         case 9: addProperty(info.properties, field.data()); break;
         case 10: info.warnings.emplace_back(field.data()); break;
         case 11: info.command.emplace_back(field.data()); break;
+        case 12: {
+            const Pair function = Pair::decode(field.data());
+            auto& count = info.excluded[std::string(function.name)];
+            if (function.number >= 0) count = function.number;
+            break;
+        }
         default: break;
         }
     }
@@ -114,7 +117,7 @@ Field decodeField(std::string_view message) {
         switch (field.tag()) {
         case 1: result.name = field.data(); break;
         case 2: result.type = field.data(); break;
-        case 3: result.kind = knownOrDefault(field.number(), ValueKind::Dim3); break;
+        case 3: result.kind = knownOrDefault(field.number(), kLastValueKind); break;
         case 4: result.enumeration = EnumId{field.number32()}; break;
         case 5: result.out = field.number() != 0; break;
         default: break;
@@ -143,22 +146,12 @@ CodeObject decodeCodeObject(std::string_view message) {
     return codeObject;
 }
 
-Kernel decodeKernel(std::string_view message) {
-    Kernel kernel;
-    for (MessageReader field(message); field.next();) {
-        if (field.tag() == 1) kernel.mangledName = field.data();
-        if (field.tag() == 2) kernel.name = field.data();
-        if (field.tag() == 3) kernel.codeObject = CodeObjectId{field.number32()};
-    }
-    return kernel;
-}
-
 Track decodeTrack(std::string_view message, std::uint32_t id) {
     require(id < kMaxTracks);
     Track track;
     for (MessageReader field(message); field.next();) {
         switch (field.tag()) {
-        case 1: track.kind = knownOrDefault(field.number(), TrackKind::Stream); break;
+        case 1: track.kind = knownOrDefault(field.number(), TrackKind::Markers); break;
         case 2:
             // A parent that does not come first could close a cycle.
             if (field.number() > 0 && field.number() <= id) track.parent = TrackId{field.number32() - 1};
@@ -202,6 +195,8 @@ Definition define(const CaptureInfo& info) {
         add(8, Pair{cause, {}, static_cast<std::int64_t>(count)}.encode());
     for (const auto& [key, value] : info.properties) add(9, Pair{key, value}.encode());
     for (const std::string& warning : info.warnings) add(10, warning);
+    for (const auto& [name, count] : info.excluded)
+        add(12, Pair{name, {}, count ? static_cast<std::int64_t>(*count) : -1}.encode());
     for (const std::string& word : info.command) add(11, word);
     return {DefinitionKind::Info, 0, message.take()};
 }
@@ -237,9 +232,15 @@ Definition define(const CodeObject& codeObject) {
 }
 
 Definition define(const Kernel& kernel) {
-    MessageWriter message;
-    message.data(1, kernel.mangledName).data(2, kernel.name).number(3, toNumber(kernel.codeObject));
-    return {DefinitionKind::Kernel, 0, message.take(), footprintOf(kernel)};
+    return {DefinitionKind::Kernel, 0, encodeKernel(kernel), footprintOf(kernel)};
+}
+
+Definition define(const Program& program) {
+    return {DefinitionKind::Program, 0, encodeProgram(program), footprintOf(program)};
+}
+
+Definition define(const CallStack& stack) {
+    return {DefinitionKind::CallStack, 0, encodeCallStack(stack), footprintOf(stack)};
 }
 
 Definition define(const Track& track) {
@@ -262,6 +263,8 @@ void forEachDefinition(const Catalog& catalog, const std::function<void(const De
     visitAll(catalog.signatures, visit);
     visitAll(catalog.codeObjects, visit);
     visitAll(catalog.kernels, visit);
+    visitAll(catalog.programs, visit);
+    visitAll(catalog.stacks, visit);
     visitAll(catalog.tracks, visit);
     for (const auto& [path, content] : catalog.sourceFiles) visit(define(path, content));
 }
@@ -297,6 +300,8 @@ void CatalogDecoder::apply(DefinitionKind kind, std::uint32_t id, std::string_vi
     case DefinitionKind::Signature: put(m_catalog.signatures, id, decodeSignature(body)); break;
     case DefinitionKind::CodeObject: put(m_catalog.codeObjects, id, decodeCodeObject(body)); break;
     case DefinitionKind::Kernel: put(m_catalog.kernels, id, decodeKernel(body)); break;
+    case DefinitionKind::Program: put(m_catalog.programs, id, decodeProgram(body)); break;
+    case DefinitionKind::CallStack: put(m_catalog.stacks, id, decodeCallStack(body)); break;
     case DefinitionKind::Track: put(m_catalog.tracks, id, decodeTrack(body, id)); break;
     case DefinitionKind::SourceFile: {
         const Pair file = Pair::decode(body);
@@ -320,7 +325,7 @@ Catalog CatalogDecoder::take() && {
 
 void CatalogDecoder::read(std::string_view message) {
     for (MessageReader definition(message); definition.next();) {
-        if (definition.tag() > toNumber(DefinitionKind::SourceFile)) continue;
+        if (definition.tag() > toNumber(DefinitionKind::CallStack)) continue;
         std::uint32_t id = 0;
         std::string_view body;
         for (MessageReader field(definition.data()); field.next();) {

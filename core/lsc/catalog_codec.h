@@ -20,6 +20,8 @@ enum class DefinitionKind : std::uint32_t {
     Kernel,
     Track,
     SourceFile,
+    Program,
+    CallStack,
 };
 
 struct Definition {
@@ -40,6 +42,8 @@ Definition define(const Enumeration& enumeration);
 Definition define(const Signature& signature);
 Definition define(const CodeObject& codeObject);
 Definition define(const Kernel& kernel);
+Definition define(const Program& program);
+Definition define(const CallStack& stack);
 Definition define(const Track& track);
 Definition define(const std::string& path, Blob content);
 

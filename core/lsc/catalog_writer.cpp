@@ -69,18 +69,31 @@ StringId CatalogWriter::intern(std::string_view text) {
     return StringId{addOnce(m_catalog.strings, std::string(text))};
 }
 
-void CatalogWriter::setTrack(TrackId id, const Track& track) {
-    const bool isNew = toNumber(id) == m_catalog.tracks.size();
-    if (toNumber(id) >= kMaxTracks) refuseDefinition();
-    if (!isNew && m_catalog.tracks.at(toNumber(id)) == track) return;
-    Definition definition = define(track);
-    definition.id = toNumber(id);
+template <typename Item>
+void CatalogWriter::set(std::vector<Item>& items, std::uint32_t id, const Item& item) {
+    const bool isNew = id == items.size();
+    if (!isNew && items.at(id) == item) return;
+    Definition definition = define(item);
+    definition.id = id;
     store(definition);
     if (isNew) {
-        m_catalog.tracks.push_back(track);
+        items.push_back(item);
     } else {
-        m_footprint -= define(std::exchange(m_catalog.tracks[toNumber(id)], track)).footprint;
+        m_footprint -= define(std::exchange(items[id], item)).footprint;
     }
+}
+
+void CatalogWriter::setKernel(KernelId id, const Kernel& kernel) {
+    set(m_catalog.kernels, toNumber(id), kernel);
+}
+
+void CatalogWriter::setProgram(ProgramId id, const Program& program) {
+    set(m_catalog.programs, toNumber(id), program);
+}
+
+void CatalogWriter::setTrack(TrackId id, const Track& track) {
+    if (toNumber(id) >= kMaxTracks) refuseDefinition();
+    set(m_catalog.tracks, toNumber(id), track);
 }
 
 void CatalogWriter::addSourceFile(const std::string& path, Blob content) {

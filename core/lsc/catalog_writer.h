@@ -43,7 +43,10 @@ public:
     }
     CodeObjectId add(const CodeObject& code) { return CodeObjectId{addOnce(m_catalog.codeObjects, code)}; }
     KernelId add(const Kernel& kernel) { return KernelId{addOnce(m_catalog.kernels, kernel)}; }
-    /// `id` is that of a track, or the next one.
+    StackId add(const CallStack& stack) { return StackId{addOnce(m_catalog.stacks, stack)}; }
+    // `id` is one that was given out, or the next one.
+    void setKernel(KernelId id, const Kernel& kernel);
+    void setProgram(ProgramId id, const Program& program);
     void setTrack(TrackId id, const Track& track);
     void addSourceFile(const std::string& path, Blob content);
 
@@ -59,6 +62,8 @@ private:
         if (id == items.size()) items.push_back(item);
         return id;
     }
+    template <typename Item>
+    void set(std::vector<Item>& items, std::uint32_t id, const Item& item);
     std::uint32_t findOrStore(Definition definition, std::uint32_t nextId);
     void store(const Definition& definition);
 

@@ -77,6 +77,8 @@ inline constexpr std::size_t kMaxRecordBytes = 4 * kMiB;
 inline constexpr std::size_t kMaxBlockEvents = 4096;
 inline constexpr std::size_t kMaxBlockValues = 128 * kKiB;
 inline constexpr std::size_t kMaxEventValues = 1024;
+/// Of one list in a record or a definition.
+inline constexpr std::size_t kMaxListItems = 64 * kKiB;
 inline constexpr std::size_t kMaxPageSlices = 256;
 inline constexpr std::size_t kMaxNodeEntries = 16;
 inline constexpr std::size_t kMaxSummaryItems = 8192;

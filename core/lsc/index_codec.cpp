@@ -80,7 +80,7 @@ void decodeSummary(std::string_view message, IndexEntry& entry) {
         item.busy = saturatingAdd(item.longest, checkedLength(columns[kRest].next()));
         item.position = position += unzigzag(columns[kPosition].next());
         item.name = static_cast<StringId>(columns[kName].next());
-        item.kind = knownOrDefault(columns[kKind].next(), EventKind::Marker);
+        item.kind = knownOrDefault(columns[kKind].next(), kLastEventKind);
         item.flags = static_cast<EventFlags>(columns[kFlags].next());
         item.row = static_cast<std::uint16_t>(columns[kRow].next());
         require(item.longest >= 0 && item.row < kMaxRows && item.position < entry.count);
@@ -145,7 +145,7 @@ IndexEntry decodeEntryBounds(std::string_view message) {
     entry.lastStart = checkedLater(entry.firstStart, startSpan);
     entry.maxEnd = checkedLater(entry.lastStart, endSpan);
     // Kinds that a later release added read as Other.
-    constexpr KindSet kKnown = 2 * kindBit(EventKind::Marker) - 1;
+    constexpr KindSet kKnown = 2 * kindBit(kLastEventKind) - 1;
     entry.kinds = static_cast<KindSet>(kinds & kKnown) | (kinds > kKnown ? kindBit(EventKind::Other) : 0);
     entry.level = static_cast<std::uint32_t>(level);
     entry.place = place;
@@ -200,7 +200,7 @@ std::string encodeTotals(const NameTotals& totals) {
 NameTotals decodeTotals(std::string_view message) {
     const auto [kind, name, count, untimed, failed, bytes, total, min, max] = decodeNumbers<9>(message);
     require(untimed <= count);
-    return {knownOrDefault(kind, EventKind::Marker),
+    return {knownOrDefault(kind, kLastEventKind),
             static_cast<StringId>(name),
             count,
             untimed,

@@ -51,7 +51,7 @@ private:
     void count(SequenceKey key, const Event& event) {
         if (isTrack(key)) {
             m_names.of(event.kind, event.name).add(event);
-            if (!event.has(EventFlags::Untimed))
+            if (!event.has(EventFlags::Untimed) && event.kind != EventKind::Pause)
                 m_span = {std::min(m_span.begin, event.start), std::max(m_span.end, event.end)};
         } else if (key == SequenceKey::Launches) {
             ++m_launches.of(EventKind::Kernel, event.name).count;

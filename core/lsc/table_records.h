@@ -10,15 +10,14 @@
 
 namespace lanescope::lsc {
 
-struct TableRecord {
-    Event event;
-    std::string message;
-};
+class MessageWriter;
+
+// These replace what `message` holds.
 
 /// `name` is that of its kernel.
-TableRecord encodeLaunch(const Launch& launch, StringId name);
-TableRecord encodeAllocation(const AllocationLifetime& lifetime);
-TableRecord encodeDump(const Dump& dump);
+Event encodeLaunch(const Launch& launch, StringId name, MessageWriter& message);
+Event encodeAllocation(const AllocationLifetime& lifetime, MessageWriter& message);
+Event encodeDump(const Dump& dump, MessageWriter& message);
 
 Launch decodeLaunch(const Event& event, std::string_view message);
 AllocationLifetime decodeAllocation(const Event& event, std::string_view message);

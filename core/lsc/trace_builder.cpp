@@ -26,9 +26,10 @@ public:
     explicit Impl(PartialFile partial)
         : Impl(partial, salvage(partial.sections(), partial.sections().end())) {}
 
-    void addRecord(SequenceKey key, const TableRecord& record) {
-        const Value value = Value::text(record.message);
-        blocks.add(key, record.event, {&value, 1});
+    /// With what `message` holds.
+    void addRecord(SequenceKey key, const Event& event) {
+        const Value value = Value::text(message.bytes());
+        blocks.add(key, event, {&value, 1});
     }
 
     void addCheckpoint(ByteView state) {
@@ -57,6 +58,7 @@ public:
     CatalogWriter catalog;
     BlockWriter blocks;
     BlobEncoder blobs;
+    MessageWriter message;
     /// The names of the kernels, by KernelId, once they are known.
     std::vector<StringId> kernelNames;
     /// Stands in for a time that cannot be stored.
@@ -126,6 +128,32 @@ KernelId TraceBuilder::addKernel(const Kernel& kernel) {
     return m_impl->catalog.add(kernel);
 }
 
+KernelId TraceBuilder::addDistinctKernel(const Kernel& kernel) {
+    const auto id = static_cast<KernelId>(m_impl->catalog.catalog().kernels.size());
+    m_impl->catalog.setKernel(id, kernel);
+    return id;
+}
+
+void TraceBuilder::updateKernel(KernelId id, const Kernel& kernel) {
+    Kernel updated = kernel;
+    updated.name = m_impl->catalog.catalog().kernels.at(toNumber(id)).name;
+    m_impl->catalog.setKernel(id, updated);
+}
+
+StackId TraceBuilder::addCallStack(const CallStack& stack) {
+    return m_impl->catalog.add(stack);
+}
+
+ProgramId TraceBuilder::addProgram(const Program& program) {
+    const auto id = static_cast<ProgramId>(m_impl->catalog.catalog().programs.size());
+    m_impl->catalog.setProgram(id, program);
+    return id;
+}
+
+void TraceBuilder::updateProgram(ProgramId id, const Program& program) {
+    m_impl->catalog.setProgram(id, program);
+}
+
 TrackId TraceBuilder::addTrack(const Track& track) {
     const auto id = static_cast<TrackId>(tracks().size());
     m_impl->catalog.setTrack(id, track);
@@ -155,15 +183,16 @@ void TraceBuilder::addLaunch(const Launch& launch) {
     const std::vector<Kernel>& kernels = m_impl->catalog.catalog().kernels;
     std::vector<StringId>& names = m_impl->kernelNames;
     while (names.size() < kernels.size()) names.push_back(intern(kernels[names.size()].name));
-    m_impl->addRecord(SequenceKey::Launches, encodeLaunch(launch, names.at(toNumber(launch.kernel))));
+    m_impl->addRecord(SequenceKey::Launches,
+                      encodeLaunch(launch, names.at(toNumber(launch.kernel)), m_impl->message));
 }
 
 void TraceBuilder::addDump(const Dump& dump) {
-    m_impl->addRecord(SequenceKey::Dumps, encodeDump(dump));
+    m_impl->addRecord(SequenceKey::Dumps, encodeDump(dump, m_impl->message));
 }
 
 void TraceBuilder::addAllocation(const AllocationLifetime& lifetime) {
-    m_impl->addRecord(SequenceKey::Allocations, encodeAllocation(lifetime));
+    m_impl->addRecord(SequenceKey::Allocations, encodeAllocation(lifetime, m_impl->message));
 }
 
 void TraceBuilder::addSourceFile(const std::string& path, Blob content) {
@@ -181,8 +210,12 @@ BlobWriter TraceBuilder::beginBlob() {
 }
 
 void TraceBuilder::flush(ByteView state) {
-    m_impl->blocks.flush();
+    publish();
     m_impl->addCheckpoint(state);
+}
+
+void TraceBuilder::publish() {
+    m_impl->blocks.flush();
     m_impl->file.storeUnstoredCount();
 }
 
@@ -192,8 +225,7 @@ const std::string& TraceBuilder::failure() const {
 
 void TraceBuilder::finish() {
     PartialFile& file = m_impl->file;
-    m_impl->blocks.flush();
-    file.storeUnstoredCount();
+    publish();
     // Carrying on from an earlier checkpoint would now drop records for good.
     file.tryAppend(SectionType::Checkpoint, 0, {});
     try {

@@ -2,11 +2,11 @@
 
 #include <xxhash.h>
 #include <zstd.h>
-#include <protozero/pbf_writer.hpp>
 
 #include <limits>
 #include <memory>
 #include <new>
+#include <utility>
 
 namespace lanescope::lsc {
 namespace {
@@ -36,18 +36,25 @@ std::size_t compressed(std::size_t result) {
 
 }  // namespace
 
-MessageWriter& MessageWriter::number(std::uint32_t tag, std::uint64_t value) {
-    if (value != 0) protozero::pbf_writer(m_bytes).add_uint64(tag, value);
-    return *this;
-}
-
-MessageWriter& MessageWriter::data(std::uint32_t tag, std::string_view bytes) {
-    return bytes.empty() ? *this : item(tag, bytes);
-}
-
 MessageWriter& MessageWriter::item(std::uint32_t tag, std::string_view bytes) {
-    protozero::pbf_writer(m_bytes).add_bytes(tag, bytes.data(), bytes.size());
+    addField(tag, protozero::pbf_wire_type::length_delimited, bytes.size());
+    makeRoom(bytes.size());
+    m_size += bytes.copy(m_buffer.data() + m_size, bytes.size());
     return *this;
+}
+
+void MessageWriter::setLength(std::size_t start) {
+    const std::size_t length = m_size - start;
+    if (const std::size_t more = protozero::length_of_varint(length) - 1; more > 0) {
+        m_buffer.insert(start, more, '\0');
+        m_size += more;
+    }
+    protozero::add_varint_to_buffer(&m_buffer[start - 1], length);
+}
+
+std::string MessageWriter::take() {
+    m_buffer.resize(std::exchange(m_size, 0));
+    return std::exchange(m_buffer, {});
 }
 
 bool MessageReader::next() {

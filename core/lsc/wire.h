@@ -83,20 +83,48 @@ private:
     const char* m_end = nullptr;
 };
 
-/// Leaves out fields that are 0 or empty, except those written by item().
+/// Leaves out fields that are 0 or empty, except those written by item() and nested().
 class MessageWriter {
 public:
-    MessageWriter& number(std::uint32_t tag, std::uint64_t value);
+    MessageWriter& number(std::uint32_t tag, std::uint64_t value) {
+        if (value != 0) addField(tag, protozero::pbf_wire_type::varint, value);
+        return *this;
+    }
     MessageWriter& signedNumber(std::uint32_t tag, std::int64_t value) { return number(tag, zigzag(value)); }
-    MessageWriter& data(std::uint32_t tag, std::string_view bytes);
+    MessageWriter& data(std::uint32_t tag, std::string_view bytes) {
+        return bytes.empty() ? *this : item(tag, bytes);
+    }
     /// An element of a repeated field, or a field whose presence has a meaning.
     MessageWriter& item(std::uint32_t tag, std::string_view bytes);
+    /// As item(), of the fields that `write` adds to this writer.
+    template <typename Write>
+    void nested(std::uint32_t tag, Write write) {
+        addField(tag, protozero::pbf_wire_type::length_delimited, 0);
+        const std::size_t start = m_size;
+        write();
+        setLength(start);
+    }
 
-    const std::string& bytes() const { return m_bytes; }
-    std::string take() { return std::move(m_bytes); }
+    /// Keeps the memory, for the next message.
+    void clear() { m_size = 0; }
+    std::string_view bytes() const { return {m_buffer.data(), m_size}; }
+    std::string take();
 
 private:
-    std::string m_bytes;
+    void makeRoom(std::size_t size) {
+        if (m_buffer.size() - m_size < size) m_buffer.resize(2 * m_size + size);
+    }
+    void addField(std::uint32_t tag, protozero::pbf_wire_type type, std::uint64_t number) {
+        makeRoom(std::size_t{2} * protozero::max_varint_length);
+        char* const start = m_buffer.data() + m_size;
+        const int keySize = protozero::add_varint_to_buffer(start, tag << 3 | toNumber(type));
+        m_size += keySize + protozero::add_varint_to_buffer(start + keySize, number);
+    }
+    /// Replaces the byte before `start` with the length of what follows it.
+    void setLength(std::size_t start);
+
+    std::string m_buffer;
+    std::size_t m_size = 0;
 };
 
 /// Steps through a message's fields. Those that the caller ignores are skipped.

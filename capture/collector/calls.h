@@ -1,0 +1,108 @@
+#pragma once
+
+// Follows each thread of one process through its calls, and stores them with the launches that they made.
+
+#include <unordered_map>
+
+#include "capture/collector/device_work.h"
+#include "capture/collector/graphs.h"
+#include "capture/collector/pending_dump.h"
+
+namespace lanescope::collector {
+
+class Calls {
+public:
+    /// The rest of the process's state.
+    struct Context {
+        Sink& sink;
+        BlobImporter& blobs;
+        Tracks& tracks;
+        Definitions& definitions;
+        const AllocationMap& allocations;
+        const Graphs& graphs;
+        DeviceWork& work;
+    };
+
+    explicit Calls(const Context& context) : m_in(context) {}
+
+    // As ProcessDecoder's: false if the record is malformed. `rest` follows the record's own fields.
+    bool take(const spool::CallEntryRecord& entry, ByteView rest, const spool::Record& record);
+    bool take(const spool::CallExitRecord& exit, ByteView rest, const spool::Record& record);
+    bool take(const spool::LaunchRecord& launch, ByteView rest, const spool::Record& record);
+    bool take(const spool::TransferRecord& transfer, ByteView rest, const spool::Record& record);
+    bool take(const spool::GraphLaunchRecord& launch, ByteView rest, const spool::Record& record);
+    bool take(const spool::DumpRecord& dump, ByteView rest, const spool::Record& record);
+
+    /// Frees what is kept for threads that are in no call, which may have ended.
+    void forgetIdleThreads();
+    /// Stores those that never returned.
+    void finish(Time end);
+
+    auto members() { return std::tie(m_threads); }
+
+private:
+    /// It becomes a launch unless its call fails.
+    struct OpenLaunch {
+        spool::LaunchRecord record{};
+        /// How many of its call's `launchBytes` followed the record.
+        std::uint32_t size = 0;
+    };
+    struct OpenCall {
+        /// Absent for work whose call was not stored.
+        std::optional<std::uint32_t> function;
+        TrackId track{};
+        /// Its correlation is 0 until it gives the device work.
+        WorkOrigin origin;
+        bool hasTransfer = false;
+        Bytes entry;
+        std::vector<OpenLaunch> launches;
+        Bytes launchBytes;
+        /// By part.
+        std::map<std::uint32_t, PendingDump> dumps;
+
+        auto members() {
+            return std::tie(function, track, origin, hasTransfer, entry, launches, launchBytes, dumps);
+        }
+    };
+    struct Thread {
+        /// The outermost first. Those from `depth` on are empty, and kept for their memory.
+        std::vector<OpenCall> calls;
+        std::size_t depth = 0;
+
+        OpenCall* innermost() { return depth > 0 ? &calls.at(depth - 1) : nullptr; }
+        auto members() { return std::tie(calls, depth); }
+    };
+    /// How a call ended.
+    struct Outcome {
+        Time time = 0;
+        EventFlags flags = EventFlags::None;
+        spool::CallExitRecord record{};
+        ByteView outValues;
+    };
+
+    Thread& threadOf(const spool::Record& record) { return m_threads[record.thread.lane]; }
+    static OpenCall& beginCall(Thread& thread, Time time);
+    /// The call that the work with this ticket belongs to.
+    OpenCall& callOfWork(spool::Ticket ticket, const spool::Record& record);
+    bool addLaunch(OpenCall& call, const spool::LaunchRecord& launch, ByteView rest);
+    bool addTransfer(OpenCall& call, const spool::TransferRecord& transfer, ByteView name,
+                     std::uint64_t node);
+    bool addNode(OpenCall& call, const GraphNode& node, const spool::GraphLaunchRecord& launch);
+    StringId commandName(const OpenCall& call, ByteView given);
+
+    // These end the thread's innermost call.
+    void endCall(Thread& thread, const Outcome& outcome);
+    void endWithoutExit(Thread& thread);
+
+    void storeCall(const OpenCall& call, KnownFunction& function, const Outcome& outcome);
+    void storeLaunches(const OpenCall& call);
+
+    Context m_in;
+    /// By lane.
+    std::unordered_map<std::uint64_t, Thread> m_threads;
+    // Kept only for their memory.
+    std::vector<Value> m_values;
+    Launch m_launch;
+};
+
+}  // namespace lanescope::collector
