@@ -9,6 +9,7 @@
 #include "capture/collector/harvester.h"
 #include "capture/spool/guest.h"
 #include "capture/spool/name_pattern.h"
+#include "capture/spool/schedule.h"
 #include "core/base/error.h"
 #include "core/base/temporary_folder.h"
 
@@ -42,7 +43,11 @@ spool::Settings settingsFor(const CollectorOptions& options) {
             .firstDumped = options.dumpRange.first,
             .lastDumped = options.dumpRange.last,
             .exclude = options.excludePattern.has_value(),
-            .excludePattern = options.excludePattern.value_or("")};
+            .excludePattern = options.excludePattern.value_or(""),
+            .allCalls = options.allCalls,
+            .backtrace = options.backtrace,
+            .range = options.range.value_or(""),
+            .variables = options.variables};
 }
 
 std::string hostName() {
@@ -94,7 +99,10 @@ public:
     Impl(CollectorOptions given, const spool::Settings& settings)
         : options(std::move(given)),
           builder(options.output),
-          harvester(builder, makeSpool(options, settings, builder)) {
+          harvester(builder, makeSpool(options, settings, builder)),
+          presence(spool::announceCollector(harvester.folder().path())),
+          schedule(harvester.folder().path(),
+                   {options.paused, options.delay, options.duration, options.range.has_value()}) {
         CaptureInfo& info = builder.info();
         info.command = options.command;
         info.host = hostName();
@@ -110,6 +118,8 @@ public:
     CollectorOptions options;
     TraceBuilder builder;
     Harvester harvester;
+    UniqueFd presence;
+    spool::Schedule schedule;
     Time lastFlush = spool::now();
     /// What stopped poll(), for finish() to report.
     std::exception_ptr failure;

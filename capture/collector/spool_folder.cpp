@@ -69,6 +69,7 @@ SpoolFolder SpoolFolder::create(const fs::path& parent, const spool::Settings& s
     const bool ready = ::mkdir((path + spool::kProcessFolder).c_str(), 0700) == 0 &&
                        ::mkdir((path + spool::kBlobFolder).c_str(), 0700) == 0 &&
                        writeNewFile(path + spool::kSettingsFile, spool::encode(settings)) &&
+                       writeNewFile(path + spool::kControlFile, spool::encode(spool::ControlPage{})) &&
                        writeNewFile(path + spool::kTroubleFile, std::array{std::byte{0}}) &&
                        writeNewFile(path + kClaimFile, spool::encode(claimFor(partial).value_or(Claim())));
     if (!ready) {

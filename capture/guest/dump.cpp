@@ -95,7 +95,7 @@ bool waitForKernel(Dumper& dumper) {
     return false;
 }
 
-/// Gives up on a collector that takes nothing for a minute.
+/// Gives up on a collector that has died, or takes nothing for a minute.
 void waitForCollector(Dumper& dumper) {
     for (Time lastProgress = spool::now(); dumper.backlogBytes > kMaxBacklog;) {
         const auto [blob, size] = dumper.backlog.front();
@@ -103,7 +103,7 @@ void waitForCollector(Dumper& dumper) {
             dumper.backlog.pop_front();
             dumper.backlogBytes -= size;
             lastProgress = spool::now();
-        } else if (spool::now() - lastProgress > 60 * kSecond) {
+        } else if (spool::now() - lastProgress > 60 * kSecond || !spool::isCollectorAlive(spoolFolder())) {
             dumper.backlog.clear();
             dumper.backlogBytes = 0;
         } else {

@@ -37,7 +37,8 @@ const Recording* start() {
     auto result = std::make_unique<Recording>(Recording{.folder = folder});
     const Bytes stored = readSmallFile(result->folder + kSettingsFile);
     ByteView bytes = stored;
-    if (!decode(bytes, result->settings)) return nullptr;
+    result->control = Control::open(result->folder);
+    if (!result->control || !decode(bytes, result->settings)) return nullptr;
 
     if (::pthread_key_create(&threadExitKey, [](void*) { threadWriter.close(); }) != 0) return nullptr;
     ::pthread_atfork([] { spoolMutex.lock(); }, [] { spoolMutex.unlock(); }, startOverInChild);

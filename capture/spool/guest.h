@@ -11,6 +11,7 @@
 #include <string>
 
 #include "capture/spool/codec.h"
+#include "capture/spool/control.h"
 #include "capture/spool/records.h"
 #include "capture/spool/writer.h"
 
@@ -37,6 +38,7 @@ inline Time now() {
 struct Recording {
     std::string folder;
     Settings settings;
+    std::unique_ptr<Control> control;
 };
 
 /// Null unless a collector started this program.

@@ -3,6 +3,7 @@
 // The spool is a private folder through which recorders hand records to the collector:
 //
 //     settings      what to record; written by the collector before the program starts
+//     control       a ControlPage, which stops and starts the recording
 //     trouble       one byte, set by a process that could not make its own file
 //     processes/*   a file for each process image: a header, a state for each chunk, then the chunks
 //     blobs/*       large payloads, such as code objects and dumped memory
@@ -24,6 +25,7 @@ namespace lanescope::spool {
 inline constexpr const char* kFolderVariable = "LANESCOPE_SPOOL";
 
 inline constexpr const char* kSettingsFile = "/settings";
+inline constexpr const char* kControlFile = "/control";
 inline constexpr const char* kTroubleFile = "/trouble";
 inline constexpr const char* kProcessFolder = "/processes";
 inline constexpr const char* kBlobFolder = "/blobs";
@@ -50,6 +52,16 @@ struct Settings {
         return std::tie(timing, emulated, dump, dumpPattern, firstDumped, lastDumped, exclude, excludePattern,
                         allCalls, backtrace, range, variables);
     }
+};
+
+/// All zero means that recording is on. See control.h.
+struct ControlPage {
+    static constexpr std::uint64_t kFlipsKept = 510;
+
+    std::uint64_t flipCount;
+    std::int64_t firstStart;
+    /// A ring. Each is twice its time, plus 1 if it turned recording on.
+    std::int64_t flips[kFlipsKept];
 };
 
 inline constexpr std::uint64_t kMagic = 0x31'4c'4f'4f'50'53'53'4c;  // "LSSPOOL1"
