@@ -27,6 +27,13 @@ std::vector<std::string> loadedLibraries() {
     return paths;
 }
 
+bool isOurs(const void* address) {
+    Dl_info place{};
+    Dl_info ours{};
+    return ::dladdr(address, &place) != 0 && ::dladdr(kFirstAnswer, &ours) != 0 &&
+           place.dli_fbase == ours.dli_fbase;
+}
+
 [[gnu::noinline]] std::optional<void*> ownAnswer(void* handle, const char* name) {
     for (const LookupAnswer answer : std::span(+kFirstAnswer, +kEndOfAnswers)) {
         if (const std::optional<void*> address = answer(handle, name)) return address;
@@ -66,10 +73,11 @@ void* findHiddenSymbol(const char* name, std::initializer_list<std::string_view>
     }
     for (const std::string& path : loadedLibraries()) {
         const std::string_view file = std::string_view(path).substr(path.rfind('/') + 1);
-        if (std::ranges::none_of(stems, [&](std::string_view stem) { return file.starts_with(stem); })) continue;
+        if (std::ranges::none_of(stems, [&](std::string_view stem) { return file.starts_with(stem); }))
+            continue;
         void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
         if (!library) continue;
-        if (void* address = systemDlsym()(library, name)) return address;
+        if (void* address = systemDlsym()(library, name); address && !isOurs(address)) return address;
         ::dlclose(library);
     }
     ::dlerror();

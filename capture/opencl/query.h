@@ -4,11 +4,13 @@
 //
 //     query<cl_context>(real::clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT)
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "capture/opencl/api.h"
+#include "core/base/bytes.h"
 
 namespace lanescope::opencl {
 
@@ -36,6 +38,14 @@ std::string queryText(Getter get, Keys... keys) {
     const std::vector<char> letters = queryList<char>(get, keys...);
     const std::string_view text(letters.data(), letters.size());
     return std::string(text.substr(0, text.find('\0')));
+}
+
+/// Gives `answer` as such a function would.
+inline cl_int answerQuery(ByteView answer, std::size_t room, void* value, std::size_t* size) {
+    if (value && room < answer.size()) return CL_INVALID_VALUE;
+    if (value) std::ranges::copy(answer, static_cast<std::byte*>(value));
+    if (size) *size = answer.size();
+    return CL_SUCCESS;
 }
 
 }  // namespace lanescope::opencl

@@ -1,0 +1,1 @@
+lanescope_recorder_part(opencl_data SOURCES launch.cpp LIBRARIES lanescope_opencl_table)
