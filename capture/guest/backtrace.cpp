@@ -15,7 +15,7 @@
 /// The linker's names for the two ends of the recorder's code.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[];
-extern "C" [[gnu::visibility("hidden")]] const char __etext[];
+extern "C" [[gnu::visibility("hidden")]] const char _etext[];
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace lanescope::guest {
@@ -49,7 +49,7 @@ _Unwind_Reason_Code addFrame(_Unwind_Context* context, void* into) {
     auto& addresses = *static_cast<ReturnAddresses*>(into);
     const std::uintptr_t address = _Unwind_GetIP(context);
     const bool isOurs = address >= reinterpret_cast<std::uintptr_t>(__ehdr_start) &&
-                        address <= reinterpret_cast<std::uintptr_t>(__etext);
+                        address <= reinterpret_cast<std::uintptr_t>(_etext);
     if (address != 0 && !isOurs) addresses.all[addresses.count++] = address;
     return addresses.count < kMaxFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
