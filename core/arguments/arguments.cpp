@@ -6,6 +6,9 @@
 #include <list>
 #include <mutex>
 
+#include "core/arguments/layout.h"
+#include "core/arguments/opencl_layout.h"
+#include "core/arguments/opencl_objects.h"
 #include "core/arguments/value_decoder.h"
 #include "core/base/error.h"
 #include "core/codeobject/bundle.h"
@@ -20,40 +23,15 @@ namespace {
 
 using Source = LaunchArguments::Source;
 
-/// How one kernel's arguments are laid out. There is a parameter for each slot.
-struct Layout {
-    std::vector<ArgumentSlot> slots;
-    std::vector<Parameter> parameters;
-    Source source = Source::Metadata;
-};
-
-std::vector<Parameter> parametersFromSlots(const std::vector<ArgumentSlot>& slots) {
-    std::vector<Parameter> parameters;
+KernelLayout layoutFromSlots(const std::vector<ArgumentSlot>& slots) {
+    KernelLayout layout;
     for (const ArgumentSlot& slot : slots) {
         const Type type{slot.kind == "global_buffer" ? Type::Kind::Pointer : Type::Kind::Opaque,
                         slot.typeName};
-        parameters.push_back({slot.name, std::make_shared<const Type>(type)});
+        layout.slots.push_back({slot.offset, slot.size});
+        layout.parameters.push_back({slot.name, std::make_shared<const Type>(type)});
     }
-    return parameters;
-}
-
-/// Takes what `known` says of each argument, unless it cannot be a description of these slots.
-bool improve(Layout& layout, const std::optional<std::vector<Parameter>>& known) {
-    if (!known || known->size() != layout.slots.size()) return false;
-    for (std::size_t i = 0; i < known->size(); ++i) {
-        const auto& [name, type] = (*known)[i];
-        Parameter& parameter = layout.parameters[i];
-        if (!name.empty()) parameter.name = name;
-        if (type->kind != Type::Kind::Opaque) {
-            parameter.type = type;
-        } else if (!type->name.empty()) {
-            // A pointer, say, stays one though its type is only a name.
-            Type named = *parameter.type;
-            named.name = type->name;
-            parameter.type = std::make_shared<const Type>(std::move(named));
-        }
-    }
-    return true;
+    return layout;
 }
 
 class ParsedCode {
@@ -68,21 +46,25 @@ public:
 
     Blob blob() const { return m_blob; }
 
-    const Layout& layoutOf(const std::string& kernelName) {
+    const KernelLayout& layoutOf(const std::string& kernelName) {
         auto known = m_layouts.find(kernelName);
         if (known == m_layouts.end()) known = m_layouts.emplace(kernelName, makeLayout(kernelName)).first;
         return known->second;
     }
 
 private:
-    Layout makeLayout(const std::string& kernelName) const {
+    KernelLayout makeLayout(const std::string& kernelName) const {
         const KernelMetadata* kernel = m_metadata.findKernel(kernelName);
         if (kernel == nullptr) throw Error("The saved code object does not describe this kernel.");
-        Layout layout{kernel->arguments, parametersFromSlots(kernel->arguments)};
+        KernelLayout layout = layoutFromSlots(kernel->arguments);
         if (improve(layout, parametersFromMangledName(kernel->name))) layout.source = Source::MangledName;
         const auto function = m_elf.findSymbol(kernel->name);
         if (function && improve(layout, m_debugInfo.parameters(function->address)))
             layout.source = Source::DebugInfo;
+        if (layout.slots.empty() || layout.source == Source::DebugInfo) return layout;
+        layout.note = layout.source == Source::MangledName
+                          ? "Build the program with -g to see the arguments' names and the fields of structs."
+                          : "Build the program with -g to see the arguments' names and types.";
         return layout;
     }
 
@@ -91,26 +73,29 @@ private:
     ElfFile m_elf;
     CodeObjectMetadata m_metadata;
     DebugInfo m_debugInfo;
-    std::map<std::string, Layout> m_layouts;
+    std::map<std::string, KernelLayout> m_layouts;
 };
 
-LaunchArguments decodeLaunch(const Layout& layout, const Launch& launch) {
-    LaunchArguments result{.source = layout.source};
+LaunchArguments decodeLaunch(const KernelLayout& layout, const Launch& launch) {
+    LaunchArguments result{.source = layout.source, .note = layout.note};
     ValueDecoder decoder(launch.arguments, launch.allocations);
     for (std::size_t i = 0; i < layout.slots.size(); ++i) {
-        const ArgumentSlot& slot = layout.slots[i];
+        const KernelLayout::Slot& slot = layout.slots[i];
         const Parameter& parameter = layout.parameters[i];
-        if (slot.offset + slot.size <= launch.arguments.size()) {
+        if (slot.offset > launch.arguments.size() || slot.size > launch.arguments.size() - slot.offset) {
+            result.values.push_back({.type = parameter.type->name, .text = "(not passed)"});
+        } else if (slot.kind == ParameterKind::Unknown || slot.kind == ParameterKind::Value) {
             result.values.push_back(decoder.decode(*parameter.type, slot.offset, slot.size));
         } else {
-            result.values.push_back({.type = parameter.type->name, .text = "(not passed)"});
+            result.values.push_back(decodeOpenClObject(decoder, slot, parameter.type->name));
         }
-        result.values.back().name = parameter.name;
+        ArgumentValue& value = result.values.back();
+        value.name = parameter.name;
+        value.qualifiers = slot.qualifiers;
+        if (value.role == ArgumentValue::Role::Unknown && value.kind != ArgumentValue::Kind::Pointer &&
+            (slot.kind == ParameterKind::Value || parameter.type->kind != Type::Kind::Opaque))
+            value.role = ArgumentValue::Role::Value;
     }
-    if (layout.slots.empty() || layout.source == Source::DebugInfo) return result;
-    result.note = layout.source == Source::MangledName
-                      ? "Build the program with -g to see the arguments' names and the fields of structs."
-                      : "Build the program with -g to see the arguments' names and types.";
     return result;
 }
 
@@ -118,7 +103,11 @@ LaunchArguments decodeLaunch(const Layout& layout, const Launch& launch) {
 
 class ArgumentReader::Cache {
 public:
-    Layout layoutOf(const Trace& trace, const Kernel& kernel) {
+    KernelLayout layoutOf(const Trace& trace, const Kernel& kernel) {
+        if (kernel.api == Api::OpenCl) {
+            const std::scoped_lock lock(m_mutex);
+            return m_openCl.layoutOf(trace, kernel);
+        }
         const CodeObject* codeObject = trace.codeObject(kernel.codeObject);
         if (codeObject == nullptr) throw Error("The capture does not hold this kernel's code object.");
         const std::scoped_lock lock(m_mutex);
@@ -137,6 +126,7 @@ private:
 
     std::mutex m_mutex;
     std::list<ParsedCode> m_recent;
+    OpenClLayouts m_openCl;
 };
 
 ArgumentReader::ArgumentReader(const Trace& trace) : m_trace(trace), m_cache(std::make_unique<Cache>()) {}
@@ -152,13 +142,36 @@ LaunchArguments ArgumentReader::read(const Launch& launch) const {
     }
 }
 
+std::string_view toText(ArgumentValue::Role role) {
+    using enum ArgumentValue::Role;
+    switch (role) {
+    case Value: return "value";
+    case Pointer: return "pointer";
+    case Null: return "null";
+    case Buffer: return "buffer";
+    case SubBuffer: return "sub-buffer";
+    case Image: return "image";
+    case Pipe: return "pipe";
+    case Svm: return "svm";
+    case Local: return "local";
+    case Sampler: return "sampler";
+    case Queue: return "queue";
+    case Unknown: break;
+    }
+    return {};
+}
+
 std::string describeAllocation(const Allocation& allocation) {
     // The compiler's name for a variable of the device libraries.
     if (allocation.name.starts_with("__unnamed_")) return "a variable of HIP's own";
     if (!allocation.name.empty()) return fmt::format("global '{}'", allocation.name);
     if (allocation.kind == MemoryKind::Global) return "the device globals";
     std::string text = "allocation";
-    if (allocation.kind != MemoryKind::Unknown) text = fmt::format("{} {}", toText(allocation.kind), text);
+    if (isNamedByHandle(allocation.kind)) {
+        text = toText(allocation.kind);
+    } else if (allocation.kind != MemoryKind::Unknown) {
+        text = fmt::format("{} {}", allocation.kind == MemoryKind::Svm ? "SVM" : toText(allocation.kind), text);
+    }
     return allocation.ordinal == 0 ? text : fmt::format("{} {}", text, allocation.ordinal);
 }
 

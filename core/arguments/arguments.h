@@ -24,6 +24,8 @@ struct ArgumentValue {
         Array,    ///< Its children are "[0]", "[1]"...: an array in JSON.
         Raw,      ///< Its type's layout is not known. `scalar` is its bits as an unsigned number.
     };
+    /// What was passed. The value of Local is a size in bytes.
+    enum class Role { Unknown, Value, Pointer, Null, Buffer, SubBuffer, Image, Pipe, Svm, Local, Sampler, Queue };
     /// A string stands for what JSON has no number for: a pointer, "nan", "inf", "-inf", 128 bits in hex.
     /// A float is the shortest decimal that gives it back, so 0.1f is 0.1.
     using Scalar = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string>;
@@ -31,6 +33,8 @@ struct ArgumentValue {
     struct Target {
         Allocation allocation;
         std::uint64_t offset = 0;
+        /// What `allocation` is a view of, such as a sub-buffer's buffer.
+        std::optional<Allocation> parent;
     };
 
     Kind kind = Kind::Raw;
@@ -47,10 +51,14 @@ struct ArgumentValue {
     std::uint32_t offset = 0;
     std::uint32_t size = 0;
     std::vector<ArgumentValue> children;
+    /// Known for arguments and for pointers.
+    Role role = Role::Unknown;
+    /// Of an OpenCL argument: "global const restrict", "read_only".
+    std::string qualifiers;
 };
 
 struct LaunchArguments {
-    /// The best source that the code object had.
+    /// The best source that there was. Metadata comes from the code object or the driver.
     enum class Source { None, Metadata, MangledName, DebugInfo };
 
     std::vector<ArgumentValue> values;
@@ -78,7 +86,10 @@ private:
     std::unique_ptr<Cache> m_cache;
 };
 
-/// "device allocation 2", "global 'table'".
+/// "value", "sub-buffer", "svm" and so on. Empty if it is unknown.
+std::string_view toText(ArgumentValue::Role role);
+
+/// "device allocation 2", "buffer 3", "global 'table'".
 std::string describeAllocation(const Allocation& allocation);
 
 }  // namespace lanescope

@@ -8,12 +8,14 @@
 #include <cmath>
 #include <set>
 
+#include "core/arguments/image_text.h"
 #include "core/base/text.h"
 
 namespace lanescope {
 namespace {
 
 using Kind = ArgumentValue::Kind;
+using Role = ArgumentValue::Role;
 
 constexpr std::uint32_t kMaxDepth = 64;
 constexpr std::size_t kMaxSummaryLength = 100;
@@ -57,6 +59,29 @@ std::string describeBits(std::uint64_t bits, std::uint32_t size) {
     const unsigned unusedBits = 64 - 8 * size;
     return fmt::format("{} (as integer {})", hex,
                        static_cast<std::int64_t>(bits << unusedBits) >> unusedBits);
+}
+
+Role roleOf(MemoryKind kind) {
+    switch (kind) {
+    case MemoryKind::Svm: return Role::Svm;
+    case MemoryKind::Buffer: return Role::Buffer;
+    case MemoryKind::SubBuffer: return Role::SubBuffer;
+    case MemoryKind::Image: return Role::Image;
+    case MemoryKind::Pipe: return Role::Pipe;
+    default: return Role::Pointer;
+    }
+}
+
+std::string describeTarget(const ArgumentValue::Target& target) {
+    const Allocation& allocation = target.allocation;
+    const std::string name = describeAllocation(allocation);
+    const std::string size = formatBytes(allocation.size);
+    if (!isNamedByHandle(allocation.kind)) return fmt::format("{} + {}, of {}", name, target.offset, size);
+    std::string text = name + ", ";
+    if (allocation.kind == MemoryKind::Image) text += describeImage(allocation.image) + ", ";
+    text += size;
+    if (target.parent) text += fmt::format(" at {} + {}", describeAllocation(*target.parent), allocation.offset);
+    return text;
 }
 
 /// "{x = 1, y = 2}", cut short after about a line.
@@ -141,10 +166,16 @@ std::optional<ArgumentValue::Target> ValueDecoder::findTarget(std::uint64_t poin
     };
     for (const Allocation& allocation : m_allocations) {
         if (pointer == 0 || pointer - allocation.address > allocation.size) continue;
+        if (isNamedByHandle(allocation.kind) && pointer != allocation.address) continue;
         if (best == nullptr || rank(allocation) < rank(*best)) best = &allocation;
     }
     if (best == nullptr) return std::nullopt;
-    return ArgumentValue::Target{*best, pointer - best->address};
+    ArgumentValue::Target target{*best, pointer - best->address};
+    for (const Allocation& allocation : m_allocations) {
+        if (best->parent != 0 && allocation.address == best->parent && &allocation != best)
+            target.parent = allocation;
+    }
+    return target;
 }
 
 void ValueDecoder::decodeNumber(ArgumentValue& value, const Type& type, std::uint64_t bits,
@@ -185,10 +216,10 @@ void ValueDecoder::decodePointer(ArgumentValue& value) const {
     value.scalar = value.text;
     value.target = findTarget(pointer);
     if (value.target) {
-        const auto& [allocation, offset] = *value.target;
-        value.text += fmt::format(" ({} + {}, of {})", describeAllocation(allocation), offset,
-                                  formatBytes(allocation.size));
+        value.role = roleOf(value.target->allocation.kind);
+        value.text += fmt::format(" ({})", describeTarget(*value.target));
     } else {
+        value.role = pointer == 0 ? Role::Null : Role::Pointer;
         value.text += pointer == 0 ? " (null)" : " (in no known allocation)";
     }
 }

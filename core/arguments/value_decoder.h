@@ -18,9 +18,9 @@ public:
     /// The value that fills these bytes, which lie within the input. If `type` does not fit them, the value
     /// keeps only the type's name.
     ArgumentValue decode(const Type& type, std::uint32_t offset, std::uint32_t size);
+    std::uint64_t readBits(std::uint64_t bitOffset, std::uint32_t bitCount) const;
 
 private:
-    std::uint64_t readBits(std::uint64_t bitOffset, std::uint32_t bitCount) const;
     std::optional<ArgumentValue::Target> findTarget(std::uint64_t pointer) const;
 
     void decodeNumber(ArgumentValue& value, const Type& type, std::uint64_t bits,

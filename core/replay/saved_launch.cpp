@@ -22,6 +22,11 @@ SavedLaunch loadSavedLaunch(const std::shared_ptr<const Trace>& trace, std::uint
     SavedLaunch saved{.number = number, .launch = trace->launch(number)};
     saved.kernel = trace->kernel(saved.launch.kernel);
 
+    if (saved.kernel.api != Api::Hip) {
+        throw Error(fmt::format("Launch {} was made through {}, and only HIP launches can be run again.", number,
+                                toText(saved.kernel.api)));
+    }
+
     std::optional<Dump> dump = trace->dumpOf(saved.launch);
     if (!dump) {
         throw Error(

@@ -35,7 +35,7 @@ struct SavedLaunch {
     std::function<void(Blob, std::uint64_t offset, std::span<std::byte> into)> readBlob;
 };
 
-/// Throws Error if there is no such launch, or if it was not dumped; the sentence says how to dump it.
+/// Throws Error if there is no such HIP launch, or if it was not dumped; the sentence says how to dump it.
 SavedLaunch loadSavedLaunch(const std::shared_ptr<const Trace>& trace, std::uint64_t number);
 
 }  // namespace lanescope
