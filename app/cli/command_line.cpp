@@ -36,14 +36,20 @@ void addOptional(CLI::App& command, const std::string& names, const std::string&
         ->type_name(placeholder);
 }
 
-void addLaunch(CLI::App& command, std::optional<std::uint64_t>& launch, const std::string& help) {
-    const auto parse = [&launch](const std::string& text) {
+/// `refusal` follows a text that is not a number.
+void addNumber(CLI::App& command, const std::string& name, std::optional<std::uint64_t>& number,
+               std::string_view refusal, const std::string& help) {
+    const auto parse = [&number, refusal](const std::string& text) {
         if (text.empty() || text.size() > 18 || text.find_first_not_of("0123456789") != std::string::npos) {
-            throw Error(fmt::format("'{}' is not a launch number; launches count from 0.", text));
+            throw Error(fmt::format("'{}' {}.", text, refusal));
         }
-        launch = std::stoull(text);
+        number = std::stoull(text);
     };
-    command.add_option_function<std::string>("--launch", parse, help)->type_name("N");
+    command.add_option_function<std::string>(name, parse, help)->type_name("N");
+}
+
+void addLaunch(CLI::App& command, std::optional<std::uint64_t>& launch, const std::string& help) {
+    addNumber(command, "--launch", launch, "is not a launch number; launches count from 0", help);
 }
 
 void addLaunchChoice(CLI::App& command, LaunchChoice& choice) {
@@ -120,6 +126,7 @@ public:
         addEmulate();
         addSummary();
         addArgs();
+        addSource();
         addLanes();
         addReplay();
         addScreenshot();
@@ -233,6 +240,18 @@ private:
         addJson(command, m_args.json);
     }
 
+    void addSource() {
+        CLI::App& command = addCommand("source", "List the OpenCL programs, or print one with its build log",
+                                       "run.lsc --launch 0", [this] { return source(m_source); });
+        command.add_option("FILE", m_source.file, "The capture")->type_name("")->required();
+        addLaunch(command, m_source.launch, "The launch whose program to print, counted from 0");
+        addNumber(command, "--program", m_source.program, "is not a program number; programs count from 1", "The program to print, counted from 1");
+        addOptional(command, "-o,--output", "FILE", m_source.output, "Write one part of it to this file");
+        addOptional(command, "--part", "PART", m_source.part, "binary (the default), il, source or log");
+        addNumber(command, "--device", m_source.device, "is not a device number; devices count from 0", "The device whose binary or log to write");
+        addJson(command, m_source.json);
+    }
+
     void addLanes() {
         CLI::App& command = addCommand("lanes", "Debug a dumped launch lane by lane, with ROCgdb's commands",
                                        "run.lsc --launch 0 -ex 'break 12' -ex continue -ex 'info lanes'",
@@ -287,6 +306,7 @@ private:
     EmulateOptions m_emulate{.architecture = std::string(kDefaultEmulatedArchitecture)};
     SummaryOptions m_summary;
     ArgsOptions m_args;
+    SourceOptions m_source;
     LanesOptions m_lanes;
     ReplayCommandOptions m_replay;
     ScreenshotOptions m_screenshot;

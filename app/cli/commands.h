@@ -61,6 +61,16 @@ struct ArgsOptions : LaunchChoice {
 };
 int args(const ArgsOptions& options);
 
+/// With neither a launch nor a program, it lists the programs.
+struct SourceOptions : LaunchChoice {
+    std::optional<std::uint64_t> program;
+    std::optional<std::string> output;
+    std::optional<std::string> part;
+    std::optional<std::uint64_t> device;
+    bool json = false;
+};
+int source(const SourceOptions& options);
+
 struct LanesOptions : LaunchChoice {
     std::vector<std::string> commands;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <ranges>
+#include <utility>
 
 #include "core/base/parse_number.h"
 #include "core/clsource/constant_expression.h"
