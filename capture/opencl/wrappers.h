@@ -9,6 +9,7 @@
 #include "capture/guest/forward.h"
 #include "capture/opencl/callbacks.h"
 #include "capture/opencl/command_buffers.h"
+#include "capture/opencl/data/hooks.h"
 #include "capture/opencl/devices.h"
 #include "capture/opencl/enqueue.h"
 #include "capture/opencl/events.h"

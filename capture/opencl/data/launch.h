@@ -1,6 +1,6 @@
 #pragma once
 
-// What the calls that launch kernels need to know of them.
+// What a launch needs of its kernel, and dumping.
 
 #include "capture/guest/call.h"
 #include "capture/opencl/api.h"
@@ -9,22 +9,27 @@
 namespace lanescope::opencl::data {
 
 struct KernelLaunch {
-    /// Of a KernelRecord that has been stored. 0 if the kernel is invalid.
+    /// Its KernelRecord, which has been stored. 0 if the handle names no kernel, or the spool is full.
     std::uint32_t id = 0;
+    /// They last until the program next uses the kernel.
     ByteView arguments;
-    bool hasArguments = false;
+    bool hasArguments = true;
+    /// The sum of its arguments in local memory.
     std::uint32_t localBytes = 0;
 };
 
+/// It takes no lock once the kernel has been launched.
 KernelLaunch launchOf(cl_kernel kernel);
 
-/// Changes one of `arguments`, a copy of those of a launch of this kernel, as clSetKernelArg would have.
-void patchArgument(std::uint32_t kernel, Bytes& arguments, cl_uint index, size_t size, const void* value);
+/// Changes one argument in a copy of KernelLaunch::arguments, as clSetKernelArg would.
+void patchArgument(std::uint32_t id, Bytes& arguments, cl_uint index, size_t size, const void* value);
 
-// These are for a launch that holds the gate. `event` is null if it has none.
+// These concern the launch that `call` stored last, and do nothing unless it is to be dumped.
+
 void dumpBefore(guest::Call& call, cl_kernel kernel, cl_command_queue queue, cl_uint waitCount,
                 const cl_event* waitList);
-void dumpAfter(guest::Call& call, cl_event event);
-void cancelDump(guest::Call& call);
+/// `event` is the launch's, or null.
+void dumpAfter(const guest::Call& call, cl_event event);
+void cancelDump(const guest::Call& call);
 
 }  // namespace lanescope::opencl::data
