@@ -6,6 +6,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/json_output.h"
+#include "app/cli/summary_facts.h"
 #include "core/analysis/summary.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -19,13 +20,16 @@ constexpr auto kRight = TextTable::Align::Right;
 constexpr std::size_t kMostRows = 20;
 constexpr std::size_t kLongestName = 90;
 
+Json toJson(const std::vector<Summary::NamedTotal>& totals) {
+    Json list = Json::array();
+    for (const Summary::NamedTotal& item : totals)
+        list.push_back({{"name", item.name}, {"count", item.count}, {"total_ns", item.totalNs}});
+    return list;
+}
+
 Json toJson(const Summary& summary, const Trace& trace) {
-    Json byKernel = Json::array();
-    for (const Summary::KernelTotal& kernel : summary.byKernel) {
-        byKernel.push_back({{"name", kernel.name}, {"count", kernel.count}, {"total_ns", kernel.totalNs}});
-    }
     const CaptureInfo& info = trace.info();
-    return {
+    Json object{
         {"kernels", summary.kernels},
         {"kernel_ns", summary.kernelNs},
         {"copies", summary.copies},
@@ -42,9 +46,16 @@ Json toJson(const Summary& summary, const Trace& trace) {
         {"timing", info.timing == TimingSource::Unknown ? Json() : Json(toText(info.timing))},
         {"emulated", orNull(info.emulatedArch)},
         {"calls", summary.calls},
-        {"by_kernel", byKernel},
-        {"warnings", summary.warnings},
+        {"by_kernel", toJson(summary.byKernel)},
+        {"commands", summary.commands},
+        {"markers", summary.markers},
+        {"by_marker", toJson(summary.byMarker)},
+        {"pause_count", summary.pauses},
+        {"paused_ns", summary.pausedNs},
     };
+    addFacts(trace, object);
+    object["warnings"] = summary.warnings;
+    return object;
 }
 
 std::string percent(double part, double whole) {
@@ -64,7 +75,8 @@ std::string describeTiming(const CaptureInfo& info) {
     return fmt::format("{}, on an emulated {}: a real GPU's will differ", text, info.emulatedArch);
 }
 
-std::string overview(const Summary& summary, const CaptureInfo& info) {
+std::string overview(const Summary& summary, const Trace& trace) {
+    const CaptureInfo& info = trace.info();
     TextTable table = TextTable::ofFacts();
     if (!info.command.empty()) table.addRow({"Program", fmt::format("{}", fmt::join(info.command, " "))});
     table.addRow({"Ended", summary.ended});
@@ -79,10 +91,18 @@ std::string overview(const Summary& summary, const CaptureInfo& info) {
     table.addRow({"Copies", fmt::format("{} in {}, moving {}", formatCount(summary.copies),
                                         formatDuration(summary.copyNs), formatBytes(summary.copiedBytes))});
     table.addRow({"Fills", formatCount(summary.fills)});
+    if (summary.commands > 0) table.addRow({"Other commands", formatCount(summary.commands)});
+    if (summary.markers > 0) table.addRow({"Markers", formatCount(summary.markers)});
     table.addRow({"Calls", fmt::format("{}, of which {} failed", formatCount(summary.apiCalls),
                                        formatCount(summary.failedCalls))});
-    table.addRow({"Gaps", fmt::format("{} lost, {} untimed", formatCount(summary.lost),
-                                      formatCount(summary.untimed))});
+    std::string gaps =
+        fmt::format("{} lost, {} untimed", formatCount(summary.lost), formatCount(summary.untimed));
+    if (summary.pauses > 0) {
+        gaps += fmt::format(", {} of recording for {}", formatCount(summary.pauses, "pause"),
+                            formatDuration(summary.pausedNs));
+    }
+    table.addRow({"Gaps", gaps});
+    addFacts(trace, table);
     return table.render();
 }
 
@@ -136,8 +156,9 @@ int summary(const SummaryOptions& options) {
         printJson(toJson(totals, *trace));
         return status::kFine;
     }
-    print(overview(totals, trace->info()));
+    print(overview(totals, *trace));
     print(timeByName(*trace, EventKind::Kernel, "Kernel"));
+    print(timeByName(*trace, EventKind::Marker, "Marker"));
     print(timeByName(*trace, EventKind::Call, "Call"));
     if (!totals.warnings.empty()) print("\n");
     for (const std::string& warning : totals.warnings)

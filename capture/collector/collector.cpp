@@ -20,7 +20,6 @@ using namespace std::chrono_literals;
 using collector::Harvester;
 using collector::SpoolFolder;
 
-constexpr Time kFlushInterval = 1'000'000'000;
 constexpr std::chrono::milliseconds kPollInterval = 20ms;
 
 void checkPattern(const std::optional<std::string>& pattern, const char* flag) {
@@ -120,7 +119,6 @@ public:
     Harvester harvester;
     UniqueFd presence;
     spool::Schedule schedule;
-    Time lastFlush = spool::now();
     /// What stopped poll(), for finish() to report.
     std::exception_ptr failure;
 };
@@ -141,10 +139,7 @@ std::chrono::milliseconds Collector::poll() {
     try {
         const Time now = spool::now();
         const bool caughtUp = m_impl->harvester.read(now);
-        if (now - m_impl->lastFlush >= kFlushInterval || m_impl->harvester.holdsMuch()) {
-            m_impl->harvester.flush();
-            m_impl->lastFlush = now;
-        }
+        m_impl->harvester.flushIfDue(now);
         return caughtUp ? kPollInterval : 0ms;
     } catch (const std::exception&) {
         m_impl->failure = std::current_exception();

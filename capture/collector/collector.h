@@ -72,6 +72,11 @@ struct CollectedCapture {
     std::uint64_t kernels = 0;
     /// Copies and fills.
     std::uint64_t copies = 0;
+    /// Other device work.
+    std::uint64_t commands = 0;
+    std::uint64_t markers = 0;
+    /// How many times recording was off, in all processes.
+    std::uint64_t pauses = 0;
     std::uint64_t dumpedLaunches = 0;
     std::uint64_t untimed = 0;
     std::uint64_t lost = 0;

@@ -186,10 +186,11 @@ bool Definitions::take(const ModuleRecord& record) {
 }
 
 bool Definitions::take(const StackRecord& record) {
-    CallStack stack;
+    std::vector<HostFrame> frames;
+    frames.reserve(record.frames.size());
     for (const FrameDefinition& frame : record.frames)
-        stack.frames.push_back({lookUp(m_modules, frame.module), frame.offset});
-    m_stacks[record.id] = m_sink->builder.addCallStack(stack);
+        frames.push_back({lookUp(m_modules, frame.module), frame.offset});
+    m_stacks[record.id] = m_sink->builder.addCallStack(m_sink->callSites.describe(frames));
     return true;
 }
 

@@ -15,6 +15,11 @@ constexpr std::size_t kBytesAtATime = 8U << 20;
 /// Few enough that the writer goes on reusing the chunks that it keeps mapped.
 constexpr std::size_t kManySpentChunks = spool::kResidentChunks / 2;
 constexpr std::uint64_t kManySpentBytes = 256U << 20;
+constexpr Time kFlushInterval = 2'000'000'000;
+/// Each block of a capture has a fixed cost, so a few events wait longer than many.
+constexpr Time kPublishFewAfter = 1'000'000'000;
+constexpr Time kPublishManyAfter = 250'000'000;
+constexpr std::uint64_t kManyEvents = 1000;
 /// Some kernels release a process's lock only a while after they have reported its end.
 constexpr Time kLingeringLock = 500'000'000;
 
@@ -26,7 +31,10 @@ void decodeState(ByteView& state, Parts&... parts) {
 }  // namespace
 
 Harvester::Harvester(TraceBuilder& builder, SpoolFolder folder)
-    : m_sink(builder), m_folder(std::move(folder)), m_blobs(m_sink, m_folder.path()) {}
+    : m_sink(builder),
+      m_folder(std::move(folder)),
+      m_blobs(m_sink, m_folder.path()),
+      m_checkpoints(m_folder.path()) {}
 
 Bytes Harvester::state() {
     Bytes bytes = spool::encode(m_sink);
@@ -42,8 +50,10 @@ Bytes Harvester::state() {
     return bytes;
 }
 
-void Harvester::restore(ByteView state) {
+void Harvester::restore(ByteView checkpoint) {
     m_recovering = true;
+    const Bytes saved = m_checkpoints.load(checkpoint).value_or(Bytes());
+    ByteView state = saved;
     decodeState(state, m_sink, m_blobs);
     while (!state.empty()) {
         std::string name;
@@ -118,13 +128,31 @@ bool Harvester::holdsMuch() const {
     return m_blobs.spentBytes() >= kManySpentBytes;
 }
 
+void Harvester::flushIfDue(Time now) {
+    if (now - m_lastFlush >= kFlushInterval || holdsMuch()) return flush();
+    const bool hasMany = m_sink.counts.events() - m_publishedEvents >= kManyEvents;
+    if (now - m_lastPublished >= (hasMany ? kPublishManyAfter : kPublishFewAfter)) publish();
+}
+
+void Harvester::publish() {
+    for (auto& [name, process] : m_processes) {
+        if (process.reader) process.decoder.preparePublishing();
+    }
+    m_sink.builder.publish();
+    m_lastPublished = spool::now();
+    m_publishedEvents = m_sink.counts.events();
+}
+
 void Harvester::flush() {
     for (auto& [name, process] : m_processes) {
         if (process.reader) process.decoder.prepareFlush();
     }
-    m_sink.builder.flush(state());
-    // After a failed write, the spool is all that holds the rest.
-    if (!m_sink.builder.failure().empty()) return;
+    publish();
+    m_lastFlush = m_lastPublished;
+    // After a failed write, the spool and the last checkpoint are all that holds the rest.
+    TraceBuilder& builder = m_sink.builder;
+    if (builder.failure().empty()) builder.flush(m_checkpoints.save(state()));
+    if (!builder.failure().empty()) return;
     m_blobs.removeSpent();
     std::erase_if(m_processes, [&](const auto& entry) {
         if (entry.second.reader) entry.second.reader->recycle();
@@ -140,11 +168,14 @@ void Harvester::addClosingWarnings() {
         info.warnings.push_back(
             fmt::format("The spool had no room for {}; name a larger disk with --spool-dir.",
                         hadTrouble ? "the records of some process" : "some records"));
-    } else if (counts.deliberateCalls == 0 && info.losses.empty()) {
+    } else if (counts.deliberateCalls == 0 && counts.events() == 0 && info.losses.empty()) {
         info.warnings.emplace_back(
-            "The program made no GPU call; check that it uses HIP, links the HIP runtime dynamically and "
-            "keeps "
-            "LD_PRELOAD for the programs that it starts.");
+            counts.pauses > 0 ? "Recording was off whenever the program used the GPU; check --delay, "
+                                "--duration, --range and "
+                                "--paused, and the program's own calls to stop the profiler."
+                              : "The program made no GPU call; check that it uses HIP, OpenCL or CUDA, links "
+                                "HIP and OpenCL "
+                                "dynamically, and passes its environment on to the programs that it starts.");
     }
     if (counts.excludedCalls > 0) {
         info.warnings.push_back(
@@ -187,6 +218,9 @@ CollectedCapture Harvester::finish() {
                              .calls = counts.calls,
                              .kernels = counts.kernels,
                              .copies = counts.copies,
+                             .commands = counts.commands,
+                             .markers = counts.markers,
+                             .pauses = counts.pauses,
                              .dumpedLaunches = counts.dumpedLaunches,
                              .untimed = counts.untimed,
                              .warnings = info.warnings};

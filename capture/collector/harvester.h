@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 
+#include "capture/collector/checkpoint_store.h"
 #include "capture/collector/collector.h"
 #include "capture/collector/process_decoder.h"
 #include "capture/collector/spool_folder.h"
@@ -22,14 +23,14 @@ public:
     const SpoolFolder& folder() const { return m_folder; }
     void saveSourceFiles() { m_blobs.saveSourceFiles(); }
     void passNoticesTo(std::function<void(const std::string&)> notify) { m_sink.notify = std::move(notify); }
-    /// Carries on from the state that an earlier harvester flushed. Throws Error.
-    void restore(ByteView state);
+    /// Carries on from what an earlier harvester flushed. Throws Error.
+    void restore(ByteView checkpoint);
 
     /// Reads a bounded amount of what is older than `horizon`. False if there is more.
     bool read(Time horizon);
-    /// Whether much of the spool waits for flush() to give it back.
-    bool holdsMuch() const;
     void flush();
+    /// Flushes now and then, and between that stores what is new for those who watch the capture grow.
+    void flushIfDue(Time now);
     /// Reads the rest, finishes the capture and removes the spool. Throws Error if the capture cannot be
     /// written.
     CollectedCapture finish();
@@ -51,12 +52,19 @@ private:
     void openReader(const std::string& name, Process& process, spool::ProcessReader::Positions positions);
     bool read(Process& process, Time horizon);
     void finish(Process& process);
+    /// Whether much of the spool waits for flush() to give it back.
+    bool holdsMuch() const;
+    void publish();
     Bytes state();
     void addClosingWarnings();
 
     Sink m_sink;
     SpoolFolder m_folder;
     BlobImporter m_blobs;
+    CheckpointStore m_checkpoints;
+    Time m_lastFlush = 0;
+    Time m_lastPublished = 0;
+    std::uint64_t m_publishedEvents = 0;
     /// By the name of the file.
     std::map<std::string, Process> m_processes;
     /// The processes ended long ago, so the clock does not tell when.

@@ -118,7 +118,6 @@ bool ProcessDecoder::take(const WarningRecord& record) {
 
 void ProcessDecoder::prepareFlush() {
     m_definitions.storeExcludedCounts();
-    m_pauses.storeOpenPause();
     m_calls.forgetIdleThreads();
 }
 

@@ -21,7 +21,8 @@ public:
     /// Adds the process's track. A decoder that is restored from a checkpoint has one already.
     void start(std::uint32_t pid, const std::string& name);
     void take(const spool::Record& record);
-    /// Gives the capture what changes too often to be stored at each change.
+    // These give the capture what changes too often to be stored at each change.
+    void preparePublishing() { m_pauses.storeOpenPause(); }
     void prepareFlush();
     /// Stores what is unfinished. `end` is when the process was seen to be gone, if it was.
     void finish(std::optional<Time> end);

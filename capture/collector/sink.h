@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 
+#include "capture/collector/call_sites.h"
 #include "capture/collector/marker_names.h"
 #include "core/lsc/trace_builder.h"
 
@@ -84,6 +85,7 @@ public:
     TraceBuilder& builder;
     Counts counts;
     MarkerNames markerNames;
+    CallSites callSites;
     /// As CollectorOptions::notify.
     std::function<void(const std::string&)> notify;
 

@@ -1,3 +1,4 @@
 lanescope_library(analysis
-    SOURCES duration_sample.cpp event_list.cpp sorted_order.cpp statistics.cpp summary.cpp time_order.cpp
+    SOURCES duration_sample.cpp event_list.cpp inventory.cpp memory_use.cpp sorted_order.cpp statistics.cpp
+            summary.cpp time_order.cpp
     PUBLIC lanescope_trace)

@@ -34,6 +34,15 @@ void addName(const NameTotals& totals, const std::string& name, Summary& summary
         addTo(summary.copiedBytes, totals.bytes);
         break;
     case EventKind::Fill: addTo(summary.fills, totals.count); break;
+    case EventKind::Command: addTo(summary.commands, totals.count); break;
+    case EventKind::Marker:
+        addTo(summary.markers, totals.count);
+        summary.byMarker.push_back({name, totals.count, totals.total});
+        break;
+    case EventKind::Pause:
+        addTo(summary.pauses, totals.count);
+        addTo(summary.pausedNs, totals.total);
+        break;
     default: break;
     }
 }
@@ -44,9 +53,11 @@ Summary summarize(const Trace& trace) {
     Summary summary;
     const Totals& totals = trace.totals();
     for (const NameTotals& name : totals.byName) addName(name, std::string(trace.text(name.name)), summary);
-    std::ranges::sort(summary.byKernel, [](const Summary::KernelTotal& a, const Summary::KernelTotal& b) {
+    const auto tookLonger = [](const Summary::NamedTotal& a, const Summary::NamedTotal& b) {
         return a.totalNs != b.totalNs ? a.totalNs > b.totalNs : a.name < b.name;
-    });
+    };
+    std::ranges::sort(summary.byKernel, tookLonger);
+    std::ranges::sort(summary.byMarker, tookLonger);
     summary.processes = std::ranges::count(trace.tracks(), TrackKind::Process, &Track::kind);
     summary.busyNs = totals.busy;
     summary.spanNs = totals.span.length();

@@ -11,7 +11,7 @@ namespace lanescope {
 
 /// The figures of `lanescope summary`.
 struct Summary {
-    struct KernelTotal {
+    struct NamedTotal {
         std::string name;
         std::uint64_t count = 0;
         Time totalNs = 0;
@@ -24,6 +24,12 @@ struct Summary {
     Time copyNs = 0;
     std::uint64_t copiedBytes = 0;
     std::uint64_t fills = 0;
+    /// Other device work, such as maps and barriers.
+    std::uint64_t commands = 0;
+    std::uint64_t markers = 0;
+    /// The times when recording was off, summed over the processes.
+    std::uint64_t pauses = 0;
+    Time pausedNs = 0;
     std::uint64_t apiCalls = 0;
     std::uint64_t failedCalls = 0;
     /// No source of traces gives collectives yet.
@@ -34,13 +40,14 @@ struct Summary {
     Time spanNs = 0;
     /// The sum of CaptureInfo::losses.
     std::uint64_t lost = 0;
-    /// Kernels, copies and fills without usable times.
+    /// Device work without usable times.
     std::uint64_t untimed = 0;
     /// "exit 0", "signal 9" or "unknown".
     std::string ended;
     std::map<std::string, std::uint64_t> calls;
     /// The most time first.
-    std::vector<KernelTotal> byKernel;
+    std::vector<NamedTotal> byKernel;
+    std::vector<NamedTotal> byMarker;
     /// Trace::warnings(), and one for each kind of loss.
     std::vector<std::string> warnings;
 };

@@ -214,7 +214,8 @@ TEST_F(Collecting, WritesAReadableCaptureFromASpoolFullOfGarbage) {
         collector.poll();
         const CollectedCapture capture = collector.finish({});
         const auto trace = openTrace(m_output);
-        EXPECT_EQ(trace->eventCount(), capture.calls + capture.kernels + capture.copies);
+        EXPECT_EQ(trace->eventCount(), capture.calls + capture.kernels + capture.copies + capture.commands +
+                                           capture.markers + capture.pauses);
         lost += capture.lost;
     }
     EXPECT_GT(lost, 100);

@@ -33,12 +33,15 @@ constexpr TrackId kStream{3};
 constexpr TrackId kMarkers{4};
 constexpr int kMarkerPairs = 18;
 
-const CaptureInfo kInfo{
-    {"./scale", "--count", "69"},     "example",
-    1'700'000'000'000'000'000,        "gfx90a",
-    TimingSource::Activity,           {Ending::Kind::Signal, 9},
-    {{"dropped by a full spool", 3}}, {"This capture is generated, and its times are invented."},
-    {{"runtime", "HIP 5.2"}}};
+const CaptureInfo kInfo{.command = {"./scale", "--count", "69"},
+                        .host = "example",
+                        .startedAt = 1'700'000'000'000'000'000,
+                        .emulatedArch = "gfx90a",
+                        .timing = TimingSource::Activity,
+                        .ending = {Ending::Kind::Signal, 9},
+                        .losses = {{"dropped by a full spool", 3}},
+                        .warnings = {"This capture is generated, and its times are invented."},
+                        .properties = {{"runtime", "HIP 5.2"}}};
 
 const std::vector<Track> kTracks{{TrackKind::Process, {}, 412, "scale", {{"rank", "0"}}},
                                  {TrackKind::Thread, kProcess, 413, "main"},
