@@ -4,6 +4,8 @@
 
 #include <cuda.h>
 
+#include <atomic>
+
 #include "capture/guest/call.h"
 
 namespace lanescope::cuda {
@@ -24,8 +26,9 @@ Function* driverFunction(const char* symbol) {
 /// LANESCOPE_CU(cuMemAlloc)(&address, size) calls the version that cuda.h means by the name, or else returns
 /// CUDA_ERROR_NOT_FOUND.
 #define LANESCOPE_CU(name) LANESCOPE_CU_SYMBOL(name)
-#define LANESCOPE_CU_SYMBOL(symbol)                                                                 \
-    [](auto... arguments) {                                                                         \
-        static auto* const function = ::lanescope::cuda::driverFunction<decltype(symbol)>(#symbol); \
-        return function ? function(arguments...) : CUDA_ERROR_NOT_FOUND;                            \
+#define LANESCOPE_CU_SYMBOL(symbol)                                                       \
+    [](auto... arguments) {                                                               \
+        static constinit std::atomic<decltype(&symbol)> known = nullptr;                  \
+        if (!known) known = ::lanescope::cuda::driverFunction<decltype(symbol)>(#symbol); \
+        return known ? known.load()(arguments...) : CUDA_ERROR_NOT_FOUND;                 \
     }

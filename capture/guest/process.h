@@ -3,8 +3,11 @@
 // What the recorder's parts share within one process.
 
 #include <cstdint>
+#include <exception>
 #include <mutex>
 #include <string>
+
+#include "capture/spool/guest.h"
 
 namespace lanescope::guest {
 
@@ -17,6 +20,17 @@ template <class T>
 T& immortal() {
     static T* const instance = new T;
     return *instance;
+}
+
+/// Runs the recorder's own code inside the program, whose errno it leaves as it is.
+template <class Step>
+void carefully(Step step) {
+    const spool::ErrnoGuard errnoGuard;
+    try {
+        step();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+        // Out of memory. The program goes on, with less recorded.
+    }
 }
 
 /// Puts a sentence among the capture's warnings.

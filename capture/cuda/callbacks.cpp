@@ -1,0 +1,157 @@
+#include "capture/cuda/callbacks.h"
+
+#include <set>
+
+#include "capture/cuda/cupti_library.h"
+#include "capture/cuda/data/data.h"
+#include "capture/cuda/devices.h"
+#include "capture/cuda/graphs.h"
+#include "capture/cuda/launches.h"
+#include "capture/cuda/resources.h"
+#include "capture/cuda/roles.h"
+#include "capture/cuda/tickets.h"
+#include "capture/cuda/timing.h"
+#include "capture/cuda/transfers.h"
+#include "capture/cuda/versions.h"
+#include "capture/guest/process.h"
+#include "capture/guest/switch.h"
+#include "capture/spool/guest.h"
+#include "cuda_functions.h"
+
+namespace lanescope::cuda {
+namespace {
+
+/// What to do at one function's callbacks.
+struct Plan {
+    /// In kTable.
+    std::uint16_t function = 0;
+    bool known = false;
+    bool wantedForData = false;
+    Role role;
+    DriverHook hook;
+};
+
+/// By callback id. They do not change once the callbacks have started.
+struct Plans {
+    std::vector<Plan> driver;
+    std::vector<Plan> runtime;
+};
+
+struct ThreadState {
+    guest::Call call;
+    /// Of `call`, while that is open.
+    const Plan* outermost;
+};
+
+constinit CUpti_SubscriberHandle subscriber = nullptr;
+constinit std::atomic<bool> devicesDescribed = false;
+constinit std::atomic<bool> runtimeDescribed = false;
+/// The driver does not work in a forked child. Its calls fail, and are recorded as such.
+constinit bool forked = false;
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState thread{};
+
+Plans makePlans() {
+    Plans plans;
+    for (std::uint16_t function = 0; function < kFunctionCount; ++function) {
+        const auto [inDriver, id] = kCallbacks[function];
+        std::vector<Plan>& list = inDriver ? plans.driver : plans.runtime;
+        list.resize(std::max<std::size_t>(list.size(), id + 1));
+        list[id] = {function, true, inDriver && data::wantsDriverCall(id),
+                    roleOf(kTable.text(kTable.functions[function].name))};
+    }
+    DriverHooks hooks;
+    for (const auto add : {addKernelHooks, addLaunchHooks, addTransferHooks, addGraphHooks}) add(hooks);
+    for (const DriverHook& hook : hooks) plans.driver.at(hook.function).hook = hook;
+    return plans;
+}
+
+DriverCall driverCallOf(const Plan& plan, const CUpti_CallbackData& data) {
+    return {thread.outermost && thread.call.isRecorded() ? &thread.call : nullptr, data,
+            kTable.functions[plan.function].perThreadStream};
+}
+
+void beginCall(const Plan& plan, const CUpti_CallbackData& data) {
+    if (plan.role.startsRecording) guest::startByProgram();
+    if (plan.role.destroysContext) fetchTimes();
+    if (!data.functionParams && kTable.functions[plan.function].argumentBytes != 0) return;
+    if (!thread.call.begin(kTable, plan.function, data.functionParams, plan.role.gate)) return;
+    thread.outermost = &plan;
+    if (plan.role.submitsWork) prepareTiming(thread.call.isRecorded());
+}
+
+void endCall(const Plan& plan, const CUpti_CallbackData& data) {
+    const bool hasResult = kTable.functions[plan.function].results != 0;
+    thread.call.setResult(hasResult ? guest::valueAt<std::uint32_t>(data.functionReturnValue) : 0);
+    const bool succeeded = thread.call.succeeded();
+    thread.call.end();
+    thread.outermost = nullptr;
+
+    if (plan.role.stopsRecording) guest::stopByProgram();
+    if (plan.role.waits || (plan.role.polls && succeeded)) fetchTimesWithinBudget();
+    if (plan.role.destroysContext) fetchTimes();
+    if (!devicesDescribed && !forked) devicesDescribed = describeDevices();
+    if (!runtimeDescribed && !kCallbacks[plan.function].inDriver && succeeded &&
+        !runtimeDescribed.exchange(true))
+        storeRuntimeVersion();
+}
+
+void onFunction(const Plan& plan, CUpti_CallbackId id, const CUpti_CallbackData& data) {
+    const bool entering = data.callbackSite == CUPTI_API_ENTER;
+    if (guest::OwnCalls::active()) {
+        if (entering && plan.role.submitsWork) hideTransfers(data.correlationId);
+        return;
+    }
+    if (entering && !thread.outermost) guest::carefully([&] { beginCall(plan, data); });
+    const auto step = entering ? plan.hook.enter : plan.hook.exit;
+    if ((step || plan.wantedForData) && !forked) {
+        guest::carefully([&] {
+            if (plan.wantedForData && entering) data::onDriverCall(id, data);
+            if (step) step(driverCallOf(plan, data));
+            if (plan.wantedForData && !entering) data::onDriverCall(id, data);
+        });
+    }
+    if (!entering && thread.outermost == &plan) guest::carefully([&] { endCall(plan, data); });
+}
+
+void callback(void* context, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+    if (domain != CUPTI_CB_DOMAIN_DRIVER_API && domain != CUPTI_CB_DOMAIN_RUNTIME_API) {
+        if (!forked) guest::carefully([&] { onEvent(domain, id, data); });
+        return;
+    }
+    const auto& plans = *static_cast<const Plans*>(context);
+    const std::vector<Plan>& list = domain == CUPTI_CB_DOMAIN_DRIVER_API ? plans.driver : plans.runtime;
+    if (id < list.size() && list[id].known)
+        onFunction(list[id], id, *static_cast<const CUpti_CallbackData*>(data));
+}
+
+}  // namespace
+
+CUptiResult subscribe() {
+    Plans& plans = guest::immortal<Plans>() = makePlans();
+    guest::whenForked([] { forked = true; });
+    return cupti.cuptiSubscribe(&subscriber, callback, &plans);
+}
+
+void enableCallbacks() {
+    const bool allCalls = spool::recording()->settings.allCalls;
+    std::set<std::string> leftOut;
+    for (std::size_t function = 0; function < kFunctionCount; ++function) {
+        const auto [inDriver, id] = kCallbacks[function];
+        const guest::FunctionInfo& info = kTable.functions[function];
+        if (info.trivial && !allCalls && !(inDriver && data::wantsDriverCall(id))) {
+            leftOut.insert(kTable.text(info.name));
+        } else {
+            // An older CUPTI refuses the functions that it does not know.
+            cupti.cuptiEnableCallback(
+                1, subscriber, inDriver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API, id);
+        }
+    }
+    if (!leftOut.empty()) spool::store(spool::ExclusionRecord{{leftOut.begin(), leftOut.end()}});
+    enableEvents(subscriber);
+}
+
+void unsubscribe() {
+    if (!forked) cupti.cuptiUnsubscribe(subscriber);
+}
+
+}  // namespace lanescope::cuda

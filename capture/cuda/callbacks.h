@@ -1,0 +1,15 @@
+#pragma once
+
+// CUPTI calls back at the entry and the exit of each function of the runtime and of the driver, also where
+// one calls the other. A thread's outermost is the program's call.
+
+#include <cupti_result.h>
+
+namespace lanescope::cuda {
+
+CUptiResult subscribe();
+/// Starts the callbacks, and stores which functions are left out.
+void enableCallbacks();
+void unsubscribe();
+
+}  // namespace lanescope::cuda
