@@ -1,7 +1,7 @@
 add_executable(lanescope
     args_command.cpp captures.cpp command_line.cpp doctor_command.cpp emulate_command.cpp lanes_command.cpp
     main.cpp output.cpp overhead_command.cpp prompt.cpp record_command.cpp record_options.cpp
-    replay_command.cpp run_program.cpp source_command.cpp summary_command.cpp summary_facts.cpp
+    recording_command.cpp replay_command.cpp run_program.cpp source_command.cpp summary_command.cpp summary_facts.cpp
     window_commands.cpp)
 target_link_libraries(lanescope PRIVATE
     lanescope_analysis lanescope_arguments lanescope_collector lanescope_console lanescope_doctor lanescope_lanes

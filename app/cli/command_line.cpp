@@ -123,6 +123,7 @@ public:
         m_app.footer(
             "Example:\n  lanescope record --emulate --dump -o run.lsc -- ./my_program\n  lanescope run.lsc");
         addRecord();
+        addRecording();
         addEmulate();
         addSummary();
         addArgs();
@@ -195,6 +196,16 @@ private:
         addRecordingFlags(command, m_record);
     }
 
+    void addRecording() {
+        CLI::App& command =
+            addCommand("recording", "Stop or start a running record's recording; its program runs on",
+                       "start run.lsc", [this] { return recording(m_recording); });
+        command.add_option("ACTION", m_recording.action, "start, stop or status")->type_name("")->required();
+        command.add_option("OUT", m_recording.output, "The capture that is being written")
+            ->type_name("")
+            ->required();
+    }
+
     void addOverhead() {
         CLI::App& command = addCommand(
             "overhead", "Run a program with and without the recorder in turn, and print the ratios",
@@ -245,10 +256,12 @@ private:
                                        "run.lsc --launch 0", [this] { return source(m_source); });
         command.add_option("FILE", m_source.file, "The capture")->type_name("")->required();
         addLaunch(command, m_source.launch, "The launch whose program to print, counted from 0");
-        addNumber(command, "--program", m_source.program, "is not a program number; programs count from 1", "The program to print, counted from 1");
+        addNumber(command, "--program", m_source.program, "is not a program number; programs count from 1",
+                  "The program to print, counted from 1");
         addOptional(command, "-o,--output", "FILE", m_source.output, "Write one part of it to this file");
         addOptional(command, "--part", "PART", m_source.part, "binary (the default), il, source or log");
-        addNumber(command, "--device", m_source.device, "is not a device number; devices count from 0", "The device whose binary or log to write");
+        addNumber(command, "--device", m_source.device, "is not a device number; devices count from 0",
+                  "The device whose binary or log to write");
         addJson(command, m_source.json);
     }
 
@@ -302,6 +315,7 @@ private:
     std::vector<std::string> m_files;
     std::vector<std::string> m_program;
     RecordOptions m_record;
+    RecordingOptions m_recording;
     OverheadOptions m_overhead;
     EmulateOptions m_emulate{.architecture = std::string(kDefaultEmulatedArchitecture)};
     SummaryOptions m_summary;

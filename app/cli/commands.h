@@ -28,6 +28,12 @@ struct RecordOptions {
 };
 int record(const RecordOptions& options);
 
+struct RecordingOptions {
+    std::string action;
+    std::string output;
+};
+int recording(const RecordingOptions& options);
+
 struct OverheadOptions {
     RecordOptions record;
     unsigned rounds = 7;

@@ -1,23 +1,35 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "app/cli/output.h"
 #include "app/cli/record_options.h"
 #include "app/cli/run_program.h"
 #include "capture/doctor/kernel_driver.h"
 #include "capture/launcher/program_path.h"
 #include "core/base/text.h"
+#include "core/lsc/open.h"
 
 namespace lanescope::cli {
 namespace {
 
+bool calledHip(const std::filesystem::path& capture) {
+    const auto trace = openTrace(capture, {.verify = OpenOptions::Verify::Never});
+    return std::ranges::any_of(trace->totals().byName, [&](const NameTotals& totals) {
+        return totals.kind == EventKind::Call && trace->text(totals.name).starts_with("hip");
+    });
+}
+
 void report(const CollectedCapture& capture, const CollectorOptions& options) {
     for (const std::string& warning : capture.warnings) say(warning);
-    const bool usedNoDevice = capture.calls > 0 && capture.kernels + capture.copies == 0;
-    if (usedNoDevice && !options.emulatedArch && amdGpuArchitectures().empty())
+    const bool usedNoDevice = capture.calls > 0 && capture.kernels + capture.copies + capture.pauses == 0;
+    if (usedNoDevice && !options.emulatedArch && amdGpuArchitectures().empty() && calledHip(options.output))
         say("This machine has no AMD GPU; add --emulate to run the program on the emulated one.");
     std::string contents =
         fmt::format("{}, {}, {}", formatCount(capture.calls, "call"), formatCount(capture.kernels, "kernel"),
                     formatCount(capture.copies, "copy or fill", "copies and fills"));
+    if (capture.markers > 0) contents += ", " + formatCount(capture.markers, "marker");
+    if (capture.pauses > 0) contents += ", " + formatCount(capture.pauses, "pause");
     if (options.dumpPattern)
         contents += ", " + formatCount(capture.dumpedLaunches, "launch dumped", "launches dumped");
     say(fmt::format("Wrote {} ({}): {}.", options.output.string(), formatBytes(capture.fileBytes), contents));
