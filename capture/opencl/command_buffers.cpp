@@ -222,7 +222,8 @@ void EnqueueCommandBuffer::before(Call& call) {
                                           .timedAsWhole = 1};
     if (!spool::store(record, spool::now(), "Command buffer")) return;
     call.announceTransfer();
-    for (std::uint32_t i = 0; i < kernels; ++i) call.announceKernel();
+    explainTimes();
+    announceKernels(call, kernels);
     submission.openWithMarker(waitList);
 }
 

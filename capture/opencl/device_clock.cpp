@@ -15,6 +15,7 @@ constexpr double kRateError = 2e-5;
 /// Allows for coarse counters, and for drivers that convert between clocks themselves.
 constexpr Time kSlack = 1'000'000;
 constexpr Time kRatePeriod = 250'000'000;
+constexpr Time kRateLifetime = 10'000'000'000;
 /// Longer than any command lasts, and short enough that sums cannot overflow.
 constexpr Time kMaxInterval = Time{1} << 56;
 
@@ -123,9 +124,15 @@ std::optional<HostTimes> DeviceClock::byReadings(const DeviceTimes& raw, const H
 }
 
 void DeviceClock::learnRate(const Reading& reading) {
-    if (m_recent && reading.earliest - m_periodBegan >= kRatePeriod) m_earlier = std::exchange(m_recent, {});
+    if (m_recent && reading.earliest - m_periodBegan >= kRatePeriod) {
+        // The further apart two readings are, the better they give the rate, until that itself has changed.
+        const bool replace = !m_earlier || 2 * m_recent->width() < m_earlier->width() ||
+                             reading.earliest - m_earlier->earliest > kRateLifetime;
+        if (replace) m_earlier = m_recent;
+        m_recent.reset();
+    }
     if (!m_recent) m_periodBegan = reading.earliest;
-    if (m_recent && m_recent->latest - m_recent->earliest <= reading.latest - reading.earliest) return;
+    if (m_recent && m_recent->width() <= reading.width()) return;
     m_recent = reading;
     if (!m_earlier) return;
 

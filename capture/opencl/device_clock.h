@@ -53,6 +53,8 @@ private:
         std::uint64_t device = 0;
         Time earliest = 0;
         Time latest = 0;
+
+        Time width() const { return latest - earliest; }
     };
 
     std::optional<HostTimes> byHostClock(const DeviceTimes& raw, const HostBounds& bounds,
@@ -67,7 +69,7 @@ private:
     std::optional<Reading> m_anchor;
     /// By how much the host's clock is the faster.
     double m_rate = 0;
-    /// The sharpest readings of the last period and of this one.
+    /// The sharpest readings of an earlier period and of this one.
     std::optional<Reading> m_earlier;
     std::optional<Reading> m_recent;
     Time m_periodBegan = 0;

@@ -33,7 +33,7 @@ void* find(Route route, Function function) {
         void* address = guest::findHiddenSymbol(symbol, {"libOpenCL"});
         // A vendor's library can have any name, but it is no substitute for a loader that is merely old.
         if (address || guest::findHiddenSymbol("clGetPlatformIDs", {"libOpenCL"})) return address;
-        return guest::findHiddenSymbol(symbol, {"lib"});
+        return guest::findHiddenSymbol(symbol, {""});
     }
     const Origin& origin = origins[toNumber(route)];
     if (origin.parent) return resolve(*origin.parent, function);

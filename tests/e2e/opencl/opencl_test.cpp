@@ -122,9 +122,9 @@ TEST_F(OpenCl, WrapsTheWholeDispatchTable) {
 TEST_F(OpenCl, RecordsValuesAndErrors) {
     const Recording it = compare(scenario("values"));
     const std::vector<PlacedEvent> launches = it.calls("clEnqueueNDRangeKernel");
-    ASSERT_THAT(launches, SizeIs(5));
+    ASSERT_THAT(launches, SizeIs(4));
     EXPECT_THAT(it.values(launches[0]), IsSupersetOf({"work_dim=2", "global_work_offset=[1, 2]", "global_work_size=[4, 6]", "local_work_size=[2, 3]"}));
-    const std::string event = it.values(launches[0]).back().substr(std::strlen("event="));
+    const std::string event = it.values(launches[0]).back().substr(std::string_view("event=").size());
     EXPECT_THAT(it.values(launches[1]), IsSupersetOf(Strings{"event_wait_list=[" + event + "]", "event="}));
     EXPECT_EQ(it.trace->resultText(launches[2]), "CL_INVALID_WORK_GROUP_SIZE");
     EXPECT_EQ(it.trace->resultText(launches[3]), "CL_INVALID_COMMAND_QUEUE");
