@@ -146,6 +146,13 @@ void storeChanges(cl_command_buffer_khr handle, CommandBuffer& buffer) {
     }
 }
 
+void explainTimes() {
+    static constinit std::atomic<bool> explained = false;
+    if (explained || !isTiming() || explained.exchange(true)) return;
+    guest::warn(
+        "OpenCL times a command buffer only as a whole, so the kernels, copies and fills in it are untimed.");
+}
+
 }  // namespace
 
 void CreateCommandBuffer::after(Call& call) const {
@@ -223,7 +230,7 @@ void EnqueueCommandBuffer::before(Call& call) {
     if (!spool::store(record, spool::now(), "Command buffer")) return;
     call.announceTransfer();
     explainTimes();
-    announceKernels(call, kernels);
+    call.announceKernel(kernels);
     submission.openWithMarker(waitList);
 }
 

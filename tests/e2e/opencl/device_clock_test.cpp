@@ -18,7 +18,8 @@ struct SimulatedDevice {
     std::uint64_t read(Time host) const { return epoch + host + static_cast<Time>(host * drift); }
 
     std::optional<HostTimes> run(Time call, Time start, Time end, Time seenAfter = kSecond / 20) {
-        const DeviceTimes raw{read(call + kMicrosecond), read(call + 2 * kMicrosecond), read(start), read(end)};
+        const DeviceTimes raw{read(call + kMicrosecond), read(call + 2 * kMicrosecond), read(start),
+                              read(end)};
         return clock.convert(raw, {call, call + 3 * kMicrosecond, end + seenAfter}, kOffsets);
     }
 };
@@ -40,11 +41,13 @@ TEST(DeviceClock, FollowsDriftIntoWorkThatWaitsLong) {
         Time call = kSecond;
         for (; call < 4 * kSecond; call += kSecond / 100) {
             const Time start = call + 10 * kMicrosecond;
-            EXPECT_NEAR(device.run(call, start, start + kMicrosecond).value().started, start, 3 * kMicrosecond);
+            EXPECT_NEAR(device.run(call, start, start + kMicrosecond).value().started, start,
+                        3 * kMicrosecond);
         }
         // Without the rate, it would be 2 ms out.
         const Time start = call + 10 * kSecond;
-        EXPECT_NEAR(device.run(call, start, start + kSecond).value().started, start, 100 * kMicrosecond) << drift;
+        EXPECT_NEAR(device.run(call, start, start + kSecond).value().started, start, 100 * kMicrosecond)
+            << drift;
     }
 }
 
@@ -59,7 +62,8 @@ TEST(DeviceClock, SurvivesAQueuedTimeThatIsWrong) {
     const Time call = kSecond + 100 * kMicrosecond;
     const Time start = call + 50 * kMicrosecond;
     const DeviceTimes raw{device.read(0), 0, device.read(start), device.read(start + 9)};
-    const HostTimes times = device.clock.convert(raw, {call, call + 9, start + kMicrosecond}, kOffsets).value();
+    const HostTimes times =
+        device.clock.convert(raw, {call, call + 9, start + kMicrosecond}, kOffsets).value();
     EXPECT_NEAR(times.started, start, 2 * kMicrosecond);
     EXPECT_EQ(times.queued, call);
 }

@@ -46,14 +46,16 @@ protected:
     Recording record(const Strings& command, const Strings& environment = {}, const Strings& flags = {},
                      int status = 0) const {
         Strings arguments{"record", "-o", output()};
-        for (const Strings& part : {flags, {"--"}, command}) arguments.insert(arguments.end(), part.begin(), part.end());
+        for (const Strings& part : {flags, {"--"}, command})
+            arguments.insert(arguments.end(), part.begin(), part.end());
         const ProcessResult result = runLanescope(arguments, options(environment));
         if (result.status != status) throw std::runtime_error(testing::PrintToString(result));
         return {result, openTrace(output())};
     }
 
     /// Also runs it without the recorder, and expects it to see the same.
-    Recording compare(const Strings& command, const Strings& environment = {}, const Strings& flags = {}) const {
+    Recording compare(const Strings& command, const Strings& environment = {},
+                      const Strings& flags = {}) const {
         const ProcessResult bare = runProcess(command, options(environment));
         EXPECT_EQ(bare.status, 0) << bare;
         EXPECT_THAT(bare.out, testing::Not(IsEmpty()));
@@ -77,7 +79,8 @@ std::vector<PlacedEvent> deviceWork(const Recording& recording) {
     std::vector<PlacedEvent> work;
     for (const EventKind kind : {EventKind::Kernel, EventKind::Copy, EventKind::Fill, EventKind::Command})
         std::ranges::copy(recording.events(kind), std::back_inserter(work));
-    std::ranges::stable_sort(work, {}, [&](const Event& it) { return recording.trace->callOf(it).value().start; });
+    std::ranges::stable_sort(work, {},
+                             [&](const Event& it) { return recording.trace->callOf(it).value().start; });
     return work;
 }
 
@@ -88,8 +91,8 @@ Time timeField(const Recording& recording, const PlacedEvent& work, std::string_
     return 0;
 }
 
-/// For one queue in order: each command is queued in its call, and runs after the one before it and before the
-/// end of the next call named `wait`.
+/// For one queue in order: each command is queued in its call, and runs after the one before it and before
+/// the end of the next call named `wait`.
 void expectTimesInOrder(const Recording& recording, std::string_view wait) {
     const std::vector<PlacedEvent> waits = recording.calls(wait);
     Time previousEnd = 0;
@@ -99,7 +102,8 @@ void expectTimesInOrder(const Recording& recording, std::string_view wait) {
         const Time queued = timeField(recording, work, field_name::kQueued);
         const auto next = std::ranges::lower_bound(waits, call.start, {}, &Event::start);
         ASSERT_NE(next, waits.end());
-        const std::array times{call.start, queued, timeField(recording, work, field_name::kSubmitted), work.start, work.end, next->end};
+        const std::array times{call.start, queued,   timeField(recording, work, field_name::kSubmitted),
+                               work.start, work.end, next->end};
         EXPECT_TRUE(std::ranges::is_sorted(times)) << recording.name(work) << testing::PrintToString(times);
         EXPECT_LE(queued, call.end);
         EXPECT_GE(work.start, std::exchange(previousEnd, work.end)) << recording.name(work);
@@ -123,7 +127,8 @@ TEST_F(OpenCl, RecordsValuesAndErrors) {
     const Recording it = compare(scenario("values"));
     const std::vector<PlacedEvent> launches = it.calls("clEnqueueNDRangeKernel");
     ASSERT_THAT(launches, SizeIs(4));
-    EXPECT_THAT(it.values(launches[0]), IsSupersetOf({"work_dim=2", "global_work_offset=[1, 2]", "global_work_size=[4, 6]", "local_work_size=[2, 3]"}));
+    EXPECT_THAT(it.values(launches[0]), IsSupersetOf({"work_dim=2", "global_work_offset=[1, 2]",
+                                                      "global_work_size=[4, 6]", "local_work_size=[2, 3]"}));
     const std::string event = it.values(launches[0]).back().substr(std::string_view("event=").size());
     EXPECT_THAT(it.values(launches[1]), IsSupersetOf(Strings{"event_wait_list=[" + event + "]", "event="}));
     EXPECT_EQ(it.trace->resultText(launches[2]), "CL_INVALID_WORK_GROUP_SIZE");
@@ -152,15 +157,17 @@ TEST_F(OpenCl, TimesEveryCommandByEachWayInAndRecordsEachCallOnce) {
         SCOPED_TRACE(variable);
         const Recording it = compare(without(variable, scenario("commands")));
         // Some loaders have no layers.
-        if (std::getenv("TEST_PLATFORM") && variable == std::string("LD_PRELOAD") && it.callNames().empty()) continue;
+        if (std::getenv("TEST_PLATFORM") && variable == std::string("LD_PRELOAD") && it.callNames().empty())
+            continue;
         Strings commands;
         for (const PlacedEvent& work : deviceWork(it)) {
             EXPECT_FALSE(work.has(EventFlags::Untimed)) << it.name(work);
             commands.push_back(it.name(work) + ' ' + std::to_string(work.bytes));
         }
-        EXPECT_THAT(commands, ElementsAre("Copy host to device 16", "Copy device to device 12", "Fill 64", "add 0",
-                                          "Copy host to device 32", "Copy device to device 8", "Map 20", "Unmap 0",
-                                          "Marker 0", "Barrier 0", "Copy device to host 4"));
+        EXPECT_THAT(commands,
+                    ElementsAre("Copy host to device 16", "Copy device to device 12", "Fill 64", "add 0",
+                                "Copy host to device 32", "Copy device to device 8", "Map 20", "Unmap 0",
+                                "Marker 0", "Barrier 0", "Copy device to host 4"));
         expectTimesInOrder(it, "clEnqueueReadBuffer");
         EXPECT_THAT(it.calls("clGetPlatformIDs"), SizeIs(1));
         EXPECT_THAT(it.calls("clGetEventProfilingInfo"), IsEmpty());
@@ -177,7 +184,8 @@ TEST_F(OpenCl, FollowsLibrariesThatAreOpenedLate) {
     const Strings three(3, "clGetPlatformIDs");
     for (const char* variable : {"NOTHING", "OPENCL_LAYERS", "LD_PRELOAD"}) {
         EXPECT_EQ(calls(without(variable, {program, OPENCL_LOADER, "clGetPlatformIDs"})), three) << variable;
-        EXPECT_EQ(calls(without(variable, {program, built("loader_plugin.so"), "countPlatforms"})), three) << variable;
+        EXPECT_EQ(calls(without(variable, {program, built("loader_plugin.so"), "countPlatforms"})), three)
+            << variable;
     }
     EXPECT_EQ(calls({program, "deep:" + built("loader_plugin.so"), "countPlatforms"}), three);
     EXPECT_EQ(calls({program, built("driver_plugin.so"), "countPlatforms"}), three);
@@ -218,7 +226,8 @@ TEST_F(OpenCl, KeepsTheTimesOfWorkThatWasWaitedForBeforeAKill) {
 }
 
 TEST_F(OpenCl, TimesArriveWhileTheProgramNeverWaits) {
-    auto run = std::async([&] { return record(scenario("unattended", m_scratch / "seen"), {}, {}, kKilled); });
+    auto run =
+        std::async([&] { return record(scenario("unattended", m_scratch / "seen"), {}, {}, kKilled); });
     std::size_t seen = 0;
     while (seen < 100 && run.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
         try {
@@ -313,10 +322,12 @@ TEST_F(OpenCl, ListsTheKernelsOfCommandBuffersInBothForms) {
         SCOPED_TRACE(isNew);
         const Recording it = compare(scenario("command-buffer", isNew ? "new" : "early"),
                                      isNew ? oddDriver("new-buffers") : Strings{});
-        EXPECT_THAT(it.values(it.calls("clCommandCopyBufferKHR").at(0)), IsSupersetOf({"dst_offset=8", "size=24"}));
+        EXPECT_THAT(it.values(it.calls("clCommandCopyBufferKHR").at(0)),
+                    IsSupersetOf({"dst_offset=8", "size=24"}));
         const std::vector<PlacedEvent> runs = it.calls("clEnqueueCommandBufferKHR");
         ASSERT_THAT(runs, SizeIs(2));
-        Strings kernels{"twice int value=1 x1", "add int value=2 x1", "twice int value=3 x1", "add int value=4 x1"};
+        Strings kernels{"twice int value=1 x1", "add int value=2 x1", "twice int value=3 x1",
+                        "add int value=4 x1"};
         EXPECT_EQ(kernelsWithValues(it, runs[0]), kernels);
         if (isNew) kernels.back() = "add int value=40 x5";
         EXPECT_EQ(kernelsWithValues(it, runs[1]), kernels);
@@ -330,7 +341,8 @@ TEST_F(OpenCl, ListsTheKernelsOfCommandBuffersInBothForms) {
 }
 
 TEST_F(OpenCl, FollowsEachPlatformsExtensionsAndDescribesItsDevices) {
-    const Recording it = compare(scenario("extensions"), {"OCL_ICD_VENDORS=" + built("paper_driver.so"), "OCL_ICD_PLATFORM_SORT=none"});
+    const Recording it = compare(scenario("extensions"), {"OCL_ICD_VENDORS=" + built("paper_driver.so"),
+                                                          "OCL_ICD_PLATFORM_SORT=none"});
     Strings results;
     for (const Event& call : it.calls("clTerminateContextKHR")) results.push_back(it.trace->resultText(call));
     EXPECT_THAT(results, ElementsAre("CL_INVALID_CONTEXT", "CL_INVALID_OPERATION"));
@@ -340,12 +352,14 @@ TEST_F(OpenCl, FollowsEachPlatformsExtensionsAndDescribesItsDevices) {
     Strings devices;
     for (const TrackId id : it.tracks(TrackKind::Device)) {
         const Track& device = it.trace->track(id);
-        devices.push_back(std::to_string(device.number) + ' ' + device.name + ' ' + device.properties.at("platform") + ' ' +
+        devices.push_back(std::to_string(device.number) + ' ' + device.name + ' ' +
+                          device.properties.at("platform") + ' ' +
                           device.properties.at(property::kPciAddress));
         EXPECT_EQ(device.properties.at(property::kDriverVersion), "1.2.3");
     }
-    EXPECT_THAT(devices, ElementsAre("0 Khronos card Paper A 0001:a2:03.4", "1 NVIDIA card Paper A 0000:5e:02.1",
-                                     "2 AMD card Paper B 0000:c3:07.0"));
+    EXPECT_THAT(devices,
+                ElementsAre("0 Khronos card Paper A 0001:a2:03.4", "1 NVIDIA card Paper A 0000:5e:02.1",
+                            "2 AMD card Paper B 0000:c3:07.0"));
 }
 
 }  // namespace

@@ -6,14 +6,15 @@
 
 using CreateBuffer = cl_command_buffer_khr(cl_uint, const cl_command_queue*, const cl_properties*, cl_int*);
 using UseBuffer = cl_int(cl_command_buffer_khr);
-using EnqueueBuffer = cl_int(cl_uint, cl_command_queue*, cl_command_buffer_khr, cl_uint, const cl_event*, cl_event*);
+using EnqueueBuffer = cl_int(cl_uint, cl_command_queue*, cl_command_buffer_khr, cl_uint, const cl_event*,
+                             cl_event*);
 using AddKernel = cl_int(cl_command_buffer_khr, cl_command_queue, const cl_properties*, cl_kernel, cl_uint,
                          const size_t*, const size_t*, const size_t*, cl_uint, const cl_uint*, cl_uint*,
                          cl_mutable_command_khr*);
-using AddCopyEarly = cl_int(cl_command_buffer_khr, cl_command_queue, cl_mem, cl_mem, size_t, size_t, size_t, cl_uint,
-                            const cl_uint*, cl_uint*, cl_mutable_command_khr*);
-using AddCopy = cl_int(cl_command_buffer_khr, cl_command_queue, const cl_properties*, cl_mem, cl_mem, size_t, size_t,
-                       size_t, cl_uint, const cl_uint*, cl_uint*, cl_mutable_command_khr*);
+using AddCopyEarly = cl_int(cl_command_buffer_khr, cl_command_queue, cl_mem, cl_mem, size_t, size_t, size_t,
+                            cl_uint, const cl_uint*, cl_uint*, cl_mutable_command_khr*);
+using AddCopy = cl_int(cl_command_buffer_khr, cl_command_queue, const cl_properties*, cl_mem, cl_mem, size_t,
+                       size_t, size_t, cl_uint, const cl_uint*, cl_uint*, cl_mutable_command_khr*);
 using UpdateCommands = cl_int(cl_command_buffer_khr, cl_uint, const cl_uint*, const void**);
 
 struct ArgumentUpdate {

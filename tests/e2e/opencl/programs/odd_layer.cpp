@@ -1,9 +1,9 @@
 // A layer that makes PoCL behave as other drivers do. $ODDITY says how:
 //
 //     own-clock     the device's clock is far from the host's, runs fast, and is once set back
-//     lies          of each four commands, one ends before it starts, one has no times and one lies in the future
-//     no-queued     the queued and submitted times are 0
-//     new-buffers   command buffers have the later form, and take updates (which change nothing)
+//     lies          of each four commands, one ends before it starts, one has no times and one lies in the
+//     future no-queued     the queued and submitted times are 0 new-buffers   command buffers have the later
+//     form, and take updates (which change nothing)
 
 #include <cstring>
 #include <map>
@@ -46,17 +46,19 @@ cl_int getProfilingInfo(cl_event event, cl_profiling_info name, size_t room, voi
 }
 
 cl_int getDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void* value, size_t* size) {
-    if (name != CL_DEVICE_EXTENSIONS_WITH_VERSION) return next->clGetDeviceInfo(device, name, room, value, size);
-    const cl_name_version extensions[] = {{CL_MAKE_VERSION(0, 9, 5), "cl_khr_command_buffer"},
-                                          {CL_MAKE_VERSION(0, 9, 3), "cl_khr_command_buffer_mutable_dispatch"}};
+    if (name != CL_DEVICE_EXTENSIONS_WITH_VERSION)
+        return next->clGetDeviceInfo(device, name, room, value, size);
+    const cl_name_version extensions[] = {
+        {CL_MAKE_VERSION(0, 9, 5), "cl_khr_command_buffer"},
+        {CL_MAKE_VERSION(0, 9, 3), "cl_khr_command_buffer_mutable_dispatch"}};
     if (value) std::memcpy(value, extensions, std::min(room, sizeof extensions));
     if (size) *size = sizeof extensions;
     return CL_SUCCESS;
 }
 
-cl_int addCopyInNewForm(cl_command_buffer_khr buffer, cl_command_queue queue, const cl_properties*, cl_mem from,
-                        cl_mem to, size_t fromOffset, size_t toOffset, size_t size, cl_uint count,
-                        const cl_uint* after, cl_uint* point, cl_mutable_command_khr* handle) {
+cl_int addCopyInNewForm(cl_command_buffer_khr buffer, cl_command_queue queue, const cl_properties*,
+                        cl_mem from, cl_mem to, size_t fromOffset, size_t toOffset, size_t size,
+                        cl_uint count, const cl_uint* after, cl_uint* point, cl_mutable_command_khr* handle) {
     return addCopy(buffer, queue, from, to, fromOffset, toOffset, size, count, after, point, handle);
 }
 
@@ -65,7 +67,8 @@ cl_int addMutableKernel(cl_command_buffer_khr buffer, cl_command_queue queue, co
                         const size_t* local, cl_uint count, const cl_uint* after, cl_uint* point,
                         cl_mutable_command_khr* handle) {
     *handle = reinterpret_cast<cl_mutable_command_khr>(new char);
-    return addKernel(buffer, queue, properties, kernel, dimensions, offset, global, local, count, after, point, nullptr);
+    return addKernel(buffer, queue, properties, kernel, dimensions, offset, global, local, count, after,
+                     point, nullptr);
 }
 
 cl_int update(cl_command_buffer_khr, cl_uint, const cl_uint*, const void**) {
@@ -93,8 +96,8 @@ extern "C" [[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_uint, size_t,
     return CL_SUCCESS;
 }
 
-extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint, const cl_icd_dispatch* target, cl_uint* count,
-                                                             const cl_icd_dispatch** table) {
+extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint, const cl_icd_dispatch* target,
+                                                             cl_uint* count, const cl_icd_dispatch** table) {
     next = target;
     oddity = std::getenv("ODDITY");
     own.clGetEventProfilingInfo = getProfilingInfo;

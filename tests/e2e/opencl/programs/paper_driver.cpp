@@ -32,9 +32,10 @@ struct _cl_device_id {
 namespace {
 
 std::array<_cl_platform_id, 2> allPlatforms{{{&dispatch, "Paper A"}, {&dispatch, "Paper B"}}};
-std::array<_cl_device_id, 3> devices{{{&dispatch, &allPlatforms[0], "Khronos card", "cl_khr_pci_bus_info"},
-                                      {&dispatch, &allPlatforms[0], "NVIDIA card", "cl_nv_device_attribute_query"},
-                                      {&dispatch, &allPlatforms[1], "AMD card", "cl_amd_device_attribute_query"}}};
+std::array<_cl_device_id, 3> devices{
+    {{&dispatch, &allPlatforms[0], "Khronos card", "cl_khr_pci_bus_info"},
+     {&dispatch, &allPlatforms[0], "NVIDIA card", "cl_nv_device_attribute_query"},
+     {&dispatch, &allPlatforms[1], "AMD card", "cl_amd_device_attribute_query"}}};
 
 struct Answer {
     size_t room;
@@ -44,7 +45,9 @@ struct Answer {
     cl_int operator()(const char* text) const {
         return answerQuery(std::as_bytes(std::span(text, std::strlen(text) + 1)), room, value, size);
     }
-    cl_int operator()(const auto& data) const { return answerQuery(std::as_bytes(std::span(&data, 1)), room, value, size); }
+    cl_int operator()(const auto& data) const {
+        return answerQuery(std::as_bytes(std::span(&data, 1)), room, value, size);
+    }
 };
 
 cl_int getPlatforms(cl_uint room, cl_platform_id* found, cl_uint* count) {
@@ -53,13 +56,15 @@ cl_int getPlatforms(cl_uint room, cl_platform_id* found, cl_uint* count) {
     return CL_SUCCESS;
 }
 
-cl_int getPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void* value, size_t* size) {
+cl_int getPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t room, void* value,
+                       size_t* size) {
     const Answer answer{room, value, size};
     if (name == CL_PLATFORM_EXTENSIONS) return answer("cl_khr_icd");
     return answer(name == CL_PLATFORM_VERSION ? "OpenCL 3.0" : platform->name);
 }
 
-cl_int getDevices(cl_platform_id platform, cl_device_type, cl_uint room, cl_device_id* found, cl_uint* count) {
+cl_int getDevices(cl_platform_id platform, cl_device_type, cl_uint room, cl_device_id* found,
+                  cl_uint* count) {
     cl_uint number = 0;
     for (_cl_device_id& device : devices) {
         if (device.platform == platform && number++ < room) found[number - 1] = &device;
@@ -96,7 +101,8 @@ long sum(long a, long b, long c, long d, long e, long f, long g, long h, long i,
 void* findForPlatform(cl_platform_id platform, const char* name) {
     const std::string_view wanted = name;
     const bool first = platform == allPlatforms.data();
-    if (wanted == "clTerminateContextKHR") return reinterpret_cast<void*>(first ? terminate<0> : terminate<1>);
+    if (wanted == "clTerminateContextKHR")
+        return reinterpret_cast<void*>(first ? terminate<0> : terminate<1>);
     return wanted == "clSumPAPER" ? reinterpret_cast<void*>(first ? sum<0> : sum<1>) : nullptr;
 }
 
@@ -105,7 +111,8 @@ void* find(const char* name) {
     dispatch.clGetDeviceIDs = getDevices;
     dispatch.clGetDeviceInfo = getDeviceInfo;
     dispatch.clGetExtensionFunctionAddressForPlatform = findForPlatform;
-    return std::string_view(name) == "clIcdGetPlatformIDsKHR" ? reinterpret_cast<void*>(getPlatforms) : nullptr;
+    return std::string_view(name) == "clIcdGetPlatformIDsKHR" ? reinterpret_cast<void*>(getPlatforms)
+                                                              : nullptr;
 }
 
 }  // namespace

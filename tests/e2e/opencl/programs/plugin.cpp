@@ -2,6 +2,7 @@
 
 #include "capture/opencl/api.h"
 
-extern "C" [[gnu::visibility("default")]] cl_int countPlatforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+extern "C" [[gnu::visibility("default")]] cl_int countPlatforms(cl_uint room, cl_platform_id* platforms,
+                                                                cl_uint* count) {
     return clGetPlatformIDs(room, platforms, count);
 }

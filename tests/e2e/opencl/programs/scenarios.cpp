@@ -39,11 +39,14 @@ void values() {
     const Setting it;
     const std::array<size_t, 2> offset{1, 2}, global{4, 6}, local{2, 3};
     cl_event event = nullptr;
-    CHECK(clEnqueueNDRangeKernel(it.queue, it.add, 2, offset.data(), global.data(), local.data(), 0, nullptr, &event));
+    CHECK(clEnqueueNDRangeKernel(it.queue, it.add, 2, offset.data(), global.data(), local.data(), 0, nullptr,
+                                 &event));
     CHECK(clEnqueueNDRangeKernel(it.queue, it.add, 1, nullptr, global.data(), nullptr, 1, &event, nullptr));
     show("sum", it.sum());
-    show("bad size", clEnqueueNDRangeKernel(it.queue, it.add, 1, nullptr, &global[0], &local[1], 0, nullptr, nullptr));
-    show("no queue", clEnqueueNDRangeKernel(nullptr, it.add, 1, nullptr, &kOneItem, nullptr, 0, nullptr, nullptr));
+    show("bad size",
+         clEnqueueNDRangeKernel(it.queue, it.add, 1, nullptr, &global[0], &local[1], 0, nullptr, nullptr));
+    show("no queue",
+         clEnqueueNDRangeKernel(nullptr, it.add, 1, nullptr, &kOneItem, nullptr, 0, nullptr, nullptr));
     show("no buffer", clCreateBuffer(it.context, CL_MEM_READ_ONLY, 0, nullptr, nullptr) == nullptr);
     show("no event", clEnqueueMarker(it.queue, nullptr));
 }
@@ -61,9 +64,12 @@ void commands() {
     CHECK(clEnqueueCopyBuffer(it.queue, other, it.buffer, 0, 0, 12, 0, nullptr, nullptr));
     CHECK(clEnqueueFillBuffer(it.queue, other, host.data(), 4, 0, 64, 0, nullptr, nullptr));
     CHECK(clEnqueueTask(it.queue, it.add, 0, nullptr, nullptr));
-    CHECK(clEnqueueWriteImage(it.queue, image, CL_FALSE, origin.data(), region.data(), 0, 0, host.data(), 0, nullptr, nullptr));
-    CHECK(clEnqueueCopyBufferRect(it.queue, it.buffer, other, origin.data(), origin.data(), region.data(), 0, 0, 0, 0, 0, nullptr, nullptr));
-    void* mapped = make(clEnqueueMapBuffer, it.queue, other, CL_TRUE, CL_MAP_READ, 0, 20, 0, nullptr, nullptr);
+    CHECK(clEnqueueWriteImage(it.queue, image, CL_FALSE, origin.data(), region.data(), 0, 0, host.data(), 0,
+                              nullptr, nullptr));
+    CHECK(clEnqueueCopyBufferRect(it.queue, it.buffer, other, origin.data(), origin.data(), region.data(), 0,
+                                  0, 0, 0, 0, nullptr, nullptr));
+    void* mapped =
+        make(clEnqueueMapBuffer, it.queue, other, CL_TRUE, CL_MAP_READ, 0, 20, 0, nullptr, nullptr);
     CHECK(clEnqueueUnmapMemObject(it.queue, other, mapped, 0, nullptr, nullptr));
     CHECK(clEnqueueMarkerWithWaitList(it.queue, 0, nullptr, nullptr));
     CHECK(clEnqueueBarrier(it.queue));
@@ -105,8 +111,12 @@ void profiling() {
 
 void references() {
     const Setting it;
-    const auto queueReferences = [&] { return ask<cl_uint>(clGetCommandQueueInfo, it.queue, CL_QUEUE_REFERENCE_COUNT); };
-    const auto count = [](cl_event event) { return ask<cl_uint>(clGetEventInfo, event, CL_EVENT_REFERENCE_COUNT); };
+    const auto queueReferences = [&] {
+        return ask<cl_uint>(clGetCommandQueueInfo, it.queue, CL_QUEUE_REFERENCE_COUNT);
+    };
+    const auto count = [](cl_event event) {
+        return ask<cl_uint>(clGetEventInfo, event, CL_EVENT_REFERENCE_COUNT);
+    };
     const cl_uint idle = queueReferences();
     cl_event gate = make(clCreateUserEvent, it.context);
     cl_event event = nullptr;
@@ -159,7 +169,8 @@ void callbacks() {
         ask<cl_uint>(clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES);
         ++*static_cast<std::atomic<int>*>(data);
     };
-    CHECK(clBuildProgram(make(clCreateProgramWithSource, it.context, 1, &source, nullptr), 0, nullptr, "", onBuild, &runs));
+    CHECK(clBuildProgram(make(clCreateProgramWithSource, it.context, 1, &source, nullptr), 0, nullptr, "",
+                         onBuild, &runs));
     show("all ran", soon([] { return runs == 3; }));
 }
 
@@ -180,7 +191,8 @@ void killed() {
         CHECK(clFinish(other));
     }
     if (way == "callback") {
-        CHECK(clSetEventCallback(last, CL_COMPLETE, [](cl_event, cl_int, void*) { std::raise(SIGKILL); }, nullptr));
+        CHECK(clSetEventCallback(
+            last, CL_COMPLETE, [](cl_event, cl_int, void*) { std::raise(SIGKILL); }, nullptr));
         ::sleep(60);
     }
     std::raise(SIGKILL);
@@ -259,17 +271,22 @@ void threads() {
 void commandBuffer() {
     const Setting it;
     const bool isNew = std::strcmp(parameter, "new") == 0;
-    cl_command_buffer_khr buffer = make(it.extension<CreateBuffer>("clCreateCommandBufferKHR"), 1, &it.queue, nullptr);
+    cl_command_buffer_khr buffer =
+        make(it.extension<CreateBuffer>("clCreateCommandBufferKHR"), 1, &it.queue, nullptr);
     const std::array kernels{it.add, it.kernel("twice", 0)};
     cl_mutable_command_khr lastCommand = nullptr;
     for (int value = 1; value <= 4; ++value) {
         CHECK(clSetKernelArg(kernels[value % 2], 1, sizeof value, &value));
-        CHECK(it.extension<AddKernel>("clCommandNDRangeKernelKHR")(buffer, nullptr, nullptr, kernels[value % 2], 1, nullptr, &kOneItem, &kOneItem, 0, nullptr, nullptr, isNew ? &lastCommand : nullptr));
+        CHECK(it.extension<AddKernel>("clCommandNDRangeKernelKHR")(
+            buffer, nullptr, nullptr, kernels[value % 2], 1, nullptr, &kOneItem, &kOneItem, 0, nullptr,
+            nullptr, isNew ? &lastCommand : nullptr));
     }
     cl_mem other = make(clCreateBuffer, it.context, CL_MEM_READ_WRITE, 256, nullptr);
     const char* copy = "clCommandCopyBufferKHR";
-    CHECK(isNew ? it.extension<AddCopy>(copy)(buffer, nullptr, nullptr, it.buffer, other, 0, 8, 24, 0, nullptr, nullptr, nullptr)
-                : it.extension<AddCopyEarly>(copy)(buffer, nullptr, it.buffer, other, 0, 8, 24, 0, nullptr, nullptr, nullptr));
+    CHECK(isNew ? it.extension<AddCopy>(copy)(buffer, nullptr, nullptr, it.buffer, other, 0, 8, 24, 0,
+                                              nullptr, nullptr, nullptr)
+                : it.extension<AddCopyEarly>(copy)(buffer, nullptr, it.buffer, other, 0, 8, 24, 0, nullptr,
+                                                   nullptr, nullptr));
     CHECK(it.extension<UseBuffer>("clFinalizeCommandBufferKHR")(buffer));
     for (int run = 0; run < 2; ++run) {
         const auto enqueue = it.extension<EnqueueBuffer>("clEnqueueCommandBufferKHR");
@@ -279,7 +296,8 @@ void commandBuffer() {
         const int value = 40;
         const size_t global = 5;
         const ArgumentUpdate argument{1, sizeof value, &value};
-        const DispatchUpdate update{.command = lastCommand, .argumentCount = 1, .arguments = &argument, .global = &global};
+        const DispatchUpdate update{
+            .command = lastCommand, .argumentCount = 1, .arguments = &argument, .global = &global};
         const cl_uint type = 0;
         const void* updates = &update;
         CHECK(it.extension<UpdateCommands>("clUpdateMutableCommandsKHR")(buffer, 1, &type, &updates));
@@ -294,7 +312,9 @@ void extensions() {
     for (cl_platform_id platform : allPlatforms()) {
         cl_uint devices = 0;
         CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &devices));
-        const auto find = [&](const char* name) { return clGetExtensionFunctionAddressForPlatform(platform, name); };
+        const auto find = [&](const char* name) {
+            return clGetExtensionFunctionAddressForPlatform(platform, name);
+        };
         show("absent", find("clMemFreeINTEL") == nullptr);
         show("stable", find("clTerminateContextKHR") == find("clTerminateContextKHR"));
         show("known", reinterpret_cast<cl_int (*)(cl_context)>(find("clTerminateContextKHR"))(nullptr));

@@ -57,7 +57,8 @@ struct Setting {
         program = make(clCreateProgramWithSource, context, 1, &source, nullptr);
         CHECK(clBuildProgram(program, 1, &device, "", nullptr, nullptr));
         std::array<int, 64> zeros{};
-        buffer = make(clCreateBuffer, context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros.data());
+        buffer = make(clCreateBuffer, context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros,
+                      zeros.data());
         add = kernel("add", 1);
     }
 
