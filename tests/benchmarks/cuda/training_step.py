@@ -1,0 +1,53 @@
+"""What recording costs a training step of a four-layer transformer.
+
+`training_step.py [STEPS]` prints the time of one step. With TORCH_PROFILE=1 the steps run under torch.profiler, which
+records CUDA activity only, and the number of kernels that it saw is printed too.
+"""
+
+import contextlib
+import os
+import sys
+import time
+
+import torch
+
+WARM_UP_STEPS = 10
+
+
+def train(model: torch.nn.Module, optimizer: torch.optim.Optimizer, batch: torch.Tensor, steps: int) -> None:
+    for _ in range(steps):
+        optimizer.zero_grad()
+        model(batch).square().mean().backward()
+        optimizer.step()
+    torch.cuda.synchronize()
+
+
+def count_kernels(profile: torch.profiler.profile) -> int:
+    work = (event.name for event in profile.events() if event.device_type == torch.autograd.DeviceType.CUDA)
+    return sum(not name.startswith(("Memcpy", "Memset")) for name in work)
+
+
+def main() -> None:
+    steps = int(sys.argv[1]) if len(sys.argv) > 1 else 100
+    torch.manual_seed(0)
+    layer = torch.nn.TransformerEncoderLayer(512, 8, 2048, batch_first=True)
+    model = torch.nn.TransformerEncoder(layer, 4).cuda()
+    optimizer = torch.optim.AdamW(model.parameters())
+    batch = torch.randn(16, 128, 512, device="cuda")
+    train(model, optimizer, batch, WARM_UP_STEPS)
+
+    profiler = torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA])
+    with profiler if os.environ.get("TORCH_PROFILE") else contextlib.nullcontext() as profile:
+        # With `lanescope record --paused`, these two calls leave just the timed steps in the capture.
+        torch.cuda.profiler.start()
+        start = time.perf_counter_ns()
+        train(model, optimizer, batch, steps)
+        took = time.perf_counter_ns() - start
+        torch.cuda.profiler.stop()
+    print(f"ns_per_op={took / steps:.0f}")
+    if profile is not None:
+        print(f"kernels={count_kernels(profile)}")
+
+
+if __name__ == "__main__":
+    main()
