@@ -15,6 +15,7 @@ struct Kernel : guest::Cached {
     };
 
     std::uint32_t id = 0;
+    bool matchesDumpPattern = false;
     /// Whether `slots` lists its parameters.
     bool hasLayout = false;
     std::vector<Slot> slots;

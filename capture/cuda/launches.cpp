@@ -8,6 +8,7 @@
 #include "capture/cuda/streams.h"
 #include "capture/cuda/tickets.h"
 #include "capture/guest/backtrace.h"
+#include "capture/guest/dump.h"
 #include "capture/spool/guest.h"
 
 namespace lanescope::cuda {
@@ -48,7 +49,7 @@ bool gatherArguments(const Kernel& kernel, const LaunchRequest& request, std::by
     return true;
 }
 
-void launch(const DriverCall& call, CUstream handle, const LaunchRequest& request) {
+void launch(const DriverCall& call, CUstream handle, const LaunchRequest& request, bool alone = true) {
     beginWork(call);
     const std::uint32_t stream = streamForWork(call, handle);
     const Kernel* kernel = stream != 0 ? kernelFor(call, request.function) : nullptr;
@@ -63,8 +64,9 @@ void launch(const DriverCall& call, CUstream handle, const LaunchRequest& reques
     // The chunk may be handed over as soon as the dump stores something.
     const Bytes kept = recorded.holdsGate() ? Bytes(arguments.begin(), arguments.end()) : Bytes();
     spool::commit(record.kType, spool::now(), size);
-    if (recorded.holdsGate())
-        data::dumpBefore(recorded, kernel->id, request.function, call.stream(handle), kept);
+    if (!kernel->matchesDumpPattern || !guest::isChosenForDump(recorded)) return;
+    if (!alone) return guest::skipDump("it is one of several that start together");
+    data::dumpBefore(recorded, kernel->id, request.function, call.stream(handle), kept);
 }
 
 void finishLaunch(const DriverCall& call) {
@@ -79,15 +81,15 @@ void launchPlain(const DriverCall& call) {
 }
 
 template <class Arguments>
-void launchCooperatively(const DriverCall& call, CUfunction function, const Arguments& it) {
+LaunchRequest cooperativeRequest(CUfunction function, const Arguments& it) {
     LaunchRequest request = LaunchRequest::of(function, it, it.kernelParams, nullptr);
     request.cooperative = true;
-    launch(call, it.hStream, request);
+    return request;
 }
 
 void launchCooperative(const DriverCall& call) {
     const auto& it = call.arguments<cuLaunchCooperativeKernel_params>();
-    launchCooperatively(call, it.f, it);
+    launch(call, it.hStream, cooperativeRequest(it.f, it));
 }
 
 void launchOnSeveralDevices(const DriverCall& call) {
@@ -95,7 +97,7 @@ void launchOnSeveralDevices(const DriverCall& call) {
     const auto& it = call.arguments<cuLaunchCooperativeKernelMultiDevice_params>();
     if (!it.launchParamsList || it.numDevices > kMaxDevices) return;
     for (const CUDA_LAUNCH_PARAMS& part : std::span(it.launchParamsList, it.numDevices))
-        launchCooperatively(call, part.function, part);
+        launch(call, part.hStream, cooperativeRequest(part.function, part), it.numDevices == 1);
 }
 
 void launchConfigured(const DriverCall& call) {

@@ -36,7 +36,8 @@ Step findInCupti(const char* name) {
 /// What `caller` would have reached without us. Its library may have a CUPTI of its own linked in.
 Step findFor(const void* caller, const char* name, Step wrapper) {
     Dl_info place{};
-    void* library = ::dladdr(caller, &place) != 0 ? ::dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+    void* library =
+        ::dladdr(caller, &place) != 0 ? ::dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
     const auto step = reinterpret_cast<Step>(library ? guest::systemDlsym()(library, name) : nullptr);
     if (library) ::dlclose(library);
     return step && step != wrapper ? step : findInCupti(name);
@@ -47,7 +48,7 @@ Step findFor(const void* caller, const char* name, Step wrapper) {
 #define LANESCOPE_WRAPPER(name)                                                                \
     extern "C" [[gnu::visibility("default")]] int name(void* first, void* second, void* third, \
                                                        void* fourth) {                         \
-        const Step step = findFor(__builtin_return_address(0), #name, name);                                                  \
+        const Step step = findFor(__builtin_return_address(0), #name, name);                   \
         if (!step) return kNotInitialized;                                                     \
         guest::carefully(yieldCupti);                                                          \
         return step(first, second, third, fourth);                                             \
