@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "core/arguments/layout.h"
+#include "core/arguments/cuda_layout.h"
 #include "core/arguments/opencl_layout.h"
 #include "core/arguments/opencl_objects.h"
 #include "core/arguments/value_decoder.h"
@@ -16,6 +17,7 @@
 #include "core/codeobject/unpack.h"
 #include "core/debuginfo/debug_info.h"
 #include "core/debuginfo/mangled_types.h"
+#include "core/debuginfo/names.h"
 #include "core/trace/trace.h"
 
 namespace lanescope {
@@ -104,13 +106,11 @@ LaunchArguments decodeLaunch(const KernelLayout& layout, const Launch& launch) {
 class ArgumentReader::Cache {
 public:
     KernelLayout layoutOf(const Trace& trace, const Kernel& kernel) {
-        if (kernel.api == Api::OpenCl) {
-            const std::scoped_lock lock(m_mutex);
-            return m_openCl.layoutOf(trace, kernel);
-        }
+        const std::scoped_lock lock(m_mutex);
+        if (kernel.api == Api::OpenCl) return m_openCl.layoutOf(trace, kernel);
+        if (kernel.api == Api::Cuda) return m_cuda.layoutOf(trace, kernel);
         const CodeObject* codeObject = trace.codeObject(kernel.codeObject);
         if (codeObject == nullptr) throw Error("The capture does not hold this kernel's code object.");
-        const std::scoped_lock lock(m_mutex);
         const auto known = std::ranges::find(m_recent, codeObject->image, &ParsedCode::blob);
         if (known != m_recent.end()) {
             m_recent.splice(m_recent.begin(), m_recent, known);
@@ -127,6 +127,7 @@ private:
     std::mutex m_mutex;
     std::list<ParsedCode> m_recent;
     OpenClLayouts m_openCl;
+    CudaLayouts m_cuda;
 };
 
 ArgumentReader::ArgumentReader(const Trace& trace) : m_trace(trace), m_cache(std::make_unique<Cache>()) {}
@@ -164,7 +165,7 @@ std::string_view toText(ArgumentValue::Role role) {
 std::string describeAllocation(const Allocation& allocation) {
     // The compiler's name for a variable of the device libraries.
     if (allocation.name.starts_with("__unnamed_")) return "a variable of HIP's own";
-    if (!allocation.name.empty()) return fmt::format("global '{}'", allocation.name);
+    if (!allocation.name.empty()) return fmt::format("global '{}'", demangle(allocation.name));
     if (allocation.kind == MemoryKind::Global) return "the device globals";
     std::string text = "allocation";
     if (isNamedByHandle(allocation.kind)) {
