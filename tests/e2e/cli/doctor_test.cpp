@@ -45,6 +45,17 @@ TEST(Doctor, NamesWhatANewerRuntimeAddsAndWhatDoesNotWork) {
     EXPECT_EQ(resultOf(report, "Emulation"), "broken");
 }
 
+TEST(Doctor, RecordsOpenClOrSaysHowToGetIt) {
+    const ProcessResult found = runLanescope({"doctor", "--json"});
+    EXPECT_EQ(resultOf(json::parse(found.out), "OpenCL"), "ok") << found;
+    EXPECT_THAT(found.out, testing::HasSubstr("recorded through the loader's layer interface"));
+    const ScratchFolder noDrivers;
+    const ProcessResult none =
+        runLanescope({"doctor", "--json"}, {.environment = {"OCL_ICD_VENDORS=" + noDrivers.path().string()}});
+    EXPECT_EQ(resultOf(json::parse(none.out), "OpenCL"), "absent") << none;
+    EXPECT_EQ(none.status, 0);
+}
+
 TEST(Doctor, RefusesAFileThatIsNoRuntime) {
     EXPECT_TRUE(
         failsWith(runLanescope({"doctor", "--runtime", sourcePath("CMakeLists.txt")}), 2, "libamdhip64"));

@@ -136,6 +136,37 @@ TEST_F(Launching, TheUsersOwnPreloadIsKept) {
     EXPECT_THAT(result.out, testing::EndsWith("/libhsa-runtime64.so.1:libm.so.6\n"));
 }
 
+TEST_F(Launching, TheUsersOwnLayersComeFirst) {
+    const ProcessResult result =
+        run({"record", "--", "printenv", "OPENCL_LAYERS"}, {.environment = {"OPENCL_LAYERS=mine.so"}});
+    EXPECT_THAT(result.out, testing::MatchesRegex("mine.so:/.*/liblanescope-recorder.so\n"));
+}
+
+TEST_F(Launching, RefusesTimesAndChoicesThatMakeNoSense) {
+    for (const char* time : {"soon", "-1", "5 s", "1e99", "nan", "3days"})
+        EXPECT_TRUE(failsWith(run({"record", std::string("--delay=") + time, "--", "true"}), 125,
+                              "not a time for --delay"));
+    EXPECT_TRUE(failsWith(run({"record", "--duration", "0ms", "--", "true"}), 125, "would record nothing"));
+    EXPECT_TRUE(
+        failsWith(run({"record", "--paused", "--delay", "1", "--", "true"}), 125, "give one of them"));
+    EXPECT_TRUE(failsWith(run({"record", "--range", "", "--", "true"}), 125, "--range"));
+    EXPECT_TRUE(failsWith(run({"record", "--env", "A=1", "--", "true"}), 125, "sets none"));
+    EXPECT_TRUE(fs::is_empty(m_folder.path()));
+}
+
+TEST_F(Launching, OnlyARunningRecordingCanBeSwitched) {
+    const ProcessResult live =
+        run({"record", "--paused", "--", "sh", "-c",
+             R"(for a in status start status; do "$0" recording $a capture.lsc.partial; done
+                                       cp capture.lsc.partial copy.partial; "$0" recording stop copy)",
+             buildPath("bin/lanescope")});
+    EXPECT_EQ(live.out, "off\non\n") << live;
+    EXPECT_EQ(live.status, 2) << "A copy of the file does not lead to the recording.";
+    EXPECT_TRUE(failsWith(run({"recording", "stop", "capture.lsc"}), 2, "Nothing is being recorded"));
+    EXPECT_TRUE(failsWith(run({"recording", "stop", "copy"}), 2, "has ended"));
+    EXPECT_TRUE(failsWith(run({"recording", "rewind", "copy"}), 2, "start, stop or status"));
+}
+
 TEST_F(Launching, AnInstallationWorksFromAPathWithSpaces) {
     const fs::path prefix = m_folder / "my tools: gpu";
     fs::create_directories(prefix / "bin");
