@@ -40,6 +40,10 @@ void collectBeforeCallback(cl_event event, Route route) {
     collectAfterEvent(event);
 }
 
+void Finish::before(Call&) const {
+    if (Queue* known = knownQueue(queue)) known->running.collectIfMany();
+}
+
 void Finish::after(Call&) const {
     if (Queue* known = knownQueue(queue)) collectAfterWait(*known);
 }

@@ -17,6 +17,8 @@ void collectBeforeCallback(cl_event event, Route route);
 struct Finish {
     cl_command_queue queue;
 
+    /// What has finished by now is collected while the device does the rest.
+    void before(Call& call) const;
     void after(Call& call) const;
 };
 

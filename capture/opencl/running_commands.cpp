@@ -93,6 +93,13 @@ void RunningCommands::add(const Command& command) {
     }
 }
 
+void RunningCommands::collectIfMany() {
+    std::unique_lock lock(m_newMutex);
+    const bool many = m_new.size() >= kBatchSize;
+    lock.unlock();
+    if (many) collect(Effort::IfFree);
+}
+
 std::unique_lock<std::timed_mutex> RunningCommands::lockForCollecting(Effort effort) {
     if (thread.collecting) return {};
     std::unique_lock lock(m_collectingMutex, std::try_to_lock);

@@ -47,6 +47,7 @@ public:
     void add(const Command& command);
     /// Stores the times of the finished commands, and releases their events.
     void collect(Effort effort);
+    void collectIfMany();
     /// Asks for the event's reference count, and leaves out ours.
     cl_int countReferences(cl_event event, size_t room, void* value, size_t* size);
 
