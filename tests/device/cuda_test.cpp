@@ -27,6 +27,15 @@ void CudaTest::SetUp() {
     if (!cudaEnvironment()) GTEST_SKIP() << "This test needs an NVIDIA GPU and its driver.";
 }
 
+void CudaTest::TearDown() {
+    if (!HasFailure() || !std::filesystem::exists(m_scratch / "out.lsc")) return;
+    std::string name = testing::UnitTest::GetInstance()->current_test_info()->name();
+    std::ranges::replace(name, '/', '-');
+    const std::filesystem::path kept = std::filesystem::temp_directory_path() / (name + ".lsc");
+    std::filesystem::copy_file(m_scratch / "out.lsc", kept, std::filesystem::copy_options::overwrite_existing);
+    ADD_FAILURE() << "The capture is kept as " << kept;
+}
+
 Recording CudaTest::record(const Strings& command, const Setting& setting) const {
     const std::filesystem::path output = m_scratch / "out.lsc";
     Strings arguments{"record", "-o", output};

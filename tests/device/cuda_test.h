@@ -20,6 +20,8 @@ struct Setting {
 class CudaTest : public testing::Test {
 protected:
     void SetUp() override;
+    /// Keeps the capture of a test that failed, since its machine may be far from a debugger.
+    void TearDown() override;
 
     /// Throws unless the command ends with the status that is expected.
     Recording record(const Strings& command, const Setting& setting = {}) const;
