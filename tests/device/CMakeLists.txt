@@ -26,11 +26,14 @@ set(objects "${CMAKE_CURRENT_BINARY_DIR}")
 compile_cuda("${objects}/runtime.o" runtime.cu -c -g)
 compile_cuda("${objects}/kernels.o" kernels.cu -c)
 compile_cuda("${objects}/kernels_debug.o" kernels.cu -c -G)
+compile_cuda("${objects}/managed.o" managed.cu -c -G --extended-lambda)
 # The stand-in driver cannot decompress.
 compile_cuda("${programs}/cuda_driver.fatbin" kernels.cu -fatbin -G -no-compress)
 
 add_executable(cuda_runtime "${objects}/runtime.o" "${objects}/kernels.o")
 target_link_libraries(cuda_runtime PRIVATE "${LANESCOPE_CUDART_STATIC}" Threads::Threads ${CMAKE_DL_LIBS})
+add_executable(cuda_managed "${objects}/managed.o")
+target_link_libraries(cuda_managed PRIVATE "${LANESCOPE_CUDART}" Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(cuda_runtime_debug "${objects}/runtime.o" "${objects}/kernels_debug.o")
 target_link_libraries(cuda_runtime_debug PRIVATE "${LANESCOPE_CUDART}" Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(cuda_runtime_debug cuda_runtime)
@@ -38,7 +41,7 @@ add_executable(cuda_driver programs/driver.cpp "${programs}/cuda_driver.fatbin")
 target_include_directories(cuda_driver PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(cuda_driver PRIVATE -g -O0)
 target_link_libraries(cuda_driver PRIVATE lanescope_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(cuda_runtime cuda_runtime_debug cuda_driver PROPERTIES LINKER_LANGUAGE CXX
+set_target_properties(cuda_managed cuda_runtime cuda_runtime_debug cuda_driver PROPERTIES LINKER_LANGUAGE CXX
                       RUNTIME_OUTPUT_DIRECTORY "${programs}")
 configure_file(programs/training_step.py "${programs}" COPYONLY)
 
@@ -47,4 +50,4 @@ target_compile_options(cuda_driver_tests PRIVATE -O0)
 target_link_libraries(cuda_driver_tests PUBLIC lanescope_test_recording GTest::gmock)
 
 lanescope_test(device OWN_MAIN SOURCES main.cpp runtime_test.cpp LIBRARIES cuda_driver_tests
-               DEPENDS lanescope lanescope_recorder cuda_driver cuda_runtime cuda_runtime_debug)
+               DEPENDS lanescope lanescope_recorder cuda_driver cuda_managed cuda_runtime cuda_runtime_debug)

@@ -32,7 +32,8 @@ void CudaTest::TearDown() {
     std::string name = testing::UnitTest::GetInstance()->current_test_info()->name();
     std::ranges::replace(name, '/', '-');
     const std::filesystem::path kept = std::filesystem::temp_directory_path() / (name + ".lsc");
-    std::filesystem::copy_file(m_scratch / "out.lsc", kept, std::filesystem::copy_options::overwrite_existing);
+    std::filesystem::copy_file(m_scratch / "out.lsc", kept,
+                               std::filesystem::copy_options::overwrite_existing);
     ADD_FAILURE() << "The capture is kept as " << kept;
 }
 

@@ -156,6 +156,13 @@ TEST_F(Runtime, DumpsThroughAStructOfUnknownLayout) {
     EXPECT_NE(trace.kernel(trace.launch(0).kernel).codeObject, CodeObjectId::None);
 }
 
+TEST_F(Runtime, FollowsManagedVariablesAndLambdas) {
+    const Recording recording = record({program("cuda_managed")}, {{"--dump"}});
+    EXPECT_THAT(recording.arguments(0),
+                ElementsAre(EndsWith(" body={target=global 'counts::table'+4, step=5}")));
+    EXPECT_THAT(dumpOf(recording, 0), UnorderedElementsAre("_ZN6counts5tableE: 1 2 > 1 7", "calls: 10 > 11"));
+}
+
 TEST_F(Runtime, DumpsNothingWhileAnyThreadCaptures) {
     const Recording recording = recordAndCompare(scenario("capture-elsewhere"), {{"--dump"}});
     ASSERT_THAT(argumentOfEach(recording, 1), ElementsAre("1", "10", "100"));

@@ -14,8 +14,9 @@
 namespace lanescope::cuda::data {
 
 bool wantsDriverCall(CUpti_CallbackId function);
-/// At an entry this comes before the call's work is stored, and at an exit after.
 void onDriverCall(CUpti_CallbackId function, const CUpti_CallbackData& call);
+/// Once the exit of an outermost call that submits work is stored.
+void afterWork();
 
 bool wantsResource(CUpti_CallbackId event);
 void onResource(CUpti_CallbackId event, const CUpti_ResourceData& resource);

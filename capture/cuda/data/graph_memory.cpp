@@ -3,7 +3,9 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <utility>
 
+#include "capture/cuda/data/data.h"
 #include "capture/cuda/driver.h"
 #include "capture/guest/memory_map.h"
 #include "capture/guest/process.h"
@@ -25,6 +27,8 @@ struct Registry {
 };
 
 constinit std::atomic<bool> hasMemoryNodes = false;
+/// By the call that this thread is in.
+constinit thread_local CUgraphExec launched = nullptr;
 
 void findMemoryNodes(CUgraph graph, MemoryNodes& found) {
     std::size_t count = 0;
@@ -80,26 +84,20 @@ void destroy(Callback call) {
     guest::immortal<Registry>().graphs.erase(parametersOf<cuGraphExecDestroy_params>(call).hGraphExec);
 }
 
-std::shared_ptr<const MemoryNodes> launchedNodes(Callback call) {
-    if (!hasMemoryNodes) return nullptr;
+std::shared_ptr<const MemoryNodes> nodesOf(CUgraphExec executable) {
     const std::lock_guard lock(guest::registryMutex());
     const auto& graphs = guest::immortal<Registry>().graphs;
-    const auto found = graphs.find(parametersOf<cuGraphLaunch_params>(call).hGraph);
+    const auto found = graphs.find(executable);
     return found == graphs.end() ? nullptr : found->second;
 }
 
-void beforeLaunch(Callback call) {
-    const auto nodes = launchedNodes(call);
+void launch(Callback call) {
+    if (!hasMemoryNodes) return;
+    launched = parametersOf<cuGraphLaunch_params>(call).hGraph;
+    const auto nodes = nodesOf(launched);
     if (!nodes) return;
     for (const spool::AllocationRecord& allocation : nodes->allocated)
         guest::addAllocation(Api::Cuda, allocation);
-}
-
-void afterLaunch(Callback call) {
-    const auto nodes = launchedNodes(call);
-    if (!nodes) return;
-    for (const CUdeviceptr address : nodes->freed)
-        guest::removeAllocations(Api::Cuda, address, 1, spool::now());
 }
 
 void addMemoryNode(Callback) {
@@ -125,14 +123,22 @@ constexpr Watch kWatches[] = {
     {CUPTI_DRIVER_TRACE_CBID_cuGraphExecUpdate, update},
     {CUPTI_DRIVER_TRACE_CBID_cuGraphExecUpdate_v2, update},
     {CUPTI_DRIVER_TRACE_CBID_cuGraphExecDestroy, nullptr, destroy},
-    {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, afterLaunch, beforeLaunch},
-    {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz, afterLaunch, beforeLaunch},
+    {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, launch},
+    {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz, launch},
 };
 
 }  // namespace
 
 Watches graphMemoryWatches() {
     return kWatches;
+}
+
+void afterWork() {
+    if (!hasMemoryNodes.load(std::memory_order_relaxed) || !launched) return;
+    const auto nodes = nodesOf(std::exchange(launched, nullptr));
+    if (!nodes) return;
+    for (const CUdeviceptr address : nodes->freed)
+        guest::removeAllocations(Api::Cuda, address, 1, spool::now());
 }
 
 void noteMemoryNode() {

@@ -14,6 +14,10 @@ __global__ void kinds(char letter, bool flag, short small, unsigned long long bi
     *shape.data = letter + flag + small + (big >> 62) + real + point.z + shape.scale[1] + !nothing;
 }
 
+__global__ void gridConstant(int before, const __grid_constant__ Views views, int after) {
+    *views.output = before + views.count + after;
+}
+
 __global__ void addOne(int* total, int step) {
     *total += step;
 }

@@ -36,6 +36,7 @@ struct Shape : Base {
 __global__ void saxpy(int n, float a, const float* x, float* y);
 __global__ void kinds(char letter, bool flag, short small, unsigned long long big, double real, float3 point,
                       Shape shape, const void* nothing);
+__global__ void gridConstant(int before, const __grid_constant__ Views views, int after);
 __global__ void addOne(int* total, int step);
 __global__ void addTwice(int* total, int step);
 __global__ void addThrice(int* total, int step);

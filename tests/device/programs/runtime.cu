@@ -75,6 +75,8 @@ void arguments() {
     REQUIRE(fetch(data + 4) == 72.75F);
     store<<<1, 1>>>(addressOfRuns(), 9);
     REQUIRE(fetch(addressOfRuns()) == 9);
+    gridConstant<<<1, 1>>>(1, {2, nullptr, addressOfRuns()}, 3);
+    REQUIRE(fetch(addressOfRuns()) == 6);
 }
 
 void otherLaunches() {
