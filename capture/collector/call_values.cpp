@@ -15,66 +15,68 @@ T load(ByteView bytes) {
 }
 
 template <class Signed>
-Value integerAt(ByteView bytes, ValueKind kind) {
+std::uint64_t integerAt(ByteView bytes, ValueKind kind) {
     const auto value = load<Signed>(bytes);
     const bool isSigned = kind == ValueKind::Signed || kind == ValueKind::Enum;
-    return Value::number(isSigned ? static_cast<std::uint64_t>(std::int64_t{value})
-                                  : static_cast<std::make_unsigned_t<Signed>>(value));
+    return isSigned ? static_cast<std::uint64_t>(std::int64_t{value})
+                    : static_cast<std::make_unsigned_t<Signed>>(value);
 }
 
-bool isNumber(ValueKind kind) {
-    return kind < ValueKind::Text || kind == ValueKind::Timestamp;
-}
-
-Value valueOf(ByteView bytes, ValueKind kind) {
-    if (!isNumber(kind)) return Value::data(bytes);
-    switch (bytes.size()) {
-    case 1: return integerAt<std::int8_t>(bytes, kind);
-    case 2: return integerAt<std::int16_t>(bytes, kind);
-    case 4:
-        return kind == ValueKind::Real ? Value::real(load<float>(bytes))
-                                       : integerAt<std::int32_t>(bytes, kind);
-    case 8: return integerAt<std::int64_t>(bytes, kind);
-    default: return Value::data(bytes);
+/// It is filled in place: copying a value right after its fields were stored stalls the processor.
+inline void readValue(ByteView bytes, ValueKind kind, Value& value) {
+    const bool isNumber = kind < ValueKind::Text || kind == ValueKind::Timestamp;
+    value.form = Value::Form::Number;
+    if (isNumber && bytes.size() == 8) {
+        value.bits = load<std::uint64_t>(bytes);
+    } else if (isNumber && bytes.size() == 4) {
+        value.bits = kind == ValueKind::Real ? Value::real(load<float>(bytes)).bits
+                                             : integerAt<std::int32_t>(bytes, kind);
+    } else if (isNumber && bytes.size() == 2) {
+        value.bits = integerAt<std::int16_t>(bytes, kind);
+    } else if (isNumber && bytes.size() == 1) {
+        value.bits = integerAt<std::int8_t>(bytes, kind);
+    } else {
+        value.form = Value::Form::Data;
+        value.bytes = bytes;
     }
-}
-
-Value valueAt(ByteView bytes, std::size_t offset, const spool::ValueLayout& layout) {
-    if (offset + layout.size > bytes.size()) return {};
-    return valueOf(bytes.subspan(offset, layout.size), layout.kind);
 }
 
 void skip(ByteView& bytes, std::size_t size) {
     bytes = bytes.subspan(std::min(size, bytes.size()));
 }
 
-Value takeText(ByteView& texts, ValueKind kind) {
-    std::uint64_t length = 0;
-    if (!spool::decode(texts, length) || length > texts.size()) return {};
-    const Value text = valueOf(texts.first(length), kind);
-    skip(texts, spool::padded(length));
-    return text;
-}
-
 }  // namespace
 
-void readValues(const std::vector<spool::ValueLayout>& layouts, CallBytes call, std::vector<Value>& values) {
+void readValues(const std::vector<spool::ValueLayout>& layouts, const CallBytes& call,
+                std::vector<Value>& values) {
     ByteView texts = call.entry;
     skip(texts, call.argumentBytes);
-    values.clear();
-    for (const spool::ValueLayout& layout : layouts) {
-        Value& value = values.emplace_back();
-        switch (layout.place) {
-        case spool::ValueLayout::Place::Arguments: value = valueAt(call.entry, layout.offset, layout); break;
-        case spool::ValueLayout::Place::Text: value = takeText(texts, layout.kind); break;
-        case spool::ValueLayout::Place::OutValues:
-            if ((call.presentOutValues & 1) != 0) {
-                value = valueAt(call.exit, 0, layout);
-                skip(call.exit, spool::padded(layout.size));
+    ByteView outValues = call.exit;
+    unsigned present = call.presentOutValues;
+    values.resize(layouts.size());
+    auto value = values.begin();
+    for (const auto [place, kind, offset, size] : layouts) {
+        value->form = Value::Form::Absent;
+        switch (place) {
+        case spool::ValueLayout::Place::Arguments:
+            if (std::size_t{offset} + size <= call.entry.size())
+                readValue(call.entry.subspan(offset, size), kind, *value);
+            break;
+        case spool::ValueLayout::Place::Text:
+            if (std::uint64_t length = 0; spool::decode(texts, length) && length <= texts.size()) {
+                readValue(texts.first(length), kind, *value);
+                skip(texts, spool::padded(length));
             }
-            call.presentOutValues >>= 1;
+            break;
+        case spool::ValueLayout::Place::OutValues:
+            if ((present & 1) != 0) {
+                if (size <= outValues.size()) readValue(outValues.first(size), kind, *value);
+                skip(outValues, spool::padded(size));
+            }
+            present >>= 1;
             break;
         }
+        ++value;
     }
 }
 

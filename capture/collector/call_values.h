@@ -18,6 +18,7 @@ struct CallBytes {
 };
 
 /// Replaces `values` with one for each layout. They borrow from `call`. One that lies outside it is absent.
-void readValues(const std::vector<spool::ValueLayout>& layouts, CallBytes call, std::vector<Value>& values);
+void readValues(const std::vector<spool::ValueLayout>& layouts, const CallBytes& call,
+                std::vector<Value>& values);
 
 }  // namespace lanescope::collector

@@ -90,7 +90,7 @@ void Calls::storeCall(const OpenCall& call, KnownFunction& function, const Outco
 }
 
 void Calls::forgetIdleThreads() {
-    std::erase_if(m_threads, [](const auto& entry) { return entry.second.depth == 0; });
+    m_threads.eraseIf([](const Thread& thread) { return thread.depth == 0; });
 }
 
 void Calls::finish(Time end) {
@@ -123,7 +123,7 @@ bool Calls::addLaunch(OpenCall& call, const LaunchRecord& launch, ByteView rest)
     if (!isWhole(launch, rest)) return false;
     const KnownKernel& kernel = m_in.definitions.kernel(launch.kernel);
     AnnouncedKernel announced{{launch.node, kernel.name}, kernel.nameHash};
-    if (const auto stream = m_in.tracks.stream(launch.stream)) announced.stream = stream->track;
+    if (const KnownStream* stream = m_in.tracks.stream(launch.stream)) announced.stream = stream->track;
     m_in.work.addKernel(call.origin, announced, kernel.api);
     call.launches.push_back({launch, static_cast<std::uint32_t>(rest.size())});
     call.launchBytes.insert(call.launchBytes.end(), rest.begin(), rest.end());
@@ -140,7 +140,7 @@ void Calls::storeLaunches(const OpenCall& call) {
         const KnownKernel& kernel = m_in.definitions.kernel(record.kernel);
         const ByteView arguments = readGeometry(record, bytes.first(size), launch);
         bytes = bytes.subspan(size);
-        const auto stream = m_in.tracks.stream(record.stream);
+        const KnownStream* stream = m_in.tracks.stream(record.stream);
         launch.kernel = kernel.id;
         launch.stream = stream ? stream->track : m_in.tracks.process();
         launch.stack = m_in.definitions.stack(record.stack);
@@ -187,7 +187,7 @@ bool Calls::addTransfer(OpenCall& call, const TransferRecord& transfer, ByteView
     if (!name.empty() || transfer.kind == EventKind::Command) announced.name = commandName(call, name);
     if (transfer.direction == CopyDirection::Unknown)
         announced.direction = m_in.allocations.directionOf(transfer.destination, transfer.source);
-    const auto stream = m_in.tracks.stream(transfer.stream);
+    const KnownStream* stream = m_in.tracks.stream(transfer.stream);
     if (stream) announced.stream = stream->track;
     m_in.work.addTransfer(call.origin, announced, stream ? std::optional(stream->api) : std::nullopt);
     return true;
@@ -201,7 +201,7 @@ bool Calls::take(const GraphLaunchRecord& launch, ByteView rest, const Record& r
         whole.kind = EventKind::Command;
         whole.name = commandName(call, rest);
     }
-    const auto stream = m_in.tracks.stream(launch.stream);
+    const KnownStream* stream = m_in.tracks.stream(launch.stream);
     if (stream) whole.stream = stream->track;
     m_in.work.addGraph(call.origin, whole, stream ? std::optional(stream->api) : std::nullopt);
     for (const GraphNode& node : m_in.graphs.nodesOf(launch.graph)) {

@@ -2,7 +2,7 @@
 
 // Follows each thread of one process through its calls, and stores them with the launches that they made.
 
-#include <unordered_map>
+#include <map>
 
 #include "capture/collector/device_work.h"
 #include "capture/collector/graphs.h"
@@ -99,7 +99,7 @@ private:
 
     Context m_in;
     /// By lane.
-    std::unordered_map<std::uint64_t, Thread> m_threads;
+    CachedMap<Thread> m_threads;
     // Kept only for their memory.
     std::vector<Value> m_values;
     Launch m_launch;

@@ -56,11 +56,6 @@ bool Definitions::take(const FunctionRecord& record) {
     return true;
 }
 
-KnownFunction* Definitions::function(std::uint32_t id) {
-    const auto known = m_functions.find(id);
-    return known != m_functions.end() ? &known->second : nullptr;
-}
-
 void Definitions::countCalls(KnownFunction& function, std::uint64_t count) {
     Counts& counts = m_sink->counts;
     if (!function.implicit) counts.deliberateCalls += count;
@@ -134,12 +129,9 @@ bool Definitions::take(const KernelRecord& record) {
 }
 
 const KnownKernel& Definitions::kernel(std::uint32_t id) {
-    const auto [entry, isNew] = m_kernels.try_emplace(id);
-    if (isNew) {
-        const std::string name = "unknown kernel";
-        entry->second = {m_sink->builder.addKernel({name, name}), m_sink->builder.intern(name)};
-    }
-    return entry->second;
+    if (const KnownKernel* known = m_kernels.find(id)) return *known;
+    const std::string name = "unknown kernel";
+    return m_kernels[id] = {m_sink->builder.addKernel({name, name}), m_sink->builder.intern(name)};
 }
 
 bool Definitions::take(const ProgramRecord& record) {

@@ -48,7 +48,7 @@ public:
         : m_sink(&sink), m_blobs(&blobs), m_tracks(&tracks) {}
 
     /// Null for one that was never defined.
-    KnownFunction* function(std::uint32_t id);
+    KnownFunction* function(std::uint32_t id) { return m_functions.find(id); }
     /// A placeholder for one that was never defined.
     const KnownKernel& kernel(std::uint32_t id);
     StackId stack(std::uint32_t id) const;
@@ -78,8 +78,8 @@ private:
     BlobImporter* m_blobs;
     const Tracks* m_tracks;
     std::map<std::uint32_t, EnumId> m_enumerations;
-    std::unordered_map<std::uint32_t, KnownFunction> m_functions;
-    std::unordered_map<std::uint32_t, KnownKernel> m_kernels;
+    CachedMap<KnownFunction> m_functions;
+    CachedMap<KnownKernel> m_kernels;
     std::map<std::uint32_t, ProgramId> m_programs;
     /// Their paths.
     std::map<std::uint32_t, std::string> m_modules;

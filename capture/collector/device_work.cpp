@@ -256,7 +256,7 @@ void DeviceWork::store(Event event, const WorkState& work, std::optional<TrackId
         event.flags |= EventFlags::Failed;
         values.nameResult(work.origin.results);
     }
-    if (const auto actual = m_tracks->stream(activity.stream)) stream = actual->track;
+    if (const KnownStream* actual = m_tracks->stream(activity.stream)) stream = actual->track;
     m_sink->addDeviceWork(stream ? *stream : m_tracks->unknownStream(), event, values);
 }
 

@@ -55,17 +55,18 @@ void Tracks::rename(Names& names, std::uint64_t key, const std::string& name) {
 }
 
 TrackId Tracks::thread(const ThreadIdentity& identity) {
-    const auto [entry, isNew] = m_threads.try_emplace(identity.lane);
-    Thread& known = entry->second;
-    if (isNew) {
-        known = {
-            addNamed(m_threadNames, identity.id, {TrackKind::Thread, m_process, identity.id, identity.name}),
-            identity.name};
-    } else if (known.systemName != identity.name) {
-        known.systemName = identity.name;
-        m_sink->changeTrack(known.track, [&](Track& track) { track.name = identity.name; });
+    Thread* known = m_threads.find(identity.lane);
+    if (!known) {
+        const TrackId track =
+            addNamed(m_threadNames, identity.id, {TrackKind::Thread, m_process, identity.id, identity.name});
+        m_threads[identity.lane] = {track, identity.name};
+        return track;
     }
-    return known.track;
+    if (known->systemName != identity.name) {
+        known->systemName = identity.name;
+        m_sink->changeTrack(known->track, [&](Track& track) { track.name = identity.name; });
+    }
+    return known->track;
 }
 
 TrackId Tracks::device(Api api, std::int32_t ordinal, const std::string& name) {
@@ -96,11 +97,6 @@ bool Tracks::take(const StreamRecord& record) {
     track.properties[property::kHandle] = fmt::format("{:#x}", record.handle);
     m_streams[record.id] = {addNamed(m_streamNames, record.handle, std::move(track)), record.api};
     return true;
-}
-
-std::optional<KnownStream> Tracks::stream(std::uint32_t id) const {
-    const auto known = id != 0 ? m_streams.find(id) : m_streams.end();
-    return known != m_streams.end() ? std::optional(known->second) : std::nullopt;
 }
 
 TrackId Tracks::unknownStream() {

@@ -4,8 +4,8 @@
 
 #include <map>
 #include <optional>
-#include <unordered_map>
 
+#include "capture/collector/cached_map.h"
 #include "capture/collector/sink.h"
 #include "capture/spool/reader.h"
 #include "capture/spool/records.h"
@@ -28,8 +28,8 @@ public:
 
     /// Adds it at its first use.
     TrackId thread(const spool::ThreadIdentity& identity);
-    /// Nothing for one that was never defined.
-    std::optional<KnownStream> stream(std::uint32_t id) const;
+    /// Null for one that was never defined.
+    const KnownStream* stream(std::uint32_t id) { return id != 0 ? m_streams.find(id) : nullptr; }
     /// The track of work whose stream nobody named.
     TrackId unknownStream();
 
@@ -70,10 +70,10 @@ private:
     TrackId m_process{};
     std::optional<TrackId> m_unknownStream;
     /// By lane.
-    std::unordered_map<std::uint64_t, Thread> m_threads;
+    CachedMap<Thread> m_threads;
     /// By API and ordinal.
     std::map<std::uint64_t, TrackId> m_devices;
-    std::unordered_map<std::uint32_t, KnownStream> m_streams;
+    CachedMap<KnownStream> m_streams;
     Names m_threadNames;
     Names m_streamNames;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <numeric>
+#include <utility>
 
 #include "core/lsc/wire.h"
 #include "core/trace/index.h"
@@ -28,28 +30,47 @@ enum EventField : std::uint32_t {
 
 enum ValueField : std::uint32_t { kValueCounts = 1, kForms, kNumbers, kSizes, kData };
 
-std::string encodeEventColumns(const std::vector<Event>& events) {
-    std::array<ColumnWriter, kEventFieldsEnd> columns;
-    std::uint64_t end = 0;
-    std::uint64_t correlation = 0;
-    for (const Event& event : events) {
-        columns[kGap].add(zigzag(event.start - end));
-        columns[kDuration].add(event.duration());
-        columns[kName].add(toNumber(event.name));
-        columns[kKind].add(toNumber(event.kind));
-        columns[kFlags].add(toNumber(event.flags));
-        columns[kCorrelation].add(zigzag(event.correlation - correlation));
-        columns[kPart].add(event.part);
-        columns[kSignature].add(toNumber(event.signature));
-        columns[kResult].add(zigzag(std::int64_t{event.result}));
-        columns[kBytes].add(event.bytes);
-        columns[kDirection].add(toNumber(event.direction));
-        end = event.end;
-        correlation = event.correlation;
-    }
+std::string encodeEventColumns(const Event* events, Batch::Selection chosen) {
     MessageWriter message;
-    message.number(kCount, events.size());
-    for (std::uint32_t tag = kGap; tag < kEventFieldsEnd; ++tag) message.data(tag, columns[tag].bytes());
+    message.number(kCount, chosen.size());
+    ColumnWriter column;
+    const auto addColumn = [&](EventField tag, auto numberOf) {
+        column.clear();
+        column.addMany(chosen.size(), [=](auto put) mutable {
+            for (const std::uint32_t index : chosen) put(numberOf(events[index]));
+        });
+        message.data(tag, column.bytes());
+    };
+    // Most blocks have none of these, and one pass tells.
+    Event any;
+    for (const std::uint32_t index : chosen) {
+        const Event& event = events[index];
+        any.flags |= event.flags;
+        any.correlation |= event.correlation;
+        any.part |= event.part;
+        any.result |= event.result;
+        any.bytes |= event.bytes;
+        any.direction = std::max(any.direction, event.direction);
+    }
+
+    addColumn(kGap, [end = std::uint64_t{0}](const Event& it) mutable {
+        return zigzag(it.start - std::exchange(end, it.end));
+    });
+    addColumn(kDuration, [](const Event& it) { return it.duration(); });
+    addColumn(kName, [](const Event& it) { return toNumber(it.name); });
+    addColumn(kKind, [](const Event& it) { return toNumber(it.kind); });
+    if (any.flags != EventFlags::None) addColumn(kFlags, [](const Event& it) { return toNumber(it.flags); });
+    if (any.correlation != 0) {
+        addColumn(kCorrelation, [last = std::uint64_t{0}](const Event& it) mutable {
+            return zigzag(it.correlation - std::exchange(last, it.correlation));
+        });
+    }
+    if (any.part != 0) addColumn(kPart, [](const Event& it) { return it.part; });
+    addColumn(kSignature, [](const Event& it) { return toNumber(it.signature); });
+    if (any.result != 0) addColumn(kResult, [](const Event& it) { return zigzag(std::int64_t{it.result}); });
+    if (any.bytes != 0) addColumn(kBytes, [](const Event& it) { return it.bytes; });
+    if (any.direction != CopyDirection::Unknown)
+        addColumn(kDirection, [](const Event& it) { return toNumber(it.direction); });
     return message.take();
 }
 
@@ -88,52 +109,82 @@ std::vector<Event> decodeEventColumns(std::string_view message) {
 /// The indices of the events, grouped by rising signature. Like values then lie together, and compress well.
 using Groups = std::map<SignatureId, std::vector<std::uint32_t>>;
 
-Groups groupBySignature(const std::vector<Event>& events) {
+Groups groupBySignature(const std::vector<Event>& events, Batch::Selection chosen) {
     Groups groups;
-    for (std::uint32_t i = 0; i < events.size(); ++i) groups[events[i].signature].push_back(i);
+    auto group = groups.end();
+    for (const std::uint32_t index : chosen) {
+        const SignatureId signature = events[index].signature;
+        if (group == groups.end() || group->first != signature) group = groups.try_emplace(signature).first;
+        group->second.push_back(index);
+    }
     return groups;
 }
 
-/// Visits the values in their stored order: by group, then by field, then by event. `visit` is given the
-/// event's index, the field, and a place for the column's previous number.
+/// Visits the values in their stored order, which is by group and then by field. `visit` is given the places
+/// in the batch of one field's values. `starts` has the place of each event's first value, and then their
+/// end.
 template <typename Visit>
-void forEachStoredValue(const Batch& batch, const Groups& groups, Visit visit) {
+void forEachField(const std::vector<std::uint32_t>& starts, const Groups& groups, Visit visit) {
+    std::vector<std::uint32_t> places;
+    std::vector<std::uint32_t> ends;
     for (const auto& [signature, members] : groups) {
-        std::size_t fields = 0;
-        for (const std::uint32_t index : members) fields = std::max(fields, batch.valueCount(index));
-        for (std::size_t field = 0; field < fields; ++field) {
-            std::uint64_t previous = 0;
-            for (const std::uint32_t index : members) {
-                if (field < batch.valueCount(index)) visit(index, field, previous);
+        places.resize(members.size());
+        ends.resize(members.size());
+        std::size_t count = 0;
+        for (const std::uint32_t index : members) {
+            places[count] = starts[index];
+            ends[count] = starts[index + 1];
+            count += places[count] < ends[count] ? 1 : 0;
+        }
+        while (count > 0) {
+            visit(std::span<const std::uint32_t>(places.data(), count));
+            // On to the next field, without the events that have none.
+            for (std::size_t i = 0, before = std::exchange(count, 0); i < before; ++i) {
+                const std::uint32_t place = places[i] + 1;
+                const std::uint32_t end = ends[i];
+                places[count] = place;
+                ends[count] = end;
+                count += place < end ? 1 : 0;
             }
         }
     }
 }
 
+std::vector<std::uint32_t> everyIndex(std::size_t count) {
+    std::vector<std::uint32_t> indices(count);
+    std::iota(indices.begin(), indices.end(), 0);
+    return indices;
+}
+
+bool isFull(std::size_t events, std::size_t values, std::size_t dataBytes) {
+    return events >= kMaxBlockEvents || values + kMaxEventValues > kMaxBlockValues || dataBytes >= kMiB;
+}
+
 }  // namespace
 
-void Batch::addValue(const Value& value) {
-    if (value.form != Value::Form::Data) {
-        m_values.push_back({value.bits, 0, value.form});
-        return;
-    }
-    m_values.push_back({m_data.size(), static_cast<std::uint32_t>(value.bytes.size()), value.form});
-    m_data.append(asText(value.bytes));
+inline void Batch::addValue(const Value& value, std::size_t& room) {
+    Cell& cell = m_values.emplace_back();
+    cell.form = value.form;
+    cell.bits = value.bits;
+    if (value.form != Value::Form::Data) return;
+    const std::size_t size = std::min(value.bytes.size(), room);
+    room -= size;
+    cell.bits = m_data.size();
+    cell.size = static_cast<std::uint32_t>(size);
+    m_data.append(asText(value.bytes.first(size)));
 }
 
 void Batch::add(const Event& event, std::span<const Value> values) {
     std::size_t room = kMaxRecordBytes;
-    for (Value value : values.first(std::min(values.size(), kMaxEventValues))) {
-        value.bytes = value.bytes.first(std::min(value.bytes.size(), room));
-        room -= value.bytes.size();
-        addValue(value);
-    }
+    for (const Value& value : values.first(std::min(values.size(), kMaxEventValues))) addValue(value, room);
     m_events.push_back(event);
     m_valueStarts.push_back(static_cast<std::uint32_t>(m_values.size()));
 }
 
 void Batch::addFrom(const Batch& other, std::size_t index) {
-    for (std::size_t field = 0; field < other.valueCount(index); ++field) addValue(other.value(index, field));
+    std::size_t room = SIZE_MAX;
+    for (std::size_t field = 0; field < other.valueCount(index); ++field)
+        addValue(other.value(index, field), room);
     m_events.push_back(other.m_events[index]);
     m_valueStarts.push_back(static_cast<std::uint32_t>(m_values.size()));
 }
@@ -152,33 +203,62 @@ Value Batch::value(std::size_t index, std::size_t field) const {
     return {cell.form, cell.bits, {}};
 }
 
-std::size_t Batch::memory() const {
-    return m_events.size() * (sizeof(Event) + sizeof(std::uint32_t)) + m_values.size() * sizeof(Cell) +
-           m_data.size();
-}
-
 bool Batch::fillsBlock() const {
-    return m_events.size() >= kMaxBlockEvents || m_values.size() + kMaxEventValues > kMaxBlockValues ||
-           m_data.size() >= kMiB;
+    return isFull(m_events.size(), m_values.size(), m_data.size());
 }
 
-std::string Batch::encodeValues() const {
-    const Groups groups = groupBySignature(m_events);
+Batch::Selection Batch::firstBlockOf(Selection chosen) const {
+    chosen = chosen.first(std::min(chosen.size(), kMaxBlockEvents));
+    if (!isFull(0, m_values.size(), m_data.size())) return chosen;
+    std::size_t count = 0;
+    for (std::size_t values = 0, dataBytes = 0; count < chosen.size() && !isFull(count, values, dataBytes);) {
+        const std::uint32_t index = chosen[count++];
+        values += valueCount(index);
+        for (std::uint32_t place = m_valueStarts[index]; place < m_valueStarts[index + 1]; ++place)
+            dataBytes += m_values[place].size;
+    }
+    return chosen.first(count);
+}
+
+std::string Batch::encodeValues(Selection chosen) const {
+    const Groups groups = groupBySignature(m_events, chosen);
     std::array<ColumnWriter, kData> columns;
     std::string data;
     for (const auto& [signature, members] : groups) {
-        for (const std::uint32_t index : members) columns[kValueCounts].add(valueCount(index));
+        columns[kValueCounts].addMany(
+            members.size(), [starts = m_valueStarts.data(), indices = Selection(members)](auto put) {
+                for (const std::uint32_t index : indices) put(starts[index + 1] - starts[index]);
+            });
     }
-    forEachStoredValue(*this, groups, [&](std::size_t index, std::size_t field, std::uint64_t& previous) {
-        const Cell& cell = m_values[m_valueStarts[index] + field];
-        columns[kForms].add(toNumber(cell.form));
-        if (cell.form == Value::Form::Number) {
-            columns[kNumbers].add(zigzag(cell.bits - previous));
-            previous = cell.bits;
-        } else if (cell.form == Value::Form::Data) {
-            columns[kSizes].add(cell.size);
-            data.append(m_data, cell.bits, cell.size);
+    const Cell* const cells = m_values.data();
+    forEachField(m_valueStarts, groups, [&](std::span<const std::uint32_t> places) {
+        unsigned forms = 0;
+        columns[kForms].addMany(places.size(), [&forms, cells, places](auto put) {
+            for (const std::uint32_t place : places) {
+                const unsigned form = toNumber(cells[place].form);
+                put(form);
+                forms |= form;
+            }
+        });
+        if ((forms & toNumber(Value::Form::Number)) != 0) {
+            columns[kNumbers].addMany(places.size(), [=](auto put) {
+                std::uint64_t previous = 0;
+                for (const std::uint32_t place : places) {
+                    const Cell& cell = cells[place];
+                    if (cell.form == Value::Form::Number)
+                        put(zigzag(cell.bits - std::exchange(previous, cell.bits)));
+                }
+            });
         }
+        if ((forms & toNumber(Value::Form::Data)) == 0) return;
+        columns[kSizes].addMany(places.size(), [&](auto put) {
+            for (const std::uint32_t place : places) {
+                const Cell& cell = cells[place];
+                if (cell.form != Value::Form::Data) continue;
+                put(cell.size);
+                data.append(m_data.data() + cell.bits, cell.size);
+            }
+        });
     });
     MessageWriter message;
     for (std::uint32_t tag = kValueCounts; tag < kData; ++tag) message.data(tag, columns[tag].bytes());
@@ -192,7 +272,7 @@ void Batch::decodeValues(std::string_view message) {
         if (field.tag() == kData) m_data = field.data();
     }
 
-    const Groups groups = groupBySignature(m_events);
+    const Groups groups = groupBySignature(m_events, everyIndex(m_events.size()));
     m_valueStarts.assign(m_events.size() + 1, 0);
     for (const auto& [signature, members] : groups) {
         for (const std::uint32_t index : members) {
@@ -206,23 +286,31 @@ void Batch::decodeValues(std::string_view message) {
     m_values.resize(m_valueStarts.back());
 
     std::size_t dataUsed = 0;
-    forEachStoredValue(*this, groups, [&](std::size_t index, std::size_t field, std::uint64_t& previous) {
-        Cell& cell = m_values[m_valueStarts[index] + field];
-        cell.form = knownOrDefault(columns[kForms].next(), Value::Form::Data);
-        if (cell.form == Value::Form::Number) {
-            cell.bits = previous += unzigzag(columns[kNumbers].next());
-        } else if (cell.form == Value::Form::Data) {
-            const std::uint64_t size = columns[kSizes].next();
-            require(size <= m_data.size() - dataUsed);
-            cell.bits = dataUsed;
-            cell.size = static_cast<std::uint32_t>(size);
-            dataUsed += size;
+    forEachField(m_valueStarts, groups, [&](std::span<const std::uint32_t> places) {
+        std::uint64_t previous = 0;
+        for (const std::uint32_t place : places) {
+            Cell& cell = m_values[place];
+            cell.form = knownOrDefault(columns[kForms].next(), Value::Form::Data);
+            if (cell.form == Value::Form::Number) {
+                cell.bits = previous += unzigzag(columns[kNumbers].next());
+            } else if (cell.form == Value::Form::Data) {
+                const std::uint64_t size = columns[kSizes].next();
+                require(size <= m_data.size() - dataUsed);
+                cell.bits = dataUsed;
+                cell.size = static_cast<std::uint32_t>(size);
+                dataUsed += size;
+            }
         }
     });
 }
 
+std::string Batch::encode(Selection chosen) const {
+    return compressColumns(encodeEventColumns(m_events.data(), chosen)) +
+           compressColumns(encodeValues(chosen));
+}
+
 std::string Batch::encode() const {
-    return compressColumns(encodeEventColumns(m_events)) + compressColumns(encodeValues());
+    return encode(everyIndex(size()));
 }
 
 Batch Batch::decode(std::string_view payload) {

@@ -17,6 +17,9 @@ namespace lanescope::lsc {
 /// Events with their values, in a few flat arrays.
 class Batch {
 public:
+    /// The indices of some events.
+    using Selection = std::span<const std::uint32_t>;
+
     /// Values past kMaxEventValues, and data past kMaxRecordBytes, are cut off.
     void add(const Event& event, std::span<const Value> values);
     void addFrom(const Batch& other, std::size_t index);
@@ -30,12 +33,18 @@ public:
     /// Absent past valueCount(). It is valid until the batch changes.
     Value value(std::size_t index, std::size_t field) const;
 
-    std::size_t memory() const;
+    std::size_t memory() const {
+        return m_events.size() * (sizeof(Event) + sizeof(std::uint32_t)) + m_values.size() * sizeof(Cell) +
+               m_data.size();
+    }
     /// Whether one more event might not fit in a block.
     bool fillsBlock() const;
+    /// As many from the front as fit in a block.
+    Selection firstBlockOf(Selection chosen) const;
 
     /// The payload of a block section. The events must be in order, and fit.
     std::string encode() const;
+    std::string encode(Selection chosen) const;
     static Batch decode(std::string_view payload);
     static std::vector<Event> decodeEvents(std::string_view payload);
 
@@ -47,8 +56,9 @@ private:
         Value::Form form = Value::Form::Absent;
     };
 
-    void addValue(const Value& value);
-    std::string encodeValues() const;
+    /// Its data is cut to `room`, and taken from that.
+    void addValue(const Value& value, std::size_t& room);
+    std::string encodeValues(Selection chosen) const;
     void decodeValues(std::string_view message);
 
     std::vector<Event> m_events;

@@ -29,14 +29,21 @@ void BlockWriter::add(SequenceKey key, const Event& event, std::span<const Value
 
 void BlockWriter::flush() {
     m_catalog.flush();
+    // A busy sequence keeps its memory, which costs more to get again than to fill.
+    std::erase_if(m_pending, [](const auto& entry) { return entry.second.batch.size() == 0; });
+    m_memory = 0;
     // The tables go first, so that a cut between the two leaves no kernel without its launch.
     for (const bool tracks : {false, true}) {
         for (auto& [key, pending] : m_pending) {
-            if (isTrack(key) == tracks) write(key, pending.batch);
+            if (isTrack(key) != tracks) continue;
+            write(key, pending.batch);
+            m_memory += pending.memory;
         }
     }
-    m_pending.clear();
-    m_memory = 0;
+    if (m_memory > kMemoryBudget / 2) {
+        m_pending.clear();
+        m_memory = 0;
+    }
 }
 
 void BlockWriter::write(SequenceKey key, Batch& batch) {
@@ -46,22 +53,24 @@ void BlockWriter::write(SequenceKey key, Batch& batch) {
     std::iota(order.begin(), order.end(), 0);
     if (!std::ranges::is_sorted(order, before)) std::stable_sort(order.begin(), order.end(), before);
 
-    for (const std::uint32_t index : order) {
-        m_block.addFrom(batch, index);
-        if (m_block.fillsBlock()) writeBlock(key);
+    for (Batch::Selection left = order; !left.empty();) {
+        const Batch::Selection block = batch.firstBlockOf(left);
+        writeBlock(key, batch, block);
+        left = left.subspan(block.size());
     }
-    if (m_block.size() > 0) writeBlock(key);
     batch.clear();
 }
 
-void BlockWriter::writeBlock(SequenceKey key) {
-    const std::string payload = m_file.failure().empty() ? m_block.encode() : std::string();
+void BlockWriter::writeBlock(SequenceKey key, const Batch& batch, Batch::Selection chosen) {
+    const std::string payload = m_file.failure().empty() ? batch.encode(chosen) : std::string();
     if (const auto offset = m_file.tryAppend(SectionType::Block, toNumber(key), payload)) {
-        m_blocks[key].push_back(BlockInfo::of(*offset, m_block.events()));
+        m_blocks[key].push_back({.offset = *offset,
+                                 .count = chosen.size(),
+                                 .first = batch.events()[chosen.front()],
+                                 .last = batch.events()[chosen.back()]});
     } else {
-        m_file.countUnstored(m_block.size());
+        m_file.countUnstored(chosen.size());
     }
-    m_block.clear();
 }
 
 }  // namespace lanescope::lsc

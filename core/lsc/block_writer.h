@@ -29,14 +29,13 @@ private:
     };
 
     void write(SequenceKey key, Batch& batch);
-    void writeBlock(SequenceKey key);
+    void writeBlock(SequenceKey key, const Batch& batch, Batch::Selection chosen);
 
     PartialFile& m_file;
     CatalogWriter& m_catalog;
     BlockLists m_blocks;
     std::map<SequenceKey, Pending> m_pending;
     std::size_t m_memory = 0;
-    Batch m_block;
 };
 
 }  // namespace lanescope::lsc

@@ -170,13 +170,16 @@ std::span<const Track> TraceBuilder::tracks() const {
 
 void TraceBuilder::addEvent(TrackId track, const Event& event, std::span<const Value> values) {
     if (toNumber(track) >= tracks().size()) throw std::out_of_range("An event's track was never added.");
-    Event stored = event;
-    if (!isStorable(event.start) || !isStorable(event.end) || event.end < event.start)
-        stored.flags |= EventFlags::Untimed;
-    if (!isStorable(event.start)) stored.start = m_impl->lastStart;
-    if (stored.has(EventFlags::Untimed)) stored.end = stored.start;
-    m_impl->lastStart = stored.start;
-    m_impl->blocks.add(keyOf(track), stored, values);
+    if (isStorable(event.start) && isStorable(event.end) && event.start <= event.end &&
+        !event.has(EventFlags::Untimed)) {
+        m_impl->lastStart = event.start;
+        return m_impl->blocks.add(keyOf(track), event, values);
+    }
+    Event untimed = event;
+    untimed.flags |= EventFlags::Untimed;
+    if (isStorable(event.start)) m_impl->lastStart = event.start;
+    untimed.start = untimed.end = m_impl->lastStart;
+    m_impl->blocks.add(keyOf(track), untimed, values);
 }
 
 void TraceBuilder::addLaunch(const Launch& launch) {

@@ -36,6 +36,18 @@ std::size_t compressed(std::size_t result) {
 
 }  // namespace
 
+std::uint64_t ColumnReader::nextLong() {
+    try {
+        return protozero::decode_varint(&m_at, m_end);
+    } catch (const protozero::exception&) {
+        throw Malformed();
+    }
+}
+
+void MessageWriter::grow(std::size_t size) {
+    m_buffer.resize(2 * m_size + size);
+}
+
 MessageWriter& MessageWriter::item(std::uint32_t tag, std::string_view bytes) {
     addField(tag, protozero::pbf_wire_type::length_delimited, bytes.size());
     makeRoom(bytes.size());

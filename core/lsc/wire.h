@@ -48,18 +48,33 @@ constexpr Enum knownOrDefault(std::uint64_t number, Enum last) {
 /// A packed run of varints.
 class ColumnWriter {
 public:
-    void add(std::uint64_t number) {
-        if (m_bytes.size() - m_size < protozero::max_varint_length) m_bytes.resize(2 * m_size + kKiB);
-        m_size += protozero::add_varint_to_buffer(m_bytes.data() + m_size, number);
-        if (number != 0) m_sizeWithoutZeros = m_size;
+    /// Adds the numbers that `produce` passes to the function that it is given, which are at most `count`.
+    /// Its place in the buffer then stays in a register, which makes it several times as fast as add().
+    template <typename Produce>
+    void addMany(std::size_t count, Produce produce) {
+        const std::size_t room = count * protozero::max_varint_length;
+        if (m_bytes.size() - m_size < room) m_bytes.resize(2 * m_size + room);
+        char* at = m_bytes.data() + m_size;
+        produce([&at](std::uint64_t number) {
+            for (; number >= 0x80; number >>= 7) *at++ = static_cast<char>(number | 0x80);
+            *at++ = static_cast<char>(number);
+        });
+        m_size = static_cast<std::size_t>(at - m_bytes.data());
     }
-    /// Without the zeros at its end, which a ColumnReader supplies.
-    std::string_view bytes() const { return {m_bytes.data(), m_sizeWithoutZeros}; }
+    void add(std::uint64_t number) {
+        addMany(1, [=](auto put) { put(number); });
+    }
+    /// Keeps the memory, for the next column.
+    void clear() { m_size = 0; }
+    /// Without the zeros at its end, which a ColumnReader supplies. No other number ends in a byte of 0.
+    std::string_view bytes() const {
+        const std::string_view all(m_bytes.data(), m_size);
+        return all.substr(0, all.find_last_not_of('\0') + 1);
+    }
 
 private:
     std::string m_bytes;
     std::size_t m_size = 0;
-    std::size_t m_sizeWithoutZeros = 0;
 };
 
 class ColumnReader {
@@ -71,14 +86,15 @@ public:
     /// 0 past the end.
     std::uint64_t next() {
         if (atEnd()) return 0;
-        try {
-            return protozero::decode_varint(&m_at, m_end);
-        } catch (const protozero::exception&) {
-            throw Malformed();
-        }
+        const auto first = static_cast<unsigned char>(*m_at);
+        if (first >= 0x80) return nextLong();
+        ++m_at;
+        return first;
     }
 
 private:
+    std::uint64_t nextLong();
+
     const char* m_at = nullptr;
     const char* m_end = nullptr;
 };
@@ -112,9 +128,11 @@ public:
 
 private:
     void makeRoom(std::size_t size) {
-        if (m_buffer.size() - m_size < size) m_buffer.resize(2 * m_size + size);
+        if (m_buffer.size() - m_size < size) grow(size);
     }
-    void addField(std::uint32_t tag, protozero::pbf_wire_type type, std::uint64_t number) {
+    void grow(std::size_t size);
+    [[gnu::always_inline]] void addField(std::uint32_t tag, protozero::pbf_wire_type type,
+                                         std::uint64_t number) {
         makeRoom(std::size_t{2} * protozero::max_varint_length);
         char* const start = m_buffer.data() + m_size;
         const int keySize = protozero::add_varint_to_buffer(start, tag << 3 | toNumber(type));
