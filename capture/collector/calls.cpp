@@ -65,11 +65,13 @@ void Calls::endCall(Thread& thread, const Outcome& outcome) {
 
     const bool succeeded = !hasFlag(outcome.flags, EventFlags::Failed);
     if (succeeded) storeLaunches(call);
+    for (const LateRelease& release : call.releases) m_in.allocations.take(release.record, release.time);
     m_in.work.endCall(call.origin.ticket, succeeded, outcome.record.transfers);
     call.hasTransfer = false;
     call.launches.clear();
     call.launchBytes.clear();
     call.dumps.clear();
+    call.releases.clear();
 }
 
 void Calls::storeCall(const OpenCall& call, KnownFunction& function, const Outcome& outcome) {
@@ -163,8 +165,15 @@ bool Calls::take(const DumpRecord& dump, ByteView, const Record& record) {
     OpenCall* call = threadOf(record).innermost();
     if (!call || call->launches.empty()) return false;
     if (dump.before != BlobId::None) m_in.work.markDisturbed(call->origin.ticket);
-    const auto part = static_cast<std::uint32_t>(call->launches.size() - 1);
-    return call->dumps[part].take(dump, m_in.blobs, m_in.sink);
+    const std::uint32_t part = dump.part.value_or(call->launches.size() - 1);
+    return part < call->launches.size() && call->dumps[part].take(dump, m_in.blobs, m_in.sink);
+}
+
+bool Calls::take(const spool::ReleaseRecord& release, ByteView, const Record& record) {
+    OpenCall* call = threadOf(record).innermost();
+    if (!call || call->launches.empty()) return m_in.allocations.take(release, record.time);
+    call->releases.push_back({release, record.time});
+    return true;
 }
 
 StringId Calls::commandName(const OpenCall& call, ByteView given) {

@@ -18,7 +18,7 @@ public:
         BlobImporter& blobs;
         Tracks& tracks;
         Definitions& definitions;
-        const AllocationMap& allocations;
+        AllocationMap& allocations;
         const Graphs& graphs;
         DeviceWork& work;
     };
@@ -32,6 +32,7 @@ public:
     bool take(const spool::TransferRecord& transfer, ByteView rest, const spool::Record& record);
     bool take(const spool::GraphLaunchRecord& launch, ByteView rest, const spool::Record& record);
     bool take(const spool::DumpRecord& dump, ByteView rest, const spool::Record& record);
+    bool take(const spool::ReleaseRecord& release, ByteView rest, const spool::Record& record);
 
     /// Frees what is kept for threads that are in no call, which may have ended.
     void forgetIdleThreads();
@@ -47,6 +48,11 @@ private:
         /// How many of its call's `launchBytes` followed the record.
         std::uint32_t size = 0;
     };
+    /// A graph can free the memory that its kernels use, and their pointers are matched when its call ends.
+    struct LateRelease {
+        spool::ReleaseRecord record{};
+        Time time = 0;
+    };
     struct OpenCall {
         /// Absent for work whose call was not stored.
         std::optional<std::uint32_t> function;
@@ -59,9 +65,11 @@ private:
         Bytes launchBytes;
         /// By part.
         std::map<std::uint32_t, PendingDump> dumps;
+        std::vector<LateRelease> releases;
 
         auto members() {
-            return std::tie(function, track, origin, hasTransfer, entry, launches, launchBytes, dumps);
+            return std::tie(function, track, origin, hasTransfer, entry, launches, launchBytes, dumps,
+                            releases);
         }
     };
     struct Thread {

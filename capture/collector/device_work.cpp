@@ -13,6 +13,8 @@ using spool::ActivityRecord;
 constexpr std::size_t kMaxWaiting = 1U << 17;
 constexpr std::size_t kMaxWaitingPieces = 1U << 19;
 constexpr std::size_t kMaxLingeringGraphs = 256;
+/// No launch has this part.
+constexpr std::uint32_t kNoPart = UINT32_MAX;
 /// A device's clock is allowed to be this far from the host's.
 constexpr Time kMaxSkew = 1'000'000'000;
 
@@ -25,6 +27,32 @@ void clearImpossibleTimes(ActivityRecord& activity, Time callTime, Time reported
         activity.start = activity.end = 0;
     if (!isPossible(activity.queued)) activity.queued = 0;
     if (!isPossible(activity.submitted)) activity.submitted = 0;
+}
+
+auto hasName(std::uint64_t hash) {
+    return [hash](const AnnouncedKernel& kernel) { return kernel.nameHash == hash; };
+}
+
+/// Records that name no kernel quote ids that the runtime counted out as it submitted them. The others are
+/// placed by their starts, and then those that know their order trade places to follow it.
+void sortBySubmission(std::vector<HeldActivity>& held) {
+    if (held.size() < 2) return;
+    if (!held.front().nameHash) {
+        std::ranges::stable_sort(held, {}, [](const HeldActivity& it) { return it.activity.ticket; });
+        return;
+    }
+
+    const auto startOf = [](const HeldActivity& it) { return it.activity.start; };
+    // Failing that, the order of their coming is the best there is.
+    if (std::ranges::count(held, 0, startOf) == 0) std::ranges::stable_sort(held, {}, startOf);
+    const auto orderOf = [](const HeldActivity& it) { return it.activity.order; };
+    std::vector<HeldActivity> ordered;
+    std::ranges::copy_if(held, std::back_inserter(ordered), orderOf);
+    std::ranges::stable_sort(ordered, {}, orderOf);
+    auto next = ordered.begin();
+    for (HeldActivity& place : held) {
+        if (orderOf(place) != 0) place = *next++;
+    }
 }
 
 }  // namespace
@@ -200,28 +228,32 @@ void DeviceWork::matchKernel(WaitingWork& work, const ActivityRecord& activity, 
         ++work.transfersSeen;
         return storeUnannounced(work, activity, name);
     }
-    AnnouncedKernel* kernel = nullptr;
-    if (work.kernels.size() == 1 && activity.kernel == 0) {
-        kernel = work.kernels.firstLeft();
-    } else if (name.empty() && activity.kernel == 0) {
-        work.nameless.push_back(activity);
-        if (work.nameless.size() >= work.kernels.left()) matchNameless(work);
-        return;
-    } else {
-        const std::uint64_t hash =
-            activity.kernel != 0 ? m_definitions->kernel(activity.kernel).nameHash : hashKernelName(name);
-        kernel = work.kernels.findLeft([&](const AnnouncedKernel& it) { return it.nameHash == hash; });
+    const bool isNamed = !name.empty() || activity.kernel != 0;
+    AnnouncedKernel* kernel = work.kernels.firstLeft();
+    if (activity.kernel != 0 || (isNamed && work.kernels.size() > 1)) {
+        kernel = work.kernels.findLeft(hasName(
+            activity.kernel != 0 ? m_definitions->kernel(activity.kernel).nameHash : hashKernelName(name)));
     }
-    if (kernel) return storeKernel(work, *kernel, activity);
-    storeUnannounced(work, activity, name);
+    if (!kernel) return storeUnannounced(work, activity, name);
+    if (activity.kernel != 0 || work.kernels.size() == 1) return storeKernel(work, *kernel, activity);
+
+    work.held.push_back({activity, isNamed ? std::optional(kernel->nameHash) : std::nullopt, kernel->name});
+    if (work.held.size() >= work.kernels.left()) matchHeld(work);
 }
 
-void DeviceWork::matchNameless(WaitingWork& work) {
-    if (work.nameless.size() > 1) std::ranges::stable_sort(work.nameless, {}, &ActivityRecord::ticket);
-    for (const ActivityRecord& activity : work.nameless) {
-        if (AnnouncedKernel* kernel = work.kernels.firstLeft()) storeKernel(work, *kernel, activity);
+void DeviceWork::matchHeld(WaitingWork& work) {
+    sortBySubmission(work.held);
+    for (const HeldActivity& held : work.held) {
+        AnnouncedKernel* kernel =
+            held.nameHash ? work.kernels.findLeft(hasName(*held.nameHash)) : work.kernels.firstLeft();
+        if (kernel) {
+            storeKernel(work, *kernel, held.activity);
+        } else {
+            store({.name = held.name, .part = kNoPart, .kind = EventKind::Kernel}, work, work.transfer.stream,
+                  held.activity);
+        }
     }
-    work.nameless.clear();
+    work.held = std::vector<HeldActivity>();
 }
 
 void DeviceWork::matchTransfer(WaitingWork& work, const ActivityRecord& activity, std::string_view name) {
@@ -305,13 +337,11 @@ void DeviceWork::storeUnannounced(const WorkState& work, const ActivityRecord& a
                                   std::string_view name) {
     const StringId shown =
         name.empty() ? m_definitions->kernel(activity.kernel).name : m_sink->builder.intern(demangle(name));
-    // No launch has this part.
-    store({.name = shown, .part = UINT32_MAX, .kind = EventKind::Kernel}, work, work.transfer.stream,
-          activity);
+    store({.name = shown, .part = kNoPart, .kind = EventKind::Kernel}, work, work.transfer.stream, activity);
 }
 
 void DeviceWork::storeRestUntimed(WaitingWork& work) {
-    matchNameless(work);
+    matchHeld(work);
     while (AnnouncedKernel* kernel = work.kernels.firstLeft()) storeKernel(work, *kernel, {});
     while (AnnouncedTransfer* node = work.otherNodes.firstLeft()) storeNode(work, *node, {});
 }
@@ -338,7 +368,6 @@ void DeviceWork::retire(Waiting::iterator entry) {
     static_cast<WorkState&>(work) = {};
     work.kernels.clear();
     work.otherNodes.clear();
-    work.nameless = std::vector<ActivityRecord>();
     work.aliases.clear();
     m_spare.push_back(m_waiting.extract(entry));
 }

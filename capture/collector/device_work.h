@@ -56,7 +56,7 @@ private:
     void takeWithoutCall(spool::ActivityRecord activity, std::string_view name, Time reportedAt);
     bool matchNode(WaitingWork& work, const spool::ActivityRecord& activity);
     void matchKernel(WaitingWork& work, const spool::ActivityRecord& activity, std::string_view name);
-    void matchNameless(WaitingWork& work);
+    void matchHeld(WaitingWork& work);
     void matchTransfer(WaitingWork& work, const spool::ActivityRecord& activity, std::string_view name);
 
     void storeKernel(WaitingWork& work, AnnouncedKernel& kernel, const spool::ActivityRecord& activity);

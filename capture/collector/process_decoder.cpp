@@ -63,7 +63,7 @@ bool ProcessDecoder::dispatch(const Record& record) {
     case RecordType::Activity: return pass<ActivityRecord>(record, m_work);
     case RecordType::Timing: return pass<TimingRecord>(record, m_work);
     case RecordType::Allocation: return pass<AllocationRecord>(record, m_allocations);
-    case RecordType::Release: return pass<ReleaseRecord>(record, m_allocations);
+    case RecordType::Release: return pass<ReleaseRecord>(record, m_calls);
     case RecordType::GraphNode: return pass<GraphNodeRecord>(record, m_graphs);
     case RecordType::GraphRelease: return pass<GraphReleaseRecord>(record, m_graphs);
     case RecordType::Marker: return pass<MarkerRecord>(record, m_markers);

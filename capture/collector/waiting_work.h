@@ -109,6 +109,16 @@ private:
     std::uint32_t m_firstLeft = 0;
 };
 
+/// A kernel's record that does not tell which of its call's kernels it is of. It waits for those of the
+/// others.
+struct HeldActivity {
+    spool::ActivityRecord activity;
+    /// Absent if it names no kernel.
+    std::optional<std::uint64_t> nameHash;
+    /// For when its call has fewer kernels of that name than there are records.
+    StringId name = StringId::Empty;
+};
+
 /// All of WaitingWork that is plain data.
 struct WorkState {
     WorkOrigin origin;
@@ -131,15 +141,12 @@ struct WaitingWork : WorkState {
     Pieces<AnnouncedKernel> kernels;
     /// A graph's nodes besides its kernels.
     Pieces<AnnouncedTransfer> otherNodes;
-    /// Records of a call with several kernels that name none. They are matched in the order of submission.
-    std::vector<spool::ActivityRecord> nameless;
+    std::vector<HeldActivity> held;
     std::vector<std::uint64_t> aliases;
 
     std::size_t piecesLeft() const { return kernels.left() + otherNodes.left(); }
 
-    auto members() {
-        return std::tie(static_cast<WorkState&>(*this), kernels, otherNodes, nameless, aliases);
-    }
+    auto members() { return std::tie(static_cast<WorkState&>(*this), kernels, otherNodes, held, aliases); }
 };
 
 }  // namespace lanescope::collector

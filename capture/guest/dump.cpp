@@ -56,7 +56,7 @@ const std::string& spoolFolder() {
 bool sharesMemory(const std::vector<DumpedRegion>& reachable) {
     return std::ranges::any_of(reachable, [](const DumpedRegion& region) {
         return region.kind == MemoryKind::Host || region.kind == MemoryKind::Managed ||
- region.kind == MemoryKind::Svm;
+               region.kind == MemoryKind::Svm;
     });
 }
 
@@ -208,9 +208,9 @@ bool isChosenForDump(const Call& call) {
     return number >= settings.firstDumped && number <= settings.lastDumped;
 }
 
-void skipDump(std::string_view because) {
-    spool::store(
-        spool::DumpRecord{.problem = "This launch was not dumped because " + std::string(because) + "."});
+void skipDump(std::string_view because, std::optional<std::uint32_t> part) {
+    spool::store(spool::DumpRecord{
+        .problem = "This launch was not dumped because " + std::string(because) + ".", .part = part});
 }
 
 void dumpBefore(Call& call, std::uint32_t kernel, ByteView arguments, std::unique_ptr<DumpTarget> target) {

@@ -28,8 +28,11 @@ public:
     /// given by handle. It is asked for once the devices are idle.
     virtual std::vector<spool::DumpedRegion> fixedRegions() { return {}; }
 
-    /// The allocation around an argument that is in none that the recorder has seen, if the runtime knows one.
-    virtual std::optional<spool::DumpedRegion> regionAround(std::uint64_t /*address*/) { return std::nullopt; }
+    /// The allocation around an argument that is in none that the recorder has seen, if the runtime knows
+    /// one.
+    virtual std::optional<spool::DumpedRegion> regionAround(std::uint64_t /*address*/) {
+        return std::nullopt;
+    }
 
     /// Fills the start of `into` from `offset` on, and returns how many bytes it gave; 0 if it failed. Each
     /// region is read in order. Unless that is the region's end, `into` has room for some megabytes.
@@ -50,8 +53,9 @@ bool isCollective(std::string_view mangledName);
 /// Whether --launches chooses the launch. The call must have begun with Gate::Launches.
 bool isChosenForDump(const Call& call);
 
-/// `because` follows "This launch was not dumped because".
-void skipDump(std::string_view because);
+/// `because` follows "This launch was not dumped because". `part` picks one of the kernels of a graph
+/// launch, from 0.
+void skipDump(std::string_view because, std::optional<std::uint32_t> part = {});
 
 /// Saves the fixed regions, the allocations (memory_map.h) that `arguments` point into, and all that those
 /// point into. `kernel` is the number of its KernelRecord.

@@ -9,6 +9,7 @@
 // and are unique in the process, across APIs.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -293,8 +294,10 @@ struct DumpRecord {
     BlobId after = BlobId::None;
     /// Why something is missing, as a sentence.
     std::string problem;
+    /// Which of the call's launches it is of, from 0, unless that is the last one so far.
+    std::optional<std::uint32_t> part;
 
-    auto members() { return std::tie(regions, before, after, problem); }
+    auto members() { return std::tie(regions, before, after, problem, part); }
 };
 
 struct EnumerationRecord {
