@@ -20,6 +20,7 @@ enum Status : std::int32_t {
     kNotSupported = 801,
     kCaptureInvalidated = 901,
     kCaptureUnjoined = 904,
+    kGraphUpdateFailed = 910,
 };
 
 enum CopyKind : std::int32_t { kHostToHost, kHostToDevice, kDeviceToHost, kDeviceToDevice, kAnyDirection };
@@ -40,6 +41,18 @@ struct PitchedPointer {
 
 struct ChannelFormat {
     std::int32_t x, y, z, w, kind;
+};
+
+/// HIP_ARRAY_DESCRIPTOR
+struct ArrayDescriptor {
+    std::uint64_t width, height;
+    std::uint32_t format, channels;
+};
+
+/// HIP_ARRAY3D_DESCRIPTOR
+struct VolumeDescriptor {
+    Extent extent;
+    std::uint32_t format, channels, flags;
 };
 
 struct MemoryLocation {
@@ -86,6 +99,38 @@ struct KernelNodeParameters {
     Dim3 grid;
     Handle arguments;
     std::uint32_t dynamicLds;
+};
+
+/// hipMemAllocNodeParams
+struct MemoryNodeParameters {
+    std::int32_t allocationType, handleTypes;
+    MemoryLocation location;
+    char otherPoolProperties[72];
+    Handle accesses;
+    std::uint64_t accessCount;
+    std::uint64_t size;
+    Handle address;
+};
+
+/// hipGraphNodeType, from ROCm 5.3.
+enum NodeType : std::int32_t {
+    kKernelNode = 0,
+    kChildGraphNode = 4,
+    kAllocationNode = 10,
+    kReleaseNode = 11
+};
+
+/// The start of hipGraphNodeParams. The type's own parameters begin at `rest`.
+struct AnyNodeParameters {
+    NodeType type;
+    std::int32_t reserved[3];
+    Handle rest;
+};
+
+/// The start of hipMemAllocationProp, from ROCm 6.
+struct PhysicalMemoryProperties {
+    std::int32_t allocationType, handleType;
+    MemoryLocation location;
 };
 
 }  // namespace lanescope::hip

@@ -15,7 +15,14 @@ Call* Call::current() {
 
 void Call::countSubmitted() {
     guest::Call::expectTransfer(m_unsortedActivities - std::min(m_unsortedActivities, kernels()));
-    noteSubmitted(kernels() + transfers(), kernels() > 0);
+    noteSubmitted(m_backlog, kernels() + transfers(), kernels() > 0);
+}
+
+void Call::advanceOrder() {
+    if (!Correlation::isOfGraph(ticket())) return;
+    ++m_order;
+    // Unless another tracer's id is there.
+    if (ticketSlot && Correlation(*ticketSlot).isOurs()) enterRuntime();
 }
 
 void Call::announceUnknownTransfer() {
@@ -26,11 +33,13 @@ void Call::announceUnknownTransfer() {
 }
 
 void Call::expectTransfer() {
+    if (!isRecorded()) return;
     announceUnknownTransfer();
     guest::Call::expectTransfer();
 }
 
 void Call::expectAnyActivity() {
+    if (!isRecorded()) return;
     announceUnknownTransfer();
     ++m_unsortedActivities;
 }
@@ -44,15 +53,21 @@ void Call::addAlias(std::uint64_t alias) {
     }
 }
 
+Correlation currentCorrelation() {
+    if (OwnCalls::active()) return kOwnWork;
+    const Call* call = Call::current();
+    return call ? call->correlation() : Correlation(0);
+}
+
 OwnCalls::OwnCalls() {
-    setRuntimeTicket(guest::kOwnTicket);
+    setRuntimeTicket(kOwnWork.id());
     if (m_scope.isOutermost()) m_hadError = real::hipPeekAtLastError() != kSuccess;
 }
 
 OwnCalls::~OwnCalls() {
     if (m_programDevice >= 0) real::hipSetDevice(m_programDevice);
     if (m_scope.isOutermost() && !m_hadError) real::hipGetLastError();
-    setRuntimeTicket(m_outerTicket);
+    setRuntimeTicket(m_outer.id());
 }
 
 void OwnCalls::useDevice(int device) {

@@ -1,9 +1,11 @@
 #pragma once
 
-// What a HIP call adds to any other: its ticket goes to the runtime, and the records that are due are counted.
+// What a HIP call adds to any other: its ticket goes to the runtime, and the records that are due are
+// counted.
 
 #include "capture/guest/call.h"
 #include "capture/hip/abi.h"
+#include "capture/hip/correlation.h"
 #include "capture/hip/ticket_slot.h"
 
 namespace lanescope::hip {
@@ -13,7 +15,7 @@ using guest::Ticket;
 
 class Call : public guest::Call {
 public:
-    void enterRuntime() const { setRuntimeTicket(ticket()); }
+    void enterRuntime() const { setRuntimeTicket(correlation().id()); }
     void end() {
         setRuntimeTicket(0);
         if (hasAnnouncedWork()) countSubmitted();
@@ -24,6 +26,16 @@ public:
     static Call* current();
 
     bool usesPerThreadStream() const { return info().perThreadStream; }
+
+    Correlation correlation() const {
+        return isRecorded() ? Correlation(ticket(), m_backlog, m_order) : kUnrecordedWork;
+    }
+    /// Says which stream's count its records belong to. A call with work for several streams shares one.
+    void useBacklog(Backlog backlog) { m_backlog = hasAnnouncedWork() ? Backlog::Shared : backlog; }
+    /// In a graph launch, gives the command that the runtime is about to make a later place than the others.
+    void advanceOrder();
+
+    // These three do nothing while recording is off.
 
     /// Says that an Activity record will come, of a transfer, or of something that may be one of the kernels.
     void expectTransfer();
@@ -37,7 +49,12 @@ private:
 
     std::uint64_t m_unstoredAlias = 0;
     std::uint32_t m_unsortedActivities = 0;
+    std::uint32_t m_order = 0;
+    Backlog m_backlog = Backlog::Shared;
 };
+
+/// What device work made by this thread at this moment should quote; 0 outside all calls.
+Correlation currentCorrelation();
 
 /// Encloses the recorder's own calls to the runtime. Neither they nor their device work are recorded, and
 /// they leave no error behind for hipGetLastError. They can erase one, as any call does before ROCm 7, so
@@ -54,7 +71,7 @@ public:
     void useDevice(int device);
 
 private:
-    Ticket m_outerTicket = guest::currentTicket();
+    Correlation m_outer = currentCorrelation();
     guest::OwnCalls m_scope;
     bool m_hadError = false;
     int m_programDevice = -1;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "capture/hip/call.h"
 #include "capture/guest/process.h"
-#include "capture/hip/streams.h"
+#include "capture/hip/call.h"
+#include "capture/hip/devices.h"
 #include "capture/spool/blob_file.h"
 #include "capture/spool/guest.h"
 #include "core/codeobject/metadata.h"

@@ -4,7 +4,9 @@
 
 #include "capture/guest/memory_map.h"
 #include "capture/guest/process.h"
+#include "capture/hip/devices.h"
 #include "capture/hip/hooks.h"
+#include "capture/hip/streams.h"
 #include "capture/spool/guest.h"
 #include "hip_functions.h"
 
@@ -22,7 +24,14 @@ struct RegisteredRange {
     std::uint64_t deviceAddress = 0;
 };
 
+struct Owned {
+    int device = 0;
+    Time allocated = 0;
+};
+
 struct Registry {
+    /// What a reset of its device would free, by address or handle.
+    std::unordered_map<std::uint64_t, Owned> owned;
     /// By their addresses on the host.
     std::map<std::uint64_t, RegisteredRange> registered;
     /// By their stand-ins in the host's memory.
@@ -31,8 +40,17 @@ struct Registry {
 
 constinit std::atomic<bool> hasManagedVariables = false;
 
-void addAllocation(const spool::DumpedRegion& region, bool isMapping = false) {
-    guest::addAllocation(Api::Hip, {region.address, region.size, region.kind}, region.name, isMapping);
+void addAllocation(const spool::DumpedRegion& region) {
+    const bool isOnDevice = region.kind == MemoryKind::Device || region.kind == MemoryKind::Global;
+    guest::addAllocation(
+        Api::Hip, {region.address, region.size, region.kind, isOnDevice ? currentDevice() : -1}, region.name);
+}
+
+void noteOwner(Handle memory) {
+    describeDevices();
+    const Owned owned{currentDevice(), spool::now()};
+    const std::lock_guard lock(guest::registryMutex());
+    if (memory) guest::immortal<Registry>().owned[addressOf(memory)] = owned;
 }
 
 void addRangeAround(Handle pointer, MemoryKind kind, const char* name = "") {
@@ -54,12 +72,45 @@ std::optional<spool::DumpedRegion> askRuntimeAbout(std::uint64_t address) {
 }
 
 void Allocate::after(Call&) const {
-    addAllocation(
-        {addressOf(valueAt<Handle>(address)), pitch ? *pitch * size : size, kind, name ? name : ""});
+    addAllocation({addressOf(valueAt<Handle>(address)), pitch ? *pitch * size : size, kind});
+    noteOwner(valueAt<Handle>(address));
 }
 
-void RegisterManagedVariable::after(Call& call) const {
-    allocate.after(call);
+void AllocateInStream::after(Call& call) const {
+    if (isCapturing(call, stream)) return;
+    describeDevices();
+    const int device =
+        addressOf(stream) <= kPerThreadStream ? currentDevice() : real::hipGetStreamDeviceId(stream);
+    guest::addAllocation(Api::Hip, {addressOf(valueAt<Handle>(address)), size, MemoryKind::Device, device});
+}
+
+guest::ArrayShape arrayOf(Handle channelFormat, Extent extent, std::uint32_t flags, std::uint32_t levels) {
+    const auto format = valueAt<ChannelFormat>(channelFormat);
+    const std::int64_t bits = std::int64_t{format.x} + format.y + format.z + format.w;
+    return {extent.width, extent.height, extent.depth, static_cast<std::uint64_t>(bits / 8), flags, levels};
+}
+
+guest::ArrayShape driverArrayOf(Handle descriptor) {
+    const auto array = valueAt<ArrayDescriptor>(descriptor);
+    return {array.width, array.height, 0, array.channels * guest::ArrayShape::bytesOfFormat(array.format)};
+}
+
+guest::ArrayShape driverVolumeOf(Handle descriptor, std::uint32_t levels) {
+    const auto [extent, format, channels, flags] = valueAt<VolumeDescriptor>(descriptor);
+    return {extent.width, extent.height, extent.depth, channels * guest::ArrayShape::bytesOfFormat(format),
+            flags,        levels};
+}
+
+void AllocateArray::after(Call&) const {
+    const auto handle = valueAt<Handle>(array);
+    spool::store(
+        spool::AllocationRecord{addressOf(handle), shape.bytes(), MemoryKind::Array, currentDevice()},
+        spool::now());
+    noteOwner(handle);
+}
+
+void RegisterManagedVariable::after(Call&) const {
+    addAllocation({addressOf(valueAt<Handle>(address)), size, MemoryKind::Managed, name ? name : ""});
     hasManagedVariables = true;
 }
 
@@ -70,14 +121,11 @@ void bindManagedVariables() {
     real::hipModuleLaunchKernel(nullptr, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr);
 }
 
-void MapMemory::after(Call&) const {
-    addAllocation({addressOf(address), size, MemoryKind::Device}, true);
-}
-
 void AllocateVolume::after(Call&) const {
     const auto volume = valueAt<PitchedPointer>(memory);
     addAllocation(
         {addressOf(volume.pointer), volume.pitch * extent.height * extent.depth, MemoryKind::Device});
+    noteOwner(volume.pointer);
 }
 
 void ImportMemory::after(Call&) const {
@@ -95,9 +143,10 @@ void MapHostMemory::after(Call&) const {
     const std::uint64_t offset = addressOf(hostAddress) - start;
     if (offset >= range.size || range.deviceAddress != 0) return;
     range.deviceAddress = mapped - offset;
-    const spool::DumpedRegion region{range.deviceAddress, range.size, MemoryKind::Host};
+    const spool::AllocationRecord view{
+        .address = range.deviceAddress, .size = range.size, .kind = MemoryKind::Host, .parent = start};
     lock.unlock();
-    addAllocation(region);
+    guest::addAllocation(Api::Hip, view);
 }
 
 void RegisterHostMemory::after(Call&) const {
@@ -120,7 +169,29 @@ void Release::before(Call&) {
 }
 
 void Release::after(Call&) const {
-    if (address) guest::removeAllocations(Api::Hip, addressOf(address), size, begun);
+    if (!address) return;
+    guest::removeAllocations(Api::Hip, addressOf(address), size, begun);
+    auto& owned = guest::immortal<Registry>().owned;
+    const std::lock_guard lock(guest::registryMutex());
+    const auto found = owned.find(addressOf(address));
+    if (found != owned.end() && found->second.allocated <= begun) owned.erase(found);
+}
+
+void ReleaseInStream::after(Call& call) const {
+    if (!isCapturing(call, stream)) release.after(call);
+}
+
+void ReleaseDevice::after(Call&) {
+    const int device = currentDevice();
+    std::vector<std::uint64_t> gone;
+    {
+        const std::lock_guard lock(guest::registryMutex());
+        std::erase_if(guest::immortal<Registry>().owned, [&](const auto& entry) {
+            if (entry.second.device == device) gone.push_back(entry.first);
+            return entry.second.device == device;
+        });
+    }
+    for (const std::uint64_t address : gone) guest::removeAllocations(Api::Hip, address, 1, spool::now());
 }
 
 void RegisterVariable::after(Call&) const {

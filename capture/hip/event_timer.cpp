@@ -5,6 +5,7 @@
 #include <map>
 
 #include "capture/guest/process.h"
+#include "capture/hip/devices.h"
 #include "capture/hip/streams.h"
 #include "capture/hip/timing.h"
 #include "capture/spool/guest.h"
@@ -21,6 +22,7 @@ struct Interval {
     Handle end;
     Ticket ticket;
     EventKind kind;
+    Backlog backlog;
 };
 
 struct DeviceEvents {
@@ -65,7 +67,7 @@ void finishInterval(DeviceEvents& device, const Interval& interval) {
         }
     }
     spool::store(activity, spool::now());
-    noteDelivered();
+    noteArrived(interval.backlog);
     if (interval.start.event != device.anchor) device.spare.push_back(interval.start.event);
     device.spare.push_back(interval.end);
 }
@@ -108,7 +110,7 @@ EventStart startEventTimer(const Stream& stream) {
     return {recordEvent(own, stream), queuedAt};
 }
 
-bool stopEventTimer(const EventStart& start, const Stream& stream, Ticket ticket, EventKind kind) {
+bool stopEventTimer(const EventStart& start, const Stream& stream, Correlation correlation, EventKind kind) {
     if (!start.event) return false;
     OwnCalls own;
     const Handle end = recordEvent(own, stream);
@@ -118,7 +120,8 @@ bool stopEventTimer(const EventStart& start, const Stream& stream, Ticket ticket
     }
     auto& timer = guest::immortal<Timer>();
     const std::lock_guard lock(timer.mutex);
-    timer.devices[stream.device].running[stream.id].push_back({start, end, ticket, kind});
+    timer.devices[stream.device].running[stream.id].push_back(
+        {start, end, correlation.ticket(), kind, correlation.backlog()});
     return true;
 }
 
@@ -146,11 +149,6 @@ void ResetDevice::before(Call&) {
     auto& timer = guest::immortal<Timer>();
     const std::lock_guard lock(timer.mutex);
     timer.devices.erase(device);
-}
-
-void Synchronise::after(Call&) {
-    checkThatRecordsCome();
-    collectEventTimes();
 }
 
 }  // namespace lanescope::hip

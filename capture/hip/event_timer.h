@@ -14,7 +14,7 @@ namespace lanescope::hip {
 /// Holds no event unless events are the source of times, and may be used now.
 EventStart startEventTimer(const Stream& stream);
 /// False if the work will get no time.
-bool stopEventTimer(const EventStart& start, const Stream& stream, Ticket ticket, EventKind kind);
+bool stopEventTimer(const EventStart& start, const Stream& stream, Correlation correlation, EventKind kind);
 void cancelEventTimer(const EventStart& start, const Stream& stream);
 
 /// Stores the times of all the work that has finished.

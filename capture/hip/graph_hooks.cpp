@@ -1,188 +1,202 @@
-// A graph runs its kernels with no launch calls. So the recorder lists them when the graph is instantiated,
-// and stores a launch for each whenever the graph is launched.
+// A graph runs its kernels with no launch calls. So the recorder stores them, with their arguments, when the
+// graph is instantiated or updated, also while recording is off. A launch of the graph is then one record.
 
 #include <algorithm>
 #include <unordered_map>
 
+#include "capture/guest/backtrace.h"
+#include "capture/guest/memory_map.h"
 #include "capture/guest/process.h"
+#include "capture/hip/devices.h"
 #include "capture/hip/dump.h"
+#include "capture/hip/graph_nodes.h"
 #include "capture/hip/launches.h"
 #include "capture/hip/streams.h"
 #include "capture/spool/guest.h"
-#include "hip_functions.h"
 
 namespace lanescope::hip {
 namespace {
 
-struct GraphKernel {
-    /// The kernel's node, or the node of the child graph that it is in.
-    Handle node = nullptr;
-    LaunchRequest request;
+using Content = spool::GraphNodeRecord::Content;
+using Kind = GraphNode::Kind;
+
+/// A node of an executable graph. Its key in the spool is its place among them, from 1.
+struct Node {
+    /// The program goes on naming the nodes that the graph was instantiated from.
+    Handle handle = nullptr;
+    Handle outer = nullptr;
+    /// Null if it is no kernel.
+    const Kernel* kernel = nullptr;
     bool enabled = true;
 };
 
-using GraphKernels = std::vector<GraphKernel>;
+struct Executable {
+    std::vector<Node> nodes;
+    std::uint32_t enabledKernels = 0;
+    int device = 0;
+    bool isChain = false;
+    std::vector<spool::AllocationRecord> allocations;
+    std::vector<std::uint64_t> releases;
+};
 
-/// By executable graph. A launch keeps its list without the lock, so a list in use is replaced and not
-/// changed.
-struct Registry : std::unordered_map<Handle, std::shared_ptr<GraphKernels>> {};
+/// The runtime lets one thread at a time use an executable graph, so only the map needs the lock.
+struct Registry : std::unordered_map<Handle, std::shared_ptr<Executable>> {};
 
-enum class NodeType { Kernel, ChildGraph, Other };
-
-NodeType typeOf(Handle node) {
-    // The numbers started at 1 until ROCm 5.3.
-    static const std::int32_t first = [] {
-        std::int32_t version = 0;
-        real::hipRuntimeGetVersion(&version);
-        return version < 50'300'000 ? 1 : 0;
-    }();
-    std::int32_t type = -1;
-    real::hipGraphNodeGetType(node, &type);
-    return type == first ? NodeType::Kernel : type == first + 4 ? NodeType::ChildGraph : NodeType::Other;
-}
-
-std::vector<Handle> listOf(std::int32_t (*get)(Handle, Handle, std::uint64_t*), Handle owner) {
-    std::uint64_t count = 0;
-    if (get(owner, nullptr, &count) != kSuccess || count == 0) return {};
-    std::vector<Handle> nodes(count);
-    if (get(owner, nodes.data(), &count) != kSuccess) return {};
-    return nodes;
-}
-
-/// Level by level, each node behind the first of its deepest parents. Runtimes whose activity records name no
-/// kernel submit a graph's nodes in this order, and their records are matched by it.
-std::vector<Handle> nodesByLevel(Handle graph) {
-    struct Node {
-        std::vector<Handle> children;
-        std::size_t parentsLeft = 0;
-        std::size_t level = 0;
-        bool listed = false;
-    };
-    const std::vector<Handle> handles = listOf(real::hipGraphGetNodes, graph);
-    std::unordered_map<Handle, Node> nodes;
-    for (const Handle handle : handles) {
-        nodes[handle].children = listOf(real::hipGraphNodeGetDependentNodes, handle);
-        for (const Handle child : nodes[handle].children) ++nodes[child].parentsLeft;
-    }
-    std::vector<Handle> order;
-    std::ranges::copy_if(handles, std::back_inserter(order),
-                         [&](Handle it) { return nodes[it].parentsLeft == 0; });
-
-    std::vector<Handle> ready = order;
-    for (std::size_t i = 0; i < ready.size(); ++i) {
-        const Node& parent = nodes[ready[i]];
-        for (const Handle child : parent.children) {
-            nodes[child].level = std::max(nodes[child].level, parent.level + 1);
-            if (--nodes[child].parentsLeft == 0) ready.push_back(child);
-        }
-    }
-    for (std::size_t i = 0; i < order.size(); ++i) {
-        const Node& parent = nodes[order[i]];
-        for (const Handle child : parent.children) {
-            Node& node = nodes[child];
-            if (node.level == parent.level + 1 && !std::exchange(node.listed, true)) order.push_back(child);
-        }
-    }
-    return order;
-}
-
-LaunchRequest requestOf(const KernelNodeParameters& parameters) {
-    return {parameters.function, parameters.grid, parameters.block, parameters.dynamicLds};
-}
-
-void listKernels(Handle graph, Handle outerNode, GraphKernels& kernels) {
-    for (const Handle node : nodesByLevel(graph)) {
-        const NodeType type = typeOf(node);
-        KernelNodeParameters parameters{};
-        Handle child = nullptr;
-        if (type == NodeType::Kernel && real::hipGraphKernelNodeGetParams(node, &parameters) == kSuccess) {
-            kernels.push_back({outerNode ? outerNode : node, requestOf(parameters)});
-        } else if (type == NodeType::ChildGraph &&
-                   real::hipGraphChildGraphNodeGetGraph(node, &child) == kSuccess) {
-            listKernels(child, outerNode ? outerNode : node, kernels);
-        }
-    }
-}
-
-GraphKernels kernelsOf(Handle graph) {
-    const OwnCalls own;
-    GraphKernels kernels;
-    listKernels(graph, nullptr, kernels);
-    return kernels;
-}
-
-template <class Change>
-void changeKernels(Handle executable, Change change) {
+std::shared_ptr<Executable> findExecutable(Handle executable) {
     const std::lock_guard lock(guest::registryMutex());
-    std::shared_ptr<GraphKernels>& kernels = guest::immortal<Registry>()[executable];
-    if (kernels.use_count() != 1)
-        kernels = std::make_shared<GraphKernels>(kernels ? *kernels : GraphKernels());
-    change(*kernels);
+    const auto& registry = guest::immortal<Registry>();
+    const auto found = registry.find(executable);
+    return found != registry.end() ? found->second : nullptr;
 }
 
-/// An update keeps the graph's shape, and the program goes on naming the nodes that it was instantiated from.
-void updateKernels(Handle executable, Handle onlyNode, const GraphKernels& updated) {
-    changeKernels(executable, [&](GraphKernels& kernels) {
-        auto next = updated.begin();
-        for (GraphKernel& kernel : kernels) {
-            if (next != updated.end() && (!onlyNode || kernel.node == onlyNode))
-                kernel.request = next++->request;
-        }
-    });
+void storeSwitch(Handle executable, std::size_t place, bool enabled) {
+    const Content content = enabled ? Content::Enable : Content::Disable;
+    spool::store(spool::GraphNodeRecord{addressOf(executable), place + 1, content}, spool::now());
+}
+
+void setKernel(Handle executable, Executable& graph, std::size_t place, const KernelNodeParameters& given) {
+    Node& node = graph.nodes[place];
+    node.kernel = &kernelFor(given.function, graph.device, false);
+    storeGraphKernel(
+        {addressOf(executable), place + 1, Content::Launch}, *node.kernel,
+        {given.function, given.grid, given.block, given.dynamicLds, nullptr, given.arguments, given.extra});
+    if (!node.enabled) storeSwitch(executable, place, false);
+}
+
+void addMemoryNode(Executable& graph, const GraphNode& node) {
+    const std::uint64_t address = addressOf(node.memory.address);
+    if (node.kind == Kind::Release) return graph.releases.push_back(address);
+    // A runtime without virtual memory gives out again what the graph has freed.
+    std::erase(graph.releases, address);
+    graph.allocations.push_back({address, node.memory.size, MemoryKind::Device, node.memory.location.id});
+}
+
+/// Gives the nodes inside `outer`, or all if that is null, the kernels of a graph of the same shape.
+void update(Handle executable, Handle outer, const std::vector<GraphNode>& given,
+            std::size_t endRank = SIZE_MAX) {
+    const std::shared_ptr<Executable> graph = findExecutable(executable);
+    if (!graph) return;
+    auto next = given.begin();
+    for (std::size_t place = 0; place < graph->nodes.size() && next != given.end(); ++place) {
+        if (outer && graph->nodes[place].outer != outer) continue;
+        if (graph->nodes[place].kernel && next->kind == Kind::Kernel && next->updateRank < endRank)
+            setKernel(executable, *graph, place, next->kernel);
+        ++next;
+    }
+}
+
+/// Calls `change` with the graph and the place of the kernel's node, if it is one.
+template <class Change>
+void changeKernel(Handle executable, Handle node, Change change) {
+    const std::shared_ptr<Executable> graph = findExecutable(executable);
+    if (!graph) return;
+    const auto found = std::ranges::find(graph->nodes, node, &Node::handle);
+    if (found != graph->nodes.end() && found->kernel)
+        change(*graph, static_cast<std::size_t>(found - graph->nodes.begin()));
+}
+
+void announceKernels(Call& call, const Executable& graph) {
+    if (!call.holdsGate()) return call.announceKernel(graph.enabledKernels);
+    for (const Node& node : graph.nodes) {
+        if (!node.kernel || !node.enabled) continue;
+        call.announceKernel();
+        if (isChosenForDump(call, *node.kernel)) skipDump("it ran inside a graph", call.kernels() - 1);
+    }
 }
 
 }  // namespace
 
 void InstantiateGraph::after(Call&) const {
-    GraphKernels listed = kernelsOf(graph);
-    changeKernels(valueAt<Handle>(executable), [&](GraphKernels& kernels) { kernels = std::move(listed); });
+    const auto handle = valueAt<Handle>(executable);
+    const GraphNodes listed = nodesOf(graph);
+    auto made = std::make_shared<Executable>();
+    made->device = currentDevice();
+    made->isChain = listed.isChain;
+    for (const GraphNode& node : listed.nodes) {
+        made->nodes.push_back({node.handle, node.outer});
+        if (node.kind == Kind::Kernel) {
+            setKernel(handle, *made, made->nodes.size() - 1, node.kernel);
+            ++made->enabledKernels;
+        } else if (node.kind != Kind::Other) {
+            addMemoryNode(*made, node);
+        }
+    }
+    const std::lock_guard lock(guest::registryMutex());
+    guest::immortal<Registry>()[handle] = std::move(made);
+}
+
+void UpdateGraph::before(Call&) {
+    // Afterwards, asking the runtime would erase the error of an update that failed.
+    const std::shared_ptr<const Executable> known = findExecutable(executable);
+    if (!known) return;
+    given = nodesOf(graph).nodes;
+    for (const GraphNode& node : given) {
+        if (node.kind == Kind::Kernel) kernelFor(node.kernel.function, known->device, false);
+    }
 }
 
 void UpdateGraph::after(Call&) const {
-    updateKernels(executable, nullptr, kernelsOf(graph));
+    update(executable, nullptr, given);
+}
+
+void UpdateGraph::afterFailure(Call& call) const {
+    // The runtime keeps what it had changed by then.
+    const auto failed = std::ranges::find(given, valueAt<Handle>(failedAt), &GraphNode::outer);
+    if (call.status() == kGraphUpdateFailed && failed != given.end())
+        update(executable, nullptr, given, failed->updateRank);
 }
 
 void UpdateGraphKernel::after(Call&) const {
-    updateKernels(executable, node, {{node, requestOf(valueAt<KernelNodeParameters>(parameters))}});
+    changeKernel(executable, node, [&](Executable& graph, std::size_t place) {
+        setKernel(executable, graph, place, valueAt<KernelNodeParameters>(parameters));
+    });
 }
 
 void UpdateChildGraph::after(Call&) const {
-    updateKernels(executable, node, kernelsOf(graph));
+    if (const auto known = findExecutable(executable))
+        update(executable, node, nodesOf(graph, known->isChain).nodes);
+}
+
+void UpdateGraphNode::after(Call& call) const {
+    // ROCm 6.3 launches a chain from packets that it made beforehand, and this function leaves those be.
+    const std::shared_ptr<Executable> graph = findExecutable(executable);
+    if (!graph || (graph->isChain && runtimeVersion() < 60'400'000)) return;
+    const auto* given = static_cast<const AnyNodeParameters*>(parameters);
+    if (given->type == kKernelNode) UpdateGraphKernel{executable, node, &given->rest}.after(call);
+    if (given->type == kChildGraphNode) UpdateChildGraph{executable, node, given->rest}.after(call);
 }
 
 void EnableGraphNode::after(Call&) const {
-    changeKernels(executable, [&](GraphKernels& kernels) {
-        for (GraphKernel& kernel : kernels) {
-            if (kernel.node == node) kernel.enabled = enabled;
-        }
+    changeKernel(executable, node, [&](Executable& graph, std::size_t place) {
+        if (std::exchange(graph.nodes[place].enabled, enabled) == enabled) return;
+        enabled ? ++graph.enabledKernels : --graph.enabledKernels;
+        storeSwitch(executable, place, enabled);
     });
 }
 
 void DestroyGraph::before(Call&) const {
+    spool::store(spool::GraphReleaseRecord{addressOf(executable)}, spool::now());
     const std::lock_guard lock(guest::registryMutex());
     guest::immortal<Registry>().erase(executable);
 }
 
 void LaunchGraph::before(Call& call) {
+    const std::shared_ptr<const Executable> graph = findExecutable(executable);
+    if (!graph || isCapturing(call, stream)) return;
+    // Before the launch, so that its kernels' pointers are found in them.
+    for (const spool::AllocationRecord& allocation : graph->allocations)
+        guest::addAllocation(Api::Hip, allocation);
     target = streamForWork(call, stream);
-    if (!target) return;
-    std::shared_ptr<const GraphKernels> kernels;
-    {
-        const std::lock_guard lock(guest::registryMutex());
-        const auto& registry = guest::immortal<Registry>();
-        if (const auto found = registry.find(executable); found != registry.end()) kernels = found->second;
+    if (target) {
+        call.replaceTicket(Correlation::newGraphTicket());
+        const std::uint32_t stack = guest::currentStack();
+        spool::store(spool::GraphLaunchRecord{call.ticket(), addressOf(executable), target->id, stack},
+                     spool::now());
+        call.announceTransfer();
+        announceKernels(call, *graph);
     }
-    // This puts the graph's copies and fills on its stream.
-    call.wantKernelNames();
-    spool::store(spool::TransferRecord{.ticket = call.ticket(), .stream = target->id}, spool::now());
-    call.announceTransfer();
-    if (!kernels) return;
-    for (const GraphKernel& node : *kernels) {
-        if (!node.enabled) continue;
-        const Kernel& kernel = kernelFor(node.request.function, target->device, false);
-        storeLaunch(call, kernel, *target, node.request, spool::LaunchRecord::InGraph);
-        if (isChosenForDump(call, kernel)) skipDump("it ran inside a graph");
-    }
+    for (const std::uint64_t address : graph->releases)
+        guest::removeAllocations(Api::Hip, address, 1, spool::now());
 }
 
 void LaunchGraph::after(Call&) const {

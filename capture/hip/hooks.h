@@ -5,7 +5,10 @@
 
 #include <vector>
 
+#include "capture/guest/array_shape.h"
+#include "capture/guest/switch.h"
 #include "capture/hip/call.h"
+#include "capture/hip/graph_nodes.h"
 
 namespace lanescope::hip {
 
@@ -137,8 +140,12 @@ struct InstantiateGraph {
 struct UpdateGraph {
     Handle executable;
     Handle graph;
+    const Handle* failedAt;
+    std::vector<GraphNode> given;
 
+    void before(Call& call);
     void after(Call& call) const;
+    void afterFailure(Call& call) const;
 };
 
 struct UpdateGraphKernel {
@@ -153,6 +160,14 @@ struct UpdateChildGraph {
     Handle executable;
     Handle node;
     Handle graph;
+
+    void after(Call& call) const;
+};
+
+struct UpdateGraphNode {
+    Handle executable;
+    Handle node;
+    Handle parameters;
 
     void after(Call& call) const;
 };
@@ -189,20 +204,64 @@ struct Allocate {
     /// In bytes, or in rows where there is a pitch.
     std::uint64_t size;
     const std::uint64_t* pitch = nullptr;
-    const char* name = nullptr;
 
     void after(Call& call) const;
 };
 
 struct RegisterManagedVariable {
-    Allocate allocate;
+    const Handle* address;
+    std::uint64_t size;
+    const char* name;
 
     void after(Call& call) const;
+};
+
+/// In a graph, it counts at each launch.
+struct AllocateInStream {
+    const Handle* address;
+    std::uint64_t size;
+    Handle stream;
+
+    void after(Call& call) const;
+};
+
+guest::ArrayShape arrayOf(Handle channelFormat, Extent extent, std::uint32_t flags, std::uint32_t levels = 1);
+/// These take a HIP_ARRAY_DESCRIPTOR and a HIP_ARRAY3D_DESCRIPTOR.
+guest::ArrayShape driverArrayOf(Handle descriptor);
+guest::ArrayShape driverVolumeOf(Handle descriptor, std::uint32_t levels = 1);
+
+struct AllocateArray {
+    const Handle* array;
+    guest::ArrayShape shape;
+
+    void after(Call& call) const;
+};
+
+struct CreatePhysicalMemory {
+    const Handle* handle;
+    std::uint64_t size;
+    Handle properties;
+
+    void after(Call& call) const;
+};
+
+struct RetainPhysicalMemory {
+    const Handle* handle;
+
+    void after(Call& call) const;
+};
+
+struct ReleasePhysicalMemory {
+    Handle handle;
+
+    void before(Call& call) const;
 };
 
 struct MapMemory {
     Handle address;
     std::uint64_t size;
+    Handle physical;
+    std::uint64_t offset;
 
     void after(Call& call) const;
 };
@@ -243,6 +302,28 @@ struct Release {
 
     void before(Call& call);
     void after(Call& call) const;
+};
+
+struct ReleaseInStream {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+    Release release;
+    Handle stream;
+
+    void before(Call& call) { release.before(call); }
+    void after(Call& call) const;
+};
+
+struct UnmapMemory {
+    static constexpr Gate kGate = Gate::TouchesMemory;
+    Release release;
+
+    void before(Call& call) { release.before(call); }
+    void after(Call& call) const;
+};
+
+/// Releases all that was allocated while the device was the current one.
+struct ReleaseDevice {
+    static void after(Call& call);
 };
 
 struct UnregisterHostMemory {
@@ -353,8 +434,29 @@ struct WaitForHost {
     void after(Call& call) const;
 };
 
-/// event_timer.cpp
+/// Takes in the times of the work that the call has waited for. timing.cpp
 struct Synchronise {
+    enum class Scope : std::uint8_t { Device, Stream, Event };
+    Scope scope;
+    Handle stream = nullptr;
+    DueRecords due;
+
+    void before(Call& call);
+    void after(Call& call) const;
+};
+
+/// The runtime does not implement these two, so they count whatever it returns.
+struct StartProfiler {
+    static void before(Call&) { guest::startByProgram(); }
+};
+
+struct StopProfiler {
+    static void after(Call&) { guest::stopByProgram(); }
+    static void afterFailure(Call& call) { after(call); }
+};
+
+/// devices.cpp
+struct DescribeDevices {
     static void after(Call& call);
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "capture/guest/backtrace.h"
 #include "capture/hip/dump.h"
 #include "capture/hip/event_timer.h"
 #include "capture/hip/launches.h"
@@ -23,10 +24,12 @@ constexpr std::size_t kMaxArgumentBytes = spool::kMaxRecordSize / 2;
 struct ConfiguredCall {
     LaunchRequest request;
     Bytes arguments;
+    ConfiguredCall* earlier = nullptr;
 };
 
-/// hipConfigureCall pushes, and hipLaunchByPtr pops.
-thread_local std::vector<ConfiguredCall> configuredCalls;
+/// It owns a stack, which hipConfigureCall pushes and hipLaunchByPtr pops. It has no destructor, since exit
+/// handlers launch kernels after those of the thread's variables have run.
+constinit thread_local ConfiguredCall* configuredCall = nullptr;
 
 const std::byte* argumentBlock(Handle extra) {
     const auto* list = static_cast<const Handle*>(extra);
@@ -89,7 +92,7 @@ Submission beginTransfer(Call& call, Handle handle, spool::TransferRecord record
 
 void finishWork(Call& call, const Submission& submission, EventKind kind) {
     if (!submission.stream) return;
-    const bool timed = stopEventTimer(submission.timer, *submission.stream, call.ticket(), kind);
+    const bool timed = stopEventTimer(submission.timer, *submission.stream, call.correlation(), kind);
     if (timed && kind != EventKind::Kernel) call.expectTransfer();
     noteWork(*submission.stream);
 }
@@ -98,26 +101,29 @@ void cancelWork(const Submission& submission) {
     if (submission.stream) cancelEventTimer(submission.timer, *submission.stream);
 }
 
+/// Stores a record of this type: `head`, then `record` with what the request says, then the arguments.
+void storeLaunch(spool::RecordType type, ByteView head, LaunchRecord record, const Kernel& kernel,
+                 const LaunchRequest& request) {
+    record.kernel = kernel.id;
+    record.grid = request.grid;
+    record.block = request.block;
+    record.dynamicLds = static_cast<std::uint32_t>(request.dynamicLds);
+    record.flags |= request.style & ~kByHandle;
+    const std::size_t fixedSize = head.size() + sizeof record;
+    bool hasArguments = kernel.layout && kernel.layout->size <= kMaxArgumentBytes;
+    std::byte* const body = spool::reserve(fixedSize + (hasArguments ? kernel.layout->size : 0));
+    if (!body) return;
+    hasArguments = hasArguments && gatherArguments(*kernel.layout, request, body + fixedSize);
+    if (!hasArguments) record.flags |= LaunchRecord::NoArguments;
+    std::memcpy(std::ranges::copy(head, body).out, &record, sizeof record);
+    spool::commit(type, spool::now(), fixedSize + (hasArguments ? kernel.layout->size : 0));
+}
+
 }  // namespace
 
-void storeLaunch(Call& call, const Kernel& kernel, const Stream& stream, const LaunchRequest& request,
-                 std::uint32_t flags) {
-    LaunchRecord record{.ticket = call.ticket(),
-                        .kernel = kernel.id,
-                        .stream = stream.id,
-                        .grid = request.grid,
-                        .block = request.block,
-                        .dynamicLds = static_cast<std::uint32_t>(request.dynamicLds),
-                        .flags = flags | (request.style & ~kByHandle)};
-    call.announceKernel();
-    bool hasArguments =
-        kernel.layout && kernel.layout->size <= kMaxArgumentBytes && !(flags & LaunchRecord::InGraph);
-    std::byte* const body = spool::reserve(sizeof record + (hasArguments ? kernel.layout->size : 0));
-    if (!body) return;
-    hasArguments = hasArguments && gatherArguments(*kernel.layout, request, body + sizeof record);
-    if (!hasArguments) record.flags |= LaunchRecord::NoArguments;
-    std::memcpy(body, &record, sizeof record);
-    spool::commit(record.kType, spool::now(), sizeof record + (hasArguments ? kernel.layout->size : 0));
+void storeGraphKernel(const spool::GraphNodeRecord& node, const Kernel& kernel,
+                      const LaunchRequest& request) {
+    storeLaunch(node.kType, spool::bytesOf(node), {.flags = LaunchRecord::InGraph}, kernel, request);
 }
 
 LaunchRequest fromLaunchConfig(Handle config, Handle function, Handle arguments) {
@@ -133,7 +139,10 @@ void Launch::before(Call& call) {
     if (!submission.stream) return;
     const Kernel& kernel =
         kernelFor(request.function, submission.stream->device, (request.style & kByHandle) != 0);
-    storeLaunch(call, kernel, *submission.stream, request);
+    storeLaunch(LaunchRecord::kType, {},
+                {.ticket = call.ticket(), .stream = submission.stream->id, .stack = guest::currentStack()},
+                kernel, request);
+    call.announceKernel();
 
     if (isChosenForDump(call, kernel)) {
         Bytes arguments(kernel.layout ? kernel.layout->size : 0);
@@ -178,20 +187,20 @@ void LaunchList::afterFailure(Call& call) const {
 }
 
 void ConfigureCall::after(Call&) const {
-    configuredCalls.push_back({{nullptr, grid, block, dynamicLds, stream}});
+    configuredCall = new ConfiguredCall{{nullptr, grid, block, dynamicLds, stream}, {}, configuredCall};
 }
 
 void SetUpArgument::after(Call&) const {
-    if (configuredCalls.empty() || !value || size > kMaxArgumentBytes || offset > kMaxArgumentBytes) return;
-    Bytes& arguments = configuredCalls.back().arguments;
+    if (!configuredCall || !value || size > kMaxArgumentBytes || offset > kMaxArgumentBytes) return;
+    Bytes& arguments = configuredCall->arguments;
     arguments.resize(std::max(arguments.size(), offset + size));
     std::copy_n(static_cast<const std::byte*>(value), size, arguments.data() + offset);
 }
 
 void LaunchConfigured::before(Call& call) {
-    if (configuredCalls.empty()) return;
-    ConfiguredCall configured = std::move(configuredCalls.back());
-    configuredCalls.pop_back();
+    if (!configuredCall) return;
+    const std::unique_ptr<ConfiguredCall> popped(std::exchange(configuredCall, configuredCall->earlier));
+    ConfiguredCall& configured = *popped;
     // The program may have set up less than the kernel takes.
     const Stream* stream = streamForWork(call, configured.request.stream);
     const ArgumentLayout* layout = stream ? kernelFor(function, stream->device, false).layout : nullptr;

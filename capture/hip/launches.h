@@ -5,8 +5,7 @@
 
 namespace lanescope::hip {
 
-/// Stores a launch, with its arguments unless `flags` has LaunchRecord::InGraph.
-void storeLaunch(Call& call, const Kernel& kernel, const Stream& stream, const LaunchRequest& request,
-                 std::uint32_t flags = 0);
+/// Stores a graph's kernel with its arguments, for the launches of the graph that follow.
+void storeGraphKernel(const spool::GraphNodeRecord& node, const Kernel& kernel, const LaunchRequest& request);
 
 }  // namespace lanescope::hip

@@ -2,11 +2,9 @@
 
 #include <dlfcn.h>
 
-#include <array>
-
-#include "capture/hip/call.h"
 #include "capture/guest/lookup.h"
 #include "capture/guest/process.h"
+#include "capture/hip/devices.h"
 #include "capture/spool/guest.h"
 #include "core/base/error.h"
 #include "core/codeobject/bundle.h"
@@ -21,16 +19,6 @@ struct BundleWrapper {
     std::uint32_t version;
     Handle bundle;
 };
-
-/// The properties differ by release, but in all of them the target is the first "gfx" after the name.
-TargetId targetOf(int device) {
-    constexpr std::size_t kNameSize = 256;
-    std::array<char, 8192> properties{};
-    const OwnCalls own;
-    real::hipGetDeviceProperties(properties.data(), device);
-    const std::size_t at = std::string_view(properties.data(), properties.size()).find("gfx", kNameSize);
-    return TargetId::parse(at == std::string_view::npos ? "" : &properties[at]);
-}
 
 /// The library is opened only now, and privately, so that the program's own choice of it stands.
 template <class Signature>
@@ -85,7 +73,7 @@ std::shared_ptr<const CodeObject> codeFromBundle(ByteView bundle, int device) {
     if (identifyContainer(bundle) == CodeContainer::CompressedBundle) bundle = plain = decompress(bundle);
     if (identifyContainer(bundle) == CodeContainer::Elf) return readCodeObject(bundle);
     const std::vector<BundleEntry> entries = readBundle(bundle);
-    const TargetId target = targetOf(device);
+    const TargetId target = TargetId::parse(targetOf(device));
     const BundleEntry* entry = selectEntry(entries, target);
     if (!entry) refuseOtherGpu(entries, target);
     return readCodeObject(entry->contents);

@@ -2,6 +2,7 @@
 
 #include "capture/guest/lookup.h"
 #include "capture/guest/process.h"
+#include "capture/hip/devices.h"
 #include "capture/hip/timing.h"
 #include "capture/spool/guest.h"
 #include "hip_functions.h"
@@ -47,6 +48,7 @@ bool prepare(std::uint16_t function) {
     guest::whenForked([] {
         isIdleChild = true;
         restartTimingInChild();
+        forgetDevicesInChild();
     });
     startTiming();
     return true;

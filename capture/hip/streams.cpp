@@ -6,6 +6,7 @@
 #include <map>
 
 #include "capture/guest/process.h"
+#include "capture/hip/devices.h"
 #include "capture/hip/hooks.h"
 #include "capture/spool/guest.h"
 #include "hip_functions.h"
@@ -24,31 +25,46 @@ struct Registry {
 [[gnu::tls_model("initial-exec")]] constinit thread_local guest::ThreadCache<Stream, 5> cache;
 constinit std::atomic<int> capturesInProgress = 0;
 
-std::string deviceName(int device) {
-    const OwnCalls own;
-    char name[256] = {};
-    real::hipDeviceGetName(name, sizeof name - 1, device);
-    return name;
+/// What tells a stream from the others.
+struct Identity {
+    Identity(const Call& call, Handle given) : handle(given) {
+        if (addressOf(given) <= kLegacyStream)
+            handle =
+                call.usesPerThreadStream() && !given ? reinterpret_cast<Handle>(kPerThreadStream) : nullptr;
+        if (addressOf(handle) <= kPerThreadStream) device = currentDevice();
+    }
+
+    bool isPerThread() const { return addressOf(handle) == kPerThreadStream; }
+    std::tuple<Handle, int, pid_t> key() const { return {handle, device, isPerThread() ? ::gettid() : 0}; }
+
+    Handle handle;
+    /// Negative for a stream that the program made, which has its own.
+    int device = -1;
+};
+
+const Stream* find(const Identity& identity) {
+    if (const Stream* stream = cache.find(identity.handle, identity.device)) return stream;
+    const auto& used = guest::immortal<Registry>().used;
+    const std::lock_guard lock(guest::registryMutex());
+    const auto found = used.find(identity.key());
+    if (found == used.end()) return nullptr;
+    cache.remember(identity.handle, identity.device, found->second);
+    return found->second;
 }
 
-/// `device` is negative for a stream that the program made, which has its own.
-const Stream* findOrDefine(Handle handle, int device) {
-    const bool perThread = addressOf(handle) == kPerThreadStream;
-    const std::tuple key(handle, device, perThread ? ::gettid() : 0);
-    auto& registry = guest::immortal<Registry>();
-    {
-        const std::lock_guard lock(guest::registryMutex());
-        if (const auto found = registry.used.find(key); found != registry.used.end()) return found->second;
-    }
-    if (device < 0) device = real::hipGetStreamDeviceId(handle);
+const Stream* define(const Identity& identity) {
+    const Handle handle = identity.handle;
+    const int device = identity.device >= 0 ? identity.device : real::hipGetStreamDeviceId(handle);
     if (device < 0) return nullptr;
-    spool::StreamRecord record{.name = perThread ? "default of thread " + std::to_string(::gettid()) : "",
-                               .handle = addressOf(handle),
-                               .device = device,
-                               .deviceName = deviceName(device)};
+    describeDevices();
+    spool::StreamRecord record{
+        .name = identity.isPerThread() ? "default of thread " + std::to_string(::gettid()) : "",
+        .handle = addressOf(handle),
+        .device = device};
 
+    auto& registry = guest::immortal<Registry>();
     const std::lock_guard lock(guest::registryMutex());
-    Stream*& stream = registry.used[key];
+    Stream*& stream = registry.used[identity.key()];
     if (stream) return stream;
     record.id = guest::newStreamId();
     if (handle) {
@@ -56,15 +72,8 @@ const Stream* findOrDefine(Handle handle, int device) {
         record.ordinal = made != registry.ordinals.end() ? made->second : ++registry.lastOrdinal;
     }
     spool::store(record);
-    stream = new Stream{{handle, device}, record.id};
+    stream = new Stream{{handle, device}, record.id, takeBacklog(device)};
     return stream;
-}
-
-bool isCapturing(Handle handle) {
-    if (!handle || !isAnyStreamCapturing()) return false;
-    const OwnCalls own;
-    std::int32_t status = 0;
-    return real::hipStreamIsCapturing(handle, &status) == kSuccess && status != 0;
 }
 
 bool isBusy(const Stream& stream) {
@@ -88,22 +97,28 @@ std::vector<const Stream*> streamsToWaitFor() {
 
 }  // namespace
 
-int currentDevice() {
-    return std::max(real::hipGetStreamDeviceId(nullptr), 0);
+const Stream* streamForWork(Call& call, Handle handle) {
+    // A dump has to wait also for the streams that were used while recording was off.
+    if ((!call.isRecorded() && !call.holdsGate()) || isCapturing(call, handle)) return nullptr;
+    const Identity identity(call, handle);
+    const Stream* stream = find(identity);
+    if (!stream) stream = define(identity);
+    if (!stream || !call.isRecorded()) return nullptr;
+    call.useBacklog(stream->backlog);
+    return stream;
 }
 
-const Stream* streamForWork(const Call& call, Handle handle) {
-    if (addressOf(handle) <= kLegacyStream) {
-        handle = call.usesPerThreadStream() && !handle ? reinterpret_cast<Handle>(kPerThreadStream) : nullptr;
-    }
-    const int device = addressOf(handle) <= kPerThreadStream ? currentDevice() : -1;
-    if (isCapturing(handle)) return nullptr;
-    const Stream* stream = cache.find(handle, device);
-    if (!stream) {
-        stream = findOrDefine(handle, device);
-        cache.remember(handle, device, stream);
-    }
-    return stream;
+const Stream* knownStream(const Call& call, Handle handle) {
+    return find(Identity(call, handle));
+}
+
+bool isCapturing(const Call& call, Handle handle) {
+    if (!isAnyStreamCapturing()) return false;
+    const Identity identity(call, handle);
+    if (!identity.handle) return false;
+    const OwnCalls own;
+    std::int32_t status = 0;
+    return real::hipStreamIsCapturing(identity.handle, &status) == kSuccess && status != 0;
 }
 
 void noteWork(const Stream& stream) {
@@ -144,7 +159,10 @@ void DestroyStream::before(Call&) const {
     auto& registry = guest::immortal<Registry>();
     const std::lock_guard lock(guest::registryMutex());
     registry.ordinals.erase(stream);
-    if (auto node = registry.used.extract({stream, -1, 0})) node.mapped()->retired = true;
+    if (auto node = registry.used.extract({stream, -1, 0})) {
+        node.mapped()->retired = true;
+        returnBacklog(node.mapped()->backlog);
+    }
 }
 
 void BeginCapture::before(Call&) {

@@ -6,6 +6,7 @@
 
 #include "capture/guest/call.h"
 #include "capture/guest/process.h"
+#include "capture/hip/devices.h"
 #include "capture/hip/event_timer.h"
 #include "capture/hip/streams.h"
 #include "capture/hip/tracer.h"
@@ -19,16 +20,15 @@ using spool::TimingRequest;
 
 /// A program that ends with work in flight did not want to wait for it, so neither do we for long.
 constexpr Time kExitWaitForWork = 50'000'000;
-/// The runtime reports finished work on a thread of its own, a little after it has woken the program.
 constexpr Time kWaitForRecords = 1'000'000'000;
+constexpr Time kWaitAfterSynchronising = 250'000'000;
 
 constinit std::atomic<TimingSource> source = TimingSource::Unknown;
 constinit std::atomic<bool> sourceStored = false;
 constinit std::atomic<bool> exitHandlerSet = false;
 constinit std::atomic<bool> kernelSubmitted = false;
-// Different threads write these two.
-alignas(64) constinit std::atomic<std::uint64_t> submitted = 0;
-alignas(64) constinit std::atomic<std::uint64_t> delivered = 0;
+/// It shrinks each time that it runs out, so that a runtime which loses records costs little in all.
+constinit std::atomic<Time> patience = kWaitAfterSynchronising;
 
 TimingSource withoutActivityRecords() {
     if (spool::recording()->settings.timing == TimingRequest::Auto) return TimingSource::Events;
@@ -48,17 +48,30 @@ TimingSource choose() {
 
 void collectAtExit() {
     // From inside a call, exit() comes from a signal handler, and the runtime's locks may be held.
-    if (delivered >= submitted || source == TimingSource::Off || guest::isInsideCall() || isAnyStreamCapturing())
+    if (!isAnyRecordDue() || source == TimingSource::Off || guest::isInsideCall() || isAnyStreamCapturing())
         return;
     const spool::ErrnoGuard errnoGuard;
     // Asking also makes the runtime look at work that nobody has waited for.
     const bool idle = waitUntilIdle(kExitWaitForWork);
     collectEventTimes();
     if (!idle || source != TimingSource::Activity) return;
-    for (Time lastNews = spool::now(); delivered < submitted && spool::now() - lastNews < kWaitForRecords;) {
-        const std::uint64_t before = delivered;
-        ::usleep(200);
-        if (delivered != before) lastNews = spool::now();
+    DueRecords due;
+    due.addAll();
+    due.await(kWaitForRecords);
+}
+
+/// If kernels have finished and the runtime has never given a record, this gives activity records up.
+void checkThatRecordsCome() {
+    if (!kernelSubmitted || arrivedRecords() > 0 || isAnyStreamCapturing() || !waitUntilIdle(0)) return;
+    for (const Time start = spool::now(); arrivedRecords() == 0 && spool::now() - start < kWaitForRecords;)
+        ::usleep(100);
+    if (arrivedRecords() > 0) return;
+    clearBacklogs();
+    giveUpActivityRecords();
+    if (source == TimingSource::Events) {
+        guest::warn(
+            "The HIP runtime gave no activity records, so the first device work is untimed and the rest was "
+            "timed with events; record with --timing events to time it all.");
     }
 }
 
@@ -73,8 +86,7 @@ void startTiming() {
 void restartTimingInChild() {
     sourceStored = false;
     kernelSubmitted = false;
-    submitted = 0;
-    delivered = 0;
+    clearBacklogs();
 }
 
 TimingSource timingSource() {
@@ -86,32 +98,26 @@ void giveUpActivityRecords() {
     spool::store(spool::TimingRecord{source});
 }
 
-void checkThatRecordsCome() {
-    if (delivered > 0 || !kernelSubmitted || source != TimingSource::Activity) return;
-    if (isAnyStreamCapturing() || !waitUntilIdle(0)) return;
-    for (const Time start = spool::now(); delivered == 0 && spool::now() - start < kWaitForRecords;)
-        ::usleep(100);
-    if (delivered > 0) return;
-    submitted = 0;
-    giveUpActivityRecords();
-    if (source == TimingSource::Events) {
-        guest::warn(
-            "The HIP runtime gave no activity records, so the first device work is untimed and the rest was "
-            "timed "
-            "with events; record with --timing events to time it all.");
-    }
-}
-
-void noteSubmitted(std::uint32_t count, bool hasKernel) {
+void noteSubmitted(Backlog backlog, std::uint32_t count, bool hasKernel) {
     if (hasKernel && !kernelSubmitted.load(std::memory_order_relaxed)) kernelSubmitted = true;
-    submitted.fetch_add(count, std::memory_order_relaxed);
+    noteDue(backlog, count);
     // Set this late, it runs before the runtime is taken down.
     if (!exitHandlerSet.load(std::memory_order_relaxed) && !exitHandlerSet.exchange(true))
         std::atexit(collectAtExit);
 }
 
-void noteDelivered() {
-    delivered.fetch_add(1, std::memory_order_relaxed);
+void Synchronise::before(Call& call) {
+    if (source != TimingSource::Activity || !isAnyRecordDue()) return;
+    if (scope == Scope::Device) due.addDevice(currentDevice());
+    const Stream* known = scope == Scope::Stream ? knownStream(call, stream) : nullptr;
+    if (known && known->backlog != Backlog::Shared) due.add(known->backlog);
+}
+
+void Synchronise::after(Call&) const {
+    collectEventTimes();
+    if (source != TimingSource::Activity) return;
+    if (!due.await(patience)) patience = patience / 4;
+    checkThatRecordsCome();
 }
 
 }  // namespace lanescope::hip

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "capture/hip/backlog.h"
 #include "core/trace/capture_info.h"
 
 namespace lanescope::hip {
@@ -18,12 +19,7 @@ TimingSource timingSource();
 /// For when activity records turn out to be of no use.
 void giveUpActivityRecords();
 
-/// Call it when the program has waited for the device. If kernels have finished and the runtime has never
-/// given a record, it gives activity records up.
-void checkThatRecordsCome();
-
-/// Count the Activity records that are due and that have come.
-void noteSubmitted(std::uint32_t count, bool hasKernel = false);
-void noteDelivered();
+/// Counts Activity records as due.
+void noteSubmitted(Backlog backlog, std::uint32_t count, bool hasKernel = false);
 
 }  // namespace lanescope::hip

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "capture/guest/switch.h"
 #include "capture/hip/call.h"
 #include "capture/hip/hsa_loader.h"
 #include "capture/hip/ticket_slot.h"
@@ -32,6 +33,8 @@ struct RuntimeRecord {
 };
 static_assert(sizeof(RuntimeRecord) == 64);
 
+constexpr std::uint32_t kBatchOfKernels = 0x11f1;
+
 /// In place of a record, newer runtimes pass this to say that one will follow.
 constexpr std::uintptr_t kRecordWillFollow = 1;
 
@@ -50,6 +53,20 @@ struct LegacyTracer {
 };
 constinit LegacyTracer programLegacyTracer;
 
+/// The Backlog of each of the latest ids that the runtime or another tracer has counted out.
+constinit std::array<std::atomic<Backlog>, 1U << 20> backlogsOfForeignIds{};
+
+std::atomic<Backlog>& backlogOfForeignId(std::uint64_t id) {
+    return backlogsOfForeignIds[id % backlogsOfForeignIds.size()];
+}
+
+/// For the work that this thread makes now.
+Backlog currentBacklog() {
+    const Correlation correlation = currentCorrelation();
+    if (correlation.isOurs()) return correlation.backlog();
+    return guest::isRecording() ? Backlog::Shared : Backlog::None;
+}
+
 template <class Callback>
 Callback asCallback(Handle handle) {
     return reinterpret_cast<Callback>(const_cast<void*>(handle));
@@ -57,9 +74,9 @@ Callback asCallback(Handle handle) {
 
 std::pair<EventKind, CopyDirection> classify(const RuntimeRecord& record) {
     switch (record.command) {
-    case 0x11f0:                                                      // kernel
-    case 0x11f1: return {EventKind::Kernel, CopyDirection::Unknown};  // kernel of a graph
-    case 0x11f3:                                                      // read: buffer, image, rectangle
+    case 0x11f0:
+    case kBatchOfKernels: return {EventKind::Kernel, CopyDirection::Unknown};
+    case 0x11f3:  // read: buffer, image, rectangle
     case 0x11f6:
     case 0x1201: return {EventKind::Copy, CopyDirection::DeviceToHost};
     case 0x11f4:  // write: buffer, image, rectangle
@@ -90,13 +107,24 @@ spool::ActivityRecord translate(const RuntimeRecord& record) {
 // From ROCm 5.4
 
 void storeActivity(const RuntimeRecord& record) {
+    const Correlation correlation(record.correlation);
+    const Backlog backlog = correlation.isOurs()      ? correlation.backlog()
+                            : record.correlation != 0 ? backlogOfForeignId(record.correlation).load()
+                                                      : Backlog::Shared;
+    if (backlog == Backlog::None) return;
     spool::ActivityRecord activity = translate(record);
     // The runtime's word that it is a copy covers the kinds that later releases add.
     if (activity.kind == EventKind::Other && record.operation == kCopy) activity.kind = EventKind::Copy;
-    activity.aliased = record.correlation != 0 && !guest::isTicket(record.correlation);
+    if (correlation.isOurs()) {
+        activity.ticket = correlation.ticket();
+        // The kernels of a batch share one command, and run one after the other.
+        if (record.command != kBatchOfKernels) activity.order = correlation.order();
+    } else {
+        activity.aliased = record.correlation != 0;
+    }
 
     std::string_view name;
-    const bool nameIsKnown = guest::isTicket(record.correlation) && (record.correlation & guest::kTicketWantsNames) == 0;
+    const bool nameIsKnown = correlation.isOurs() && (activity.ticket & guest::kTicketWantsNames) == 0;
     if (activity.kind == EventKind::Kernel && !nameIsKnown && record.bytes != 0) {
         name = reinterpret_cast<const char*>(record.bytes);
     }
@@ -104,22 +132,26 @@ void storeActivity(const RuntimeRecord& record) {
     const bool isHelper = name.starts_with("__amd_rocclr_");
     if (isHelper) activity.kind = name.find("fill") != name.npos ? EventKind::Fill : EventKind::Copy;
     spool::store(activity, spool::now(), isHelper ? std::string_view() : name);
-    if (!isHelper && record.correlation != 0) noteDelivered();
+    if (!isHelper && record.correlation != 0) noteArrived(backlog);
 }
 
 int onOperation(std::uint32_t operation, void* data) {
     const Tracer other = programTracer.load(std::memory_order_acquire);
     const bool otherWants = other && other(kOperations, operation, nullptr) == kAccept;
-    const bool weWant = operation <= kCopy && timingSource() == TimingSource::Activity;
+    bool weWant = operation <= kCopy && timingSource() == TimingSource::Activity;
 
     if (!data) {
-        // The runtime asks about a copy once, as it makes the command.
-        if (weWant && operation == kCopy && Call::current()) Call::current()->expectTransfer();
+        // The runtime asks as it makes each command: about a copy only then, and about a kernel also later.
+        if (Call* call = weWant ? Call::current() : nullptr) {
+            operation == kCopy ? call->expectTransfer() : call->advanceOrder();
+            // While recording is off, this spares the runtime all timing, once the earlier work is reported.
+            weWant = call->isRecorded() || isAnyRecordDue();
+        }
     } else if (addressOf(data) == kRecordWillFollow) {
         if (otherWants && !OwnCalls::active()) other(kOperations, operation, data);
-    } else if (auto record = valueAt<RuntimeRecord>(data); record.correlation != guest::kOwnTicket) {
+    } else if (auto record = valueAt<RuntimeRecord>(data); record.correlation != kOwnWork.id()) {
         if (weWant) storeActivity(record);
-        if (guest::isTicket(record.correlation)) record.correlation = 0;
+        if (Correlation(record.correlation).isOurs()) record.correlation = 0;
         if (otherWants) other(kOperations, operation, &record);
     }
     return weWant || otherWants ? kAccept : kDecline;
@@ -139,19 +171,19 @@ int onApiCall(std::uint32_t api, void* data) {
     if (!ticketSlot) {
         if (isProbing()) return answerProbe(data);
         findTicketSlotOnce();
-        setRuntimeTicket(guest::currentTicket());
+        setRuntimeTicket(currentCorrelation().id());
     }
     const Tracer other = programTracer.load(std::memory_order_acquire);
     if (!other || OwnCalls::active() || other(kApi, api, data) != kAccept) return kDecline;
 
     // The runtime now puts the other tracer's id, which leads the data, in place of our ticket.
-    if (Call* call = Call::current()) {
-        auto& id = *static_cast<std::uint64_t*>(data);
-        if (id == 0) {
-            id = call->ticket();
-        } else {
-            call->addAlias(id);
-        }
+    auto& id = *static_cast<std::uint64_t*>(data);
+    Call* call = Call::current();
+    if (id != 0) {
+        backlogOfForeignId(id) = currentBacklog();
+        if (call) call->addAlias(id);
+    } else if (call) {
+        id = call->correlation().id();
     }
     return kAccept;
 }
@@ -167,12 +199,13 @@ int onTracerCallback(std::uint32_t domain, std::uint32_t operation, void* data) 
 
 /// The runtime numbers each command as it makes it, on the thread of the call.
 void onLegacyId(std::uint64_t id) {
+    const Backlog backlog = currentBacklog();
+    backlogOfForeignId(id).store(backlog, std::memory_order_relaxed);
     if (Call* call = Call::current()) {
         call->expectAnyActivity();
         call->addAlias(id);
-    } else {
-        noteSubmitted(1);
-        if (OwnCalls::active()) spool::store(spool::TicketAliasRecord{0, id}, spool::now());
+    } else if (backlog != Backlog::None) {
+        noteSubmitted(backlog, 1);
     }
     const LegacyIdCallback other = programLegacyTracer.idCallback;
     if (other && (programLegacyTracer.enabled[kDispatch] || programLegacyTracer.enabled[kCopy])) other(id);
@@ -180,10 +213,13 @@ void onLegacyId(std::uint64_t id) {
 
 void onLegacyActivity(std::uint32_t operation, void* data, Handle) {
     const auto record = valueAt<RuntimeRecord>(data);
-    spool::ActivityRecord activity = translate(record);
-    activity.aliased = true;
-    spool::store(activity, spool::now());
-    noteDelivered();
+    const Backlog backlog = backlogOfForeignId(record.correlation).load(std::memory_order_relaxed);
+    if (backlog != Backlog::None) {
+        spool::ActivityRecord activity = translate(record);
+        activity.aliased = true;
+        spool::store(activity, spool::now());
+        noteArrived(backlog);
+    }
 
     const LegacyActivityCallback other = programLegacyTracer.activityCallback;
     if (other && operation < kOperationCount && programLegacyTracer.enabled[operation]) {

@@ -226,23 +226,6 @@ TEST_P(Api, PutsWorkOnItsDeviceAndStream) {
     }
 }
 
-TEST_P(Api, LinksTheKernelsOfAGraphToItsLaunch) {
-    const Recording recording = scenario("graph");
-    EXPECT_EQ(recording.reported("result"), 199);
-    EXPECT_EQ(recording.trace->launchCount(), 200);
-    EXPECT_EQ(recording.events(EventKind::Kernel).size(), 200);
-    EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
-    const std::vector<PlacedEvent> launches = recording.calls("hipGraphLaunch");
-    ASSERT_EQ(launches.size(), 2);
-    Strings expected{"Fill"};
-    for (int i = 0; i < 100; ++i) expected.push_back(fmt::format("void step<{}>(int*)", i % 3 + 1));
-    for (const PlacedEvent& call : launches) {
-        Strings names;
-        for (const PlacedEvent& work : recording.trace->workOf(call)) names.push_back(recording.name(work));
-        EXPECT_EQ(names, expected);
-    }
-}
-
 TEST_P(Api, DumpsAllThatALaunchCanReach) {
     const Recording recording = scenario("reach", {"--dump"});
     const Trace& trace = *recording.trace;

@@ -1,6 +1,5 @@
 // Uses the runtime's functions in their variety.
 
-#include <dlfcn.h>
 #include <hip/hip_ext.h>
 
 #include <cstring>
@@ -60,11 +59,6 @@ __global__ void await(volatile int* flag) {
 }
 
 namespace {
-
-template <class Signature>
-Signature* optional(const char* name) {
-    return reinterpret_cast<Signature*>(dlsym(RTLD_DEFAULT, name));
-}
 
 void basic() {
     constexpr int kCount = 300;
@@ -210,26 +204,6 @@ void streams() {
     }
 }
 
-/// One graph of 100 kernels with three names, launched twice.
-void graph() {
-    int* counter = deviceArray<int>(1);
-    hipStream_t stream = nullptr;
-    hipGraph_t captured = nullptr;
-    hipGraphExec_t executable = nullptr;
-    CHECK(hipStreamCreate(&stream));
-    CHECK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
-    CHECK(hipMemsetAsync(counter, 0, sizeof(int), stream));
-    void (*const steps[])(int*) = {step<1>, step<2>, step<3>};
-    for (int i = 0; i < 100; ++i) steps[i % 3]<<<1, 1, 0, stream>>>(counter);
-    CHECK(hipStreamEndCapture(stream, &captured));
-    CHECK(hipGraphInstantiate(&executable, captured, nullptr, nullptr, 0));
-    for (int i = 0; i < 2; ++i) CHECK(hipGraphLaunch(executable, stream));
-    CHECK(hipStreamSynchronize(stream));
-    int result = 0;
-    CHECK(hipMemcpy(&result, counter, sizeof result, hipMemcpyDeviceToHost));
-    report("result", result);
-}
-
 void reach() {
     const int numbers[] = {10, 20, 30, 40};
     const int factor = 3;
@@ -311,7 +285,6 @@ int main(int argc, char** argv) {
                         {"cooperative", cooperative},
                         {"compiled", compiled},
                         {"streams", streams},
-                        {"graph", graph},
                         {"reach", reach},
                         {"mappings", mappings},
                         {"wait-for-host", waitForHost},

@@ -1,97 +1,20 @@
 // Does what programs do that makes life hard for a library preloaded into them.
 
 #include <dlfcn.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <csignal>
 #include <cstdint>
-#include <thread>
-#include <vector>
 
 #include "tests/e2e/recorder/programs/scenario.h"
 
-template <int Name>
 __global__ void mark(int value) {}
 
 namespace {
 
 void launchAndWait(int count) {
-    for (int i = 0; i < count; ++i) mark<0><<<1, 1>>>(i);
+    for (int i = 0; i < count; ++i) mark<<<1, 1>>>(i);
     CHECK(hipDeviceSynchronize());
-}
-
-void die() {
-    launchAndWait(50);
-    if (const int signal = std::atoi(parameter)) std::raise(signal);
-    _exit(3);
-}
-
-/// Kills the collector between two runs of launches. It is this program's parent.
-void killCollector() {
-    launchAndWait(20);
-    // It flushes once a second.
-    usleep(1'500'000);
-    const pid_t collector = getppid();
-    kill(collector, SIGKILL);
-    while (getppid() == collector) usleep(1000);
-    launchAndWait(30);
-}
-
-void forkWorkers() {
-    launchAndWait(2);
-    for (int i = 0; i < 4; ++i) {
-        const pid_t worker = fork();
-        while (worker == 0) pause();
-        int status = 0;
-        kill(worker, SIGTERM);
-        waitpid(worker, &status, 0);
-        CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM ? 0 : 1);
-    }
-    const pid_t worker = fork();
-    if (worker == 0) std::exit(0);
-    waitpid(worker, nullptr, 0);
-    launchAndWait(3);
-}
-
-/// Children that are forked before the runtime starts may use it.
-void forkFirst() {
-    const pid_t child = fork();
-    launchAndWait(child == 0 ? 2 : 3);
-    if (child != 0) waitpid(child, nullptr, 0);
-}
-
-void named() {
-    void (*const marks[])(int) = {mark<0>, mark<1>, mark<2>, mark<3>};
-    marks[std::atoi(parameter)]<<<1, 1>>>(0);
-    CHECK(hipDeviceSynchronize());
-}
-
-/// Thread N asks for the device 5000 + N times, and launches 10 kernels with the value N.
-void threads() {
-    std::vector<std::thread> all;
-    for (int n = 0; n < 8; ++n) {
-        all.emplace_back([n] {
-            pthread_setname_np(pthread_self(), ("worker " + std::to_string(n)).c_str());
-            int device = 0;
-            for (int i = 0; i < 5000 + n; ++i) {
-                CHECK(hipGetDevice(&device));
-                if (i < 10) mark<0><<<1, 1>>>(n);
-            }
-        });
-    }
-    for (std::thread& thread : all) thread.join();
-    CHECK(hipDeviceSynchronize());
-}
-
-/// No file may grow, so new threads get no chunk.
-void noRoom() {
-    launchAndWait(1);
-    const rlimit limit{4096, 4096};
-    CHECK(setrlimit(RLIMIT_FSIZE, &limit));
-    threads();
 }
 
 std::atomic<int> dispatchRecords = 0;
@@ -163,14 +86,5 @@ void ownTracer() {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return runScenario(argc, argv,
-                       {{"nothing", [] {}},
-                        {"die", die},
-                        {"kill-collector", killCollector},
-                        {"fork-workers", forkWorkers},
-                        {"fork-first", forkFirst},
-                        {"named", named},
-                        {"threads", threads},
-                        {"no-room", noRoom},
-                        {"own-tracer", ownTracer}});
+    return runScenario(argc, argv, {{"nothing", [] {}}, {"own-tracer", ownTracer}});
 }

@@ -1,6 +1,6 @@
 // A code object that programs load while they run.
 
-#include <hip/hip_runtime.h>
+#include "tests/e2e/recorder/programs/log.h"
 
 extern "C" {
 
@@ -8,5 +8,9 @@ __device__ int bias = 0;
 
 __global__ void place(char tag, int* out, int value) {
     out[0] = tag + value + bias;
+}
+
+__global__ void noteTag(int tag, Log* log) {
+    note(log, tag);
 }
 }

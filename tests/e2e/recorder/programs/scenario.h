@@ -1,31 +1,11 @@
 #pragma once
 
-// What the recorded programs share. Each runs the scenario that its first argument names.
+// What the recorded HIP programs share.
 
+#include <dlfcn.h>
 #include <hip/hip_runtime.h>
 
-#include <cstdio>
-#include <cstdlib>
-#include <map>
-#include <string>
-
-#define CHECK(call) check(call, #call)
-
-inline void check(int status, const char* call) {
-    if (status == 0) return;
-    std::fprintf(stderr, "%s failed with %d\n", call, status);
-    std::exit(1);
-}
-
-/// Tells the test an address or a count.
-inline void report(const char* name, unsigned long long value) {
-    std::printf("%s %llu\n", name, value);
-    std::fflush(stdout);
-}
-
-inline void report(const char* name, const void* address) {
-    report(name, reinterpret_cast<unsigned long long>(address));
-}
+#include "tests/support/scenario.h"
 
 template <class T>
 T* deviceArray(std::size_t count) {
@@ -34,11 +14,8 @@ T* deviceArray(std::size_t count) {
     return static_cast<T*>(memory);
 }
 
-/// The scenario's own argument, such as a path.
-inline const char* parameter = "";
-
-inline int runScenario(int argc, char** argv, const std::map<std::string, void (*)()>& scenarios) {
-    if (argc > 2) parameter = argv[2];
-    scenarios.at(argv[1])();
-    return 0;
+/// A function that the oldest runtime's headers lack.
+template <class Signature>
+Signature* optional(const char* name) {
+    return reinterpret_cast<Signature*>(dlsym(RTLD_DEFAULT, name));
 }
