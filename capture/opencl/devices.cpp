@@ -79,20 +79,21 @@ std::string pciAddressOf(cl_device_id device) {
     return text.data();
 }
 
-/// Asks no platform after the device's own, since that would start its driver.
-std::int32_t ordinalOf(cl_device_id device, cl_platform_id platform) {
-    const bool isPart =
-        query<cl_device_id>(real::clGetDeviceInfo, device, CL_DEVICE_PARENT_DEVICE).value_or(nullptr);
-    const auto number = [](cl_device_id it) {
-        const std::lock_guard lock(guest::registryMutex());
-        auto& ordinals = registry().ordinals;
+/// Asks no other platform for its devices, since that would start a driver that the program may not want.
+std::int32_t ordinalOf(cl_device_id device, const std::vector<cl_device_id>& siblings) {
+    const std::lock_guard lock(guest::registryMutex());
+    auto& ordinals = registry().ordinals;
+    const auto number = [&](cl_device_id it) {
         return ordinals.try_emplace(it, static_cast<std::int32_t>(ordinals.size())).first->second;
     };
-    for (cl_platform_id next : allPlatforms()) {
-        for (cl_device_id it : devicesOf(next)) number(it);
-        if (next == platform && !isPart) break;
-    }
+    for (cl_device_id sibling : siblings) number(sibling);
     return number(device);
+}
+
+template <class Handle>
+std::string positionOf(Handle handle, const std::vector<Handle>& all) {
+    const auto found = std::ranges::find(all, handle);
+    return found == all.end() ? "none" : std::to_string(found - all.begin());
 }
 
 spool::DeviceRecord describe(cl_device_id device) {
@@ -103,14 +104,17 @@ spool::DeviceRecord describe(cl_device_id device) {
     const std::string platformName = queryText(real::clGetPlatformInfo, platform, CL_PLATFORM_NAME);
     spool::store(spool::PropertyRecord{spool::PropertyRecord::Kind::Version, platformName,
                                        queryText(real::clGetPlatformInfo, platform, CL_PLATFORM_VERSION)});
+    const std::vector<cl_device_id> siblings = devicesOf(platform);
     std::array<char, 20> handle{};
     std::snprintf(handle.data(), handle.size(), "%p", static_cast<void*>(device));
     return {.api = Api::OpenCl,
-            .ordinal = ordinalOf(device, platform),
+            .ordinal = ordinalOf(device, siblings),
             .name = text(CL_DEVICE_NAME),
             .pciAddress = pciAddressOf(device),
             .driverVersion = text(CL_DRIVER_VERSION),
             .properties = {{"platform", platformName},
+                           {"platform number", positionOf(platform, allPlatforms())},
+                           {"number in platform", positionOf(device, siblings)},
                            {"vendor", text(CL_DEVICE_VENDOR)},
                            {"version", text(CL_DEVICE_VERSION)},
                            {property::kHandle, handle.data()}}};

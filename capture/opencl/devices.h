@@ -1,7 +1,7 @@
 #pragma once
 
-// Devices are numbered as a program finds them that asks each platform in turn for all of its devices.
-// Sub-devices come after those, as they are met.
+// Devices are numbered platform by platform, in the order in which the program finds some there. A sub-device
+// takes the next number when it is first used.
 
 #include <mutex>
 #include <string>

@@ -96,8 +96,8 @@ void EnqueueKernel::before(Call& call) {
 }
 
 void EnqueueKernel::after(Call& call) {
-    submission.succeed(call, EventKind::Kernel);
     if (call.holdsGate()) data::dumpAfter(call, submission.event());
+    submission.succeed(call, EventKind::Kernel);
 }
 
 void EnqueueKernel::afterFailure(Call& call) {

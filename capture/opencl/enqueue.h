@@ -28,7 +28,7 @@ public:
     void fail();
 
     Queue* queue() const { return m_queue; }
-    /// After the call. Null if there is none.
+    /// Between the call and succeed(), after which another thread may release it. Null if there is none.
     cl_event event() const { return m_event ? *m_event : nullptr; }
 
 private:

@@ -83,6 +83,20 @@ void defineStream(Queue& queue, cl_command_queue handle) {
     if (queue.stream == 0 && spool::store(record)) queue.stream = record.id;
 }
 
+/// Some drivers give back an empty list's end, and some give nothing. A queue that got one shows which.
+cl_int askAboutEmptyList(cl_command_queue handle, size_t room, void* value, size_t* size) {
+    const auto context = query<cl_context>(real::clGetCommandQueueInfo, handle, CL_QUEUE_CONTEXT);
+    const auto device = query<cl_device_id>(real::clGetCommandQueueInfo, handle, CL_QUEUE_DEVICE);
+    const cl_queue_properties end = 0;
+    cl_command_queue twin = context && device
+                                ? real::clCreateCommandQueueWithProperties(*context, *device, &end, nullptr)
+                                : nullptr;
+    if (!twin) return answerQuery(spool::bytesOf(end), room, value, size);
+    const cl_int status = real::clGetCommandQueueInfo(twin, CL_QUEUE_PROPERTIES_ARRAY, room, value, size);
+    real::clReleaseCommandQueue(twin);
+    return status;
+}
+
 cl_command_queue createdQueue(const Call& call) {
     return reinterpret_cast<cl_command_queue>(call.result());
 }
@@ -153,6 +167,7 @@ cl_int getQueueInfo(cl_command_queue handle, cl_command_queue_info name, size_t 
         std::size_t realSize = 0;
         const cl_int status = real::clGetCommandQueueInfo(handle, name, 0, nullptr, &realSize);
         if (status != CL_SUCCESS) return status;
+        if (queue->askedProperties->size() == 1) return askAboutEmptyList(handle, room, value, size);
         return answerQuery(std::as_bytes(std::span(*queue->askedProperties)), room, value, size);
     }
     const cl_int status = real::clGetCommandQueueInfo(handle, name, room, value, size);

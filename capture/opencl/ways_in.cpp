@@ -32,7 +32,12 @@ void* wrapFound(Function function, void* address) {
     Dl_info place{};
     void* library =
         ::dladdr(address, &place) != 0 ? ::dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
-    const std::optional<Route> route = library ? routeFor(library, library, std::nullopt) : std::nullopt;
+    // A driver without this function serves only loaders, such as one that is linked into the program.
+    if (!library || !guest::systemDlsym()(library, "clGetPlatformIDs")) {
+        ::dlerror();
+        return address;
+    }
+    const std::optional<Route> route = routeFor(library, library, std::nullopt);
     return route ? wrap(*route, function, address) : address;
 }
 

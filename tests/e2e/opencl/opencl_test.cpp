@@ -141,6 +141,11 @@ TEST_F(OpenCl, RecordsValuesAndErrors) {
     EXPECT_THAT(it.values(it.calls("clGetPlatformInfo").at(0)), Contains("param_name=CL_PLATFORM_NAME"));
     EXPECT_THAT(it.values(it.calls("clCreateCommandQueue").at(0)), Contains("properties=0"));
 
+    const Track& device = it.trace->track(it.tracks(TrackKind::Device).at(0));
+    EXPECT_EQ(device.number, 0);
+    EXPECT_THAT(it.values(it.calls("clGetDeviceIDs").at(0)),
+                Contains("devices=" + device.properties.at(property::kHandle)));
+
     ASSERT_EQ(it.trace->launchCount(), 2);
     const Launch first = it.trace->launch(0);
     EXPECT_EQ(first.grid, (Dim3{2, 2, 1}));
@@ -242,6 +247,7 @@ TEST_F(OpenCl, TimesArriveWhileTheProgramNeverWaits) {
 }
 
 TEST_F(OpenCl, TimesWorkThatOvertakesWorkThatNeverRuns) {
+    if (std::getenv("TEST_PLATFORM")) GTEST_SKIP() << "A driver is free to run such a queue in order.";
     const Recording it = record(scenario("out-of-order"));
     ASSERT_THAT(it.events(EventKind::Kernel), SizeIs(21));
     for (const Event& kernel : it.events(EventKind::Kernel))
@@ -301,8 +307,7 @@ TEST_F(OpenCl, TellsDevicesApartWhileThreadsShareQueues) {
         EXPECT_THAT(it.events(EventKind::Kernel, stream), SizeIs(5000));
         ordinals.push_back(it.trace->track(it.trace->ancestor(stream, TrackKind::Device).value()).number);
     }
-    ASSERT_THAT(ordinals, SizeIs(2));
-    EXPECT_EQ(std::abs(ordinals[0] - ordinals[1]), 1);
+    EXPECT_THAT(ordinals, testing::UnorderedElementsAre(0, 1));
     EXPECT_EQ(it.untimed(EventKind::Kernel), 0);
 }
 
