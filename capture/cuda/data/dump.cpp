@@ -17,6 +17,8 @@
 namespace lanescope::cuda::data {
 namespace {
 
+constexpr const char* kBeingCaptured = "a stream was being captured, and waiting would have spoilt that";
+
 /// The kernels that --dump chooses, by their numbers.
 struct ChosenKernels : std::unordered_map<std::uint32_t, spool::KernelRecord> {};
 
@@ -73,6 +75,8 @@ public:
         : m_context(context), m_stream(stream), m_module(module), m_code(std::move(code)) {}
 
     bool waitUntilIdle(Time limit) override {
+        // Another thread may have been on its way to begin one when the launch came.
+        if (isAnyStreamCapturing()) throw Error(kBeingCaptured);
         const Time deadline = spool::now() + limit;
         std::vector<CUcontext> others = contextsInUse();
         std::erase(others, m_context);
@@ -190,8 +194,7 @@ void dumpBefore(guest::Call& call, std::uint32_t kernel, CUfunction function, CU
 
     if (guest::isCollective(record.mangledName))
         return guest::skipDump("it is a collective, which waits for other processes");
-    if (isAnyStreamCapturing())
-        return guest::skipDump("a stream was being captured, and waiting would have spoilt that");
+    if (isAnyStreamCapturing()) return guest::skipDump(kBeingCaptured);
 
     CUcontext context = contextOf(stream);
     CUmodule module = nullptr;
