@@ -4,18 +4,16 @@
 #include <utility>
 
 #include "capture/guest/dump_gate.h"
-#include "capture/guest/handle.h"
+#include "capture/guest/pointed_values.h"
 #include "capture/guest/switch.h"
 #include "capture/spool/guest.h"
 
 namespace lanescope::guest {
 namespace {
 
-/// Longer texts, such as a program's source, are cut.
-constexpr std::size_t kMaxTextLength = 4096;
 constexpr Ticket kTicketsPerBatch = 1U << 16;
-/// No function has more than 8 out-values, nor one larger than a dim3.
-constexpr std::size_t kMaxOutValueBytes = 8 * spool::padded(sizeof(Dim3));
+/// No function has more than 8 out-values, nor one of more than 16 bytes.
+constexpr std::size_t kMaxOutValueBytes = std::size_t{8} * 16;
 
 struct ThreadState {
     Call* call = nullptr;
@@ -35,29 +33,36 @@ Ticket takeTicket() {
     return thread.nextTicket++;
 }
 
-/// Calls `visit` with each value that an argument points at. A null one has no data.
-template <class Visit>
-void forEachText(std::span<const ValueInfo> values, const std::byte* arguments, Visit visit) {
-    for (const ValueInfo& value : values) {
-        if (value.source == Source::Argument || value.source >= Source::Pointee) continue;
-        const auto* text = valueAt<const char*>(arguments + value.offset);
-        std::uint64_t count = value.countSize == 0 ? value.innerOffset : 0;
-        std::memcpy(&count, arguments + value.innerOffset, value.countSize);
-        if (!text) {
-            visit(std::string_view());
-        } else if (value.source == Source::Text) {
-            visit(std::string_view(text, ::strnlen(text, kMaxTextLength)));
-        } else if (value.source == Source::Array) {
-            visit(std::string_view(text, std::min(count, kMaxTextLength / value.size) * value.size));
-        } else {
-            std::size_t size = 0;
-            while (size < kMaxTextLength && valueAt<std::uint64_t>(text + size) != 0) size += 16;
-            visit(std::string_view(text, size));
-        }
+/// For a few words, this is quicker than the call to memcpy that the empty statement keeps it from becoming.
+[[gnu::always_inline]] inline void copyFewBytes(std::byte* to, const std::byte* from, std::size_t size) {
+    std::size_t done = 0;
+    for (; done + 8 <= size; done += 8) {
+        std::memcpy(to + done, from + done, 8);
+        asm("");
+    }
+    if (size - done == 4) {
+        spool::storeWord(to + done, std::uint64_t{spool::loadWord<std::uint32_t>(from + done)});
+    } else if (done != size) {
+        std::memcpy(to + done, from + done, size - done);
     }
 }
 
 }  // namespace
+
+[[gnu::always_inline]] inline void Call::storeEntry() {
+    const PointedValues pointed(m_info->hasText ? m_table->valuesOf(*m_info) : std::span<const ValueInfo>(),
+                                m_arguments);
+    const spool::CallEntryRecord record{m_table->idOf(m_function), thread.depth};
+    const std::size_t size = sizeof record + m_info->argumentBytes + pointed.storedSize();
+    std::byte* const body = spool::reserve(size);
+    if (!body) return;
+    spool::storeWord(body, record.function | std::uint64_t{record.depth} << 32);
+    copyFewBytes(body + sizeof record, m_arguments, m_info->argumentBytes);
+    pointed.storeAt(body + sizeof record + m_info->argumentBytes);
+    spool::threadWriter.commit(record.kType, spool::now(), size, spool::slotForShape(m_function));
+    m_stored = Stored::Entry;
+    ++thread.depth;
+}
 
 bool Call::begin(const FunctionTable& table, std::uint16_t function, const void* arguments, Gate gate) {
     if (thread.inside) return false;
@@ -70,17 +75,20 @@ bool Call::begin(const FunctionTable& table, std::uint16_t function, const void*
 
     *this = {};
     m_table = &table;
+    m_function = function;
     m_info = &table.functions[function];
     m_arguments = static_cast<const std::byte*>(arguments);
+    m_ticket = takeTicket();
     thread.call = this;
-    m_ticket = kOwnTicket;
-
-    const Ticket ticket = takeTicket();
     // Before the clock is read, so that launches are in the order in which --launches counts them.
-    passGate(gate);
-    if (!isRecording()) return true;
-    m_ticket = ticket;
-    if (treatment != Treatment::Undefined) storeEntry();
+    if (gate != Gate::None) passGate(gate);
+    if (!isRecording()) {
+        m_ticket = kOwnTicket;
+    } else if (treatment == Treatment::Count && gate == Gate::None) {
+        m_stored = Stored::Count;
+    } else if (treatment != Treatment::Undefined) {
+        storeEntry();
+    }
     return true;
 }
 
@@ -88,78 +96,62 @@ void Call::passGate(Gate gate) {
     if (gate != Gate::None && !holdsGate() && enterGate(gate)) m_heldGate = gate;
 }
 
-void Call::setResult(std::uint64_t result) {
-    m_result = result;
-    if (m_info->results == 0) return;
-    m_status = m_info->statusOffset == FunctionInfo::kReturnsStatus
-                   ? static_cast<std::int32_t>(result)
-                   : valueAt<std::int32_t>(valueAt<Handle>(m_arguments + m_info->statusOffset));
-}
-
 void Call::end() {
-    if (m_stored) storeExit();
+    if (m_stored == Stored::Entry) {
+        --thread.depth;
+        storeExit();
+    } else if (m_stored == Stored::Count) {
+        storeCount();
+    }
     if (holdsGate()) leaveGate(m_heldGate, kernels());
     thread.call = nullptr;
     thread.inside = false;
 }
 
-void Call::storeEntry() {
-    const spool::CallEntryRecord record{m_table->idOf(function()), thread.depth};
-    const std::span values = m_table->valuesOf(*m_info);
-    std::size_t size = sizeof record + m_info->argumentBytes;
-    if (m_info->hasText) {
-        forEachText(values, m_arguments, [&](std::string_view text) { size += 8 + spool::padded(text.size()); });
-    }
-    std::byte* const body = spool::reserve(size);
+void Call::storeCount() {
+    // The exit says how many records of its work are due.
+    if (m_announced) storeExit();
+    const spool::ExcludedCallsRecord record{m_table->idOf(m_function), 1};
+    std::byte* const body = spool::reserve(sizeof record);
     if (!body) return;
-
-    std::memcpy(body, &record, sizeof record);
-    std::copy_n(m_arguments, m_info->argumentBytes, body + sizeof record);
-    if (m_info->hasText) {
-        std::byte* next = body + sizeof record + m_info->argumentBytes;
-        forEachText(values, m_arguments, [&](std::string_view text) {
-            // Another thread may have made the text longer since it was measured.
-            if (8 + spool::padded(text.size()) > static_cast<std::size_t>(body + size - next)) return;
-            const std::uint64_t length = text.data() ? text.size() : spool::CallEntryRecord::kNoText;
-            std::memcpy(next, &length, 8);
-            text.copy(reinterpret_cast<char*>(next + 8), text.size());
-            next += 8 + spool::padded(text.size());
-        });
-    }
-    spool::commit(record.kType, spool::now(), size);
-    m_stored = true;
-    ++thread.depth;
+    spool::storeWord(body, record);
+    spool::threadWriter.commit(record.kType, spool::timeAfterDefinitions(), sizeof record);
 }
 
 void Call::storeExit() {
     const Time time = spool::now();
-    --thread.depth;
     spool::CallExitRecord record{.result = m_status,
                                  .flags = m_flags,
                                  .transfers = static_cast<std::uint16_t>(std::min(m_transfers, 0xffffU))};
     if (!succeeded() && m_status != m_table->harmlessCode && !m_info->reportsEarlierError)
         record.flags |= record.Failed;
+    if (m_info->hasOutValues && succeeded()) return storeExitWithValues(record, time);
+    if (std::byte* const body = spool::reserve(sizeof record)) {
+        spool::storeWord(body, record);
+        spool::threadWriter.commit(record.kType, time, sizeof record);
+    }
+}
+
+void Call::storeExitWithValues(spool::CallExitRecord record, Time time) {
     std::byte* const body = spool::reserve(sizeof record + kMaxOutValueBytes);
     if (!body) return;
-
     std::size_t size = sizeof record;
-    if (m_info->hasOutValues && succeeded()) {
-        unsigned bit = 1;
-        for (const ValueInfo& value : m_table->valuesOf(*m_info)) {
-            if (value.source < Source::Pointee) continue;
-            const auto* from = value.source == Source::Result
-                                   ? spool::bytesOf(m_result).data()
-                                   : valueAt<const std::byte*>(m_arguments + value.offset);
-            if (from) {
-                std::memcpy(body + size, from + value.innerOffset, value.size);
-                size += spool::padded(value.size);
-                record.outValues |= bit;
-            }
-            bit <<= 1;
+    unsigned bit = 1;
+    for (const ValueInfo& value : m_table->valuesOf(*m_info)) {
+        if (value.source < Source::Pointee) continue;
+        const auto* from = value.source == Source::Result
+                               ? spool::bytesOf(m_result).data()
+                               : spool::loadWord<const std::byte*>(m_arguments + value.offset);
+        if (from) {
+            copyFewBytes(body + size, from + value.innerOffset, value.size);
+            size += spool::padded(value.size);
+            record.outValues |= bit;
         }
+        bit <<= 1;
     }
-    std::memcpy(body, &record, sizeof record);
-    spool::commit(record.kType, time, size);
+    spool::storeWord(body, record);
+    // Any slot but its entry's would do.
+    spool::threadWriter.commit(record.kType, time, size, spool::slotForShape(m_function + 17));
 }
 
 Call* Call::current() {

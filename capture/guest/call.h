@@ -10,12 +10,14 @@
 //     call.end();
 //
 // Only a thread's outermost call is the program's: those inside it are a runtime's calls to itself, or the
-// recorder's. The usual path is two reads of the clock and two records, with no lock and no system call.
+// recorder's. The usual path is two reads of the clock and two records, with no lock and no system call. A call
+// that is left out, and gives the device no work, is only counted.
 // An API derives from Call for what it needs besides.
 
 #include <cstdint>
 
 #include "capture/guest/function_table.h"
+#include "capture/guest/handle.h"
 #include "capture/spool/records.h"
 
 namespace lanescope::guest {
@@ -47,7 +49,13 @@ public:
     /// forward() calls it between the hook and the runtime's function. A derived class may hide it.
     void enterRuntime() {}
     /// Takes what the function returned.
-    void setResult(std::uint64_t result);
+    void setResult(std::uint64_t result) {
+        m_result = result;
+        if (m_info->results == 0) return;
+        m_status = m_info->statusOffset == FunctionInfo::kReturnsStatus
+                       ? static_cast<std::int32_t>(result)
+                       : valueAt<std::int32_t>(valueAt<Handle>(m_arguments + m_info->statusOffset));
+    }
     void end();
 
     /// The program's call that this thread is in. Null also while the recorder makes calls of its own.
@@ -56,7 +64,7 @@ public:
     static std::uint64_t outermostSerial();
 
     Api api() const { return m_table->api; }
-    std::uint16_t function() const { return static_cast<std::uint16_t>(m_info - m_table->functions.data()); }
+    std::uint16_t function() const { return m_function; }
     const FunctionInfo& info() const { return *m_info; }
     /// False while recording is off. Such a call keeps track of state, and stores no launch or transfer.
     bool isRecorded() const { return m_ticket != kOwnTicket; }
@@ -88,8 +96,13 @@ public:
     void markDisturbed() { m_flags |= spool::CallExitRecord::Disturbed; }
 
 private:
+    /// What the spool has, or is to have, of the call.
+    enum class Stored : std::uint8_t { None, Count, Entry };
+
     void storeEntry();
+    void storeCount();
     void storeExit();
+    void storeExitWithValues(spool::CallExitRecord record, Time time);
 
     const FunctionTable* m_table;
     const FunctionInfo* m_info;
@@ -99,9 +112,10 @@ private:
     std::int32_t m_status;
     std::uint32_t m_kernels;
     std::uint32_t m_transfers;
+    std::uint16_t m_function;
     std::uint8_t m_flags;
     Gate m_heldGate;
-    bool m_stored;
+    Stored m_stored;
     bool m_announced;
 };
 

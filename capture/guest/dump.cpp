@@ -95,7 +95,7 @@ bool waitForKernel(Dumper& dumper) {
     return false;
 }
 
-/// Gives up on a collector that has died, or takes nothing for a minute.
+/// Gives up on a collector that takes nothing for a minute.
 void waitForCollector(Dumper& dumper) {
     for (Time lastProgress = spool::now(); dumper.backlogBytes > kMaxBacklog;) {
         const auto [blob, size] = dumper.backlog.front();
@@ -103,7 +103,9 @@ void waitForCollector(Dumper& dumper) {
             dumper.backlog.pop_front();
             dumper.backlogBytes -= size;
             lastProgress = spool::now();
-        } else if (spool::now() - lastProgress > 60 * kSecond || !spool::isCollectorAlive(spoolFolder())) {
+        } else if (!spool::isCollectorAlive(spoolFolder())) {
+            throw Error("the collector has died, and the spool holds as much as it may");
+        } else if (spool::now() - lastProgress > 60 * kSecond) {
             dumper.backlog.clear();
             dumper.backlogBytes = 0;
         } else {

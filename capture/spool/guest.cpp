@@ -30,8 +30,17 @@ void startOverInChild() {
     spoolMutex.unlock();
 }
 
+void endThread(void*) {
+    ProcessSpool* spool = processSpool;
+    if (!spool) return;
+    const ErrnoGuard errnoGuard;
+    storeNewThreadName();
+    threadWriter.leave(*spool);
+}
+
 const Recording* start() {
     const ErrnoGuard errnoGuard;
+    const Undisturbed undisturbed;
     const char* folder = ::secure_getenv(kFolderVariable);
     if (!folder) return nullptr;
     auto result = std::make_unique<Recording>(Recording{.folder = folder});
@@ -40,7 +49,7 @@ const Recording* start() {
     result->control = Control::open(result->folder);
     if (!result->control || !decode(bytes, result->settings)) return nullptr;
 
-    if (::pthread_key_create(&threadExitKey, [](void*) { threadWriter.close(); }) != 0) return nullptr;
+    if (::pthread_key_create(&threadExitKey, endThread) != 0) return nullptr;
     ::pthread_atfork([] { spoolMutex.lock(); }, [] { spoolMutex.unlock(); }, startOverInChild);
     return result.release();
 }
@@ -54,6 +63,7 @@ void reportTrouble(const std::string& folder) {
 ProcessSpool* openSpool() {
     if (ProcessSpool* spool = processSpool) return spool;
     if (spoolFailed || !recording()) return nullptr;
+    const Undisturbed undisturbed;
     const std::lock_guard lock(spoolMutex);
     if (!processSpool) processSpool = ProcessSpool::create(recording()->folder).release();
     if (!processSpool) {
@@ -67,12 +77,14 @@ ProcessSpool* openSpool() {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadWriter threadWriter;
 
+constinit std::atomic<Time> lastDefinitionTime = 0;
+
 const Recording* recording() {
     static const Recording* const instance = start();
     return instance;
 }
 
-std::byte* reserveInNewChunk(std::size_t bodySize) {
+std::byte* makeRoomAndReserve(std::size_t bodySize) {
     const ErrnoGuard errnoGuard;
     ProcessSpool* spool = openSpool();
     if (!spool) return nullptr;
@@ -81,11 +93,32 @@ std::byte* reserveInNewChunk(std::size_t bodySize) {
     return threadWriter.reserve(*spool, bodySize);
 }
 
+void commit(RecordType type, Time time, std::size_t bodySize) {
+    threadWriter.commit(type, time, bodySize);
+}
+
+bool hasStoredRecords() {
+    return processSpool != nullptr;
+}
+
+void storeNewThreadName() {
+    if (threadWriter.isBusy()) return;
+    const ErrnoGuard errnoGuard;
+    if (const char* name = threadWriter.takeNewName())
+        store(RenameRecord{.number = static_cast<std::uint32_t>(::gettid()), .name = name});
+}
+
 bool storeBytes(RecordType type, ByteView body) {
     std::byte* place = reserve(body.size());
     if (!place) return false;
     std::memcpy(place, body.data(), body.size());
-    commit(type, now(), body.size());
+    const Time time = now();
+    commit(type, time, body.size());
+    // Whichever thread uses it next must read a later time.
+    Time later = now();
+    while (later >= time && later < time + kClockSkew) later = now();
+    for (Time last = lastDefinitionTime; last < later && !lastDefinitionTime.compare_exchange_weak(last, later);) {
+    }
     return true;
 }
 

@@ -5,35 +5,18 @@
 // The process's file is made at its first record, and a forked child makes its own. Nothing is ever
 // destroyed, because programs make GPU calls until their last static destructor. Nothing here changes errno.
 
-#include <cerrno>
+#include <algorithm>
 #include <cstring>
-#include <ctime>
 #include <string>
 
+#include "capture/spool/clock.h"
 #include "capture/spool/codec.h"
 #include "capture/spool/control.h"
 #include "capture/spool/records.h"
-#include "capture/spool/writer.h"
+#include "capture/spool/thread_writer.h"
+#include "capture/spool/undisturbed.h"
 
 namespace lanescope::spool {
-
-class ErrnoGuard {
-public:
-    ErrnoGuard() = default;
-    ErrnoGuard(const ErrnoGuard&) = delete;
-    ErrnoGuard& operator=(const ErrnoGuard&) = delete;
-    ~ErrnoGuard() { errno = m_saved; }
-
-private:
-    int m_saved = errno;
-};
-
-/// The capture's clock. It is the one that AMD's driver stamps device work with.
-inline Time now() {
-    timespec time;
-    ::clock_gettime(CLOCK_BOOTTIME, &time);
-    return time.tv_sec * Time{1'000'000'000} + time.tv_nsec;
-}
 
 struct Recording {
     std::string folder;
@@ -46,19 +29,18 @@ const Recording* recording();
 
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadWriter threadWriter;
 
-std::byte* reserveInNewChunk(std::size_t bodySize);
+std::byte* makeRoomAndReserve(std::size_t bodySize);
 
-/// Where to put a record's body, or null if the record is dropped. Store nothing else before commit().
+/// Where to put a record's body, or null if the record is dropped. It need not be aligned. commit() is
+/// due, and until then the thread's other records, such as those of a signal handler, are dropped.
 inline std::byte* reserve(std::size_t bodySize) {
     if (std::byte* body = threadWriter.tryReserve(bodySize)) [[likely]] {
         return body;
     }
-    return reserveInNewChunk(bodySize);
+    return makeRoomAndReserve(bodySize);
 }
 
-inline void commit(RecordType type, Time time, std::size_t bodySize) {
-    threadWriter.commit(type, time, bodySize);
-}
+void commit(RecordType type, Time time, std::size_t bodySize);
 
 /// Stores a record of plain data. False if it was dropped.
 template <class Record>
@@ -71,6 +53,19 @@ bool store(const Record& record, Time time, std::string_view tail = {}) {
     commit(Record::kType, time, sizeof record + tail.size());
     return true;
 }
+
+/// No earlier than any record of the slow paths that has been stored.
+extern constinit std::atomic<Time> lastDefinitionTime;
+
+/// For a record whose time is of no interest, this spares reading the clock.
+inline Time timeAfterDefinitions() {
+    return std::max(threadWriter.lastTime(), lastDefinitionTime.load(std::memory_order_relaxed));
+}
+
+/// Whether this process has a file in the spool.
+bool hasStoredRecords();
+/// Does nothing unless this thread has stored records, and has another name since.
+void storeNewThreadName();
 
 bool storeBytes(RecordType type, ByteView body);
 

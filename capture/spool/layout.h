@@ -69,7 +69,7 @@ inline constexpr std::uint32_t kChunkSize = 256U << 10;
 /// A backlog of 8 GiB for each process.
 inline constexpr std::uint32_t kMaxChunks = 32768;
 /// These stay mapped. Later ones hold only a backlog, which should wait on disk and not in the program.
-inline constexpr std::uint32_t kResidentChunks = 128;
+inline constexpr std::uint32_t kResidentChunks = 64;
 
 enum class ChunkState : std::uint8_t { Free, InUse };
 
@@ -92,32 +92,32 @@ constexpr std::uint64_t chunkOffset(std::uint32_t index) {
     return kFirstChunkOffset + std::uint64_t{index} * kChunkSize;
 }
 
+struct ThreadLabel {
+    /// From 1. Unlike a thread's id, it is never used again.
+    std::uint64_t serial;
+    std::uint32_t id;
+    char name[20];
+};
+
+/// The records follow it (record_coding.h).
 struct ChunkHeader {
     /// Where the stored records end, counted from the chunk's start, with kChunkClosed once no more will
     /// come.
     std::uint32_t progress;
-    std::uint32_t threadId;
     /// Counts the process's chunks from 1, in the order in which threads took them.
     std::uint64_t sequence;
-    /// The sequence of the thread's first chunk. Unlike a thread's id, it is never used again.
+    /// Chunks that are read one after the other have the same, which is the sequence of the first.
     std::uint64_t lane;
-    char threadName[16];
+    /// Of its first records. A thread that ends leaves the rest of its chunk to another.
+    ThreadLabel thread;
 };
 
 inline constexpr std::uint32_t kChunkClosed = 1U << 31;
 
 enum class RecordType : std::uint8_t;
 
-struct RecordHeader {
-    /// With this header, and without the padding that starts the next record on a multiple of 8.
-    std::uint32_t size;
-    RecordType type;
-    /// The collector takes a process's records in the order of these times.
-    std::int64_t time;
-};
-
 inline constexpr std::size_t kMaxRecordSize = kChunkSize - sizeof(ChunkHeader);
-static_assert(sizeof(ChunkHeader) % 8 == 0 && sizeof(RecordHeader) == 16);
+static_assert(sizeof(ChunkHeader) % 8 == 0);
 
 constexpr std::size_t padded(std::size_t size) {
     return (size + 7) & ~std::size_t{7};

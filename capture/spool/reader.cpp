@@ -22,11 +22,8 @@ std::string textOf(const char (&field)[Size]) {
     return {field, ::strnlen(field, Size)};
 }
 
-/// The header at the front of `bytes`, if the whole record is there.
-bool peek(ByteView bytes, RecordHeader& header) {
-    if (bytes.size() < sizeof header) return false;
-    std::memcpy(&header, bytes.data(), sizeof header);
-    return header.size >= sizeof header && padded(header.size) <= bytes.size();
+ThreadIdentity identityOf(const ThreadLabel& label) {
+    return {label.serial, label.id, textOf(label.name)};
 }
 
 }  // namespace
@@ -70,9 +67,8 @@ void ProcessReader::findNewChunks() {
         ChunkHeader header{};
         if (readAt(chunkOffset(index), &header, sizeof header)) {
             const auto resumed = m_resumeFrom.find(header.sequence);
-            Chunk chunk{index,
-                        resumed != m_resumeFrom.end() ? resumed->second : std::uint32_t{sizeof header},
-                        {header.lane, header.threadId, textOf(header.threadName)}};
+            Chunk chunk{index, sizeof header, resumed != m_resumeFrom.end() ? resumed->second : 0,
+                        identityOf(header.thread)};
             Lane& lane = m_lanes[header.lane];
             lane.window.clear();
             lane.windowPosition = 0;
@@ -83,7 +79,8 @@ void ProcessReader::findNewChunks() {
 }
 
 ProcessReader::Refill ProcessReader::refill(Lane& lane) {
-    const Chunk& chunk = lane.chunks.begin()->second;
+    Chunk& chunk = lane.chunks.begin()->second;
+    if (chunk.resumeAt >= kChunkSize) return Refill::ChunkEnded;
     const std::uint64_t base = chunkOffset(chunk.index);
     const auto damaged = [&] {
         ++m_damagedChunks;
@@ -106,16 +103,18 @@ ProcessReader::Refill ProcessReader::refill(Lane& lane) {
                                                                      : Refill::NothingYet;
     }
     lane.windowPosition = 0;
+    lane.current = &chunk;
+    if (chunk.position == sizeof(ChunkHeader)) lane.decoder.startChunk();
     for (const std::size_t limit : {kWindowSize, kMaxRecordSize}) {
         lane.window.resize(std::min<std::size_t>(end - chunk.position, limit));
         if (!readAt(base + chunk.position, lane.window.data(), lane.window.size())) break;
-        if (peek(lane.window, lane.next)) return Refill::Done;
+        if (lane.decoder.peek(lane.window)) return Refill::Done;
     }
     return damaged();
 }
 
-bool ProcessReader::findNextRecord(Lane& lane) {
-    if (peek(ByteView(lane.window).subspan(lane.windowPosition), lane.next)) return true;
+bool ProcessReader::peek(Lane& lane) {
+    if (lane.decoder.peek(ByteView(lane.window).subspan(lane.windowPosition))) return true;
     while (!lane.chunks.empty()) {
         const Refill result = refill(lane);
         if (result == Refill::Done) return true;
@@ -128,14 +127,34 @@ bool ProcessReader::findNextRecord(Lane& lane) {
     return false;
 }
 
+ByteView ProcessReader::take(Lane& lane) {
+    const ByteView body = lane.decoder.take(&lane.window[lane.windowPosition]);
+    lane.windowPosition += lane.decoder.storedSize();
+    lane.current->position += lane.decoder.storedSize();
+    return body;
+}
+
+bool ProcessReader::findNextRecord(Lane& lane) {
+    while (peek(lane)) {
+        Chunk& chunk = *lane.current;
+        const bool changesThread = lane.decoder.type() == kThreadChange;
+        if (!changesThread && chunk.position >= chunk.resumeAt) return true;
+        const ByteView body = take(lane);
+        if (changesThread && body.size() == sizeof(ThreadLabel))
+            chunk.thread = identityOf(loadWord<ThreadLabel>(body.data()));
+    }
+    return false;
+}
+
 bool ProcessReader::read(std::int64_t horizon, std::size_t byteBudget,
                          const std::function<void(const Record&)>& visit) {
     findNewChunks();
     const auto isDue = [&](Lane& lane) {
         if (!findNextRecord(lane)) return false;
-        return lane.next.time < horizon || lane.next.time - horizon > kImplausiblyLate || horizon >= kMaxTime;
+        const std::int64_t time = lane.decoder.time();
+        return time < horizon || time - horizon > kImplausiblyLate || horizon >= kMaxTime;
     };
-    const auto isLater = [](const Lane* a, const Lane* b) { return a->next.time > b->next.time; };
+    const auto isLater = [](const Lane* a, const Lane* b) { return a->decoder.time() > b->decoder.time(); };
     std::priority_queue<Lane*, std::vector<Lane*>, decltype(isLater)> waiting(isLater);
     for (auto& [id, lane] : m_lanes) {
         if (isDue(lane)) waiting.push(&lane);
@@ -147,13 +166,9 @@ bool ProcessReader::read(std::int64_t horizon, std::size_t byteBudget,
         waiting.pop();
         bool more = true;
         do {
-            Chunk& chunk = lane.chunks.begin()->second;
-            const ByteView whole = ByteView(lane.window).subspan(lane.windowPosition, lane.next.size);
-            const auto size = static_cast<std::uint32_t>(padded(whole.size()));
-            lane.windowPosition += size;
-            chunk.position += size;
-            bytesRead += size;
-            visit({lane.next.type, lane.next.time, whole.subspan(sizeof(RecordHeader)), chunk.thread});
+            const ByteView body = take(lane);
+            bytesRead += sizeof(RecordHeader) + body.size();
+            visit({lane.decoder.type(), lane.decoder.time(), body, lane.current->thread});
             more = isDue(lane);
         } while (more && bytesRead < byteBudget && (waiting.empty() || !isLater(&lane, waiting.top())));
         if (more) waiting.push(&lane);
@@ -167,7 +182,8 @@ ProcessReader::Positions ProcessReader::positions() const {
     for (const auto& [sequence, index] : m_spent) result[sequence] = kChunkSize;
     for (const auto& [id, lane] : m_lanes) {
         for (const auto& [sequence, chunk] : lane.chunks) {
-            if (chunk.position > sizeof(ChunkHeader)) result[sequence] = chunk.position;
+            const std::uint32_t position = std::max(chunk.position, chunk.resumeAt);
+            if (position > sizeof(ChunkHeader)) result[sequence] = position;
         }
     }
     return result;

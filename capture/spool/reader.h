@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "capture/spool/layout.h"
+#include "capture/spool/record_decoder.h"
 #include "core/base/bytes.h"
 #include "core/base/unique_fd.h"
 
@@ -65,19 +65,25 @@ private:
     struct Chunk {
         std::uint32_t index = 0;
         std::uint32_t position = 0;
+        /// An earlier reader has visited the records before this, which are read only as precedents.
+        std::uint32_t resumeAt = 0;
         ThreadIdentity thread;
     };
-    /// The unread chunks of one thread, and a copy of the first one's next bytes.
+    /// The unread chunks that follow one another, and a copy of the first one's next bytes.
     struct Lane {
         std::map<std::uint64_t, Chunk> chunks;
         Bytes window;
         std::size_t windowPosition = 0;
-        RecordHeader next{};
+        /// The first of them, once the window is filled.
+        Chunk* current = nullptr;
+        RecordDecoder decoder;
     };
     enum class Refill { Done, NothingYet, ChunkEnded };
 
     bool readAt(std::uint64_t offset, void* into, std::size_t size) const;
     void findNewChunks();
+    bool peek(Lane& lane);
+    static ByteView take(Lane& lane);
     bool findNextRecord(Lane& lane);
     Refill refill(Lane& lane);
 

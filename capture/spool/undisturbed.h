@@ -1,10 +1,24 @@
 #pragma once
 
+// Scopes that keep the recorder's slow paths and the program from disturbing each other.
+
 #include <pthread.h>
 
+#include <cerrno>
 #include <csignal>
 
 namespace lanescope::spool {
+
+class ErrnoGuard {
+public:
+    ErrnoGuard() = default;
+    ErrnoGuard(const ErrnoGuard&) = delete;
+    ErrnoGuard& operator=(const ErrnoGuard&) = delete;
+    ~ErrnoGuard() { errno = m_saved; }
+
+private:
+    int m_saved = errno;
+};
 
 /// Holds off the thread's signal handlers and its cancellation, for a short while with a lock held. A handler
 /// that forked or exited would otherwise wait for that lock for ever.

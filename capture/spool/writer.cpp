@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -11,14 +10,14 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
+#include "capture/spool/control.h"
 #include "core/base/unique_fd.h"
 
 namespace lanescope::spool {
 namespace {
 
-/// Looking for room takes system calls, which a program should not pay for at every record.
-constexpr std::uint32_t kDropsBetweenRetries = 256;
 constexpr std::uint64_t kDiskReserve = 256U << 20;
 
 bool preallocate(int fd, std::uint64_t offset, std::uint64_t size) {
@@ -66,15 +65,15 @@ std::unique_ptr<ProcessSpool> ProcessSpool::create(const std::string& folder, st
         header->pid = static_cast<std::uint32_t>(::getpid());
         std::snprintf(header->name, sizeof header->name, "%s", program_invocation_short_name);
         const std::string path = folder + kProcessFolder + draft.substr(folder.size());
-        std::unique_ptr<ProcessSpool> spool(new ProcessSpool(path, header, maxChunks));
+        std::unique_ptr<ProcessSpool> spool(new ProcessSpool(folder, path, header, maxChunks));
         if (::rename(draft.c_str(), path.c_str()) == 0) return spool;
     }
     ::unlink(draft.c_str());
     return nullptr;
 }
 
-ProcessSpool::ProcessSpool(std::string path, ProcessHeader* header, std::uint32_t maxChunks)
-    : m_path(std::move(path)), m_header(header), m_maxChunks(maxChunks) {}
+ProcessSpool::ProcessSpool(std::string folder, std::string path, ProcessHeader* header, std::uint32_t maxChunks)
+    : m_folder(std::move(folder)), m_path(std::move(path)), m_header(header), m_maxChunks(maxChunks) {}
 
 ProcessSpool::~ProcessSpool() {
     for (ChunkHeader* chunk : m_resident) {
@@ -87,6 +86,11 @@ std::atomic_ref<ChunkState> ProcessSpool::state(std::uint32_t index) {
     return std::atomic_ref(reinterpret_cast<ChunkState*>(m_header)[kChunkStatesOffset + index]);
 }
 
+/// What a dead collector leaves is kept for recovery, but only an eighth as much, since nothing will free it.
+bool ProcessSpool::mayGrowBacklog(std::uint32_t index) const {
+    return diskCanSpare(m_path, kChunkSize) && (index < m_maxChunks / 8 || isCollectorAlive(m_folder));
+}
+
 ChunkHeader* ProcessSpool::map(std::uint32_t index) {
     const bool resident = index < kResidentChunks;
     if (resident && m_resident[index]) return m_resident[index];
@@ -94,65 +98,50 @@ ChunkHeader* ProcessSpool::map(std::uint32_t index) {
     const UniqueFd file(::open(m_path.c_str(), O_RDWR | O_CLOEXEC));
     if (!file) return nullptr;
     if (index >= m_header->chunkCount) {
-        if (!resident && !diskCanSpare(m_path, kChunkSize)) return nullptr;
+        if (!resident && !mayGrowBacklog(index)) return nullptr;
         if (!preallocate(file.get(), chunkOffset(index), kChunkSize)) return nullptr;
         std::atomic_ref(m_header->chunkCount).store(index + 1, std::memory_order_release);
     }
     auto* chunk = static_cast<ChunkHeader*>(mapShared(file.get(), chunkOffset(index), kChunkSize));
-#ifdef MADV_POPULATE_WRITE
-    // One call costs less than a fault for each page. An older kernel refuses it, which does no harm.
-    if (chunk && !resident) ::madvise(chunk, kChunkSize, MADV_POPULATE_WRITE);
-#endif
     if (resident) m_resident[index] = chunk;
     return chunk;
 }
 
-ProcessSpool::Chunk ProcessSpool::acquire(std::uint64_t lane) {
+ProcessSpool::Chunk ProcessSpool::acquire(std::uint64_t lane, const ThreadLabel& thread) {
     const std::lock_guard lock(m_mutex);
     // The lowest free chunk is the one whose pages are most likely to be in memory already.
-    std::uint32_t index = 0;
-    while (index < m_maxChunks && state(index).load(std::memory_order_acquire) != ChunkState::Free) ++index;
-    ChunkHeader* header = index < m_maxChunks ? map(index) : nullptr;
+    const auto* states = reinterpret_cast<const char*>(m_header) + kChunkStatesOffset;
+    const auto* free =
+        static_cast<const char*>(std::memchr(states, static_cast<int>(ChunkState::Free), m_maxChunks));
+    if (!free) return {};
+    std::atomic_thread_fence(std::memory_order_acquire);
+    const auto index = static_cast<std::uint32_t>(free - states);
+    const bool wasMapped = index < kResidentChunks && m_resident[index];
+    ChunkHeader* header = map(index);
     if (!header) return {};
 
     ++m_lastSequence;
-    *header = {.progress = sizeof(ChunkHeader),
-               .threadId = static_cast<std::uint32_t>(::gettid()),
-               .sequence = m_lastSequence,
-               .lane = lane != 0 ? lane : m_lastSequence};
-    ::prctl(PR_GET_NAME, header->threadName);
+    if (lane == 0) lane = m_lastSequence;
+    *header = {.progress = sizeof(ChunkHeader), .sequence = m_lastSequence, .lane = lane, .thread = thread};
     state(index).store(ChunkState::InUse, std::memory_order_release);
-    return {header, index};
+    return {.header = header, .lane = lane, .index = index, .isNewlyMapped = !wasMapped};
 }
 
-void ProcessSpool::close(Chunk chunk) {
+bool ProcessSpool::park(const Chunk& chunk) {
+    const std::lock_guard lock(m_mutex);
+    if (m_parkedCount == m_parked.size()) return false;
+    m_parked[m_parkedCount++] = chunk;
+    return true;
+}
+
+ProcessSpool::Chunk ProcessSpool::takeParked() {
+    const std::lock_guard lock(m_mutex);
+    return m_parkedCount > 0 ? m_parked[--m_parkedCount] : Chunk();
+}
+
+void ProcessSpool::close(const Chunk& chunk) {
     std::atomic_ref(chunk.header->progress).fetch_or(kChunkClosed, std::memory_order_release);
     if (chunk.index >= kResidentChunks) ::munmap(chunk.header, kChunkSize);
-}
-
-std::byte* ThreadWriter::reserve(ProcessSpool& spool, std::size_t bodySize) {
-    if (std::byte* body = tryReserve(bodySize)) return body;
-    if (m_dropsUntilRetry > 0) {
-        --m_dropsUntilRetry;
-    } else if (sizeof(RecordHeader) + bodySize <= kMaxRecordSize) {
-        close();
-        m_chunk = spool.acquire(m_lane);
-        if (m_chunk.header) {
-            m_lane = m_chunk.header->lane;
-            m_next = reinterpret_cast<std::byte*>(m_chunk.header + 1);
-            m_end = m_next + kMaxRecordSize;
-            return tryReserve(bodySize);
-        }
-        m_dropsUntilRetry = kDropsBetweenRetries;
-    }
-    spool.countDrop();
-    return nullptr;
-}
-
-void ThreadWriter::close() {
-    if (m_chunk.header) ProcessSpool::close(m_chunk);
-    m_chunk = {};
-    m_next = m_end = nullptr;
 }
 
 }  // namespace lanescope::spool

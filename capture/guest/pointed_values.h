@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "capture/guest/function_table.h"
+#include "capture/guest/handle.h"
+#include "capture/spool/record_coding.h"
+#include "capture/spool/records.h"
+
+namespace lanescope::guest {
+
+/// False only if reading it would fault. It takes a system call.
+bool isReadable(const void* address);
+
+/// The texts and arrays that a call's arguments point at, as its entry record holds them.
+class PointedValues {
+public:
+    [[gnu::always_inline]] PointedValues(std::span<const ValueInfo> values, const std::byte* arguments) {
+        for (const ValueInfo& value : values) {
+            if (value.source == Source::Argument || value.source >= Source::Pointee) continue;
+            if (m_count == m_pieces.size()) break;
+            const Piece piece = measure(value, arguments);
+            m_pieces[m_count++] = piece;
+            m_storedSize += 8 + spool::padded(piece.size);
+        }
+    }
+
+    std::size_t storedSize() const { return m_storedSize; }
+
+    [[gnu::always_inline]] void storeAt(std::byte* next) const {
+        for (const Piece piece : std::span(m_pieces).first(m_count)) {
+            spool::storeWord(next, piece.data ? piece.size : spool::CallEntryRecord::kNoText);
+            next += 8;
+            if (piece.size == 4) {
+                spool::storeWord(next, std::uint64_t{spool::loadWord<std::uint32_t>(piece.data)});
+            } else if (piece.size == 8) {
+                std::memcpy(next, piece.data, 8);
+            } else if (piece.size != 0) {
+                std::memcpy(next, piece.data, piece.size);
+            }
+            next += spool::padded(piece.size);
+        }
+    }
+
+private:
+    /// Longer ones, such as a program's source, are cut.
+    static constexpr std::size_t kMaxTextLength = 4096;
+    static constexpr std::size_t kMaxArrayBytes = 256;
+    static constexpr std::size_t kSmallestPage = 4096;
+
+    /// Null where the argument is.
+    struct Piece {
+        const std::byte* data;
+        std::uint64_t size;
+    };
+
+    static std::uint64_t countOf(const ValueInfo& value, const std::byte* arguments) {
+        if (value.countSize == 0) return value.innerOffset;
+        return value.countSize == 8 ? spool::loadWord<std::uint64_t>(arguments + value.innerOffset)
+                                    : spool::loadWord<std::uint32_t>(arguments + value.innerOffset);
+    }
+
+    /// A runtime may refuse a call without reading what it points at, so a wrong count must not make us fault.
+    [[gnu::always_inline]] static Piece measure(const ValueInfo& value, const std::byte* arguments) {
+        const auto* data = spool::loadWord<const std::byte*>(arguments + value.offset);
+        if (addressOf(data) < kSmallestPage) return {nullptr, 0};
+        if (value.source == Source::Text)
+            return {data, ::strnlen(reinterpret_cast<const char*>(data), kMaxTextLength)};
+        std::size_t size = 0;
+        if (value.source == Source::Properties) {
+            while (size < kMaxArrayBytes && spool::loadWord<std::uint64_t>(data + size) != 0) size += 16;
+            return {data, size};
+        }
+        size = std::min(std::min(countOf(value, arguments), kMaxArrayBytes) * value.size, kMaxArrayBytes);
+        const std::size_t restOfPage = kSmallestPage - addressOf(data) % kSmallestPage;
+        return {data, size <= restOfPage || isReadable(data + restOfPage) ? size : restOfPage};
+    }
+
+    std::array<Piece, 12> m_pieces;
+    std::size_t m_count = 0;
+    std::size_t m_storedSize = 0;
+};
+
+}  // namespace lanescope::guest
