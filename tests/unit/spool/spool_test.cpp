@@ -5,6 +5,8 @@
 
 #include <csignal>
 #include <numeric>
+#include <random>
+#include <set>
 #include <thread>
 
 #include "capture/spool/blob_file.h"
@@ -168,7 +170,7 @@ TEST_F(Spool, GarbageCostsOnlyTheRestOfItsChunk) {
     const auto spool = ProcessSpool::create(m_folder.path());
     ThreadWriter writer;
     write(*spool, writer, 0, 3 * kRecordsInAChunk);
-    overwrite(chunkOffset(0) + sizeof(ChunkHeader) + 2 * (sizeof(RecordHeader) + kBodySize), 3);
+    overwrite(chunkOffset(0) + sizeof(ChunkHeader) + 2 * (sizeof(RecordHeader) + kBodySize) + 4, 3);
     overwrite(chunkOffset(1), 0x7fff'ffff);
     ProcessReader reader(file());
     Times expected = range(2 * kRecordsInAChunk, 3 * kRecordsInAChunk);
@@ -178,6 +180,145 @@ TEST_F(Spool, GarbageCostsOnlyTheRestOfItsChunk) {
 
     overwrite(0, 0);
     EXPECT_THROW(ProcessReader{file()}, Error);
+}
+
+struct Stored {
+    RecordType type;
+    Time time;
+    Bytes body;
+
+    friend bool operator==(const Stored&, const Stored&) = default;
+};
+
+/// Records of a few shapes that share slots, each of which is mostly like the last of its shape.
+std::vector<Stored> writeSimilarRecords(ProcessSpool& spool, ThreadWriter& writer, std::size_t count) {
+    std::mt19937 random(1);
+    std::vector<Bytes> bodies;
+    for (const std::size_t size : {0, 1, 8, 8, 13, 56, 127, 128, 129}) bodies.emplace_back(size);
+    std::vector<Stored> written;
+    for (Time time = 1'000'000; written.size() < count;) {
+        const std::size_t shape = random() % bodies.size();
+        Bytes& body = bodies[shape];
+        for (std::size_t changes = body.empty() ? 0 : random() % 4; changes > 0; --changes)
+            body[random() % body.size()] = static_cast<std::byte>(random());
+        const std::array<Time, 6> steps{0, 1, 70, -1, kLongestStep, kLongestStep + 1};
+        time += steps.at(random() % steps.size());
+        const auto type = static_cast<RecordType>(shape % 2);
+        std::ranges::copy(body, writer.reserve(spool, body.size()));
+        writer.commit(type, time, body.size(), slotForShape(shape % 7));
+        written.push_back({type, time, body});
+    }
+    return written;
+}
+
+TEST_F(Spool, ShortenedRecordsComeBackWholeAlsoToReadersThatTakeOver) {
+    const auto spool = ProcessSpool::create(m_folder.path());
+    ThreadWriter writer;
+    const std::vector<Stored> written = writeSimilarRecords(*spool, writer, 30'000);
+    std::vector<Stored> found;
+    const auto keep = [&](const Record& record) {
+        found.push_back({record.type, record.time, Bytes(record.body.begin(), record.body.end())});
+    };
+    ProcessReader::Positions positions;
+    for (bool done = false; !done;) {
+        ProcessReader reader(file(), positions);
+        done = reader.read(kMaxTime, 100'000, keep);
+        positions = reader.positions();
+    }
+    EXPECT_TRUE(found == written);
+    writer.leave(*spool);
+}
+
+TEST_F(Spool, ARecordThatChangesOneNumberTakesTwelveBytes) {
+    const auto spool = ProcessSpool::create(m_folder.path());
+    ThreadWriter writer;
+    constexpr std::uint32_t kCount = 3 * kChunkSize / 12 - 1000;
+    for (std::uint32_t i = 0; i < kCount; ++i) {
+        storeWord(writer.reserve(*spool, 56), std::array<std::uint32_t, 14>{1, 2, 3, i});
+        writer.commit(RecordType::CallEntry, i, 56);
+    }
+    EXPECT_EQ(std::filesystem::file_size(file()), chunkOffset(3));
+    writer.leave(*spool);
+}
+
+TEST_F(Spool, GarbageAmongShortenedRecordsIsSurvived) {
+    const auto spool = ProcessSpool::create(m_folder.path());
+    ThreadWriter writer;
+    const std::size_t written = writeSimilarRecords(*spool, writer, 3000).size();
+    std::mt19937 random(2);
+    // From the back, so that each piece of garbage is reached.
+    for (std::uint64_t at = 60'000; at > 4000; at -= 400) {
+        overwrite(chunkOffset(0) + at, random());
+        ProcessReader reader(file());
+        const std::size_t count = read(reader).size();
+        EXPECT_TRUE(count > written / 100 && (count >= written / 2 || reader.damagedChunks() == 1)) << at;
+    }
+    writer.leave(*spool);
+}
+
+TEST_F(Spool, ThreadsThatFollowOneAnotherShareAChunkAndKeepTheirNames) {
+    constexpr Time kThreads = 200;
+    const auto spool = ProcessSpool::create(m_folder.path());
+    for (Time time = 0; time < kThreads; ++time) {
+        std::jthread([&] {
+            ::pthread_setname_np(::pthread_self(), std::to_string(time).c_str());
+            ThreadWriter writer;
+            write(*spool, writer, time, time + 1);
+            writer.leave(*spool);
+        }).join();
+    }
+    EXPECT_EQ(std::filesystem::file_size(file()), chunkOffset(1));
+    std::set<std::uint64_t> threads;
+    const auto check = [&](const Record& record) {
+        EXPECT_EQ(record.thread.name, std::to_string(record.time));
+        threads.insert(record.thread.lane);
+    };
+    ProcessReader first(file());
+    first.read(kThreads / 2, SIZE_MAX, check);
+    ProcessReader(file(), first.positions()).read(kMaxTime, SIZE_MAX, check);
+    EXPECT_EQ(threads.size(), kThreads);
+}
+
+TEST_F(Spool, ARecordThatInterruptsAnotherIsDroppedAndCounted) {
+    const auto spool = ProcessSpool::create(m_folder.path());
+    ThreadWriter writer;
+    storeWord(writer.reserve(*spool, 8), Time{1});
+    write(*spool, writer, 5, 6);
+    writer.commit(RecordType::Warning, 1, 8);
+    write(*spool, writer, 2, 3);
+    ProcessReader reader(file());
+    EXPECT_THAT(read(reader), ElementsAre(1, 2));
+    EXPECT_EQ(reader.dropped(), 1);
+}
+
+TEST_F(Spool, TheBacklogGrowsFarOnlyWhileTheCollectorLives) {
+    const UniqueFd settings(::creat((m_folder / "settings").c_str(), 0600));
+    const auto spool = ProcessSpool::create(m_folder.path(), kResidentChunks + 2);
+    for (std::uint32_t i = 0; i < kResidentChunks; ++i) ASSERT_TRUE(spool->acquire(0, {}).header);
+    {
+        const UniqueFd presence = announceCollector(m_folder.path());
+        const ProcessSpool::Chunk chunk = spool->acquire(0, {});
+        ASSERT_TRUE(chunk.header);
+        ProcessSpool::close(chunk);
+    }
+    EXPECT_FALSE(spool->acquire(0, {}).header);
+}
+
+TEST(Clock, StaysWithinAMicrosecondOfTheKernelsAndNeverGoesBack) {
+    const auto kernelTime = [] {
+        timespec time{};
+        ::clock_gettime(CLOCK_BOOTTIME, &time);
+        return time.tv_sec * Time{1'000'000'000} + time.tv_nsec;
+    };
+    Time worst = 0;
+    for (Time last = now(), end = last + 50'000'000; last < end;) {
+        const Time before = kernelTime();
+        const Time time = now();
+        worst = std::max({worst, before - time, time - kernelTime()});
+        ASSERT_GE(time, last);
+        last = time;
+    }
+    EXPECT_LT(worst, 1000);
 }
 
 TEST(Codec, RefusesEveryCutOfARecord) {
