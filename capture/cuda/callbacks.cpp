@@ -70,6 +70,16 @@ DriverCall driverCallOf(const Plan& plan, const CUpti_CallbackData& data) {
             kTable.functions[plan.function].perThreadStream};
 }
 
+/// The driver can be asked only once it has started, and the runtime only after one of its own calls.
+void describeProcess(bool runtimeWorks) {
+    if (!devicesDescribed && describeDevices()) {
+        devicesDescribed = true;
+        storeDriverVersion();
+        prepareTiming(true);
+    }
+    if (runtimeWorks && !runtimeDescribed && !runtimeDescribed.exchange(true)) storeRuntimeVersion();
+}
+
 void beginCall(const Plan& plan, const CUpti_CallbackData& data) {
     if (plan.role.startsRecording) guest::startByProgram();
     if (plan.role.destroysContext) fetchTimes();
@@ -90,10 +100,7 @@ void endCall(const Plan& plan, const CUpti_CallbackData& data) {
     if (plan.role.stopsRecording) guest::stopByProgram();
     if (plan.role.waits || (plan.role.polls && succeeded)) fetchTimesWithinBudget();
     if (plan.role.destroysContext) fetchTimes();
-    if (!devicesDescribed && !forked) devicesDescribed = describeDevices();
-    if (!runtimeDescribed && !kCallbacks[plan.function].inDriver && succeeded &&
-        !runtimeDescribed.exchange(true))
-        storeRuntimeVersion();
+    if (!forked) describeProcess(!kCallbacks[plan.function].inDriver && succeeded);
 }
 
 void onFunction(const Plan& plan, CUpti_CallbackId id, const CUpti_CallbackData& data) {

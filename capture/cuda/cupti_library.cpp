@@ -12,7 +12,7 @@
 namespace lanescope::cuda {
 namespace {
 
-/// That of CUDA 12.0, from which on the activity records start with the fields that we read.
+/// That of CUDA 11.8 and 12.0, from which on the activity records start with the fields that we read.
 constexpr std::uint32_t kOldestVersion = 18;
 constexpr int kOldestMajor = 12;
 
@@ -76,7 +76,7 @@ std::optional<std::string> loadCupti() {
     }
     std::uint32_t version = 0;
     if (!complete || cupti.cuptiGetVersion(&version) != CUPTI_SUCCESS || version < kOldestVersion)
-        return "the program's CUPTI is older than CUDA 12. Use a build of the program for CUDA 12 or later.";
+        return "the program's CUPTI is too old. Use a build of the program for CUDA 12 or later.";
     storeCuptiVersion(version);
     return std::nullopt;
 }

@@ -38,9 +38,14 @@ void startUsersInjection() {
     }
 }
 
+/// NVIDIA's OpenCL starts the same driver. Its work is not CUPTI's to time, but CUDA's may follow.
+bool isStartedForOpenCl() {
+    return !loadedLibrary("libnvidia-opencl").empty() && loadedLibrary("libcudart").empty();
+}
+
 TimingSource chooseTiming() {
     if (spool::recording()->settings.timing == spool::TimingRequest::Off) return TimingSource::Off;
-    const CUptiResult result = startTiming();
+    const CUptiResult result = startTiming(!isStartedForOpenCl());
     if (result == CUPTI_SUCCESS) return TimingSource::Activity;
     guest::warn("CUDA's device work has no times, because CUPTI refused with " + nameOf(result) + '.');
     return TimingSource::Off;
@@ -92,8 +97,8 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
     guest::carefully([] {
         cuda::startUsersInjection();
         if (!spool::recording()) return;
-        cuda::storeDriverVersion();
-        if (const auto problem = cuda::becomeClient()) guest::warn("CUDA was not recorded: " + *problem);
+        const auto problem = cuda::becomeClient();
+        if (problem && !cuda::isStartedForOpenCl()) guest::warn("CUDA was not recorded: " + *problem);
     });
     return 1;
 }

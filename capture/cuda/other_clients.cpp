@@ -43,41 +43,47 @@ Step findFor(const void* caller, const char* name, Step wrapper) {
     return step && step != wrapper ? step : findInCupti(name);
 }
 
+int take(Step step, void* first, void* second, void* third, void* fourth) {
+    if (!step) return kNotInitialized;
+    guest::carefully(yieldCupti);
+    return step(first, second, third, fourth);
+}
+
 }  // namespace
 
-#define LANESCOPE_WRAPPER(name)                                                                \
-    extern "C" [[gnu::visibility("default")]] int name(void* first, void* second, void* third, \
-                                                       void* fourth) {                         \
-        const Step step = findFor(__builtin_return_address(0), #name, name);                   \
-        if (!step) return kNotInitialized;                                                     \
-        guest::carefully(yieldCupti);                                                          \
-        return step(first, second, third, fourth);                                             \
+#define LANESCOPE_EXPORT(name) \
+    extern "C" [[gnu::visibility("default")]] int name(void* first, void* second, void* third, void* fourth) { \
+        return take(findFor(__builtin_return_address(0), #name, name), first, second, third, fourth); \
     }
-LANESCOPE_FIRST_STEPS(LANESCOPE_WRAPPER)
-#undef LANESCOPE_WRAPPER
+LANESCOPE_FIRST_STEPS(LANESCOPE_EXPORT)
+#undef LANESCOPE_EXPORT
 
 namespace {
 
-Step wrapperNamed(std::string_view name) {
+struct Wrappers {
+    Step exported = nullptr;
+    /// For whoever asks CUPTI's own library, and may be an interposer too.
+    Step direct = nullptr;
+};
+
+Wrappers wrappersNamed(std::string_view name) {
 #define LANESCOPE_COMPARE(step) \
-    if (name == #step) return step;
+    if (name == #step) return {step, [](auto... arguments) { return take(findInCupti(#step), arguments...); }};
     LANESCOPE_FIRST_STEPS(LANESCOPE_COMPARE)
 #undef LANESCOPE_COMPARE
-    return nullptr;
+    return {};
 }
 
 std::optional<void*> ownAnswer(void* handle, const char* name) {
-    const Step wrapper = name[0] == 'c' ? wrapperNamed(name) : nullptr;
-    if (!wrapper) return std::nullopt;
+    const auto [exported, direct] = name[0] == 'c' ? wrappersNamed(name) : Wrappers();
+    if (!exported) return std::nullopt;
+    const Step real = findInCupti(name);
     if (handle != RTLD_DEFAULT && handle != RTLD_NEXT) {
+        const auto step = reinterpret_cast<Step>(guest::systemDlsym()(handle, name));
         // The main program's handle leads to us, and a library's does not.
-        void* address = guest::systemDlsym()(handle, name);
-        if (address != reinterpret_cast<void*>(wrapper))
-            return address && address == reinterpret_cast<void*>(findInCupti(name))
-                       ? reinterpret_cast<void*>(wrapper)
-                       : address;
+        if (step != exported) return reinterpret_cast<void*>(step && step == real ? direct : step);
     }
-    if (findInCupti(name)) return std::nullopt;
+    if (real) return std::nullopt;
     // Only we define it. Looking past us fails, and leaves the reason for dlerror.
     return guest::systemDlsym()(RTLD_NEXT, name);
 }

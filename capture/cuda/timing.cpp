@@ -127,12 +127,12 @@ void atExit() {
 
 }  // namespace
 
-CUptiResult startTiming() {
+CUptiResult startTiming(bool atOnce) {
     phase = Phase::Running;
     const std::lock_guard lock(switching);
     CUptiResult result = cupti.cuptiActivityRegisterTimestampCallback(timestamp);
     if (result == CUPTI_SUCCESS) result = offerBuffers();
-    if (result == CUPTI_SUCCESS) result = enable(true);
+    if (result == CUPTI_SUCCESS && atOnce) result = enable(true);
     if (result != CUPTI_SUCCESS) {
         enable(false);
         phase = Phase::Stopped;

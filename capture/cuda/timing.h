@@ -10,7 +10,8 @@
 
 namespace lanescope::cuda {
 
-CUptiResult startTiming();
+/// Unless `atOnce`, the device is timed only from the first prepareTiming() on.
+CUptiResult startTiming(bool atOnce);
 /// Fetches what there is, and leaves CUPTI's activity records to another client.
 void stopTiming();
 
