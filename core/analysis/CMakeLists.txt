@@ -1,4 +1,5 @@
 lanescope_library(analysis
-    SOURCES duration_sample.cpp event_list.cpp inventory.cpp memory_use.cpp sorted_order.cpp statistics.cpp
+    SOURCES allocation_list.cpp
+            duration_sample.cpp event_list.cpp inventory.cpp memory_use.cpp sorted_order.cpp statistics.cpp
             summary.cpp time_order.cpp
     PUBLIC lanescope_trace)

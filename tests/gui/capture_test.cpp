@@ -14,9 +14,9 @@
 #include "tests/gui/window_test.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
-#include "widgets/capture/capture_request.h"
+#include "widgets/code/code_view.h"
+#include "widgets/common/shell_words.h"
 #include "widgets/common/trace_context.h"
-#include "widgets/lanes/code_view.h"
 #include "widgets/lanes/lane_strip.h"
 #include "widgets/lanes/register_models.h"
 #include "widgets/timeline/timeline_view.h"
@@ -46,18 +46,18 @@ protected:
         type(child<QWidget>(dialog, "arguments"), arguments);
         type(child<QWidget>(dialog, "folder"), m_scratch.path().c_str());
         type(child<QWidget>(dialog, "environment"), "GREETING=<b>hello</b>");
+        if (dump) press(child<QWidget>(dialog, "dump"), Qt::Key_Down);
         press(child<QWidget>(dialog, "gpu"), Qt::Key_End);
-        if (!dump) press(child<QWidget>(dialog, "dump"), Qt::Key_Home);
         click(child<QWidget>(dialog, "record"));
     }
 
     void waitForOutput(const char* text) {
-        const auto& output = child<QPlainTextEdit>(child<QWidget>("recordingPage"));
+        const auto& output = child<QPlainTextEdit>(child<QWidget>("output"));
         waitFor([&] { return output.toPlainText().contains(text) || !m_window->isRecording(); });
         ASSERT_TRUE(m_window->isRecording()) << output.toPlainText().toStdString();
     }
 
-    QAbstractButton& stopButton() { return child<QAbstractButton>(child<QWidget>("recordingPage"), "stop"); }
+    QAbstractButton& stopButton() { return child<QAbstractButton>("stop"); }
 
     void clickKernel() {
         settle();

@@ -25,7 +25,8 @@ TEST_F(Settings, OfTheFirstReleaseAreReadWhole) {
     EXPECT_EQ(request.arguments, "1024 'two words'");
     EXPECT_EQ(request.folder, "~/kernels");
     EXPECT_EQ(request.environment, "A=1\nB=2");
-    EXPECT_TRUE(request.emulate);
+    EXPECT_EQ(request.gpu, CaptureRequest::Gpu::Emulated);
+    EXPECT_EQ(request.start, CaptureRequest::Start::AtOnce);
     EXPECT_EQ(request.dump, CaptureRequest::Dump::Matching);
     EXPECT_EQ(request.dumpPattern, "sax");
     EXPECT_EQ(request.dumpLaunches, "0-9");
@@ -35,6 +36,10 @@ TEST_F(Settings, OfTheFirstReleaseAreReadWhole) {
     openFile(sourcePath("tests/fixtures/format-1.lsc"));
     EXPECT_TRUE(child<QDockWidget>("arguments").isVisible());
     EXPECT_FALSE(child<QDockWidget>("lanes").isVisible());
+    for (const char* name : {"events", "statistics"})
+        EXPECT_FALSE(child<QDockWidget>(name).visibleRegion().isEmpty()) << name;
+    for (const char* name : {"capture", "allocations", "programs"})
+        EXPECT_FALSE(dock(name).visibleRegion().isEmpty()) << name;
 }
 
 }  // namespace

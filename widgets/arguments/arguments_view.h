@@ -4,12 +4,11 @@
 
 #include "widgets/common/panel.h"
 
-class QTreeWidget;
-
 namespace lanescope {
 
 class ArgumentReader;
 class BackgroundJob;
+class DetailTree;
 class TraceContext;
 struct SelectionDetails;
 
@@ -20,16 +19,19 @@ public:
 
 private:
     void followSelection();
+    void readSelection();
     void showDetails(const SelectionDetails& details);
 
     TraceContext& m_context;
     BackgroundJob* m_job;
-    /// Keeps code objects from one click to the next. Whoever holds it must hold the trace too.
+    /// Keeps code objects from one click to the next. Whoever holds it must hold its trace too.
     std::shared_ptr<const ArgumentReader> m_reader;
+    /// Whether the tree still shows another selection.
+    bool m_selectionIsNew = true;
     QLabel* m_title;
     QLabel* m_subtitle;
     QLabel* m_notes;
-    QTreeWidget* m_tree;
+    DetailTree* m_tree;
 };
 
 }  // namespace lanescope

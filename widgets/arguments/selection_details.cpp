@@ -3,36 +3,14 @@
 #include "core/arguments/arguments.h"
 #include "core/base/text.h"
 #include "core/debuginfo/names.h"
+#include "widgets/arguments/launch_details.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/trace_context.h"
 
 namespace lanescope {
 namespace {
 
-using Entry = SelectionDetails::Entry;
-
-constexpr std::size_t kMostOpenChildren = 8;
-
-/// The allocation comes first, since it says more than the address and a narrow dock cuts the end.
-void describePointer(Entry& entry, const ArgumentValue::Target& target) {
-    const QString address = "0x" + QString::number(target.allocation.address + target.offset, 16);
-    entry.value = displayText(describeAllocation(target.allocation) + " + " + std::to_string(target.offset)) +
-                  " (" + address + ')';
-    entry.children = {{"Address", address},
-                      {"Offset", displayText(formatCount(target.offset, "byte"))},
-                      {"Allocated", displayText(formatCount(target.allocation.size, "byte"))}};
-    entry.startsFolded = true;
-}
-
-Entry entryOf(const ArgumentValue& value, std::size_t position) {
-    Entry entry{value.name.empty() ? QString("#%1").arg(position) : displayText(value.name),
-                displayText(value.text), displayText(value.type)};
-    for (const ArgumentValue& child : value.children)
-        entry.children.push_back(entryOf(child, entry.children.size()));
-    entry.startsFolded = entry.children.size() > kMostOpenChildren;
-    if (value.target && value.kind == ArgumentValue::Kind::Pointer) describePointer(entry, *value.target);
-    return entry;
-}
+constexpr std::size_t kMostWorkListed = 500;
 
 QString durationOf(const Trace& trace, const Event& event) {
     if (event.has(EventFlags::Untimed)) return "untimed";
@@ -50,33 +28,59 @@ QString placeOf(const Trace& trace, TrackId track) {
     return titles.join(", ");
 }
 
-Entry geometryOf(const Launch& launch) {
-    Entry section{"Geometry"};
-    section.children.push_back({"Grid", displayText(formatDim3(launch.grid)), "work-groups"});
-    section.children.push_back({"Work-group", displayText(formatDim3(launch.block)), "work-items"});
-    if (launch.workItems)
-        section.children.push_back({"Whole grid", displayText(formatDim3(*launch.workItems)), "work-items"});
-    section.children.push_back({"Dynamic LDS", displayText(formatBytes(launch.dynamicLds))});
-    if (launch.cooperative) section.children.push_back({"Cooperative", "yes"});
+void addLaunch(SelectionDetails& details, const Trace& trace, const Launch& launch,
+               const ArgumentReader& reader) {
+    const LaunchArguments arguments = reader.read(launch);
+    if (!arguments.note.empty()) details.notes << displayText(arguments.note);
+    details.sections.push_back(argumentsOf(arguments));
+    details.sections.push_back(geometryOf(launch, trace.kernel(launch.kernel)));
+}
+
+/// Each row leads to its event.
+Detail workOf(const Trace& trace, std::span<const PlacedEvent> works) {
+    Detail section{"Device work", displayText(formatCount(works.size(), "piece"))};
+    for (const PlacedEvent& work : works.first(std::min(works.size(), kMostWorkListed))) {
+        section.children.push_back({.name = displayText(toText(work.kind)),
+                                    .value = shortEventName(trace, work.kind, work.name),
+                                    .type = durationOf(trace, work),
+                                    .link = work});
+    }
+    if (works.size() > kMostWorkListed)
+        section.children.push_back({"…", displayText(formatCount(works.size() - kMostWorkListed) + " more")});
     return section;
 }
 
-void addLaunch(SelectionDetails& details, const Launch& launch, const ArgumentReader& reader) {
-    const LaunchArguments arguments = reader.read(launch);
-    Entry section{"Kernel arguments"};
-    for (const ArgumentValue& value : arguments.values)
-        section.children.push_back(entryOf(value, section.children.size()));
-    if (arguments.values.empty())
-        section.value = arguments.source == LaunchArguments::Source::None ? "unknown" : "none";
-    if (!arguments.note.empty()) details.notes << displayText(arguments.note);
-    details.sections.push_back(std::move(section));
-    details.sections.push_back(geometryOf(launch));
+/// The steps of a command's way through its queue, each with the time since the last.
+Detail stepsOf(const Trace& trace, const Selection& selection) {
+    const Event& event = *selection.event;
+    const bool timed = !event.has(EventFlags::Untimed);
+    const std::array<std::pair<const char*, std::optional<Time>>, 4> steps{
+        {{"Queued", selection.queued},
+         {"Submitted", selection.submitted},
+         {"Started", timed ? std::optional(event.start) : std::nullopt},
+         {"Ended", timed ? std::optional(event.end) : std::nullopt}}};
+    Detail section{"Times"};
+    std::optional<Time> last;
+    for (const auto& [name, time] : steps) {
+        if (!time) continue;
+        section.children.push_back(
+            {name, formatTimestamp(*time - trace.span().begin),
+             last && *time >= *last ? "+ " + displayText(formatDuration(*time - *last)) : ""});
+        last = time;
+    }
+    return section;
 }
 
 void addValues(SelectionDetails& details, const Trace& trace, const PlacedEvent& event) {
     const EventDetails stored = trace.details(event.id);
-    Entry section{event.kind == EventKind::Call ? "Call" : "Fields"};
+    Detail section{event.kind == EventKind::Call     ? "Call"
+                   : event.kind == EventKind::Marker ? "Marker"
+                                                     : "Fields"};
     for (const NamedValue& value : stored.values) {
+        // Only a call is expected to have all of its values, and stepsOf() shows the times.
+        const bool isStep =
+            value.field.name == field_name::kQueued || value.field.name == field_name::kSubmitted;
+        if (event.kind != EventKind::Call && (isStep || value.form == Value::Form::Absent)) continue;
         section.children.push_back(
             {displayText(value.field.name) + (value.field.out ? " (out)" : ""),
              value.form == Value::Form::Absent ? "not recorded" : displayText(value.text),
@@ -86,8 +90,8 @@ void addValues(SelectionDetails& details, const Trace& trace, const PlacedEvent&
     if (!section.children.empty()) details.sections.push_back(std::move(section));
 }
 
-Entry transferOf(const Trace& trace, const Event& event) {
-    Entry section{event.kind == EventKind::Fill ? "Fill" : "Copy"};
+Detail transferOf(const Trace& trace, const Event& event) {
+    Detail section{event.kind == EventKind::Fill ? "Fill" : "Copy"};
     section.children.push_back(
         {"Size", displayText(formatBytes(event.bytes)), displayText(formatCount(event.bytes, "byte"))});
     if (event.direction != CopyDirection::Unknown)
@@ -102,9 +106,9 @@ Entry transferOf(const Trace& trace, const Event& event) {
     return section;
 }
 
-Entry factsOf(const Trace& trace, const PlacedEvent& event, const Selection& selection) {
-    Entry section{"Event"};
-    if (event.kind == EventKind::Kernel)
+Detail factsOf(const Trace& trace, const PlacedEvent& event, const Selection& selection) {
+    Detail section{"Event"};
+    if (event.kind == EventKind::Kernel || event.kind == EventKind::Marker)
         section.children.push_back({"Name", displayText(trace.text(event.name))});
     section.children.push_back({"Start", formatTimestamp(event.start - trace.span().begin)});
     section.children.push_back({"Duration", durationOf(trace, event)});
@@ -114,7 +118,7 @@ Entry factsOf(const Trace& trace, const PlacedEvent& event, const Selection& sel
         if (!event.has(EventFlags::Untimed) && event.start >= selection.call->start) {
             cause += displayText(", " + formatDuration(event.start - selection.call->start) + " earlier");
         }
-        section.children.push_back({"Issued by", cause});
+        section.children.push_back({.name = "Issued by", .value = cause, .link = selection.call});
     }
     return section;
 }
@@ -125,26 +129,39 @@ SelectionDetails readDetails(const Trace& trace, const ArgumentReader& arguments
                              const Selection& selection) {
     SelectionDetails details;
     QStringList facts;
-    if (selection.launch) {
-        const Launch launch = trace.launch(*selection.launch);
-        details.title = displayText(shortKernelName(trace.kernel(launch.kernel).name));
-        const bool isCall = selection.event && selection.event->kind == EventKind::Call;
+    const bool isCall = selection.event && selection.event->kind == EventKind::Call;
+    const auto kernels = std::ranges::count(selection.work, EventKind::Kernel, &Event::kind);
+    const std::optional<Launch> launch =
+        selection.launch ? std::optional(trace.launch(*selection.launch)) : std::nullopt;
+    if (kernels > 1) {
+        // No one kernel's arguments are those of a graph launch.
+        facts << displayText(formatCount(kernels, "kernel"));
+        details.sections.push_back(workOf(trace, selection.work));
+    } else if (launch) {
+        details.title = displayText(shortKernelName(trace.kernel(launch->kernel).name));
         facts << QString("Launch %1").arg(*selection.launch) + (isCall ? " of " + details.title : "");
-        addLaunch(details, launch, arguments);
+        addLaunch(details, trace, *launch, arguments);
     }
+    if (const auto site = launch ? callSiteOf(trace.callStack(launch->stack)) : std::nullopt)
+        details.sections.push_back(*site);
     if (const std::optional<PlacedEvent>& event = selection.event) {
         details.title = shortEventName(trace, event->kind, event->name);
         facts << displayText(trackTitle(trace.track(event->id.track))) << durationOf(trace, *event);
         // With --dump every launch is disturbed, which is no cause for a warning each time.
         const auto unusual =
             static_cast<EventFlags>(toNumber(event->flags) & ~toNumber(EventFlags::Disturbed));
-        details.notes << describeFlags(unusual);
+        details.notes << describeFlags(unusual, event->kind);
+        if (event->kind == EventKind::Pause)
+            details.notes << "What the program did meanwhile is not in the capture.";
         if (event->has(EventFlags::Disturbed) && !event->has(EventFlags::Untimed))
             facts << "disturbed by dumping";
         if (event->kind == EventKind::Copy || event->kind == EventKind::Fill) {
             details.sections.push_back(transferOf(trace, *event));
         }
+        if (selection.queued || selection.submitted) details.sections.push_back(stepsOf(trace, selection));
         addValues(details, trace, *event);
+        if (isCall && kernels <= 1 && !selection.work.empty())
+            details.sections.push_back(workOf(trace, selection.work));
         details.sections.push_back(factsOf(trace, *event, selection));
     }
     details.subtitle = facts.join(" · ");

@@ -1,3 +1,5 @@
 lanescope_widgets(capture
     SOURCES capture_dialog.cpp capture_request.cpp capture_run.cpp output_terminal.cpp output_view.cpp
-    PUBLIC lanescope_widgets_common)
+            recording_switch.cpp
+    PUBLIC lanescope_widgets_common
+    PRIVATE lanescope_lsc)

@@ -1,6 +1,7 @@
 #include "widgets/capture/capture_dialog.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
@@ -14,8 +15,6 @@
 
 namespace lanescope {
 namespace {
-
-enum GpuChoice { RealGpu, EmulatedGpu };
 
 constexpr int kControlGap = 6;
 
@@ -40,16 +39,38 @@ QLabel* labelFor(const QString& text, QWidget* editor) {
     return label;
 }
 
+/// A choice, and the editors of which it shows one at most.
+QLayout* choiceRow(QComboBox* choice, std::initializer_list<QLineEdit*> editors) {
+    auto* row = new QHBoxLayout;
+    row->setSpacing(kControlGap);
+    choice->setFixedWidth(choice->fontMetrics().averageCharWidth() * 28);
+    row->addWidget(choice, 0, Qt::AlignLeft);
+    for (QLineEdit* editor : editors) row->addWidget(editor, 1);
+    return row;
+}
+
 }  // namespace
 
 CaptureDialog::CaptureDialog(const CaptureRequest& initial, QWidget* parent)
     : QDialog(parent),
-      m_program(makeEdit("program", initial.program, "A HIP program, or a script that starts one")),
+      m_program(
+          makeEdit("program", initial.program, "A HIP, OpenCL or CUDA program, or a script that starts one")),
       m_arguments(makeEdit("arguments", initial.arguments, "--size 1024 'two words'")),
       m_folder(makeEdit("folder", initial.folder, QDir::currentPath())),
       m_environment(new QPlainTextEdit(initial.environment)),
-      m_gpu(makeChoice("gpu", {"Real GPU", "Emulated GPU (gfx90a; needs no hardware)"},
-                       initial.emulate ? EmulatedGpu : RealGpu)),
+      m_gpu(makeChoice("gpu",
+                       {"Automatic: emulated only for a HIP program on a machine with no AMD GPU",
+                        "This machine's devices", "The emulated AMD GPU (gfx90a; HIP only)"},
+                       static_cast<int>(initial.gpu))),
+      m_start(makeChoice("start",
+                         {"At once", "After a delay", "Inside a marker range", "When I click Resume"},
+                         static_cast<int>(initial.start))),
+      m_delay(makeEdit("delay", initial.delay, "Seconds")),
+      m_range(makeEdit("range", initial.range, "The name of a ROCTX or NVTX range")),
+      m_duration(makeEdit("duration", initial.duration, "Seconds; empty for the whole run")),
+      m_exclude(
+          makeEdit("exclude", initial.exclude, "Calls whose names match, such as GetDevice|clGet.*Info")),
+      m_backtrace(new QCheckBox("Record the call stack of each &launch")),
       m_dump(makeChoice("dump", {"Nothing", "Every launch", "Kernels that match", "A range of launches"},
                         static_cast<int>(initial.dump))),
       m_dumpPattern(makeEdit("dumpPattern", initial.dumpPattern, "gemm|reduce")),
@@ -60,7 +81,9 @@ CaptureDialog::CaptureDialog(const CaptureRequest& initial, QWidget* parent)
     m_environment->setObjectName("environment");
     m_environment->setPlaceholderText("NAME=value, one a line");
     m_environment->setTabChangesFocus(true);
-    m_environment->setFixedHeight(fontMetrics().height() * 4 + 14);
+    m_environment->setFixedHeight(fontMetrics().height() * 3 + 14);
+    m_backtrace->setObjectName("backtrace");
+    m_backtrace->setChecked(initial.backtrace);
     m_verdict->setObjectName("verdict");
     m_verdict->setWordWrap(true);
     m_verdict->setMinimumHeight(fontMetrics().height() * 2);
@@ -81,11 +104,13 @@ CaptureDialog::CaptureDialog(const CaptureRequest& initial, QWidget* parent)
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
-    for (QLineEdit* edit : {m_program, m_arguments, m_folder, m_dumpPattern, m_dumpLaunches, m_output}) {
+    for (QLineEdit* edit : {m_program, m_arguments, m_folder, m_delay, m_range, m_duration, m_exclude,
+                            m_dumpPattern, m_dumpLaunches, m_output}) {
         connect(edit, &QLineEdit::textChanged, this, &CaptureDialog::validate);
     }
     connect(m_environment, &QPlainTextEdit::textChanged, this, &CaptureDialog::validate);
-    connect(m_dump, &QComboBox::currentIndexChanged, this, &CaptureDialog::validate);
+    for (QComboBox* choice : {m_start, m_dump})
+        connect(choice, &QComboBox::currentIndexChanged, this, &CaptureDialog::validate);
     validate();
     m_program->setFocus();
     resize(fontMetrics().averageCharWidth() * 96, sizeHint().height());
@@ -96,7 +121,13 @@ CaptureRequest CaptureDialog::request() const {
             .arguments = m_arguments->text(),
             .folder = m_folder->text().trimmed(),
             .environment = m_environment->toPlainText(),
-            .emulate = m_gpu->currentIndex() == EmulatedGpu,
+            .gpu = static_cast<CaptureRequest::Gpu>(m_gpu->currentIndex()),
+            .start = static_cast<CaptureRequest::Start>(m_start->currentIndex()),
+            .delay = m_delay->text().trimmed(),
+            .range = m_range->text(),
+            .duration = m_duration->text().trimmed(),
+            .exclude = m_exclude->text(),
+            .backtrace = m_backtrace->isChecked(),
             .dump = static_cast<CaptureRequest::Dump>(m_dump->currentIndex()),
             .dumpPattern = m_dumpPattern->text(),
             .dumpLaunches = m_dumpLaunches->text(),
@@ -113,21 +144,24 @@ QFormLayout* CaptureDialog::makeForm() {
     form->addRow(labelFor("&Folder", m_folder), withBrowseButton(m_folder, &CaptureDialog::browseFolder));
     form->addRow("&Environment", m_environment);
     form->addRow("Run &on", m_gpu);
+    form->addRow(labelFor("&Save as", m_output), withBrowseButton(m_output, &CaptureDialog::browseOutput));
 
-    auto* dumpRow = new QHBoxLayout;
-    dumpRow->setSpacing(kControlGap);
-    dumpRow->addWidget(m_dump, 1);
-    dumpRow->addWidget(m_dumpPattern, 2);
-    dumpRow->addWidget(m_dumpLaunches, 2);
-    form->addRow(labelFor("&Dump", m_dump), dumpRow);
+    QLabel* heading = plainLabel("What to record", "dim");
+    heading->setFont(headingFont(font()));
+    heading->setContentsMargins(0, 10, 0, 0);
+    form->addRow(heading);
+    form->addRow(labelFor("S&tart", m_start), choiceRow(m_start, {m_delay, m_range}));
+    form->addRow("Stop after", m_duration);
+    form->addRow("Lea&ve out", m_exclude);
+    form->addRow(QString(), m_backtrace);
+    form->addRow(labelFor("&Dump", m_dump), choiceRow(m_dump, {m_dumpPattern, m_dumpLaunches}));
     QLabel* hint = plainLabel(
-        "A dump saves a launch's code and memory, so that you can step through its lanes. It slows the "
-        "program "
-        "down. Calls, times and arguments are always recorded.",
+        "A dump saves a launch's code and memory, which stepping through a HIP kernel's lanes needs. It "
+        "slows "
+        "the program down. Calls, times and arguments are recorded without one.",
         "dim");
     hint->setWordWrap(true);
     form->addRow(QString(), hint);
-    form->addRow(labelFor("&Save as", m_output), withBrowseButton(m_output, &CaptureDialog::browseOutput));
     return form;
 }
 
@@ -165,6 +199,10 @@ QWidget* CaptureDialog::editorOf(CaptureRequest::Field field) const {
     case Field::Arguments: return m_arguments;
     case Field::Folder: return m_folder;
     case Field::Environment: return m_environment;
+    case Field::Delay: return m_delay;
+    case Field::Range: return m_range;
+    case Field::Duration: return m_duration;
+    case Field::Exclude: return m_exclude;
     case Field::DumpPattern: return m_dumpPattern;
     case Field::DumpLaunches: return m_dumpLaunches;
     case Field::Output: return m_output;
@@ -174,6 +212,8 @@ QWidget* CaptureDialog::editorOf(CaptureRequest::Field field) const {
 
 void CaptureDialog::validate() {
     CaptureRequest current = request();
+    m_delay->setVisible(current.start == CaptureRequest::Start::Delayed);
+    m_range->setVisible(current.start == CaptureRequest::Start::InRange);
     m_dumpPattern->setVisible(current.dump == CaptureRequest::Dump::Matching);
     m_dumpLaunches->setVisible(current.dump == CaptureRequest::Dump::Launches);
 

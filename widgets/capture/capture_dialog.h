@@ -4,6 +4,7 @@
 
 #include "widgets/capture/capture_request.h"
 
+class QCheckBox;
 class QComboBox;
 class QFormLayout;
 class QLabel;
@@ -36,6 +37,12 @@ private:
     QLineEdit* m_folder;
     QPlainTextEdit* m_environment;
     QComboBox* m_gpu;
+    QComboBox* m_start;
+    QLineEdit* m_delay;
+    QLineEdit* m_range;
+    QLineEdit* m_duration;
+    QLineEdit* m_exclude;
+    QCheckBox* m_backtrace;
     QComboBox* m_dump;
     QLineEdit* m_dumpPattern;
     QLineEdit* m_dumpLaunches;

@@ -6,13 +6,19 @@
 #include <QSettings>
 #include <QStandardPaths>
 
+#include "widgets/common/shell_words.h"
+
 namespace lanescope {
 namespace {
 
 using Field = CaptureRequest::Field;
 using Dump = CaptureRequest::Dump;
+using Gpu = CaptureRequest::Gpu;
+using Start = CaptureRequest::Start;
 
-/// As stored in the settings, in the order of Dump.
+/// As stored in the settings, in the order of their enumerations.
+const QStringList kGpuNames{"automatic", "real", "emulated"};
+const QStringList kStartNames{"at once", "delayed", "in range", "paused"};
 const QStringList kDumpNames{"none", "all", "matching", "launches"};
 
 QString withHome(const QString& path) {
@@ -45,6 +51,30 @@ QString launchRange(const QString& text) {
     return first <= last ? QString("%1-%2").arg(first).arg(last) : QString();
 }
 
+/// A program's libraries are named near the start of its file.
+bool linksHip(const QString& program) {
+    constexpr qint64 kBytesSearched = 8 << 20;
+    QFile file(program);
+    return file.open(QIODevice::ReadOnly) && file.read(kBytesSearched).contains("libamdhip64.so");
+}
+
+bool isEmulated(const CaptureRequest& request) {
+    if (request.gpu != Gpu::Automatic) return request.gpu == Gpu::Emulated;
+    // Without AMD's kernel driver only the emulated GPU can run HIP. OpenCL and CUDA have no use for it.
+    return !QFileInfo::exists("/dev/kfd") && linksHip(programPath(request));
+}
+
+bool isSeconds(const QString& text) {
+    static const QRegularExpression kNumber(R"(\A([0-9]{1,9}(\.[0-9]+)?|\.[0-9]+)\z)");
+    return text.contains(kNumber) && text.toDouble() > 0;
+}
+
+QString regexProblem(const QString& pattern, const char* what) {
+    const QRegularExpression compiled(pattern);
+    if (compiled.isValid()) return {};
+    return QString("The %1 pattern is no regular expression: %2.").arg(what, compiled.errorString());
+}
+
 QString programProblem(const CaptureRequest& request) {
     if (request.program.isEmpty()) return "Choose the program to record.";
     const QFileInfo file(programPath(request));
@@ -74,12 +104,29 @@ QString environmentProblem(const CaptureRequest& request) {
     return {};
 }
 
+QString delayProblem(const CaptureRequest& request) {
+    if (request.start != Start::Delayed || isSeconds(request.delay)) return {};
+    return "Give the delay in seconds, such as 2.5.";
+}
+
+QString rangeProblem(const CaptureRequest& request) {
+    if (request.start != Start::InRange || !request.range.isEmpty()) return {};
+    return "Type the name of a ROCTX or NVTX range.";
+}
+
+QString durationProblem(const CaptureRequest& request) {
+    if (request.duration.isEmpty() || isSeconds(request.duration)) return {};
+    return "Give the duration in seconds, such as 10, or leave it empty.";
+}
+
+QString excludeProblem(const CaptureRequest& request) {
+    return regexProblem(request.exclude, "call");
+}
+
 QString patternProblem(const CaptureRequest& request) {
     if (request.dump != Dump::Matching) return {};
     if (request.dumpPattern.isEmpty()) return "Type part of a kernel's name, or a regular expression.";
-    const QRegularExpression pattern(request.dumpPattern);
-    if (pattern.isValid()) return {};
-    return QString("The kernel pattern is no regular expression: %1.").arg(pattern.errorString());
+    return regexProblem(request.dumpPattern, "kernel");
 }
 
 QString launchesProblem(const CaptureRequest& request) {
@@ -108,6 +155,8 @@ std::optional<CaptureRequest::Problem> CaptureRequest::findProblem() const {
     for (const auto& [field, check] :
          {std::pair{Field::Folder, &folderProblem}, std::pair{Field::Program, &programProblem},
           std::pair{Field::Arguments, &argumentsProblem}, std::pair{Field::Environment, &environmentProblem},
+          std::pair{Field::Delay, &delayProblem}, std::pair{Field::Range, &rangeProblem},
+          std::pair{Field::Duration, &durationProblem}, std::pair{Field::Exclude, &excludeProblem},
           std::pair{Field::DumpPattern, &patternProblem}, std::pair{Field::DumpLaunches, &launchesProblem},
           std::pair{Field::Output, &outputProblem}}) {
         if (const QString message = check(*this); !message.isEmpty()) return Problem{field, message};
@@ -135,7 +184,16 @@ QProcessEnvironment CaptureRequest::processEnvironment() const {
 QStringList CaptureRequest::recordArguments() const {
     // A single % would start a placeholder.
     QStringList words{"record", "-o", outputPath().replace("%", "%%")};
-    if (emulate) words << "--emulate";
+    if (isEmulated(*this)) words << "--emulate";
+    switch (start) {
+    case Start::AtOnce: break;
+    case Start::Delayed: words << "--delay" << delay; break;
+    case Start::InRange: words << "--range=" + range; break;
+    case Start::Paused: words << "--paused"; break;
+    }
+    if (!duration.isEmpty()) words << "--duration" << duration;
+    if (!exclude.isEmpty()) words << "--exclude=" + exclude;
+    if (backtrace) words << "--backtrace";
     switch (dump) {
     case Dump::None: break;
     case Dump::All: words << "--dump"; break;
@@ -147,15 +205,21 @@ QStringList CaptureRequest::recordArguments() const {
 
 CaptureRequest CaptureRequest::load(const QSettings& settings) {
     const auto text = [&](const char* key) { return settings.value(QString("capture/") + key).toString(); };
-    const qsizetype dumpIndex = kDumpNames.indexOf(text("dump"));
-    // Without AMD's kernel driver, only the emulated GPU can work.
-    const bool emulated = text("gpu").isEmpty() ? !QFileInfo::exists("/dev/kfd") : text("gpu") == "emulated";
+    const auto choice = [&](const char* key, const QStringList& names) {
+        return std::max<qsizetype>(names.indexOf(text(key)), 0);
+    };
     return {.program = text("program"),
             .arguments = text("arguments"),
             .folder = text("folder"),
             .environment = text("environment"),
-            .emulate = emulated,
-            .dump = dumpIndex < 0 ? Dump::All : static_cast<Dump>(dumpIndex),
+            .gpu = static_cast<Gpu>(choice("gpu", kGpuNames)),
+            .start = static_cast<Start>(choice("start", kStartNames)),
+            .delay = text("delay"),
+            .range = text("range"),
+            .duration = text("duration"),
+            .exclude = text("exclude"),
+            .backtrace = text("backtrace") == "true",
+            .dump = static_cast<Dump>(choice("dump", kDumpNames)),
             .dumpPattern = text("dumpPattern"),
             .dumpLaunches = text("dumpLaunches"),
             .output = text("output")};
@@ -167,48 +231,18 @@ void CaptureRequest::save(QSettings& settings) const {
     settings.setValue("arguments", arguments);
     settings.setValue("folder", folder);
     settings.setValue("environment", environment);
-    settings.setValue("gpu", emulate ? "emulated" : "real");
+    settings.setValue("gpu", kGpuNames[static_cast<int>(gpu)]);
+    settings.setValue("start", kStartNames[static_cast<int>(start)]);
+    settings.setValue("delay", delay);
+    settings.setValue("range", range);
+    settings.setValue("duration", duration);
+    settings.setValue("exclude", exclude);
+    settings.setValue("backtrace", backtrace);
     settings.setValue("dump", kDumpNames[static_cast<int>(dump)]);
     settings.setValue("dumpPattern", dumpPattern);
     settings.setValue("dumpLaunches", dumpLaunches);
     settings.setValue("output", output);
     settings.endGroup();
-}
-
-std::optional<QStringList> splitShellWords(const QString& text) {
-    QStringList words;
-    bool inWord = false;
-    QChar quote;
-    for (qsizetype i = 0; i < text.size(); ++i) {
-        const QChar character = text[i];
-        if (quote.isNull() && character.isSpace()) {
-            inWord = false;
-            continue;
-        }
-        if (!std::exchange(inWord, true)) words << "";
-        const bool escapes =
-            character == '\\' && i + 1 < text.size() &&
-            (quote.isNull() || (quote == '"' && QStringView(u"\"\\$`").contains(text[i + 1])));
-        if (escapes) {
-            words.last() += text[++i];
-        } else if (quote.isNull() && (character == '"' || character == '\'')) {
-            quote = character;
-        } else if (!quote.isNull() && character == quote) {
-            quote = {};
-        } else {
-            words.last() += character;
-        }
-    }
-    return quote.isNull() ? std::optional(words) : std::nullopt;
-}
-
-QString joinShellWords(const QStringList& words) {
-    static const QRegularExpression kHarmless(R"(\A[\w@%+=:,./-]+\z)");
-    QStringList quoted;
-    for (QString word : words) {
-        quoted << (word.contains(kHarmless) ? word : "'" + word.replace("'", R"('\'')") + "'");
-    }
-    return quoted.join(' ');
 }
 
 }  // namespace lanescope

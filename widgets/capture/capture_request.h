@@ -10,8 +10,23 @@ namespace lanescope {
 
 /// What to record, as the user typed it. Relative paths start at `folder`, and "~/" is the home folder.
 struct CaptureRequest {
+    /// Automatic emulates for a program that links HIP, on a machine with no AMD GPU.
+    enum class Gpu { Automatic, Real, Emulated };
+    enum class Start { AtOnce, Delayed, InRange, Paused };
     enum class Dump { None, All, Matching, Launches };
-    enum class Field { Program, Arguments, Folder, Environment, DumpPattern, DumpLaunches, Output };
+    enum class Field {
+        Program,
+        Arguments,
+        Folder,
+        Environment,
+        Delay,
+        Range,
+        Duration,
+        Exclude,
+        DumpPattern,
+        DumpLaunches,
+        Output
+    };
     struct Problem {
         Field field;
         QString message;
@@ -21,8 +36,14 @@ struct CaptureRequest {
     QString arguments;    ///< Quoted as in a shell. No shell ever sees them, so nothing is expanded.
     QString folder;       ///< Empty for the current one.
     QString environment;  ///< One NAME=value a line.
-    bool emulate = false;
-    Dump dump = Dump::All;
+    Gpu gpu = Gpu::Automatic;
+    Start start = Start::AtOnce;
+    QString delay;     ///< In seconds.
+    QString range;     ///< A marker's name.
+    QString duration;  ///< In seconds. Empty for no limit.
+    QString exclude;
+    bool backtrace = false;
+    Dump dump = Dump::None;
     QString dumpPattern;
     QString dumpLaunches;  ///< "A-B" or "A".
     QString output;        ///< Empty for the program's name with ".lsc".
@@ -40,11 +61,5 @@ struct CaptureRequest {
     static CaptureRequest load(const QSettings& settings);
     void save(QSettings& settings) const;
 };
-
-/// Splits words by a POSIX shell's rules for quotes and backslashes. Gives nothing if a quote is left open.
-std::optional<QStringList> splitShellWords(const QString& text);
-
-/// The reverse: a line that a shell would split into `words`.
-QString joinShellWords(const QStringList& words);
 
 }  // namespace lanescope

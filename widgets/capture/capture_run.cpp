@@ -4,7 +4,9 @@
 
 #include <QFileInfo>
 
+#include "core/lsc/live_reader.h"
 #include "widgets/capture/output_terminal.h"
+#include "widgets/common/shell_words.h"
 
 namespace lanescope {
 namespace {
@@ -82,7 +84,7 @@ void CaptureRun::finish(int status, QProcess::ExitStatus how) {
     emit ended();
     // The status is the program's own, and a program that failed still leaves a capture worth opening.
     const QFileInfo output(m_outputPath);
-    const QString partial = m_outputPath + ".partial";
+    const QString partial = partialPathOf(m_outputPath.toStdString()).c_str();
     if (output.exists() && output.metadataChangeTime() != m_outputChangedBefore) {
         emit captured(m_outputPath);
     } else if (how == QProcess::CrashExit && QFileInfo::exists(partial)) {

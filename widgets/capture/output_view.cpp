@@ -2,7 +2,6 @@
 
 #include <QBoxLayout>
 #include <QPlainTextEdit>
-#include <QPushButton>
 #include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBlock>
@@ -41,11 +40,9 @@ QString tidied(QString text, qsizetype column) {
 OutputView::OutputView(CaptureRun& run)
     : m_status(new ElidedLabel),
       m_command(new ElidedLabel("dim")),
-      m_stop(new QPushButton(themedIcon("stop", &Theme::error), {})),
       m_text(new QPlainTextEdit),
       m_tick(new QTimer(this)) {
     m_status->setFont(headingFont(font()));
-    m_stop->setObjectName("stop");
     m_text->setReadOnly(true);
     m_text->setFont(monospaceFont());
     m_text->setMaximumBlockCount(kMaxLines);
@@ -56,24 +53,14 @@ OutputView::OutputView(CaptureRun& run)
     titles->setSpacing(2);
     titles->addWidget(m_status);
     titles->addWidget(m_command);
-    auto* header = new QHBoxLayout;
-    header->setContentsMargins(8, 6, 8, 6);
-    header->setSpacing(12);
-    header->addLayout(titles, 1);
-    header->addWidget(m_stop);
-    content()->addLayout(header);
+    titles->setContentsMargins(8, 6, 8, 6);
+    content()->addLayout(titles);
     content()->addWidget(m_text);
 
-    connect(m_stop, &QPushButton::clicked, &run, &CaptureRun::stop);
     connect(m_tick, &QTimer::timeout, this, &OutputView::flush);
     connect(&run, &CaptureRun::started, this, &OutputView::begin);
     connect(&run, &CaptureRun::printed, this, &OutputView::collect);
     connect(&run, &CaptureRun::ended, this, &OutputView::end);
-    connect(&run, &CaptureRun::stopping, this, [this] {
-        m_activity = "Stopping";
-        m_stop->setText("Kill");
-        m_stop->setToolTip("Kill the program. The capture is still kept.");
-    });
     clear();
 }
 
@@ -84,13 +71,9 @@ void OutputView::clear() {
 
 void OutputView::begin(const QString& programName, const QString& commandLine) {
     m_programName = programName;
-    m_activity = "Recording";
     m_dropped = false;
     m_command->setText(commandLine);
     m_text->clear();
-    m_stop->setText("Stop");
-    m_stop->setToolTip("Ask the program to end, and open what has been recorded.");
-    m_stop->show();
     m_clock.start();
     m_tick->start();
     flush();
@@ -108,8 +91,6 @@ void OutputView::collect(const QString& text) {
 
 void OutputView::end() {
     m_tick->stop();
-    m_stop->hide();
-    m_activity = "Ran";
     flush();
 }
 
@@ -124,9 +105,9 @@ void OutputView::flush() {
         if (following) scroll->setValue(scroll->maximum());
     }
     const QString seconds = QString::number(static_cast<double>(m_clock.elapsed()) / 1000, 'f', 1);
-    m_status->setText(QString("%1 %2 · %3 s%4")
-                          .arg(m_activity, m_programName, seconds,
-                               m_dropped ? " · only the end of its output is shown" : ""));
+    const QString state =
+        m_tick->isActive() ? "Running " + m_programName : "Ran " + m_programName + " · " + seconds + " s";
+    m_status->setText(state + (m_dropped ? " · only the end of its output is shown" : ""));
 }
 
 }  // namespace lanescope

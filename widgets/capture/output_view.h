@@ -5,13 +5,12 @@
 #include "widgets/common/panel.h"
 
 class QPlainTextEdit;
-class QPushButton;
 
 namespace lanescope {
 
 class CaptureRun;
 
-/// What the program that is being recorded prints, with a Stop button while it runs. It keeps the end of a
+/// What the program that is being recorded prints. It keeps the end of a
 /// long output, and takes new text in batches, so that a program which prints without pause cannot swamp the
 /// window.
 class OutputView : public Panel {
@@ -31,12 +30,10 @@ private:
 
     QLabel* m_status;
     QLabel* m_command;
-    QPushButton* m_stop;
     QPlainTextEdit* m_text;
     QTimer* m_tick;
     QElapsedTimer m_clock;
     QString m_programName;
-    QString m_activity;
     QString m_pending;
     bool m_dropped = false;
 };

@@ -12,6 +12,10 @@ QString displayText(std::string_view text) {
     return QString::fromStdString(printable(text));
 }
 
+QString hexText(std::uint64_t number) {
+    return "0x" + QString::number(number, 16);
+}
+
 QString plainToolTip(const QString& text) {
     constexpr qsizetype kColumns = 100;
     constexpr qsizetype kMaxLines = 24;

@@ -11,6 +11,9 @@ namespace lanescope {
 /// One line, with control characters and invalid UTF-8 made visible.
 QString displayText(std::string_view text);
 
+/// "0x7f00".
+QString hexText(std::uint64_t number);
+
 /// A tooltip that shows `text` as it is, wrapped and cut to a readable length.
 QString plainToolTip(const QString& text);
 

@@ -1,57 +1,99 @@
 #include "widgets/common/trace_context.h"
 
+#include "core/base/error.h"
+#include "core/base/text.h"
 #include "core/debuginfo/names.h"
+#include "core/trace/saturating.h"
 #include "widgets/common/background_job.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 
 namespace lanescope {
-namespace {
-
-Selection selectionOf(const Trace& trace, const std::optional<PlacedEvent>& event) {
-    if (!event) return {};
-    Selection selection{.event = event};
-    if (isDeviceWork(event->kind)) {
-        selection.call = trace.callOf(*event);
-        selection.work = {*event};
-    } else if (event->kind == EventKind::Call) {
-        selection.call = event;
-        selection.work = trace.workOf(*event);
-    }
-    if (event->kind == EventKind::Kernel || event->kind == EventKind::Call) {
-        selection.launch = trace.launchOf(*event);
-    }
-    return selection;
-}
-
-}  // namespace
 
 TraceContext::TraceContext(QObject* parent) : QObject(parent), m_job(new BackgroundJob(this)) {
-    connect(m_job, &BackgroundJob::failed, this, &TraceContext::failed);
+    connect(m_job, &BackgroundJob::failed, this, [this](const QString& message) {
+        takeNextTrace();
+        emit failed(message);
+    });
 }
 
-void TraceContext::setTrace(std::shared_ptr<const Trace> trace) {
+void TraceContext::setTrace(std::shared_ptr<const Trace> trace, Growth growth) {
     m_job->cancel();
     m_trace = std::move(trace);
+    m_growth = growth;
+    m_nextTrace.reset();
     m_selection = {};
     m_range.reset();
     m_colorIndices.clear();
-    if (m_trace) {
-        // Counting names, where hashing them would collide, keeps the kernels of a small program apart.
-        std::size_t deviceNames = 0;
-        std::size_t hostNames = 0;
-        for (const NameTotals& totals : m_trace->totals().byName) {
-            m_colorIndices.emplace(totals.name, isDeviceWork(totals.kind) ? deviceNames++ : hostNames++);
-        }
-    }
+    m_colorsGiven = {};
+    if (m_trace) assignColors();
     emit traceChanged();
     emit selectionChanged(Reveal::No);
 }
 
-void TraceContext::selectEvent(EventId id, Reveal reveal) {
+void TraceContext::growTrace(std::shared_ptr<const Trace> trace, Growth growth) {
+    m_nextTrace = std::move(trace);
+    m_nextGrowth = growth;
+    takeNextTrace();
+}
+
+void TraceContext::endGrowth() {
+    if (m_nextTrace ? m_nextGrowth == Growth::Live : isLive())
+        growTrace(m_nextTrace ? m_nextTrace : m_trace, Growth::Ended);
+}
+
+/// A new selection goes first, and this runs again once that is made.
+void TraceContext::takeNextTrace() {
+    if (!m_nextTrace || m_job->isBusy()) return;
+    const Selection sought{m_selection.event, m_selection.launch, m_selection.launchKey};
+    m_job->start([this, trace = m_nextTrace, growth = m_nextGrowth, sought](const std::stop_token&) {
+        Selection found;
+        try {
+            found = findAgain(*trace, sought);
+        } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the trace's warnings tell of damage.
+        }
+        return [this, trace, growth, found] {
+            const Selection before = std::exchange(m_selection, found);
+            m_trace = trace;
+            m_growth = growth;
+            if (m_nextTrace == trace && m_nextGrowth == growth) m_nextTrace.reset();
+            assignColors();
+            emit traceGrew();
+            if (before.event.has_value() != found.event.has_value()) {
+                emit selectionChanged(Reveal::No);
+            } else if (!isLive() || before.launch != found.launch ||
+                       before.work.size() != found.work.size() ||
+                       before.call.has_value() != found.call.has_value()) {
+                emit selectionGrew();
+            }
+            takeNextTrace();
+        };
+    });
+}
+
+/// Counting names, where hashing them would collide, keeps the kernels of a small program apart.
+void TraceContext::assignColors() {
+    for (const NameTotals& totals : m_trace->totals().byName) {
+        std::size_t& given = m_colorsGiven.at(isDeviceWork(totals.kind)          ? 0
+                                              : totals.kind == EventKind::Marker ? 1
+                                                                                 : 2);
+        if (m_colorIndices.try_emplace(totals.name, given).second) ++given;
+    }
+}
+
+void TraceContext::selectEvent(const std::shared_ptr<const Trace>& snapshot, EventId id, Reveal reveal) {
+    if (!m_trace || !snapshot) return;
+    m_job->start([this, trace = m_trace, snapshot, id, reveal](const std::stop_token&) {
+        std::optional<PlacedEvent> event = snapshot->event(id);
+        if (event && snapshot != trace) event = findAgain(*trace, *event);
+        return [this, selection = selectionOf(*trace, event), reveal] { setSelection(selection, reveal); };
+    });
+}
+
+void TraceContext::selectEvent(const PlacedEvent& event, Reveal reveal) {
     if (!m_trace) return;
-    m_job->start([this, trace = m_trace, id, reveal](const std::stop_token&) {
-        return [this, selection = selectionOf(*trace, trace->event(id)), reveal] {
+    m_job->start([this, trace = m_trace, event, reveal](const std::stop_token&) {
+        return [this, selection = selectionOf(*trace, findAgain(*trace, event)), reveal] {
             setSelection(selection, reveal);
         };
     });
@@ -60,11 +102,8 @@ void TraceContext::selectEvent(EventId id, Reveal reveal) {
 void TraceContext::selectLaunch(std::uint64_t number) {
     if (!m_trace) return;
     m_job->start([this, trace = m_trace, number](const std::stop_token&) {
-        const Launch launch = trace->launch(number);
-        const std::optional<PlacedEvent> kernel = trace->kernelEventOf(launch);
-        Selection selection = selectionOf(*trace, kernel ? kernel : trace->callOf(launch));
-        selection.launch = number;
-        return [this, selection] { setSelection(selection, Reveal::Yes); };
+        return
+            [this, selection = selectionOfLaunch(*trace, number)] { setSelection(selection, Reveal::Yes); };
     });
 }
 
@@ -76,6 +115,7 @@ void TraceContext::clearSelection() {
 void TraceContext::setSelection(const Selection& selection, Reveal reveal) {
     m_selection = selection;
     emit selectionChanged(reveal);
+    takeNextTrace();
 }
 
 void TraceContext::setRange(std::optional<TimeRange> range) {
@@ -85,9 +125,11 @@ void TraceContext::setRange(std::optional<TimeRange> range) {
 }
 
 QColor TraceContext::colorOf(EventKind kind, StringId name) const {
+    if (kind == EventKind::Pause) return theme().dimText;
     const auto found = m_colorIndices.find(name);
     const QColor color = seriesColor(found == m_colorIndices.end() ? 0 : found->second);
-    return isDeviceWork(kind) ? color : blend(color, QColor(0xa4, 0xad, 0xbb), 0.35F);
+    if (isDeviceWork(kind) || kind == EventKind::Marker) return color;
+    return blend(color, QColor(0xa4, 0xad, 0xbb), 0.35F);
 }
 
 QString shortEventName(const Trace& trace, EventKind kind, StringId name) {
@@ -114,13 +156,28 @@ QString formatTimestamp(Time sinceStart, Time resolution) {
     return (sinceStart < 0 ? "-" : "") + text + kUnits[unitIndex];
 }
 
-QStringList describeFlags(EventFlags flags) {
+QStringList describeFlags(EventFlags flags, EventKind kind) {
     QStringList sentences;
-    if (hasFlag(flags, EventFlags::Failed)) sentences << "The call failed.";
+    if (hasFlag(flags, EventFlags::Failed))
+        sentences << (isDeviceWork(kind) ? "It ended in an error." : "The call failed.");
     if (hasFlag(flags, EventFlags::Untimed)) sentences << "Untimed: the device gave no usable times.";
-    if (hasFlag(flags, EventFlags::NeverReturned)) sentences << "Still running when the capture ended.";
+    if (hasFlag(flags, EventFlags::NeverReturned)) {
+        sentences << (kind == EventKind::Call     ? "The call never returned."
+                      : kind == EventKind::Marker ? "The range was never closed."
+                                                  : "Still running when the capture ended.");
+    }
     if (hasFlag(flags, EventFlags::Disturbed)) sentences << "Dumping changed these times.";
     return sentences;
+}
+
+QString describeCaveats(const Trace& trace) {
+    std::string text = trace.info().emulatedArch.empty() ? "" : " · emulated times";
+    Time paused = 0;
+    for (const NameTotals& totals : trace.totals().byName) {
+        if (totals.kind == EventKind::Pause) paused = saturatingAdd(paused, totals.total);
+    }
+    if (paused > 0) text += " · recording was off for " + formatDuration(paused);
+    return displayText(text);
 }
 
 }  // namespace lanescope

@@ -4,12 +4,12 @@
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLineEdit>
-#include <QScrollBar>
 #include <QToolBar>
 
 #include "core/base/text.h"
 #include "widgets/common/background_job.h"
 #include "widgets/common/plain_text.h"
+#include "widgets/common/refresher.h"
 #include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/events/event_table.h"
@@ -25,17 +25,19 @@ struct KindChoice {
 const std::vector<KindChoice> kKindChoices{{"All kinds", {}},
                                            {"Kernels", {EventKind::Kernel}},
                                            {"Copies and fills", {EventKind::Copy, EventKind::Fill}},
+                                           {"Other commands", {EventKind::Command}},
+                                           {"Markers", {EventKind::Marker}},
+                                           {"Pauses", {EventKind::Pause}},
                                            {"Calls", {EventKind::Call}}};
 
-QString describeCount(std::uint64_t shown, const TraceContext& context) {
-    const std::uint64_t all = context.trace()->eventCount();
+QString describeCount(std::uint64_t shown, const Trace& trace, const TraceContext& context) {
+    const std::uint64_t all = trace.eventCount();
     std::string text = formatCount(all, "event");
     if (shown != all) text = formatCount(shown) + " of " + text;
     if (context.range()) text += ", in the selected " + formatDuration(context.range()->length());
-    if (context.isEmulated()) text += " · emulated times";
     if (shown == 0 && all > 0)
         text += context.range() ? " · change the filter or the range" : " · change the filter";
-    return displayText(text);
+    return displayText(text) + describeCaveats(trace);
 }
 
 }  // namespace
@@ -57,11 +59,8 @@ EventsView::EventsView(TraceContext& context)
     QToolBar* tools = makeToolRow();
     tools->addWidget(m_filter);
     tools->addWidget(m_kinds);
-    auto* tableRow = new QHBoxLayout;
-    tableRow->addWidget(m_table);
-    tableRow->addWidget(m_table->positionBar());
     content()->addWidget(tools);
-    content()->addLayout(tableRow);
+    content()->addLayout(m_table->withPositionBar());
     content()->addWidget(m_count);
 
     connect(m_filter, &QLineEdit::textChanged, this, &EventsView::runQuery);
@@ -70,9 +69,11 @@ EventsView::EventsView(TraceContext& context)
     connect(&context, &TraceContext::rangeChanged, this, &EventsView::runQuery);
     connect(&context, &TraceContext::traceChanged, this, &EventsView::openTrace);
     connect(m_job, &BackgroundJob::failed, this, [this](const QString& message) {
-        m_table->setList(nullptr);
+        m_table->setList({});
+        m_queryIsNew = true;
         m_count->setText(message);
     });
+    new Refresher(context, this, *m_job, [this] { refresh(); });
     openTrace();
 }
 
@@ -87,31 +88,38 @@ void EventsView::focusFilter() {
 }
 
 void EventsView::openTrace() {
-    m_table->setList(nullptr);
+    m_table->setList({});
     filterByName({});
     m_table->horizontalHeader()->setSortIndicator(EventPageModel::Start, Qt::AscendingOrder);
-    if (m_context.trace() && m_context.trace()->eventCount() > 0) {
-        showContent();
-        runQuery();
-    } else {
-        m_job->cancel();
-        showMessage("No events", "Record a program that calls HIP, or open another capture.");
-    }
+    runQuery();
+}
+
+void EventsView::showEmptiness() {
+    m_job->cancel();
+    if (m_context.isLive()) return showMessage("No events yet", "They are listed here as the program runs.");
+    showMessage("No events", "Record a program that calls HIP, OpenCL or CUDA, or open another capture.");
 }
 
 void EventsView::runQuery() {
-    if (!m_context.trace()) return;
+    m_queryIsNew = true;
+    m_count->setText("Sorting and filtering… The rows above are those of the last query.");
+    refresh();
+}
+
+void EventsView::refresh() {
+    if (!m_context.trace() || m_context.trace()->eventCount() == 0) return showEmptiness();
+    showContent();
     const QHeaderView* header = m_table->horizontalHeader();
     const EventQuery query{.text = m_filter->text().trimmed().toStdString(),
                            .kinds = kKindChoices[m_kinds->currentIndex()].kinds,
                            .range = m_context.range().value_or(TimeRange()),
                            .sortBy = EventPageModel::sortKeyOf(header->sortIndicatorSection()),
                            .descending = header->sortIndicatorOrder() == Qt::DescendingOrder};
-    m_count->setText("Sorting and filtering… The rows above are those of the last query.");
     m_job->start([this, trace = m_context.trace(), query](const std::stop_token& stop) {
-        return [this, list = std::make_shared<const EventList>(trace, query, stop)] {
-            m_count->setText(describeCount(list->size(), m_context));
-            m_table->setList(list);
+        return [this, trace, list = std::make_shared<const EventList>(trace, query, stop)] {
+            m_count->setText(describeCount(list->size(), *trace, m_context));
+            std::exchange(m_queryIsNew, false) ? m_table->setList({trace, list})
+                                               : m_table->growList({trace, list});
         };
     });
 }

@@ -22,7 +22,9 @@ public:
 
 private:
     void openTrace();
+    void showEmptiness();
     void runQuery();
+    void refresh();
 
     TraceContext& m_context;
     BackgroundJob* m_job;
@@ -30,6 +32,8 @@ private:
     QComboBox* m_kinds;
     QLabel* m_count;
     EventTable* m_table;
+    /// Whether the table still shows the list of another query.
+    bool m_queryIsNew = true;
 };
 
 }  // namespace lanescope

@@ -4,38 +4,12 @@
 #include <algorithm>
 
 #include "core/debuginfo/names.h"
+#include "widgets/code/code_view.h"
 #include "widgets/common/plain_text.h"
-#include "widgets/lanes/code_view.h"
 #include "widgets/lanes/lane_debugger.h"
 
 namespace lanescope {
 namespace {
-
-constexpr std::size_t kLongestLine = 500;
-constexpr std::size_t kTabWidth = 4;
-
-QString codeText(std::string_view line) {
-    std::string expanded;
-    for (const char character : line.substr(0, kLongestLine)) {
-        const bool tab = character == '\t';
-        expanded.append(tab ? kTabWidth - expanded.size() % kTabWidth : 1, tab ? ' ' : character);
-    }
-    return displayText(expanded);
-}
-
-int widthOf(std::string_view line) {
-    line = line.substr(0, kLongestLine);
-    return static_cast<int>(line.size() + (kTabWidth - 1) * std::ranges::count(line, '\t'));
-}
-
-CodeView::Listing listingOf(const std::shared_ptr<const SourceText>& source) {
-    CodeView::Listing listing{.lineCount = static_cast<int>(source->lines.size()),
-                              .label = [](int line) { return QString::number(line + 1); },
-                              .text = [source](int line) { return codeText(source->lines[line]); }};
-    for (const std::string& line : source->lines)
-        listing.longestLine = std::max(listing.longestLine, widthOf(line));
-    return listing;
-}
 
 CodeView::Listing listingOf(const std::shared_ptr<const std::vector<DisassemblyLine>>& code) {
     CodeView::Listing listing{
@@ -44,7 +18,7 @@ CodeView::Listing listingOf(const std::shared_ptr<const std::vector<DisassemblyL
             [code](int line) { return '+' + QString::number((*code)[line].address - code->front().address); },
         .text = [code](int line) { return codeText((*code)[line].text); }};
     for (const DisassemblyLine& line : *code)
-        listing.longestLine = std::max(listing.longestLine, widthOf(line.text));
+        listing.longestLine = std::max(listing.longestLine, codeWidth(line.text));
     return listing;
 }
 
@@ -116,7 +90,8 @@ void CodePane::showSource(const LaneSnapshot& now) {
     const bool hasText = now.source && !now.source->lines.empty();
     widget(0)->setVisible(hasText);
     if (!hasText) return;
-    if (!m_shown || m_shown->source != now.source) m_source->setListing(listingOf(now.source));
+    if (!m_shown || m_shown->source != now.source)
+        m_source->setListing(listingOfLines({now.source, &now.source->lines}));
     mark(*m_source, now, [&](const CodePlace& place) -> std::optional<int> {
         if (!place.location || place.location->file != now.sourceFile) return std::nullopt;
         return static_cast<int>(place.location->line) - 1;
@@ -135,7 +110,7 @@ void CodePane::showDisassembly(const LaneSnapshot& now) {
     } else if (now.source && now.source->lines.empty()) {
         title += " · " + displayText(now.source->missing);
     } else if (now.wave.state != WaveState::Ended) {
-        title += ", at 0x" + QString::number(now.wave.place.pc, 16);
+        title += ", at " + hexText(now.wave.place.pc);
     }
     m_disassemblyTitle->setText(title);
     if (!now.disassembly) return;

@@ -1,6 +1,7 @@
 #include "widgets/lanes/lane_debugger.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/console/console.h"
@@ -33,6 +34,33 @@ QString describe(const Stop& stop) {
     case Stop::Reason::LaunchEnded: return displayText(stop.message).trimmed() + " Restart runs it again.";
     }
     return {};
+}
+
+/// The API of all the trace's devices that did any work, if they have one.
+std::optional<Api> soleApiOf(const Trace& trace) {
+    std::set<std::string_view> names;
+    for (const Track& track : trace.tracks()) {
+        if (track.kind != TrackKind::Stream || !track.parent) continue;
+        const Properties& properties = trace.track(*track.parent).properties;
+        const auto api = properties.find(property::kApi);
+        names.insert(api == properties.end() ? toText(Api::Hip) : api->second);
+    }
+    for (const Api api : {Api::Hip, Api::OpenCl, Api::Cuda}) {
+        if (names == std::set{toText(api)}) return api;
+    }
+    return std::nullopt;
+}
+
+QString lacksLanes(Api api) {
+    return displayText(toText(api)) + " launches have no lanes yet";
+}
+
+QString whyNoLanes(Api api) {
+    const QString reason = "Lanes come from running a kernel's AMD machine code again, ";
+    if (api == Api::Cuda) return reason + "and a CUDA kernel is NVIDIA's. Its values are in Arguments.";
+    return reason +
+           "which so far works only for HIP. An OpenCL kernel's values are in Arguments, and its program is "
+           "in Source.";
 }
 
 QString displayLines(std::string_view text) {
@@ -107,6 +135,14 @@ LaneDebugger::LaneDebugger(TraceContext& context, QObject* parent)
     : QObject(parent), m_context(context), m_job(new BackgroundJob(this)) {
     connect(&context, &TraceContext::traceChanged, this, &LaneDebugger::close);
     connect(&context, &TraceContext::selectionChanged, this, &LaneDebugger::followSelection);
+    connect(&context, &TraceContext::traceGrew, this, [this] {
+        if (!m_launch && !m_context.selection().launch) explainAbsence();
+    });
+    // A launch's dump may have come since. A session that is open goes on with its own snapshot.
+    connect(&context, &TraceContext::selectionGrew, this, [this] {
+        if (!m_snapshot) m_launch.reset();
+        followSelection();
+    });
     connect(m_job, &BackgroundJob::busyChanged, this, &LaneDebugger::busyChanged);
     connect(m_job, &BackgroundJob::failed, this, [this](const QString& message) {
         if (m_snapshot) {
@@ -122,11 +158,18 @@ bool LaneDebugger::isBusy() const {
 }
 
 void LaneDebugger::followSelection() {
-    const std::optional<std::uint64_t> launch = m_context.selection().launch;
-    if (launch && launch == m_launch) return;
+    const Selection& selection = m_context.selection();
+    if (selection.launch && selection.launchKey == m_launch) return;
     close();
-    if (launch) return open(*launch);
-    if (m_context.trace() && m_context.trace()->dumpCount() == 0) {
+    m_launch = selection.launchKey;
+    selection.launch ? open(*selection.launch) : explainAbsence();
+}
+
+void LaneDebugger::explainAbsence() {
+    const std::shared_ptr<const Trace>& trace = m_context.trace();
+    if (const std::optional<Api> api = trace ? soleApiOf(*trace) : std::nullopt; api && api != Api::Hip) {
+        emit unavailable(lacksLanes(*api), whyNoLanes(*api));
+    } else if (trace && trace->dumpCount() == 0) {
         emit unavailable(
             "This capture has no dumps",
             "Lanes are replayed from a launch's saved memory. Record again, and choose what to dump.");
@@ -137,9 +180,11 @@ void LaneDebugger::followSelection() {
 }
 
 void LaneDebugger::open(std::uint64_t launch) {
-    m_launch = launch;
     m_engine = std::make_shared<Engine>();
-    m_job->start([this, engine = m_engine, trace = m_context.trace(), launch](const std::stop_token& stop) {
+    m_job->start([this, engine = m_engine, trace = m_context.trace(),
+                  launch](const std::stop_token& stop) -> BackgroundJob::Completion {
+        if (const Api api = trace->kernel(trace->launch(launch).kernel).api; api != Api::Hip)
+            return [this, api] { emit unavailable(lacksLanes(api), whyNoLanes(api)); };
         engine->open(trace, launch, stop);
         return [this, snapshot = engine->takeSnapshot(), greeting = engine->console().greeting()] {
             emit opened(QString::fromStdString(greeting));

@@ -12,6 +12,7 @@
 #include <optional>
 
 #include "core/lanes/lane_session.h"
+#include "widgets/common/selection.h"
 
 namespace lanescope {
 
@@ -78,6 +79,7 @@ private:
     using Command = std::function<Outcome(Engine&, const std::stop_token&)>;
 
     void followSelection();
+    void explainAbsence();
     void open(std::uint64_t launch);
     void close();
     void run(Command command);
@@ -88,7 +90,7 @@ private:
     /// Only tasks look inside it.
     std::shared_ptr<Engine> m_engine;
     std::shared_ptr<const LaneSnapshot> m_snapshot;
-    std::optional<std::uint64_t> m_launch;
+    std::optional<Selection::LaunchKey> m_launch;
 };
 
 }  // namespace lanescope

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "core/base/text.h"
 #include "widgets/common/panel.h"
@@ -13,13 +14,57 @@ namespace lanescope {
 StatisticsModel::StatisticsModel(const TraceContext& context, QObject* parent)
     : QAbstractTableModel(parent), m_context(context) {}
 
-void StatisticsModel::setRows(std::vector<NameStatistics> rows, bool provisional) {
+void StatisticsModel::setRows(std::vector<NameStatistics> rows) {
     beginResetModel();
     m_rows = std::move(rows);
-    m_provisional = provisional;
+    sumUp();
+    endResetModel();
+}
+
+void StatisticsModel::updateTotals(const std::vector<NameStatistics>& rows) {
+    update(rows, [](NameStatistics& shown, const NameStatistics& later) {
+        static_cast<NameTotals&>(shown) = static_cast<const NameTotals&>(later);
+    });
+}
+
+void StatisticsModel::updatePercentiles(const std::vector<NameStatistics>& rows) {
+    update(rows, [](NameStatistics& shown, const NameStatistics& later) {
+        // Reading the events takes a while, in which the totals may have moved on.
+        const NameTotals totals = shown.count > later.count ? shown : later;
+        shown = later;
+        static_cast<NameTotals&>(shown) = totals;
+    });
+}
+
+void StatisticsModel::update(const std::vector<NameStatistics>& rows,
+                             void (*merge)(NameStatistics& shown, const NameStatistics& later)) {
+    std::map<std::pair<EventKind, StringId>, NameStatistics*> shown;
+    for (NameStatistics& row : m_rows) shown[{row.kind, row.name}] = &row;
+    std::vector<NameStatistics> added;
+    for (const NameStatistics& row : rows) {
+        const auto found = shown.find({row.kind, row.name});
+        found == shown.end() ? added.push_back(row) : merge(*found->second, row);
+    }
+    sumUp();
+    if (!m_rows.empty()) emit dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+    if (added.empty()) return;
+    beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(added.size()) - 1);
+    m_rows.insert(m_rows.end(), added.begin(), added.end());
+    sumUp();
+    endInsertRows();
+}
+
+void StatisticsModel::sumUp() {
     m_total = 0;
     for (const NameStatistics& row : m_rows) m_total += static_cast<double>(row.total);
-    endResetModel();
+}
+
+QString StatisticsModel::describeSpread(const NameStatistics& row) const {
+    if (row.untimed == row.count) return {};
+    QStringList parts;
+    for (const Column column : {Min, Median, P90, P99, Max})
+        parts << headerData(column, Qt::Horizontal, Qt::DisplayRole).toString() + ' ' + text(row, column);
+    return parts.join(" · ");
 }
 
 int StatisticsModel::rowCount(const QModelIndex& parent) const {
@@ -45,7 +90,7 @@ QVariant StatisticsModel::data(const QModelIndex& index, int role) const {
         if (row.untimed > 0)
             tip += displayText(" (" + formatCount(row.untimed) + " untimed, and in no time here)");
         if (row.failed > 0) tip += displayText(" (" + formatCount(row.failed) + " failed)");
-        return plainToolTip(tip);
+        return plainToolTip((tip + '\n' + describeSpread(row)).trimmed());
     }
     default: return {};
     }
@@ -80,7 +125,7 @@ QString StatisticsModel::text(const NameStatistics& row, int column) const {
     if (row.untimed == row.count) return column == Total ? "untimed" : "";
     if (column == Share) return QString::number(number(row, column) * 100, 'f', 1) + '%';
     const bool percentile = column == Median || column == P90 || column == P99;
-    if (percentile && m_provisional) return "…";
+    if (percentile && row.histogram.counts.empty()) return "…";
     const Time time = std::llround(std::min(number(row, column), static_cast<double>(kMaxTime)));
     return (percentile && !row.exact ? "≈ " : "") + displayText(formatDuration(time));
 }

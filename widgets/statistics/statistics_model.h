@@ -22,8 +22,13 @@ public:
     StatisticsModel(const TraceContext& context, QObject* parent);
 
     const std::vector<NameStatistics>& rows() const { return m_rows; }
-    /// `provisional` rows have totals only, and their percentiles are shown as still to come.
-    void setRows(std::vector<NameStatistics> rows, bool provisional);
+    /// The percentiles of a row that has no histogram yet are shown as still to come.
+    void setRows(std::vector<NameStatistics> rows);
+    /// These two change the rows of the same names in place, and add the others.
+    void updateTotals(const std::vector<NameStatistics>& rows);
+    void updatePercentiles(const std::vector<NameStatistics>& rows);
+    /// "Min 1.2 µs · Median 3.4 µs" and so on.
+    QString describeSpread(const NameStatistics& row) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
@@ -31,13 +36,15 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
 
 private:
+    void update(const std::vector<NameStatistics>& rows,
+                void (*merge)(NameStatistics& shown, const NameStatistics& later));
+    void sumUp();
     double number(const NameStatistics& row, int column) const;
     QString text(const NameStatistics& row, int column) const;
 
     const TraceContext& m_context;
     std::vector<NameStatistics> m_rows;
     double m_total = 0;
-    bool m_provisional = false;
 };
 
 }  // namespace lanescope

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QEvent>
 #include <QHeaderView>
 #include <QPainter>
 #include <QSortFilterProxyModel>
@@ -13,6 +14,7 @@
 #include "core/base/text.h"
 #include "widgets/common/background_job.h"
 #include "widgets/common/plain_text.h"
+#include "widgets/common/refresher.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/statistics/histogram_plot.h"
 #include "widgets/statistics/statistics_model.h"
@@ -21,6 +23,7 @@ namespace lanescope {
 namespace {
 
 constexpr int kRowsMeasured = 50;
+constexpr int kCellPadding = 16;
 
 struct Subject {
     const char* title;
@@ -31,6 +34,8 @@ struct Subject {
 const std::vector<Subject> kSubjects{
     {"Kernels", "launches", {EventKind::Kernel}},
     {"Copies and fills", "copies and fills", {EventKind::Copy, EventKind::Fill}},
+    {"Other commands", "other commands", {EventKind::Command}},
+    {"Markers", "markers", {EventKind::Marker}},
     {"Calls", "calls", {EventKind::Call}}};
 
 /// Underlines a share with a bar of that length.
@@ -60,12 +65,11 @@ QString describeScope(const std::vector<NameStatistics>& rows, const Subject& su
                       const TraceContext& context) {
     std::uint64_t untimed = 0;
     for (const NameStatistics& row : rows) untimed += row.untimed;
-    std::string text =
-        context.range() ? "the selected " + formatDuration(context.range()->length()) : "the whole capture";
+    std::string text = context.isLive() ? "the capture so far" : "the whole capture";
+    if (context.range()) text = "the selected " + formatDuration(context.range()->length());
     text = rows.empty() ? std::string("No ") + subject.things + " in " + text : "In " + text;
     if (untimed > 0) text += " · " + formatCount(untimed) + " untimed";
-    if (context.isEmulated()) text += " · emulated times";
-    return displayText(text);
+    return displayText(text) + describeCaveats(*context.trace());
 }
 
 }  // namespace
@@ -78,6 +82,7 @@ StatisticsView::StatisticsView(TraceContext& context)
       m_kinds(new QComboBox),
       m_scope(new ElidedLabel("dim")),
       m_table(new QTableView),
+      m_spread(new ElidedLabel("dim")),
       m_histogram(new HistogramPlot) {
     for (const Subject& subject : kSubjects) m_kinds->addItem(subject.title);
     m_histogram->setObjectName("histogram");
@@ -95,69 +100,143 @@ StatisticsView::StatisticsView(TraceContext& context)
     m_table->setItemDelegateForColumn(StatisticsModel::Share, new ShareDelegate(this));
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(StatisticsModel::Total, Qt::DescendingOrder);
-    m_table->horizontalHeader()->setResizeContentsPrecision(kRowsMeasured);
+
+    m_table->viewport()->installEventFilter(this);
+    m_spread->setObjectName("spread");
+    m_spread->setContentsMargins(8, 3, 8, 3);
+    auto* plot = new QWidget;
+    auto* column = new QVBoxLayout(plot);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(m_spread);
+    column->addWidget(m_histogram, 1);
 
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(m_table);
-    splitter->addWidget(m_histogram);
+    splitter->addWidget(plot);
     splitter->setSizes({1000, 1200});
     content()->addWidget(tools);
     content()->addWidget(splitter);
 
-    connect(m_kinds, &QComboBox::currentIndexChanged, this, &StatisticsView::compute);
+    connect(m_kinds, &QComboBox::currentIndexChanged, this, [this] {
+        m_subjectChosen = true;
+        startOver();
+    });
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             &StatisticsView::plotCurrentRow);
     connect(m_table, &QTableView::activated, this, [this](const QModelIndex& index) {
         emit nameActivated(index.siblingAtColumn(StatisticsModel::Name).data().toString());
     });
     connect(&context, &TraceContext::traceChanged, this, &StatisticsView::openTrace);
-    connect(&context, &TraceContext::rangeChanged, this, &StatisticsView::compute);
+    connect(&context, &TraceContext::rangeChanged, this, &StatisticsView::startOver);
+    connect(&context, &TraceContext::traceGrew, this, &StatisticsView::growTrace);
     connect(&context, &TraceContext::selectionChanged, this, &StatisticsView::followSelection);
     connect(m_job, &BackgroundJob::failed, m_scope, &QLabel::setText);
+    new Refresher(context, this, *m_job, [this] { compute(m_coming); });
     openTrace();
+}
+
+bool StatisticsView::eventFilter(QObject* watched, QEvent* event) {
+    if (watched != m_table->viewport()) return Panel::eventFilter(watched, event);
+    if (event->type() == QEvent::Resize) fitColumns();
+    return false;
 }
 
 void StatisticsView::openTrace() {
     m_job->cancel();
-    m_model->setRows({}, false);
-    if (!m_context.trace() || m_context.trace()->totals().byName.empty()) {
-        return showMessage("No statistics",
-                           "Record a program that launches kernels, or open another capture.");
-    }
+    m_model->setRows({});
+    m_subjectChosen = false;
+    if (m_context.trace()) chooseSubject();
+    startOver();
+}
+
+void StatisticsView::growTrace() {
+    if (chooseSubject() || !message().isEmpty()) return startOver();
+    if (m_context.range()) return;
+    m_model->updateTotals(storedTotals(*m_context.trace(), kSubjects[m_kinds->currentIndex()].kinds));
+    rowsChanged();
+}
+
+bool StatisticsView::chooseSubject() {
+    if (m_subjectChosen) return false;
     const auto withEvents = std::ranges::find_if(kSubjects, [this](const Subject& subject) {
         return !storedTotals(*m_context.trace(), subject.kinds).empty();
     });
+    const int before = m_kinds->currentIndex();
     const QSignalBlocker blocker(m_kinds);
     m_kinds->setCurrentIndex(
         withEvents == kSubjects.end() ? 0 : static_cast<int>(withEvents - kSubjects.begin()));
-    showContent();
-    compute();
+    return m_kinds->currentIndex() != before;
 }
 
-void StatisticsView::compute() {
-    if (!m_context.trace()) return;
+void StatisticsView::startOver() {
+    if (!m_context.trace() || m_context.trace()->totals().byName.empty()) {
+        if (m_context.isLive())
+            return showMessage("No statistics yet", "They show here as the program runs.");
+        return showMessage("No statistics",
+                           "Record a program that launches kernels, or open another capture.");
+    }
+    showContent();
+    if (!m_context.range())
+        showRows(storedTotals(*m_context.trace(), kSubjects[m_kinds->currentIndex()].kinds));
+    m_scope->setText("Reading the events…");
+    compute(m_context.range() ? Rows::New : Rows::Grown);
+}
+
+void StatisticsView::compute(Rows rows) {
     const StatisticsQuery query{.kinds = kSubjects[m_kinds->currentIndex()].kinds,
                                 .range = m_context.range().value_or(TimeRange())};
-    if (!m_context.range()) showRows(storedTotals(*m_context.trace(), query.kinds), true);
-    m_scope->setText("Reading the events…");
+    m_coming = rows;
     m_job->start([this, trace = m_context.trace(), query](const std::stop_token& stop) {
-        return [this, rows = computeStatistics(*trace, query, stop)] {
-            m_scope->setText(describeScope(rows, kSubjects[m_kinds->currentIndex()], m_context));
-            showRows(rows, false);
+        return [this, computed = computeStatistics(*trace, query, stop)] {
+            m_scope->setText(describeScope(computed, kSubjects[m_kinds->currentIndex()], m_context));
+            if (std::exchange(m_coming, Rows::Grown) == Rows::New) return showRows(computed);
+            m_model->updatePercentiles(computed);
+            rowsChanged();
         };
     });
 }
 
-void StatisticsView::showRows(std::vector<NameStatistics> rows, bool provisional) {
+void StatisticsView::showRows(std::vector<NameStatistics> rows) {
     const StringId previous = currentRow() ? currentRow()->name : StringId::Empty;
-    m_model->setRows(std::move(rows), provisional);
-    m_table->resizeColumnsToContents();
-    const int widestName = fontMetrics().averageCharWidth() * 32;
-    m_table->setColumnWidth(StatisticsModel::Name,
-                            std::min(m_table->columnWidth(StatisticsModel::Name) + 12, widestName));
+    m_model->setRows(std::move(rows));
+    m_widths.clear();
     selectName(previous);
+    rowsChanged();
+}
+
+void StatisticsView::rowsChanged() {
+    m_widths.resize(StatisticsModel::ColumnCount);
+    for (int column = 0; column < StatisticsModel::ColumnCount; ++column) {
+        int widest = fontMetrics().horizontalAdvance(
+            m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString());
+        for (int row = 0; row < std::min(m_sorted->rowCount(), kRowsMeasured); ++row)
+            widest = std::max(
+                widest, fontMetrics().horizontalAdvance(m_sorted->index(row, column).data().toString()));
+        m_widths[column] = std::max(m_widths[column], widest + kCellPadding);
+    }
+    fitColumns();
     if (!currentRow()) m_table->selectRow(0);
     plotCurrentRow();
+}
+
+/// The last columns are left out of a narrow dock, since the line below it and the tooltips have them too.
+void StatisticsView::fitColumns() {
+    if (m_widths.empty()) return;
+    const int room = m_table->viewport()->width();
+    const int name = std::min(m_widths[StatisticsModel::Name] + kCellPadding,
+                              std::max(fontMetrics().averageCharWidth() * 20, room * 2 / 5));
+    int used = 0;
+    bool fits = true;
+    for (int column = StatisticsModel::Count; column < StatisticsModel::ColumnCount; ++column) {
+        fits = fits && (column <= StatisticsModel::Mean || name + used + m_widths[column] <= room);
+        m_table->setColumnHidden(column, !fits);
+        if (!fits) continue;
+        m_table->setColumnWidth(column, m_widths[column]);
+        used += m_widths[column];
+    }
+    m_table->setColumnWidth(StatisticsModel::Name,
+                            std::max(room - used, fontMetrics().averageCharWidth() * 8));
 }
 
 void StatisticsView::selectName(StringId name) {
@@ -182,6 +261,7 @@ const NameStatistics* StatisticsView::currentRow() const {
 
 void StatisticsView::plotCurrentRow() {
     const NameStatistics* row = currentRow();
+    m_spread->setText(row ? m_model->describeSpread(*row) : QString());
     if (!row) return m_histogram->setContents({});
     const std::optional<PlacedEvent>& selected = m_context.selection().event;
     const bool marked = selected && selected->name == row->name && !selected->has(EventFlags::Untimed);

@@ -16,7 +16,7 @@ class HistogramPlot;
 class StatisticsModel;
 class TraceContext;
 
-/// Times by kernel, copy or call for the selected range, and the histogram of the current row.
+/// Times by kernel, copy, marker or call for the selected range, and the histogram of the current row.
 class StatisticsView : public Panel {
     Q_OBJECT
 
@@ -27,10 +27,22 @@ signals:
     /// A row was double-clicked.
     void nameActivated(const QString& name);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
+    /// Whether the rows are those of another query than before.
+    enum class Rows { New, Grown };
+
     void openTrace();
-    void compute();
-    void showRows(std::vector<NameStatistics> rows, bool provisional);
+    void growTrace();
+    /// Returns whether the subject changed.
+    bool chooseSubject();
+    void startOver();
+    void compute(Rows rows);
+    void showRows(std::vector<NameStatistics> rows);
+    void rowsChanged();
+    void fitColumns();
     void selectName(StringId name);
     void followSelection();
     void plotCurrentRow();
@@ -43,7 +55,14 @@ private:
     QComboBox* m_kinds;
     QLabel* m_scope;
     QTableView* m_table;
+    QLabel* m_spread;
     HistogramPlot* m_histogram;
+    /// What each column's contents need. They only grow, so that a growing capture does not shake the table.
+    std::vector<int> m_widths;
+    /// Until the user chooses, the subject is the first that has events.
+    bool m_subjectChosen = false;
+    /// What the job's rows will be.
+    Rows m_coming = Rows::New;
 };
 
 }  // namespace lanescope

@@ -1,3 +1,4 @@
 lanescope_widgets(timeline
-    SOURCES time_scale.cpp timeline_frame.cpp timeline_painter.cpp timeline_view.cpp track_layout.cpp
+    SOURCES time_scale.cpp timeline_frame.cpp timeline_painter.cpp timeline_scene.cpp timeline_view.cpp
+            timeline_view_input.cpp track_layout.cpp
     PUBLIC lanescope_widgets_common)

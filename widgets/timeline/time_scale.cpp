@@ -18,6 +18,13 @@ void TimeScale::setSpan(TimeRange span) {
     showAll();
 }
 
+void TimeScale::extendSpan(TimeRange span) {
+    const TimeRange view = m_view;
+    setSpan(span);
+    m_bounds = {std::min(m_bounds.begin, view.begin), std::max(m_bounds.end, view.end)};
+    m_view = view;
+}
+
 void TimeScale::setWidth(int pixels) {
     m_width = std::max(pixels, 1);
 }

@@ -22,6 +22,8 @@ public:
 
     /// Allows `span` and a small margin around it, and shows all of that.
     void setSpan(TimeRange span);
+    /// The same, but the view stays.
+    void extendSpan(TimeRange span);
     void setWidth(int pixels);
 
     TimeRange bounds() const { return m_bounds; }

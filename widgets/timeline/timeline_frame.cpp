@@ -6,11 +6,12 @@
 
 namespace lanescope {
 
-TimelineFrame::TimelineFrame(const Trace& trace, std::span<const TrackId> tracks, TimeRange view, int pixels,
-                             const std::stop_token& stop) {
+TimelineFrame::TimelineFrame(std::shared_ptr<const Trace> trace, std::span<const TrackId> tracks,
+                             TimeRange view, int pixels, const std::stop_token& stop)
+    : m_trace(std::move(trace)) {
     for (const TrackId track : tracks) {
         if (stop.stop_requested()) throw Cancelled();
-        std::vector<DrawItem>& items = m_items[track] = trace.drawList(track, view, pixels);
+        std::vector<DrawItem>& items = m_items[track] = m_trace->drawList(track, view, pixels);
         std::ranges::stable_sort(items, {}, &DrawItem::row);
     }
 }
@@ -55,6 +56,23 @@ TimeRange deviceWorkRange(const Trace& trace) {
         if (kernel->start - earlier < rest / 2) begin = std::min(begin, earlier);
     }
     return {begin, range.end};
+}
+
+TimeRange drawnSpan(const Trace& trace) {
+    constexpr Time kShortestPause = 1'000'000;
+    constexpr Time kLongestPause = 2'000'000'000;
+    TimeRange span = trace.eventCount() > 0 ? trace.span() : TimeRange{kMaxTime, kMinTime};
+    bool paused = false;
+    for (std::size_t index = 0; index < trace.tracks().size(); ++index) {
+        const std::optional<Time> since = trace.pausedSince(static_cast<TrackId>(index));
+        if (!since) continue;
+        paused = true;
+        span = {std::min(span.begin, *since), std::max(span.end, *since)};
+    }
+    if (!paused) return trace.span();
+    // Such a pause has no length yet, so it gets enough to be seen.
+    const Time room = std::clamp(span.length() / 4, kShortestPause, kLongestPause);
+    return {span.begin, std::min(span.end + room, kMaxTime)};
 }
 
 }  // namespace lanescope

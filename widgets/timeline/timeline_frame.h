@@ -3,6 +3,7 @@
 // What the timeline reads from a trace. All of it may touch the disk, so it runs in the background.
 
 #include <map>
+#include <memory>
 #include <span>
 #include <stop_token>
 #include <vector>
@@ -17,8 +18,11 @@ class TimelineFrame {
 public:
     TimelineFrame() = default;
     /// Throws Cancelled.
-    TimelineFrame(const Trace& trace, std::span<const TrackId> tracks, TimeRange view, int pixels,
-                  const std::stop_token& stop);
+    TimelineFrame(std::shared_ptr<const Trace> trace, std::span<const TrackId> tracks, TimeRange view,
+                  int pixels, const std::stop_token& stop);
+
+    /// The snapshot that the items' positions are of. Null before the first frame.
+    const std::shared_ptr<const Trace>& trace() const { return m_trace; }
 
     /// By start.
     std::span<const DrawItem> items(TrackId track, int row) const;
@@ -27,6 +31,7 @@ public:
     const DrawItem* itemAt(TrackId track, int row, Time time, Time tolerance) const;
 
 private:
+    std::shared_ptr<const Trace> m_trace;
     /// By row, then by start.
     std::map<TrackId, std::vector<DrawItem>> m_items;
 };
@@ -34,5 +39,8 @@ private:
 /// From the first kernel to the end of device work, since starting the runtime often takes far longer than
 /// that. The whole span if there is no device work.
 TimeRange deviceWorkRange(const Trace& trace);
+
+/// The span of the events, and of the pauses that have not ended. It reads nothing from the disk.
+TimeRange drawnSpan(const Trace& trace);
 
 }  // namespace lanescope

@@ -3,7 +3,7 @@
 #include <QPainter>
 #include <QPainterPath>
 #include <algorithm>
-#include <cmath>
+#include <set>
 
 #include "core/base/text.h"
 #include "widgets/common/plain_text.h"
@@ -15,12 +15,13 @@ namespace {
 
 using Band = TrackLayout::Band;
 
-constexpr int kOverhang = 16;
 constexpr int kIndent = 12;
 constexpr int kDeepestIndent = 5;
 constexpr int kNarrowestLabel = 24;
 constexpr int kFoldInset = 3;
-constexpr std::size_t kMostArrows = 200;
+/// In pixels. Arrows that would end closer together are drawn as one.
+constexpr int kArrowSpacing = 24;
+constexpr std::size_t kMostLinksDrawn = 100'000;
 constexpr QColor kLabelColor(0x10, 0x15, 0x1c);
 
 class TimelinePainter {
@@ -44,6 +45,7 @@ public:
         for (const Band& band : m_scene.visibleBands()) paintHeader(band);
 
         m_painter.setClipRect(m_area);
+        paintPauses();
         for (const Band& band : m_scene.visibleBands()) paintEvents(band);
         paintRange();
         paintSelection();
@@ -116,6 +118,43 @@ private:
         m_painter.setRenderHint(QPainter::Antialiasing, false);
     }
 
+    /// Shades the tracks of each process where its recording was off.
+    void paintPauses() {
+        for (std::span<const Band> rest = m_scene.visibleBands(); !rest.empty();) {
+            const std::optional<TrackId> process = rest.front().process;
+            const auto next =
+                std::ranges::find_if(rest, [&](const Band& band) { return band.process != process; });
+            const int top = std::max(m_scene.toViewY(rest.front().top), m_area.top());
+            const int bottom = next == rest.end() ? m_area.bottom() : m_scene.toViewY(next->top) - 1;
+            rest = {next, rest.end()};
+            if (!process) continue;
+            for (const DrawItem& pause : m_scene.pauses(*process)) {
+                const int left = m_scene.xOf(pause.start);
+                paintPause({QPoint(left, top), QPoint(std::max(m_scene.xOf(pause.end) - 1, left), bottom)},
+                           pause);
+            }
+        }
+    }
+
+    void paintPause(const QRect& box, const DrawItem& pause) {
+        QColor shade = theme().dimText;
+        shade.setAlpha(28);
+        m_painter.fillRect(box, shade);
+        shade.setAlpha(64);
+        m_painter.fillRect(box, QBrush(shade, Qt::BDiagPattern));
+        if (pause.count > 1) return;
+        for (const int x : {box.left(), box.right()})
+            m_painter.fillRect(x, box.top(), 1, box.height(), shade);
+
+        const QRect visible = box & m_area;
+        const QString length =
+            pause.end == kMaxTime ? QString() : " for " + displayText(formatDuration(pause.longest));
+        for (const QString& label : {"Recording off" + length, QString("Recording off"), QString("Off")}) {
+            if (m_metrics.horizontalAdvance(label) + 16 > visible.width()) continue;
+            return drawPill(visible.center(), label, theme().raised, theme().text);
+        }
+    }
+
     void paintEvents(const Band& band) {
         const int rowHeight = m_scene.layout.rowHeight();
         const int firstRow = std::max((m_scene.scrollY - band.top) / rowHeight - 1, 0);
@@ -131,6 +170,7 @@ private:
         QRect box = m_scene.box(band, item.row, item.start, item.end);
         if (!box.intersects(m_area)) return;
         QColor color = m_context.colorOf(item.kind, item.name);
+        if (item.kind == EventKind::Marker && item.count == 1) return paintMarker(band, box, item);
         if (m_scene.hovered == EventId{band.track, item.position}) color = color.lighter(118);
         if (item.count > 1) {
             // A fold is lower than an event, and fainter the more of it is idle.
@@ -142,7 +182,20 @@ private:
         }
         m_painter.fillRect(box, color);
         paintFlags(box, item);
-        if (item.count == 1) labelEvent(box.intersected(m_area), box, item);
+        if (item.count == 1) labelEvent(box, item, kLabelColor, color);
+    }
+
+    /// A range is a tint under a line, so that it reads as a heading and not as work. An instant is a flag.
+    void paintMarker(const Band& band, QRect box, const DrawItem& item) {
+        const QColor color = m_context.colorOf(item.kind, item.name);
+        const bool hovered = m_scene.hovered == EventId{band.track, item.position};
+        const QColor tint = blend(color, theme().base, hovered ? 0.45F : 0.3F);
+        if (box.width() > 3) box.adjust(0, 0, -1, 0);
+        m_painter.fillRect(box, box.width() > 2 ? tint : color);
+        m_painter.fillRect(box.left(), box.top(), box.width(), 2, color);
+        if (item.start == item.end) m_painter.fillRect(box.left(), box.top(), 6, 6, color);
+        paintFlags(box, item);
+        labelEvent(box, item, theme().text, tint);
     }
 
     void paintFlags(const QRect& box, const DrawItem& item) {
@@ -154,17 +207,21 @@ private:
         }
         if (hasFlag(item.flags, EventFlags::NeverReturned)) {
             m_painter.fillRect(box, QBrush(QColor(0, 0, 0, 70), Qt::BDiagPattern));
+            m_painter.fillRect(box.right() - 1, box.top(), 3, box.height(), theme().error);
         }
     }
 
-    void labelEvent(const QRect& visible, const QRect& box, const DrawItem& item) {
+    void labelEvent(const QRect& box, const DrawItem& item, const QColor& color, const QColor& fill) {
+        const QRect visible = box & m_area;
         if (visible.width() < kNarrowestLabel) return;
         const QRect area(visible.left() + 4, box.top(), visible.width() - 6, box.height());
         const QString name = shortEventName(m_trace, item.kind, item.name);
-        drawLabel(area, name, kLabelColor);
-        const QString duration = QString::fromStdString(formatDuration(item.longest));
+        drawLabel(area, name, color);
+        QString duration = QString::fromStdString(formatDuration(item.longest));
+        if (hasFlag(item.flags, EventFlags::NeverReturned))
+            duration = (item.kind == EventKind::Call ? "never returned · " : "unfinished · ") + duration;
         if (m_metrics.horizontalAdvance(name + duration) + 16 > area.width()) return;
-        m_painter.setPen(blend(kLabelColor, m_context.colorOf(item.kind, item.name), 0.7F));
+        m_painter.setPen(blend(color, fill, 0.7F));
         m_painter.drawText(area.adjusted(0, 0, -2, 0), Qt::AlignVCenter | Qt::AlignRight, duration);
     }
 
@@ -212,13 +269,37 @@ private:
             m_painter.setPen(QPen(theme().text, 2));
             m_painter.drawRoundedRect(box->adjusted(-1, -1, 0, 1), 2, 2);
         }
-        if (const auto call = selection.call ? m_scene.box(*selection.call) : std::nullopt) {
-            for (const PlacedEvent& work :
-                 std::span(selection.work).first(std::min(selection.work.size(), kMostArrows))) {
-                if (const auto target = m_scene.box(work)) paintArrow(*call, *target);
-            }
-        }
+        if (const auto call = selection.call ? m_scene.box(*selection.call) : std::nullopt)
+            paintLinks(*call, selection.work);
         m_painter.setRenderHint(QPainter::Antialiasing, false);
+        if (selection.queued) paintWait(selection);
+    }
+
+    /// Underlines all the work of a call, and leads an arrow to as much of it as there is room for.
+    void paintLinks(const QRect& call, std::span<const PlacedEvent> works) {
+        std::set<std::pair<int, int>> arrowEnds;
+        QRect last;
+        for (const PlacedEvent& work : works.first(std::min(works.size(), kMostLinksDrawn))) {
+            const std::optional<QRect> box = m_scene.box(work);
+            if (!box || std::exchange(last, *box) == *box) continue;
+            if (works.size() > 1)
+                m_painter.fillRect(box->left(), box->bottom() + 1, box->width(), 2, theme().text);
+            if (arrowEnds.emplace(box->top(), box->left() / kArrowSpacing).second) paintArrow(call, *box);
+        }
+    }
+
+    /// Leads up to a command: dotted while it was queued, and solid once it was submitted.
+    void paintWait(const Selection& selection) {
+        const std::optional<QRect> box = m_scene.box(*selection.event);
+        if (!box) return;
+        const int y = box->bottom() + 3;
+        const int queued = m_scene.xOf(*selection.queued);
+        const int submitted = m_scene.xOf(selection.submitted.value_or(selection.event->start));
+        m_painter.setPen(QPen(theme().text, 1, Qt::DotLine));
+        m_painter.drawLine(queued, y, submitted, y);
+        m_painter.setPen(theme().text);
+        m_painter.drawLine(submitted, y, box->left(), y);
+        for (const int x : {queued, submitted, box->left()}) m_painter.drawLine(x, y - 4, x, y);
     }
 
     void paintArrow(const QRect& call, const QRect& work) {
@@ -287,29 +368,9 @@ private:
 
 }  // namespace
 
-int TimelineScene::xOf(Time time) const {
-    const double x = std::clamp<double>(scale.xOf(time), -kOverhang, scale.width() + kOverhang);
-    return headerWidth + static_cast<int>(std::floor(x));
-}
-
-std::span<const Band> TimelineScene::visibleBands() const {
-    return layout.between(scrollY, toLayoutY(size.height()));
-}
-
-QRect TimelineScene::box(const Band& band, int row, Time start, Time end) const {
-    const int left = xOf(start);
-    return {left, toViewY(layout.rowTop(band, row)), std::max(xOf(end) - left, 1), layout.rowHeight() - 1};
-}
-
-std::optional<QRect> TimelineScene::box(const PlacedEvent& event) const {
-    const Band* band = layout.find(event.id.track);
-    if (!band || event.row >= band->rows) return std::nullopt;
-    return box(*band, event.row, event.start, event.end);
-}
-
 int preferredHeaderWidth(const Trace& trace, const QFontMetrics& metrics) {
     constexpr std::size_t kTracksMeasured = 100;
-    constexpr int kMargins = 2 * kIndent + 24;
+    constexpr int kMargins = 2 * kIndent + 28;
     int widest = 0;
     for (const Track& track : trace.tracks().first(std::min(trace.tracks().size(), kTracksMeasured))) {
         if (track.kind == TrackKind::Process || track.kind == TrackKind::Device) continue;

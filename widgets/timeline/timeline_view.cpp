@@ -1,27 +1,19 @@
 #include "widgets/timeline/timeline_view.h"
 
-#include <QApplication>
-#include <QKeyEvent>
 #include <QPainter>
 #include <QScrollBar>
-#include <QToolTip>
-#include <cmath>
 
-#include "core/base/text.h"
 #include "widgets/common/background_job.h"
-#include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
+#include "widgets/timeline/timeline_painter.h"
 
 namespace lanescope {
 namespace {
 
-constexpr double kZoomStep = 1.4;
-constexpr int kPanStep = 80;
-constexpr int kHitTolerance = 4;
 /// The horizontal scroll bar's units for the whole trace.
 constexpr int kScrollUnits = 1'000'000;
-constexpr double kWheelNotch = 120;
+constexpr Time kFirstFollowedLength = 10'000'000'000;
 
 }  // namespace
 
@@ -38,7 +30,7 @@ TimelineView::TimelineView(TraceContext& context) : m_context(context), m_job(ne
         const long double share =
             static_cast<long double>(horizontalScrollBar()->sliderPosition()) / kScrollUnits;
         m_scene.scale.moveTo(bounds.begin + static_cast<Time>(share * bounds.length()));
-        viewChanged();
+        viewMoved();
     });
     connect(m_job, &BackgroundJob::failed, this, [this](const QString& message) {
         // A trace whose launches are damaged still has its events to show.
@@ -46,6 +38,7 @@ TimelineView::TimelineView(TraceContext& context) : m_context(context), m_job(ne
         emit m_context.failed(message);
     });
     connect(&context, &TraceContext::traceChanged, this, &TimelineView::openTrace);
+    connect(&context, &TraceContext::traceGrew, this, &TimelineView::growTrace);
     connect(&context, &TraceContext::rangeChanged, this, [this] {
         m_scene.range = m_context.range();
         viewport()->update();
@@ -59,15 +52,7 @@ TimelineView::TimelineView(TraceContext& context) : m_context(context), m_job(ne
 
 void TimelineView::showRange(TimeRange range, double margin) {
     m_scene.scale.show(range, margin);
-    viewChanged();
-}
-
-void TimelineView::zoomIn() {
-    zoomAroundFocus(kZoomStep);
-}
-
-void TimelineView::zoomOut() {
-    zoomAroundFocus(1 / kZoomStep);
+    viewMoved();
 }
 
 void TimelineView::fit() {
@@ -78,7 +63,7 @@ void TimelineView::fit() {
 
 void TimelineView::fitAll() {
     m_scene.scale.showAll();
-    viewChanged();
+    viewMoved();
 }
 
 void TimelineView::selectNeighbour(int offset) {
@@ -86,15 +71,28 @@ void TimelineView::selectNeighbour(int offset) {
         // Stepping back from the first wraps around to a position that no track has.
         const EventId next{selected->id.track, selected->id.position + offset};
         if (next.position < m_context.trace()->eventCount(next.track)) {
-            m_context.selectEvent(next, TraceContext::Reveal::Yes);
+            m_context.selectEvent(m_context.trace(), next, TraceContext::Reveal::Yes);
         }
         return;
     }
     for (const TrackLayout::Band& band : m_scene.visibleBands()) {
         const std::span<const DrawItem> items = m_scene.frame.items(band.track, 0);
-        if (items.empty()) continue;
-        return m_context.selectEvent({band.track, items.front().position}, TraceContext::Reveal::No);
+        if (items.empty() || band.rows == 0) continue;
+        return m_context.selectEvent(m_scene.frame.trace(), {band.track, items.front().position},
+                                     TraceContext::Reveal::No);
     }
+}
+
+void TimelineView::setFollowing(bool following) {
+    following = following && m_context.isLive();
+    if (std::exchange(m_following, following) == following) return;
+    emit followingChanged(following);
+    if (!following) return;
+    // A view of everything goes on growing.
+    const Time length = m_scene.scale.view().length();
+    m_followedLength = length < drawnSpan(*m_context.trace()).length() ? length : kMaxTime;
+    showEnd();
+    viewChanged();
 }
 
 void TimelineView::openTrace() {
@@ -102,22 +100,63 @@ void TimelineView::openTrace() {
     m_collapsed.clear();
     m_drag.reset();
     m_scene = {};
+    m_opening = false;
+    m_following = m_context.isLive();
+    m_followedLength = kFirstFollowedLength;
+    emit followingChanged(m_following);
     const std::shared_ptr<const Trace>& trace = m_context.trace();
-    m_opening = trace != nullptr;
     if (!trace) return;
     m_headerWidth = preferredHeaderWidth(*trace, fontMetrics());
     m_deviceWork = trace->span();
-    m_scene.scale.setSpan(trace->span());
+    m_scene.scale.setSpan(drawnSpan(*trace));
+    m_following ? showEnd() : findDeviceWork(true);
     verticalScrollBar()->setValue(0);
     layOutTracks();
-    m_job->start([this, trace](const std::stop_token&) {
-        return [this, range = deviceWorkRange(*trace)] {
+}
+
+void TimelineView::findDeviceWork(bool show) {
+    m_opening = true;
+    m_job->start([this, trace = m_context.trace(), show](const std::stop_token&) {
+        return [this, range = deviceWorkRange(*trace), show] {
             m_opening = false;
             m_deviceWork = range;
+            if (!show) return viewChanged();
             showRange(range);
             if (m_context.selection().event) reveal(*m_context.selection().event);
         };
     });
+}
+
+void TimelineView::growTrace() {
+    const Trace& trace = *m_context.trace();
+    const std::span<const TrackLayout::Band> shown = m_scene.visibleBands();
+    const bool isScrolled = m_scene.scrollY > 0 && !shown.empty();
+    const TrackLayout::Band topBand = isScrolled ? shown.front() : TrackLayout::Band();
+    const int scrollY = m_scene.scrollY;
+
+    m_headerWidth = std::max(m_headerWidth, preferredHeaderWidth(trace, fontMetrics()));
+    m_deviceWork = trace.span();
+    const TimeRange span = drawnSpan(trace);
+    // Nothing moves under a button that is held down.
+    const bool moves = m_scene.layout.height() == 0 || (m_following && !m_drag);
+    moves ? m_scene.scale.setSpan(span) : m_scene.scale.extendSpan(span);
+    if (m_drag) m_drag->scale.extendSpan(span);
+    if (moves) showEnd();
+    if (!m_context.isLive()) {
+        findDeviceWork(moves);
+        setFollowing(false);
+    }
+    layOutTracks();
+    // Tracks that appear above those in sight do not push them down.
+    if (const TrackLayout::Band* band = isScrolled ? m_scene.layout.find(topBand.track) : nullptr)
+        verticalScrollBar()->setValue(scrollY + band->top - topBand.top);
+}
+
+void TimelineView::showEnd() {
+    const TimeRange span = drawnSpan(*m_context.trace());
+    if (span.length() <= m_followedLength) return m_scene.scale.showAll();
+    const Time end = span.end + std::min(m_followedLength / 50, kMaxTime - span.end);
+    m_scene.scale.show({end - m_followedLength, end});
 }
 
 void TimelineView::layOutTracks() {
@@ -134,6 +173,11 @@ void TimelineView::layOutTracks() {
     verticalScrollBar()->setRange(0, std::max(m_scene.layout.height() - room, 0));
     verticalScrollBar()->setPageStep(room);
     verticalScrollBar()->setSingleStep(m_scene.layout.rowHeight());
+    viewChanged();
+}
+
+void TimelineView::viewMoved() {
+    setFollowing(false);
     viewChanged();
 }
 
@@ -161,10 +205,12 @@ void TimelineView::requestFrame() {
     std::vector<TrackId> tracks;
     for (const TrackLayout::Band& band : m_scene.visibleBands()) {
         if (band.rows > 0) tracks.push_back(band.track);
+        if (band.process && std::ranges::find(tracks, *band.process) == tracks.end())
+            tracks.push_back(*band.process);
     }
     m_job->start(
         [this, trace = m_context.trace(), tracks, scale = m_scene.scale](const std::stop_token& stop) {
-            auto frame = std::make_shared<TimelineFrame>(*trace, tracks, scale.view(), scale.width(), stop);
+            auto frame = std::make_shared<TimelineFrame>(trace, tracks, scale.view(), scale.width(), stop);
             return [this, frame] {
                 m_scene.frame = std::move(*frame);
                 hover(m_scene.pointer);
@@ -181,6 +227,7 @@ void TimelineView::reveal(const PlacedEvent& event) {
     }
     const TimeRange view = m_scene.scale.view();
     if (!view.overlaps(event.start, event.end)) {
+        setFollowing(false);
         m_scene.scale.moveTo(event.start - std::max(view.length() - event.duration(), view.length() / 5) / 2);
     }
     layOutTracks();
@@ -191,106 +238,15 @@ void TimelineView::reveal(const PlacedEvent& event) {
     }
 }
 
-void TimelineView::zoomAroundFocus(double factor) {
-    const QRect area = m_scene.trackArea();
-    const std::optional<PlacedEvent>& selected = m_context.selection().event;
-    double x = area.width() / 2.0;
-    if (m_scene.pointer && m_scene.pointer->x() >= area.left()) {
-        x = m_scene.pointer->x() - area.left();
-    } else if (selected && m_scene.scale.view().overlaps(selected->start, selected->end)) {
-        x = std::clamp<double>(m_scene.scale.xOf(selected->start + selected->duration() / 2), 0,
-                               area.width());
-    }
-    m_scene.scale.zoom(factor, x);
-    viewChanged();
-}
-
-TimelineView::Hit TimelineView::hitAt(QPoint position) const {
-    const int y = m_scene.toLayoutY(position.y());
-    const std::span<const TrackLayout::Band> bands = m_scene.layout.between(y, y + 1);
-    if (position.y() < m_scene.rulerHeight || bands.empty()) return {};
-    const TrackLayout::Band& band = bands.front();
-    if (position.x() < m_scene.headerWidth || band.rows == 0) return {&band};
-    const int row =
-        std::clamp((y - m_scene.layout.rowTop(band, 0)) / m_scene.layout.rowHeight(), 0, band.rows - 1);
-    const Time time = m_scene.timeAt(position.x());
-    const Time tolerance = m_scene.timeAt(position.x() + kHitTolerance) - time;
-    return {&band, m_scene.frame.itemAt(band.track, row, time, tolerance)};
-}
-
-QString TimelineView::describe(const Hit& hit) const {
-    const Trace& trace = *m_context.trace();
-    const DrawItem& item = *hit.item;
-    QStringList lines;
-    if (item.count > 1)
-        lines << displayText(formatCount(item.count, "event") + " are folded here. The longest:");
-    lines << displayText(trace.text(item.name));
-    if (item.count > 1 || !hasFlag(item.flags, EventFlags::Untimed)) {
-        lines << displayText(formatDuration(item.longest)) + (m_context.isEmulated() ? " (emulated)" : "") +
-                     (item.count > 1 ? "" : ", from " + formatTimestamp(item.start - trace.span().begin));
-    }
-    if (item.count == 1) lines << describeFlags(item.flags);
-    return lines.join('\n');
-}
-
-void TimelineView::hover(std::optional<QPoint> position) {
-    const Hit hit = position && !m_drag ? hitAt(*position) : Hit();
-    m_scene.pointer = position;
-    m_scene.hovered.reset();
-    if (hit.item) m_scene.hovered = EventId{hit.band->track, hit.item->position};
-    if (m_drag && m_drag->moved) {
-        viewport()->setCursor(m_drag->selectsRange ? Qt::SplitHCursor : Qt::ClosedHandCursor);
-    } else if (position && position->y() < m_scene.rulerHeight && position->x() >= m_scene.headerWidth) {
-        viewport()->setCursor(Qt::IBeamCursor);
-    } else {
-        viewport()->setCursor(hit.item ? Qt::PointingHandCursor : Qt::ArrowCursor);
-    }
-    viewport()->update();
-}
-
-void TimelineView::click(QPoint position) {
-    const Hit hit = hitAt(position);
-    if (hit.item) {
-        m_context.selectEvent({hit.band->track, hit.item->position}, TraceContext::Reveal::No);
-    } else if (position.y() < m_scene.rulerHeight) {
-        m_context.setRange(std::nullopt);
-    } else if (hit.band && hit.band->collapsible &&
-               (position.x() < m_scene.headerWidth || hit.band->rows == 0)) {
-        if (m_collapsed.erase(hit.band->track) == 0) m_collapsed.insert(hit.band->track);
-        layOutTracks();
-    }
-}
-
-bool TimelineView::viewportEvent(QEvent* event) {
-    if (event->type() == QEvent::Leave) hover(std::nullopt);
-    if (event->type() != QEvent::ToolTip) return QAbstractScrollArea::viewportEvent(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    const Hit hit = hitAt(help->pos());
-    QString text;
-    if (hit.item) {
-        text = describe(hit);
-    } else if (hit.band && help->pos().x() < m_scene.headerWidth) {
-        const Trace& trace = *m_context.trace();
-        text = displayText(trackTitle(trace.track(hit.band->track)));
-        if (hit.band->rows > 0)
-            text += '\n' + displayText(formatCount(trace.eventCount(hit.band->track), "event"));
-    } else if (help->pos().y() < m_scene.rulerHeight) {
-        text = "Drag here to select a range of time.";
-    }
-    const QPoint reach(kHitTolerance, kHitTolerance);
-    QToolTip::showText(help->globalPos(), plainToolTip(text), viewport(),
-                       {help->pos() - reach, help->pos() + reach});
-    return true;
-}
-
 void TimelineView::paintEvent(QPaintEvent*) {
     QPainter painter(viewport());
     if (m_context.trace() && m_scene.layout.height() > 0) return paintTimeline(painter, m_scene, m_context);
     painter.fillRect(viewport()->rect(), theme().base);
     painter.setPen(theme().dimText);
-    painter.drawText(
-        viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap,
-        "This capture holds no events. Check that the program uses HIP and gets as far as a call.");
+    painter.drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap,
+                     m_context.isLive() ? "Waiting for the program's first HIP, OpenCL or CUDA call…"
+                                        : "This capture holds no events. Check that the program gets as far "
+                                          "as a call to HIP, OpenCL or CUDA.");
 }
 
 void TimelineView::resizeEvent(QResizeEvent*) {
@@ -300,84 +256,6 @@ void TimelineView::resizeEvent(QResizeEvent*) {
 void TimelineView::scrollContentsBy(int, int dy) {
     m_scene.scrollY = verticalScrollBar()->value();
     if (dy != 0) viewChanged();
-}
-
-void TimelineView::keyPressEvent(QKeyEvent* event) {
-    if (event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier)) return event->ignore();
-    switch (event->key()) {
-    case Qt::Key_W:
-    case Qt::Key_Plus:
-    case Qt::Key_Equal: return zoomIn();
-    case Qt::Key_S:
-    case Qt::Key_Minus: return zoomOut();
-    case Qt::Key_A:
-    case Qt::Key_Left: m_scene.scale.pan(-kPanStep); return viewChanged();
-    case Qt::Key_D:
-    case Qt::Key_Right: m_scene.scale.pan(kPanStep); return viewChanged();
-    case Qt::Key_F: return fit();
-    case Qt::Key_Home: return fitAll();
-    case Qt::Key_Comma: return selectNeighbour(-1);
-    case Qt::Key_Period: return selectNeighbour(1);
-    case Qt::Key_Escape:
-        return m_context.range() ? m_context.setRange(std::nullopt) : m_context.clearSelection();
-    default: QAbstractScrollArea::keyPressEvent(event);
-    }
-}
-
-void TimelineView::wheelEvent(QWheelEvent* event) {
-    const double x = event->position().x() - m_scene.headerWidth;
-    if (x < 0) return QAbstractScrollArea::wheelEvent(event);
-    const QPointF notches = QPointF(event->angleDelta()) / kWheelNotch;
-    if (std::abs(notches.x()) > std::abs(notches.y())) {
-        m_scene.scale.pan(-notches.x() * kPanStep);
-    } else if (event->modifiers().testFlag(Qt::ShiftModifier)) {
-        m_scene.scale.pan(-notches.y() * kPanStep);
-    } else {
-        m_scene.scale.zoom(std::pow(kZoomStep, notches.y()), x);
-    }
-    viewChanged();
-}
-
-void TimelineView::mousePressEvent(QMouseEvent* event) {
-    const bool onRuler = event->pos().y() < m_scene.rulerHeight;
-    const bool selectsRange = event->button() == Qt::LeftButton && event->pos().x() >= m_scene.headerWidth &&
-                              (onRuler || event->modifiers().testFlag(Qt::ShiftModifier));
-    m_drag = Drag{event->pos(), m_scene.scale, m_scene.scrollY, selectsRange};
-}
-
-void TimelineView::mouseMoveEvent(QMouseEvent* event) {
-    const QPoint travel = m_drag ? event->pos() - m_drag->origin : QPoint();
-    if (m_drag && (m_drag->moved || travel.manhattanLength() >= QApplication::startDragDistance())) {
-        m_drag->moved = true;
-        if (m_drag->selectsRange) {
-            const Time anchor = m_drag->scale.timeAt(m_drag->origin.x() - m_scene.headerWidth);
-            const Time time = m_scene.timeAt(event->pos().x());
-            m_scene.range = TimeRange{std::min(anchor, time), std::max(anchor, time)};
-        } else {
-            m_scene.scale = m_drag->scale;
-            m_scene.scale.setWidth(m_scene.trackArea().width());
-            m_scene.scale.pan(-travel.x());
-            verticalScrollBar()->setValue(m_drag->scrollY - travel.y());
-            viewChanged();
-        }
-    }
-    hover(event->pos());
-}
-
-void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
-    const std::optional<Drag> drag = std::exchange(m_drag, std::nullopt);
-    if (drag && !drag->moved && event->button() == Qt::LeftButton) click(event->pos());
-    if (drag && drag->moved && drag->selectsRange) {
-        if (m_scene.range && m_scene.range->length() == 0) m_scene.range.reset();
-        m_context.setRange(m_scene.range);
-    }
-    hover(event->pos());
-}
-
-void TimelineView::mouseDoubleClickEvent(QMouseEvent* event) {
-    const DrawItem* item = hitAt(event->pos()).item;
-    if (!item) return mousePressEvent(event);
-    showRange({item->start, item->end}, 1);
 }
 
 }  // namespace lanescope

@@ -3,11 +3,12 @@
 #include <QAbstractScrollArea>
 #include <set>
 
-#include "widgets/timeline/timeline_painter.h"
+#include "widgets/timeline/timeline_scene.h"
 
 namespace lanescope {
 
 class BackgroundJob;
+class TraceContext;
 
 /// The timeline. It turns input into changes of its scene and of the shared selection. Draw lists are read in
 /// the background, one request at a time, and painting never waits for them.
@@ -29,6 +30,14 @@ public:
     /// Selects the event `offset` places along the selected track, or the first in view if none is selected.
     void selectNeighbour(int offset);
 
+    /// While a capture grows, the view keeps to its end until it is moved.
+    bool isFollowing() const { return m_following; }
+    /// Following again keeps the present zoom.
+    void setFollowing(bool following);
+
+signals:
+    void followingChanged(bool following);
+
 protected:
     bool viewportEvent(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
@@ -49,21 +58,20 @@ private:
         bool selectsRange = false;
         bool moved = false;
     };
-    struct Hit {
-        const TrackLayout::Band* band = nullptr;
-        const DrawItem* item = nullptr;
-    };
 
     void openTrace();
+    void findDeviceWork(bool show);
+    void growTrace();
+    void showEnd();
     void layOutTracks();
+    /// The user moved the view.
+    void viewMoved();
     void viewChanged();
     void requestFrame();
     void reveal(const PlacedEvent& event);
     void zoomAroundFocus(double factor);
     void hover(std::optional<QPoint> position);
     void click(QPoint position);
-    Hit hitAt(QPoint position) const;
-    QString describe(const Hit& hit) const;
 
     TraceContext& m_context;
     BackgroundJob* m_job;
@@ -72,6 +80,9 @@ private:
     TimeRange m_deviceWork{0, 0};
     std::optional<Drag> m_drag;
     int m_headerWidth = 0;
+    bool m_following = false;
+    /// The most time that is in view while following.
+    Time m_followedLength = 0;
     bool m_opening = false;
     bool m_frameIsStale = false;
 };

@@ -11,19 +11,24 @@ namespace {
 constexpr int kGreatestHeight = 1 << 30;
 constexpr std::uint32_t kMostRows = 1 << 16;
 
+/// Markers lie above the threads and devices whose work they name.
+int rankOf(TrackKind kind) {
+    return kind == TrackKind::Markers ? -1 : toNumber(kind);
+}
+
 /// For each track, its children that have something to show, last first. The final entry holds the roots.
 std::vector<std::vector<TrackId>> childrenOf(const Trace& trace) {
     const std::span<const Track> tracks = trace.tracks();
     std::vector<std::vector<TrackId>> children(tracks.size() + 1);
     for (std::size_t index = tracks.size(); index-- > 0;) {
         const auto id = static_cast<TrackId>(index);
-        if (trace.eventCount(id) == 0 && children[index].empty()) continue;
+        if (trace.eventCount(id) == 0 && children[index].empty() && !trace.pausedSince(id)) continue;
         const std::optional<TrackId> parent = tracks[index].parent;
         children[parent ? toNumber(*parent) : tracks.size()].push_back(id);
     }
     for (std::vector<TrackId>& siblings : children) {
         std::ranges::stable_sort(siblings, std::greater(), [&](TrackId id) {
-            return std::pair(trace.track(id).kind, trace.track(id).number);
+            return std::pair(rankOf(trace.track(id).kind), trace.track(id).number);
         });
     }
     return children;
@@ -40,7 +45,9 @@ TrackLayout::TrackLayout(const Trace& trace, const std::set<TrackId>& collapsed,
         Band band = pending.back();
         pending.pop_back();
         const std::vector<TrackId>& below = children[toNumber(band.track)];
-        const auto rows = static_cast<int>(std::min(trace.rowCount(band.track), kMostRows));
+        if (trace.track(band.track).kind == TrackKind::Process) band.process = band.track;
+        const bool holdsPauses = band.process == band.track && trace.holds(band.track, EventKind::Pause);
+        const int rows = holdsPauses ? 0 : static_cast<int>(std::min(trace.rowCount(band.track), kMostRows));
         band.collapsible = rows > 1 || !below.empty();
         band.collapsed = band.collapsible && collapsed.contains(band.track);
         band.rows = band.collapsed ? std::min(rows, 1) : rows;
@@ -48,7 +55,8 @@ TrackLayout::TrackLayout(const Trace& trace, const std::set<TrackId>& collapsed,
         band.height = band.rows == 0 ? rowHeight : band.rows * rowHeight + 2 * kPadding;
         m_bands.push_back(band);
         if (band.collapsed) continue;
-        for (const TrackId child : below) pending.push_back({.track = child, .depth = band.depth + 1});
+        for (const TrackId child : below)
+            pending.push_back({.track = child, .process = band.process, .depth = band.depth + 1});
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <span>
 #include <vector>
@@ -18,6 +19,8 @@ public:
     /// One track's strip across the timeline.
     struct Band {
         TrackId track{};
+        /// The track itself or its ancestor, whose pauses shade it.
+        std::optional<TrackId> process;
         int depth = 0;
         int top = 0;
         int height = 0;

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QCloseEvent>
+#include <QDateTime>
 #include <QFileDialog>
 #include <QMenu>
 #include <QMimeData>
@@ -13,8 +14,6 @@
 #include <QToolBar>
 #include <QUrl>
 
-#include "core/base/error.h"
-#include "core/lsc/open.h"
 #include "widgets/capture/capture_dialog.h"
 #include "widgets/capture/capture_run.h"
 #include "widgets/capture/output_view.h"
@@ -23,7 +22,9 @@
 #include "widgets/common/trace_context.h"
 #include "widgets/start/start_page.h"
 #include "widgets/timeline/timeline_view.h"
+#include "widgets/window/capture_loader.h"
 #include "widgets/window/notices.h"
+#include "widgets/window/recording_controls.h"
 #include "widgets/window/workspace.h"
 
 namespace lanescope {
@@ -43,16 +44,6 @@ QStringList localFiles(const QMimeData& data) {
     return paths;
 }
 
-/// Gives the reason if it failed.
-QString tryToRecover(const decltype(WindowSetup::recover)& recover, const QString& path) {
-    try {
-        if (recover) recover(path.toStdString());
-        return {};
-    } catch (const Error& error) {
-        return "The last records of this capture could not be recovered. " + displayText(error.what());
-    }
-}
-
 }  // namespace
 
 MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
@@ -60,7 +51,7 @@ MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
       m_settings(settings),
       m_context(new TraceContext(this)),
       m_run(new CaptureRun(m_setup.commandLine, this)),
-      m_opener(new BackgroundJob(this)),
+      m_loader(new CaptureLoader(*m_context, m_setup.recover, this)),
       m_error(new ErrorBanner),
       m_warnings(new WarningBanner(*m_context)),
       m_pages(new QStackedWidget),
@@ -69,7 +60,8 @@ MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
       m_openingLabel(plainLabel()),
       m_openingProgress(new QProgressBar),
       m_openingPage(makeOpeningPage()),
-      m_workspace(new Workspace(*m_context, *m_run)) {
+      m_workspace(new Workspace(*m_context, *m_run)),
+      m_controls(new RecordingControls(m_setup.commandLine, *m_run, m_workspace->timeline())) {
     setWindowIcon(themedIcon("lanescope"));
     setAcceptDrops(true);
     m_error->setObjectName("errorBanner");
@@ -98,7 +90,7 @@ MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
 
 MainWindow::~MainWindow() {
     // These refer to the window, and the views to the context, so they go before the other children.
-    delete m_opener;
+    delete m_loader;
     delete takeCentralWidget();
 }
 
@@ -111,41 +103,30 @@ bool MainWindow::isBusy() const {
 }
 
 void MainWindow::openFile(const QString& path) {
-    const QFileInfo file(path);
     m_error->hide();
-    m_openingLabel->setText(QString("Opening %1…").arg(file.fileName()));
+    m_controls->end();
+    m_loadsOwnCapture = false;
+    m_openingLabel->setText(QString("Opening %1…").arg(QFileInfo(path).fileName()));
     m_openingProgress->setRange(0, 0);
     showPage(m_openingPage);
-    m_opener->start([this, recover = m_setup.recover, bar = m_openingProgress, path,
-                     absolute = file.absoluteFilePath()](const std::stop_token& stop) {
-        const auto progress = [bar, shown = -1](double share) mutable {
-            const auto steps = static_cast<int>(share * kProgressSteps);
-            if (std::exchange(shown, steps) == steps) return;
-            QMetaObject::invokeMethod(bar, [bar, steps] {
-                bar->setRange(0, kProgressSteps);
-                bar->setValue(steps);
-            });
-        };
-        const QString problem = tryToRecover(recover, path);
-        return [this, absolute, problem,
-                trace = openTrace(path.toStdString(), {.stop = stop, .progress = progress})] {
-            showTrace(trace, absolute);
-            if (!problem.isEmpty()) m_error->showError(problem);
-        };
-    });
+    m_loader->open(path);
 }
 
 void MainWindow::record(const CaptureRequest& request) {
     closeCapture();
+    m_loadsOwnCapture = true;
+    m_loader->followRun(request.outputPath());
     m_run->start(request);
-    if (m_run->isRunning()) showPage(m_recordingPage);
+    if (!m_run->isRunning()) return;
+    m_controls->begin(request.outputPath(), 0);
+    showPage(m_recordingPage);
 }
 
 QWidget* MainWindow::makeOpeningPage() {
     auto* cancel = new QPushButton("Cancel");
     cancel->setObjectName("cancelOpening");
     connect(cancel, &QPushButton::clicked, this, [this] {
-        m_opener->cancel();
+        m_loader->cancel();
         showRestingPage();
     });
     m_openingProgress->setFixedSize(360, 8);
@@ -164,7 +145,16 @@ QWidget* MainWindow::makeOpeningPage() {
 void MainWindow::connectParts() {
     connect(this, &MainWindow::failed, m_error, &ErrorBanner::showError);
     connect(m_context, &TraceContext::failed, this, &MainWindow::failed);
-    connect(m_opener, &BackgroundJob::failed, this, [this](const QString& sentence) {
+    connect(m_controls, &RecordingControls::failed, this, &MainWindow::failed);
+    connect(m_loader, &CaptureLoader::complained, m_error, &ErrorBanner::showError);
+    connect(m_loader, &CaptureLoader::following, this, &MainWindow::showRecording);
+    connect(m_loader, &CaptureLoader::opened, this, &MainWindow::showFinished);
+    connect(m_loader, &CaptureLoader::progressed, this, [this](double share) {
+        m_openingProgress->setRange(0, kProgressSteps);
+        m_openingProgress->setValue(static_cast<int>(share * kProgressSteps));
+    });
+    connect(m_loader, &CaptureLoader::failed, this, [this](const QString& sentence) {
+        if (!m_run->isRunning()) m_controls->end();
         showRestingPage();
         emit failed(sentence);
     });
@@ -173,16 +163,17 @@ void MainWindow::connectParts() {
     connect(m_startPage, &StartPage::fileChosen, this, &MainWindow::openFile);
     connect(m_startPage, &StartPage::exampleChosen, this, &MainWindow::recordExample);
 
-    // A recording that fails keeps its page up, since the program's output may say why.
+    // A recording that fails shows the program's output, which may say why.
     connect(m_run, &CaptureRun::failed, this, [this](const QString& sentence) {
-        showPage(m_recordingPage);
+        m_loader->cancel();
+        const bool hasEvents = m_context->trace() && m_context->trace()->eventCount() > 0;
+        if (!hasEvents) m_context->setTrace(nullptr);
+        showPage(hasEvents ? static_cast<QWidget*>(m_workspace) : m_recordingPage);
         emit failed(sentence);
     });
-    connect(m_run, &CaptureRun::captured, this, [this](const QString& path) {
-        m_recordedPath = QFileInfo(path).absoluteFilePath();
-        openFile(path);
-    });
+    connect(m_run, &CaptureRun::captured, m_loader, &CaptureLoader::finish);
     connect(m_run, &CaptureRun::ended, this, [this] {
+        m_controls->end();
         if (m_closeAfterRecording) close();
     });
 }
@@ -198,16 +189,27 @@ void MainWindow::showRestingPage() {
     showPage(m_context->trace() ? static_cast<QWidget*>(m_workspace) : m_startPage);
 }
 
-void MainWindow::showTrace(const std::shared_ptr<const Trace>& trace, const QString& path) {
-    const bool justRecorded = path == std::exchange(m_recordedPath, {});
-    if (!justRecorded) m_workspace->output().clear();
-    m_context->setTrace(trace);
+void MainWindow::showWorkspace(const QString& path) {
+    if (!m_loadsOwnCapture) m_workspace->output().clear();
     setWindowTitle(QFileInfo(path).fileName().replace("[*]", "[*][*]") + " – Lanescope");
+    const bool wasShown = m_pages->currentWidget() == m_workspace;
     showPage(m_workspace);
+    if (!wasShown) m_workspace->timeline().setFocus();
+}
+
+void MainWindow::showRecording(const QString& output) {
+    showWorkspace(output);
+    if (m_loadsOwnCapture) return m_workspace->showOutput();
+    const qint64 startedMs = m_context->trace()->info().startedAt / 1'000'000;
+    m_controls->begin(output, startedMs == 0 ? 0 : QDateTime::currentMSecsSinceEpoch() - startedMs);
+}
+
+void MainWindow::showFinished(const QString& path, const Trace& trace) {
+    m_controls->end();
+    showWorkspace(path);
     // The output of a program that went wrong is likely to say why.
-    const bool wentWell = trace->info().ending == Ending{Ending::Kind::Exit, 0} && trace->eventCount() > 0;
-    if (justRecorded && !wentWell) m_workspace->showOutput();
-    m_workspace->timeline().setFocus();
+    const bool wentWell = trace.info().ending == Ending{Ending::Kind::Exit, 0} && trace.eventCount() > 0;
+    if (m_loadsOwnCapture) wentWell ? m_workspace->putOutputAway() : m_workspace->showOutput();
 
     QStringList recent = m_settings.value(kRecentFilesKey).toStringList();
     recent.removeAll(path);
@@ -217,7 +219,8 @@ void MainWindow::showTrace(const std::shared_ptr<const Trace>& trace, const QStr
 }
 
 void MainWindow::closeCapture() {
-    m_opener->cancel();
+    m_loader->cancel();
+    m_controls->end();
     m_error->hide();
     m_context->setTrace(nullptr);
     setWindowTitle("Lanescope");
@@ -251,7 +254,10 @@ void MainWindow::recordExample(const QString& program) {
             QString("Cannot make the folder %1; set XDG_CACHE_HOME to one that you can write.").arg(folder));
         return;
     }
-    record({.program = program, .folder = folder, .emulate = true, .dump = CaptureRequest::Dump::All});
+    record({.program = program,
+            .folder = folder,
+            .gpu = CaptureRequest::Gpu::Emulated,
+            .dump = CaptureRequest::Dump::All});
 }
 
 void MainWindow::setRecentFiles(const QStringList& paths) {

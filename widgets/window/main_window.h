@@ -3,7 +3,6 @@
 #include <QMainWindow>
 #include <filesystem>
 #include <functional>
-#include <memory>
 
 class QLabel;
 class QProgressBar;
@@ -12,10 +11,11 @@ class QStackedWidget;
 
 namespace lanescope {
 
-class BackgroundJob;
+class CaptureLoader;
 class CaptureRun;
 class ErrorBanner;
 class OutputView;
+class RecordingControls;
 class StartPage;
 class Trace;
 class TraceContext;
@@ -33,7 +33,8 @@ struct WindowSetup {
     std::function<void(const std::filesystem::path&)> recover;
 };
 
-/// Shows the start page, a program that is being recorded, a file that is being opened, or the workspace.
+/// Shows the start page, the output of a recording that has no capture, a file that is being opened, or the
+/// workspace.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -72,7 +73,9 @@ private:
     void showPage(QWidget* page);
     /// The workspace if a capture is open, or else the start page.
     void showRestingPage();
-    void showTrace(const std::shared_ptr<const Trace>& trace, const QString& path);
+    void showRecording(const QString& output);
+    void showFinished(const QString& path, const Trace& trace);
+    void showWorkspace(const QString& path);
     void closeCapture();
     void askForFile();
     void askForCapture();
@@ -83,7 +86,7 @@ private:
     QSettings& m_settings;
     TraceContext* m_context;
     CaptureRun* m_run;
-    BackgroundJob* m_opener;
+    CaptureLoader* m_loader;
     ErrorBanner* m_error;
     WarningBanner* m_warnings;
     QStackedWidget* m_pages;
@@ -93,13 +96,15 @@ private:
     QProgressBar* m_openingProgress;
     QWidget* m_openingPage;
     Workspace* m_workspace;
+    RecordingControls* m_controls;
     QMenu* m_recentMenu = nullptr;
     QToolBar* m_toolBar = nullptr;
     /// Actions that need the workspace, and those that must wait for a recording to end.
     QList<QAction*> m_workspaceActions;
     QList<QAction*> m_idleActions;
-    /// The capture that the last recording made, to which the program's output belongs.
-    QString m_recordedPath;
+    /// Whether the capture that is being loaded is that of the last run, to which the program's output
+    /// belongs.
+    bool m_loadsOwnCapture = false;
     bool m_closeAfterRecording = false;
 };
 

@@ -15,6 +15,7 @@
 #include "widgets/common/trace_context.h"
 #include "widgets/timeline/timeline_view.h"
 #include "widgets/window/main_window.h"
+#include "widgets/window/recording_controls.h"
 #include "widgets/window/workspace.h"
 
 namespace lanescope {
@@ -30,6 +31,7 @@ constexpr const char* kTimelineHelp = R"(<h3>On the timeline</h3><table cellpadd
 <tr><td>Comma and full stop</td><td>Previous and next event</td></tr>
 <tr><td>Drag on the ruler, Shift+drag</td><td>Select a range of time</td></tr>
 <tr><td>F; Home</td><td>Fit the selection; fit everything</td></tr>
+<tr><td>End</td><td>Follow a running recording</td></tr>
 <tr><td>Esc</td><td>Clear the range, then the selection</td></tr></table>)";
 
 QString describeCapture(const Trace& trace) {
@@ -56,13 +58,15 @@ void addCaptureFacts(QToolBar& tools, const TraceContext& context) {
     badge->setToolTip(
         "Device times are those of an interpreter on a CPU, and say nothing of a real GPU's speed.");
     QAction* badgeSlot = tools.addWidget(badge);
-    QObject::connect(&context, &TraceContext::traceChanged, facts, [facts, badge, badgeSlot, &context] {
+    const auto refresh = [facts, badge, badgeSlot, &context] {
         const std::shared_ptr<const Trace>& trace = context.trace();
         facts->setText(trace ? describeCapture(*trace) : QString());
         badge->setText(trace ? "Emulated " + displayText(trace->info().emulatedArch.substr(0, 32))
                              : QString());
         badgeSlot->setVisible(context.isEmulated());
-    });
+    };
+    for (const auto signal : {&TraceContext::traceChanged, &TraceContext::traceGrew})
+        QObject::connect(&context, signal, facts, refresh);
 }
 
 }  // namespace
@@ -76,6 +80,8 @@ void MainWindow::makeMenus() {
     makeViewMenu();
     menuBar()->addMenu("&Lanes")->addActions(m_workspace->runActions());
     makeHelpMenu();
+    connect(m_controls, &RecordingControls::activeChanged, m_toolBar->addWidget(m_controls),
+            &QAction::setVisible);
     addCaptureFacts(*m_toolBar, *m_context);
 }
 

@@ -72,6 +72,10 @@ WarningBanner::WarningBanner(const TraceContext& context)
         hide();
         refresh();
     });
+    connect(&context, &TraceContext::traceGrew, this, [this] {
+        m_warningsSeen.reset();
+        refresh();
+    });
     auto* timer = new QTimer(this);
     connect(timer, &QTimer::timeout, this, &WarningBanner::refresh);
     timer->start(1000);
@@ -94,7 +98,7 @@ void WarningBanner::refresh() {
                                  " of device work, left out of all totals of time.");
     }
     label()->setText((sentences.size() > 1 ? counts.join(", ") + " · " : "") + sentences.value(0));
-    m_all->setPlainText(sentences.join('\n'));
+    if (const QString all = sentences.join('\n'); all != m_all->toPlainText()) m_all->setPlainText(all);
     setVisible(!counts.isEmpty());
 }
 

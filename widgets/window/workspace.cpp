@@ -1,26 +1,40 @@
 #include "widgets/window/workspace.h"
 
 #include <QAction>
+#include <QDataStream>
 #include <QDockWidget>
 #include <QHideEvent>
 #include <QLayout>
 #include <algorithm>
 
+#include "widgets/allocations/allocations_view.h"
 #include "widgets/arguments/arguments_view.h"
 #include "widgets/capture/output_view.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/events/events_view.h"
+#include "widgets/info/info_view.h"
 #include "widgets/lanes/console_view.h"
 #include "widgets/lanes/lane_debugger.h"
 #include "widgets/lanes/lanes_view.h"
+#include "widgets/source/source_view.h"
 #include "widgets/statistics/statistics_view.h"
 #include "widgets/timeline/timeline_view.h"
 
 namespace lanescope {
 namespace {
 
-/// Raise it when docks come or go, so that an older stored layout gives way to the new default.
+/// Raising it would make every stored layout give way to the default.
 constexpr int kLayoutVersion = 1;
+
+bool isOnTop(const QDockWidget* dock) {
+    return !dock->visibleRegion().isEmpty();
+}
+
+bool namesDock(const QByteArray& layout, const QDockWidget* dock) {
+    QByteArray name;
+    QDataStream(&name, QIODevice::WriteOnly) << dock->objectName();
+    return layout.contains(name);
+}
 
 void bringUp(QDockWidget* dock) {
     dock->show();
@@ -44,6 +58,11 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run)
     m_statisticsDock = addDock("statistics", "Statistics", statistics);
     m_eventsDock = addDock("events", "Events", m_events);
     m_argumentsDock = addDock("arguments", "Arguments", new ArgumentsView(context));
+    auto* allocations = new AllocationsView(context);
+    m_allocationsDock = addDock("allocations", "Allocations", allocations);
+    m_infoDock = addDock("capture", "Capture", new InfoView(context));
+    auto* source = new SourceView(context);
+    m_sourceDock = addDock("programs", "Source", source);
     m_lanesDock = addDock("lanes", "Lanes", m_lanes);
     m_consoleDock = addDock("console", "Lane console", new ConsoleView(*m_debugger));
     m_outputDock = addDock("output", "Program output", m_output);
@@ -51,9 +70,10 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run)
         m_events->filterByName(name);
         bringUp(m_eventsDock);
     });
-    connect(&context, &TraceContext::selectionChanged, this, [this, &context] {
-        if (context.selection().launch && context.trace()->dumpCount() > 0) raiseLanes();
-    });
+    connect(allocations, &AllocationsView::lifeActivated, this,
+            [this](TimeRange life) { m_timeline->showRange(life); });
+    connect(m_debugger, &LaneDebugger::opened, this, [this] { raiseUnlessInTheWay(m_lanesDock); });
+    connect(source, &SourceView::kernelFound, this, [this] { raiseUnlessInTheWay(m_sourceDock); });
     resetLayout();
 }
 
@@ -72,7 +92,16 @@ void Workspace::findEvents() {
     m_events->focusFilter();
 }
 
+void Workspace::putOutputAway() {
+    QDockWidget* covered = std::exchange(m_underOutput, nullptr);
+    if (covered && isOnTop(m_outputDock)) raiseUnlessInTheWay(covered);
+}
+
 void Workspace::showOutput() {
+    layout()->activate();
+    for (QDockWidget* dock : tabifiedDockWidgets(m_outputDock)) {
+        if (isOnTop(dock)) m_underOutput = dock;
+    }
     bringUp(m_outputDock);
 }
 
@@ -93,21 +122,37 @@ void Workspace::resetLayout() {
     addDockWidget(Qt::RightDockWidgetArea, m_argumentsDock);
     addDockWidget(Qt::BottomDockWidgetArea, m_statisticsDock);
     addDockWidget(Qt::BottomDockWidgetArea, m_eventsDock);
-    for (QDockWidget* dock : {m_consoleDock, m_outputDock}) tabifyDockWidget(m_statisticsDock, dock);
-    tabifyDockWidget(m_eventsDock, m_lanesDock);
+    for (QDockWidget* dock : {m_infoDock, m_consoleDock, m_outputDock})
+        tabifyDockWidget(m_statisticsDock, dock);
+    for (QDockWidget* dock : {m_allocationsDock, m_sourceDock, m_lanesDock})
+        tabifyDockWidget(m_eventsDock, dock);
     for (QDockWidget* dock : m_docks) dock->show();
     m_statisticsDock->raise();
     m_eventsDock->raise();
     resizeDocks({m_argumentsDock}, {width() * 31 / 100}, Qt::Horizontal);
-    resizeDocks({m_statisticsDock, m_eventsDock}, {width() * 34 / 100, width() * 66 / 100}, Qt::Horizontal);
-    resizeDocks({m_eventsDock}, {height() * 63 / 100}, Qt::Vertical);
+    resizeDocks({m_statisticsDock, m_eventsDock}, {width() * 36 / 100, width() * 64 / 100}, Qt::Horizontal);
+    resizeDocks({m_eventsDock}, {height() * 57 / 100}, Qt::Vertical);
 }
 
 void Workspace::showEvent(QShowEvent* event) {
     if (event->spontaneous()) return;
     for (QDockWidget* dock : std::exchange(m_parkedDocks, {})) dock->show();
     const std::optional<QByteArray> layout = std::exchange(m_pendingLayout, std::nullopt);
-    if (layout && !restoreState(*layout, kLayoutVersion)) resetLayout();
+    if (layout) restoreState(*layout, kLayoutVersion) ? placeDocksMissingFrom(*layout) : resetLayout();
+}
+
+/// The layout was stored by a release that did not have them.
+void Workspace::placeDocksMissingFrom(const QByteArray& layout) {
+    for (const auto& [dock, neighbour] :
+         {std::pair(m_infoDock, m_statisticsDock), std::pair(m_allocationsDock, m_eventsDock),
+          std::pair(m_sourceDock, m_eventsDock)}) {
+        if (namesDock(layout, dock)) continue;
+        removeDockWidget(dock);
+        addDockWidget(Qt::BottomDockWidgetArea, dock);
+        if (!neighbour->isFloating()) tabifyDockWidget(neighbour, dock);
+        dock->show();
+        neighbour->raise();
+    }
 }
 
 void Workspace::hideEvent(QHideEvent* event) {
@@ -121,12 +166,11 @@ void Workspace::hideEvent(QHideEvent* event) {
 }
 
 /// Leaves a closed dock closed, and does not cover a dock that the user is working in.
-void Workspace::raiseLanes() {
-    const auto hasFocus = [this](const QDockWidget* dock) {
-        return dock->isAncestorOf(window()->focusWidget());
+void Workspace::raiseUnlessInTheWay(QDockWidget* dock) {
+    const auto hasFocus = [this](const QDockWidget* other) {
+        return other->isAncestorOf(window()->focusWidget());
     };
-    if (!m_lanesDock->isFloating() && std::ranges::none_of(tabifiedDockWidgets(m_lanesDock), hasFocus))
-        m_lanesDock->raise();
+    if (!dock->isFloating() && std::ranges::none_of(tabifiedDockWidgets(dock), hasFocus)) dock->raise();
 }
 
 QDockWidget* Workspace::addDock(const char* name, const QString& title, QWidget* view) {

@@ -26,9 +26,12 @@ public:
     /// Brings up the events, with the focus in their filter.
     void findEvents();
     void showOutput();
+    /// Undoes that, unless the user has turned to another dock or is working in this one.
+    void putOutputAway();
 
     QByteArray saveLayout() const;
-    /// Keeps the default if `layout` is empty, damaged, or from a version with other docks.
+    /// Keeps the default if `layout` is empty, damaged, or from another version. Docks that it lacks get
+    /// their default places.
     void restoreLayout(const QByteArray& layout);
     void resetLayout();
 
@@ -37,7 +40,8 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
-    void raiseLanes();
+    void raiseUnlessInTheWay(QDockWidget* dock);
+    void placeDocksMissingFrom(const QByteArray& layout);
     QDockWidget* addDock(const char* name, const QString& title, QWidget* view);
 
     LaneDebugger* m_debugger;
@@ -49,9 +53,14 @@ private:
     QDockWidget* m_statisticsDock = nullptr;
     QDockWidget* m_eventsDock = nullptr;
     QDockWidget* m_argumentsDock = nullptr;
+    QDockWidget* m_infoDock = nullptr;
+    QDockWidget* m_allocationsDock = nullptr;
+    QDockWidget* m_sourceDock = nullptr;
     QDockWidget* m_lanesDock = nullptr;
     QDockWidget* m_consoleDock = nullptr;
     QDockWidget* m_outputDock = nullptr;
+    /// What showOutput() covered.
+    QDockWidget* m_underOutput = nullptr;
     /// Sizes mean nothing until the workspace has its own, so a layout waits for the first showing.
     std::optional<QByteArray> m_pendingLayout = QByteArray();
     /// Floating docks are windows of their own, which would stay up over the start page.

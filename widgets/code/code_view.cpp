@@ -1,4 +1,4 @@
-#include "widgets/lanes/code_view.h"
+#include "widgets/code/code_view.h"
 
 #include <QAction>
 #include <QHeaderView>
@@ -8,6 +8,7 @@
 #include <QStyledItemDelegate>
 
 #include "widgets/common/panel.h"
+#include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 
 namespace lanescope {
@@ -15,12 +16,16 @@ namespace {
 
 constexpr int kMarkWidth = 20;
 constexpr int kTextIndent = 8;
+constexpr std::size_t kLongestLine = 500;
+constexpr std::size_t kTabWidth = 4;
 
-/// Colours one line of C++ or assembly by itself, so the inner lines of a block comment look like code.
+/// Colours one line of C++, OpenCL C or assembly by itself, so the inner lines of a block comment look like
+/// code.
 void paintCode(QPainter& painter, const QRect& area, const QString& text) {
     static const QRegularExpression kTokens(
         R"((//.*|/\*.*?(?:\*/|$))|("(?:\\.|[^"\\])*"|\b\d[\w.]*))"
-        R"(|(^\s*#\s*\w+|^(?:[sv]|ds|global|flat|buffer|scratch)_\w+|\b(?:__\w+__|auto|bool|break|case|char|class|)"
+        R"(|(^\s*#\s*\w+|^(?:[sv]|ds|global|flat|buffer|scratch)_\w+|\b(?:__\w+__|)"
+        R"((?:__)?(?:kernel|global|local|constant|private)|auto|bool|break|case|char|class|)"
         R"(const|constexpr|continue|default|do|double|else|enum|extern|false|float|for|if|inline|int|long|namespace|)"
         R"(nullptr|return|short|sizeof|static|struct|switch|template|true|typename|unsigned|using|void|volatile|)"
         R"(while)\b))");
@@ -56,13 +61,17 @@ public:
         } else if (option.state.testFlag(QStyle::State_Selected) && m_view.hasFocus()) {
             painter->fillRect(option.rect, theme().raised);
         }
-        if (index.column() == CodeView::Code) {
-            paintCode(*painter, option.rect.adjusted(kTextIndent, 0, 0, 0), index.data().toString());
+        const QRect textArea = option.rect.adjusted(kTextIndent, 0, 0, 0);
+        if (index.column() == CodeView::Code && m_view.showsCode()) {
+            paintCode(*painter, textArea, index.data().toString());
+        } else if (index.column() == CodeView::Code) {
+            painter->setPen(theme().text);
+            painter->drawText(textArea, Qt::AlignVCenter | Qt::TextSingleLine, index.data().toString());
         } else {
             painter->setPen(current ? theme().warning : theme().dimText);
             painter->drawText(option.rect.adjusted(0, 0, -4, 0), Qt::AlignVCenter | Qt::AlignRight,
                               index.data().toString());
-            paintMarks(*painter, option, index.row());
+            if (m_view.takesBreakpoints()) paintMarks(*painter, option, index.row());
         }
         painter->restore();
     }
@@ -107,7 +116,8 @@ public:
 
     QVariant data(const QModelIndex& index, int role) const override {
         if (!index.isValid()) return {};
-        if (role == Qt::ToolTipRole && index.column() == Gutter)
+        if (role == Qt::ToolTipRole && index.column() == Gutter &&
+            static_cast<CodeView*>(QObject::parent())->takesBreakpoints())
             return "Click to set or clear a breakpoint (F9).";
         if (role != Qt::DisplayRole) return {};
         return index.column() == Gutter ? m_listing.label(index.row()) : m_listing.text(index.row());
@@ -117,7 +127,8 @@ private:
     Listing m_listing;
 };
 
-CodeView::CodeView() : m_model(new Model(this)) {
+CodeView::CodeView(Breakpoints breakpoints)
+    : m_model(new Model(this)), m_takesBreakpoints(breakpoints == Breakpoints::Yes) {
     setFont(monospaceFont());
     setModel(m_model);
     styleTable(this);
@@ -126,6 +137,7 @@ CodeView::CodeView() : m_model(new Model(this)) {
     viewport()->setAttribute(Qt::WA_Hover);
     horizontalHeader()->hide();
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 4);
+    if (!m_takesBreakpoints) return;
 
     auto* toggle = new QAction("Toggle &breakpoint", this);
     toggle->setShortcut(Qt::Key_F9);
@@ -137,6 +149,10 @@ CodeView::CodeView() : m_model(new Model(this)) {
     connect(this, &QTableView::clicked, this, [this](const QModelIndex& index) {
         if (index.column() == Gutter) emit breakpointToggled(index.row());
     });
+}
+
+bool CodeView::showsCode() const {
+    return m_model->listing().isCode;
 }
 
 void CodeView::setListing(Listing listing) {
@@ -181,6 +197,29 @@ void CodeView::revealCurrentLine() {
     const QRect line = visualRect(index);
     if (line.top() < context || line.bottom() > viewport()->height() - context)
         scrollTo(index, PositionAtCenter);
+}
+
+QString codeText(std::string_view line) {
+    std::string expanded;
+    for (const char character : line.substr(0, kLongestLine)) {
+        const bool tab = character == '\t';
+        expanded.append(tab ? kTabWidth - expanded.size() % kTabWidth : 1, tab ? ' ' : character);
+    }
+    return displayText(expanded);
+}
+
+int codeWidth(std::string_view line) {
+    line = line.substr(0, kLongestLine);
+    return static_cast<int>(line.size() + (kTabWidth - 1) * std::ranges::count(line, '\t'));
+}
+
+CodeView::Listing listingOfLines(const std::shared_ptr<const std::vector<std::string>>& lines) {
+    CodeView::Listing listing{.lineCount = static_cast<int>(lines->size()),
+                              .label = [](int line) { return QString::number(line + 1); },
+                              .text = [lines](int line) { return codeText((*lines)[line]); }};
+    for (const std::string& line : *lines)
+        listing.longestLine = std::max(listing.longestLine, codeWidth(line));
+    return listing;
 }
 
 }  // namespace lanescope

@@ -2,7 +2,10 @@
 
 #include <QTableView>
 #include <functional>
+#include <memory>
 #include <set>
+#include <string>
+#include <vector>
 
 namespace lanescope {
 
@@ -12,6 +15,8 @@ class CodeView : public QTableView {
 
 public:
     enum Column { Gutter, Code, ColumnCount };
+    /// Whether they can be set.
+    enum class Breakpoints { No, Yes };
 
     struct Listing {
         int lineCount = 0;
@@ -20,15 +25,19 @@ public:
         /// A line's number or offset. The last is the longest.
         std::function<QString(int)> label;
         std::function<QString(int)> text;
+        /// Other text is not coloured.
+        bool isCode = true;
     };
 
-    CodeView();
+    explicit CodeView(Breakpoints breakpoints = Breakpoints::Yes);
 
     void setListing(Listing listing);
     /// Lines count from 0. It scrolls to a current line that has changed.
     void setMarks(std::optional<int> current, std::set<int> breakpoints);
 
     std::optional<int> currentLine() const { return m_current; }
+    bool takesBreakpoints() const { return m_takesBreakpoints; }
+    bool showsCode() const;
     bool hasBreakpoint(int line) const { return m_breakpoints.contains(line); }
 
     /// Only up and down, so that a click on a long line leaves the gutter in sight.
@@ -47,8 +56,16 @@ private:
     void revealCurrentLine();
 
     Model* m_model;
+    bool m_takesBreakpoints;
     std::optional<int> m_current;
     std::set<int> m_breakpoints;
 };
+
+/// A line as it is shown, cut to a readable length and with its tabs expanded, and its width in characters.
+QString codeText(std::string_view line);
+int codeWidth(std::string_view line);
+
+/// Numbered from 1.
+CodeView::Listing listingOfLines(const std::shared_ptr<const std::vector<std::string>>& lines);
 
 }  // namespace lanescope
