@@ -1,9 +1,6 @@
 #include "core/analysis/allocation_list.h"
 
 #include <algorithm>
-#include <queue>
-
-#include "core/trace/saturating.h"
 
 namespace lanescope {
 namespace {
@@ -22,27 +19,6 @@ std::uint64_t sortKeyOf(const AllocationLifetime& lifetime, AllocationColumn col
     return 0;
 }
 
-/// Takes allocations in the order in which they were made.
-class Usage {
-public:
-    void add(const AllocationLifetime& lifetime, AllocationTotals& totals) {
-        for (; !m_frees.empty() && m_frees.top().first <= lifetime.allocated; m_frees.pop())
-            m_bytes -= std::min(m_frees.top().second, m_bytes);
-        const std::uint64_t bytes = lifetime.allocation.parent == 0 ? lifetime.allocation.size : 0;
-        m_bytes = saturatingAdd(m_bytes, bytes);
-        totals.peakBytes = std::max(totals.peakBytes, m_bytes);
-        if (lifetime.freed) return m_frees.emplace(*lifetime.freed, bytes);
-        ++totals.neverFreed;
-        totals.neverFreedBytes = saturatingAdd(totals.neverFreedBytes, bytes);
-    }
-
-private:
-    using Free = std::pair<Time, std::uint64_t>;
-
-    std::priority_queue<Free, std::vector<Free>, std::greater<>> m_frees;
-    std::uint64_t m_bytes = 0;
-};
-
 }  // namespace
 
 AllocationList::AllocationList(std::shared_ptr<const Trace> trace, const AllocationQuery& query,
@@ -50,17 +26,19 @@ AllocationList::AllocationList(std::shared_ptr<const Trace> trace, const Allocat
     : m_trace(std::move(trace)), m_descending(query.descending) {
     const bool keepsAll =
         !query.onlyNeverFreed && query.range == TimeRange{} && query.sortBy == AllocationColumn::Allocated;
-    Usage usage;
+    MemoryMeter meter;
     std::uint64_t next = 0;
     const auto visit = [&](const AllocationLifetime& lifetime) {
         const std::uint64_t position = next++;
-        if (query.onlyNeverFreed && lifetime.freed) return;
+        if (query.onlyNeverFreed && (lifetime.freed || lifetime.allocation.kind == MemoryKind::Global))
+            return;
         if (!query.range.overlaps(lifetime.allocated, lifetime.freed.value_or(kMaxTime))) return;
-        usage.add(lifetime, m_totals);
+        meter.add(lifetime);
         ++m_size;
         if (!keepsAll) m_order.emplace_back(sortKeyOf(lifetime, query.sortBy, m_trace->span().end), position);
     };
     m_trace->forEachAllocation(visit, stop);
+    m_use = meter.use();
     std::ranges::sort(m_order);
 }
 

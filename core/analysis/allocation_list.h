@@ -8,7 +8,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "core/trace/trace.h"
+#include "core/analysis/memory_use.h"
 
 namespace lanescope {
 
@@ -23,14 +23,6 @@ struct AllocationQuery {
     bool descending = false;
 };
 
-/// Of the allocations that a query keeps. A view of another's memory, such as a sub-buffer, adds no bytes.
-struct AllocationTotals {
-    /// The most that existed at once.
-    std::uint64_t peakBytes = 0;
-    std::uint64_t neverFreed = 0;
-    std::uint64_t neverFreedBytes = 0;
-};
-
 class AllocationList {
 public:
     /// Reads all allocations once. It keeps nothing for each if the query keeps all in the order of
@@ -39,7 +31,8 @@ public:
                    const std::stop_token& stop = {});
 
     std::uint64_t size() const { return m_size; }
-    const AllocationTotals& totals() const { return m_totals; }
+    /// Of the allocations that the query keeps.
+    const MemoryUse& use() const { return m_use; }
     /// Up to `count` rows from `first` on. Throws Error.
     std::vector<AllocationLifetime> rows(std::uint64_t first, std::size_t count) const;
 
@@ -47,7 +40,7 @@ private:
     std::shared_ptr<const Trace> m_trace;
     bool m_descending;
     std::uint64_t m_size = 0;
-    AllocationTotals m_totals;
+    MemoryUse m_use;
     /// Sort keys with positions. Empty if the rows are the trace's own.
     std::vector<std::pair<std::uint64_t, std::uint64_t>> m_order;
 };

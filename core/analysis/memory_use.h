@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <queue>
 #include <stop_token>
 
 #include "core/trace/trace.h"
@@ -18,6 +19,21 @@ struct MemoryUse {
     std::uint64_t heldBytes = 0;
 
     friend bool operator==(const MemoryUse&, const MemoryUse&) = default;
+};
+
+/// Takes allocations in the order in which they were made.
+class MemoryMeter {
+public:
+    void add(const AllocationLifetime& lifetime);
+    const MemoryUse& use() const { return m_use; }
+
+private:
+    /// When an allocation that is held now is freed, and its size.
+    using Release = std::pair<Time, std::uint64_t>;
+
+    MemoryUse m_use;
+    std::priority_queue<Release, std::vector<Release>, std::greater<>> m_releases;
+    std::uint64_t m_current = 0;
 };
 
 /// Reads every allocation. Throws Error if some are damaged, and Cancelled.

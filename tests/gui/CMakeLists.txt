@@ -1,5 +1,13 @@
 lanescope_hip_program(halves SOURCE halves.hip OPTIONS -O0 -g)
+
+find_package(OpenCL REQUIRED)
+add_executable(paced paced.cpp)
+set_target_properties(paced PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/programs")
+target_include_directories(paced PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_options(paced PRIVATE -O0 -g1)
+target_link_libraries(paced PRIVATE OpenCL::OpenCL)
+
 lanescope_test(gui OWN_MAIN
-    SOURCES capture_test.cpp settings_test.cpp trace_views_test.cpp window_test.cpp
+    SOURCES capture_test.cpp live_test.cpp settings_test.cpp trace_views_test.cpp window_test.cpp
     LIBRARIES lanescope_widgets_window Qt6::Test
-    DEPENDS hip_halves lanescope lanescope-gui)
+    DEPENDS hip_halves lanescope lanescope-gui paced)

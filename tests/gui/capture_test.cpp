@@ -14,6 +14,7 @@
 #include "tests/gui/window_test.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
+#include "widgets/capture/capture_request.h"
 #include "widgets/code/code_view.h"
 #include "widgets/common/shell_words.h"
 #include "widgets/common/trace_context.h"
@@ -34,20 +35,12 @@ std::string halves() {
 
 class Capturing : public WindowTest {
 protected:
-    QDialog& openDialog() {
-        click(child<QWidget>("captureCard"));
-        return child<QDialog>();
-    }
-
     /// Fills in the dialog and clicks Record. It does not wait for the program.
     void record(const std::string& program, const QString& arguments, bool dump = true) {
-        const QDialog& dialog = openDialog();
-        type(child<QWidget>(dialog, "program"), program.c_str());
-        type(child<QWidget>(dialog, "arguments"), arguments);
-        type(child<QWidget>(dialog, "folder"), m_scratch.path().c_str());
-        type(child<QWidget>(dialog, "environment"), "GREETING=<b>hello</b>");
+        const QDialog& dialog = fillDialog(program, arguments, "GREETING=<b>hello</b>");
+        // Left to itself, the dialog emulates for a HIP program only where there is no AMD GPU.
+        if (std::filesystem::exists("/dev/kfd")) press(child<QWidget>(dialog, "gpu"), Qt::Key_End);
         if (dump) press(child<QWidget>(dialog, "dump"), Qt::Key_Down);
-        press(child<QWidget>(dialog, "gpu"), Qt::Key_End);
         click(child<QWidget>(dialog, "record"));
     }
 
@@ -189,7 +182,7 @@ TEST_F(Capturing, ASecondStopKillsAProgramThatIgnoresTheFirst) {
     settle();
     EXPECT_THAT(labelText("captureFacts"), HasSubstr("signal 9"));
     EXPECT_THAT(warningText(), HasSubstr("no GPU call"));
-    EXPECT_FALSE(child<QWidget>("output").visibleRegion().isEmpty());
+    EXPECT_TRUE(isInSight(child<QWidget>("output")));
     EXPECT_THAT(messageOf("events"), StartsWith("No events"));
 }
 
@@ -224,7 +217,20 @@ TEST_F(Capturing, TheDialogNamesWhatIsWrongAndRemembersItsEntries) {
     press(child<QWidget>(dialog, "dump"), Qt::Key_End);
     EXPECT_THAT(verdictOn("dumpLaunches", "9-2"), HasSubstr("FIRST-LAST"));
     EXPECT_EQ(verdictOn("dumpLaunches", "2-9"), "");
+    EXPECT_THAT(verdictOn("duration", "-1"), HasSubstr("seconds"));
+    EXPECT_EQ(verdictOn("duration", "1.5"), "");
+    EXPECT_THAT(verdictOn("exclude", "(Get"), HasSubstr("no regular expression"));
+    EXPECT_EQ(verdictOn("exclude", "Get"), "");
+    press(child<QWidget>(dialog, "start"), Qt::Key_Down);
+    EXPECT_THAT(verdictOn("delay", "soon"), HasSubstr("seconds"));
+    EXPECT_EQ(verdictOn("delay", "2"), "");
+    press(child<QWidget>(dialog, "start"), Qt::Key_Down);
+    EXPECT_THAT(verdictOn("range", ""), HasSubstr("range"));
+    EXPECT_EQ(verdictOn("range", "one step"), "");
+    press(child<QWidget>(dialog, "backtrace"), Qt::Key_Space);
     press(child<QWidget>(dialog, "program"), Qt::Key_Escape);
+    EXPECT_THAT(CaptureRequest::load(m_settings).recordArguments().join(' ').toStdString(),
+                HasSubstr("--range=one step --duration 1.5 --exclude=Get --backtrace --dump --launches 2-9"));
 
     reopenWindow();
     const QDialog& again = openDialog();

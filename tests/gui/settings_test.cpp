@@ -37,9 +37,9 @@ TEST_F(Settings, OfTheFirstReleaseAreReadWhole) {
     EXPECT_TRUE(child<QDockWidget>("arguments").isVisible());
     EXPECT_FALSE(child<QDockWidget>("lanes").isVisible());
     for (const char* name : {"events", "statistics"})
-        EXPECT_FALSE(child<QDockWidget>(name).visibleRegion().isEmpty()) << name;
+        EXPECT_TRUE(isInSight(child<QDockWidget>(name))) << name;
     for (const char* name : {"capture", "allocations", "programs"})
-        EXPECT_FALSE(dock(name).visibleRegion().isEmpty()) << name;
+        EXPECT_TRUE(isInSight(dock(name))) << name;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <QHelpEvent>
 #include <QLabel>
 #include <QLineEdit>
+#include <QScrollBar>
 #include <QTextDocumentFragment>
 #include <QToolTip>
 #include <latch>
@@ -15,6 +16,8 @@
 #include "core/base/error.h"
 #include "core/lsc/trace_builder.h"
 #include "tests/gui/window_test.h"
+#include "widgets/allocations/allocation_table.h"
+#include "widgets/common/detail_tree.h"
 #include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/events/event_table.h"
@@ -246,6 +249,145 @@ TEST_F(Views, GapsAreSaidAndNamesStayText) {
             EXPECT_EQ(label->textFormat(), Qt::PlainText);
         }
     }
+}
+
+TEST_F(Views, MarkersNestAndUnfinishedThingsSaySo) {
+    TrackId markers{};
+    openFile(write(4, [&](TraceBuilder& builder) {
+        markers = builder.addTrack({.kind = TrackKind::Markers, .parent = kThread});
+        const auto add = [&](TrackId track, EventKind kind, const char* name, Time start, Time end,
+                             EventFlags flags = {}) {
+            builder.addEvent(track, {.start = kOrigin + start,
+                                     .end = kOrigin + end,
+                                     .name = builder.intern(name),
+                                     .kind = kind,
+                                     .flags = flags});
+        };
+        add(markers, EventKind::Marker, "forward", 30'000, 130'000);
+        add(markers, EventKind::Marker, "epoch", 0, 400'000, EventFlags::NeverReturned);
+        add(kThread, EventKind::Call, "hipDeviceSynchronize", 320'000, 400'000, EventFlags::NeverReturned);
+    }));
+    EXPECT_GT(pointOf({markers, 1}).y(), pointOf({markers, 0}).y());
+    EXPECT_THAT(toolTipAt(pointOf({markers, 0})), HasSubstr("never closed"));
+    EXPECT_THAT(toolTipAt(pointOf({kThread, 4})), HasSubstr("never returned"));
+    EXPECT_THAT(detail("capture", {"Gaps", "Never returned"}), StartsWith("hipDeviceSynchronize"));
+    click(canvas(), pointOf({markers, 1}));
+    EXPECT_EQ(argument({"Event", "Name"}), "forward");
+    press(child<QComboBox>(dock("statistics")), Qt::Key_M);
+    EXPECT_THAT(column(statisticsTable(), StatisticsModel::Total), ElementsAre("400 µs", "100 µs"));
+    press(child<QComboBox>(dock("events")), Qt::Key_M);
+    EXPECT_THAT(column(eventTable(), EventPageModel::Name), ElementsAre("epoch", "forward"));
+}
+
+TEST_F(Views, APauseNeverLooksIdle) {
+    openFile(write(4, [](TraceBuilder& builder) {
+        builder.addEvent(kProcess, {.start = kOrigin + 145'000,
+                                    .end = kOrigin + 195'000,
+                                    .name = builder.intern("Recording off"),
+                                    .kind = EventKind::Pause});
+    }));
+    const int y = pointOf({kThread, 0}).y() - 8;
+    const QPoint paused(scene().xOf(kOrigin + 163'000), y);
+    const QImage picture = canvas().grab().toImage();
+    EXPECT_EQ(picture.pixelColor(scene().xOf(kOrigin + 263'000), y), theme().base);
+    EXPECT_NE(picture.pixelColor(paused), theme().base);
+    EXPECT_THAT(toolTipAt(paused), StartsWith("Recording was off for 50.0 µs"));
+    EXPECT_THAT(labelText("count"), HasSubstr("recording was off for 50.0 µs"));
+    EXPECT_EQ(detail("capture", {"Gaps", "Recording off"}), "50.0 µs, in 1 pause");
+}
+
+TEST_F(Views, AGraphLaunchLeadsToEachOfItsKernelsAndBack) {
+    constexpr std::uint32_t kKernels = 300;
+    openFile(write(1, [](TraceBuilder& builder) {
+        const Time time = kOrigin + kPeriod;
+        builder.addEvent(kThread, {.start = time,
+                                   .end = time + 50'000,
+                                   .correlation = 9,
+                                   .name = builder.intern("hipGraphLaunch"),
+                                   .kind = EventKind::Call});
+        for (std::uint32_t part = 0; part < kKernels; ++part) {
+            const std::string name = "node" + std::to_string(part);
+            const Time start = time + 60'000 + 2000 * part;
+            builder.addLaunch({time, 9, part, builder.addKernel({name, name}), kStream});
+            builder.addEvent(kStream, {.start = start,
+                                       .end = start + 2000,
+                                       .correlation = 9,
+                                       .name = builder.intern(name),
+                                       .part = part,
+                                       .kind = EventKind::Kernel});
+        }
+    }));
+    click(canvas(), pointOf({kThread, 1}));
+    EXPECT_THAT(labelText("subtitle"), StartsWith("300 kernels"));
+    const QRect last = scene().box(m_window->context().trace()->event({kStream, kKernels}).value()).value();
+    EXPECT_EQ(canvas().grab().toImage().pixelColor(last.left(), last.bottom() + 1), theme().text);
+
+    auto& tree = child<DetailTree>(dock("arguments"));
+    const auto follow = [&](const QString& value) {
+        const QTreeWidgetItem* item =
+            tree.findItems(value, Qt::MatchStartsWith | Qt::MatchRecursive, DetailTree::ValueColumn).at(0);
+        tree.scrollToItem(item);
+        click(*tree.viewport(), {tree.viewport()->width() - 20, tree.visualItemRect(item).center().y()});
+    };
+    follow("node299");
+    EXPECT_THAT(labelText("subtitle"), StartsWith("Launch 300"));
+    follow("hipGraphLaunch");
+    EXPECT_EQ(selected(), (EventId{kThread, 1}));
+}
+
+TEST_F(Views, ManyAllocationsAreSortedSummedAndShownInTime) {
+    constexpr std::uint64_t kCount = 20'000;
+    openFile(write(4, [](TraceBuilder& builder) {
+        for (std::uint64_t i = 1; i <= kCount; ++i) {
+            const Time time = kOrigin + 10 * static_cast<Time>(i);
+            builder.addAllocation(
+                {{.address = i << 20, .size = i == 77 ? 1024U : 8U, .kind = MemoryKind::Device, .ordinal = i},
+                 kProcess,
+                 time,
+                 i == 5 ? std::nullopt : std::optional(time + 15)});
+        }
+    }));
+    auto& table = child<QTableView>(dock("allocations"));
+    EXPECT_EQ(labelText("allocationTotals"),
+              "20,000 allocations · at most 1.02 KiB at once · 1 never freed, with 8 B");
+    EXPECT_LT(table.model()->rowCount(), 40);
+    press(table, Qt::Key_End);
+    EXPECT_EQ(table.currentIndex().data(), "device allocation 20000");
+    clickHeader(table, AllocationTable::Size);
+    clickHeader(table, AllocationTable::Size);
+    clickCell(table, 0, AllocationTable::Name);
+    EXPECT_EQ(table.currentIndex().data(), "device allocation 77");
+    press(table, Qt::Key_Return);
+    EXPECT_TRUE(view().overlaps(kOrigin + 770, kOrigin + 785) && view().length() < 100);
+    press(child<QComboBox>(dock("allocations")), Qt::Key_End);
+    EXPECT_THAT(column(table, AllocationTable::Freed), ElementsAre("never"));
+}
+
+TEST_F(Views, TheCaptureTellsOfItsDevicesAndOfWhatItLeftOut) {
+    openFile(write(2, [](TraceBuilder& builder) {
+        builder.info().excluded = {{"hipGetDevice", 1200}, {"hipGetLastError", std::nullopt}};
+        builder.updateTrack(kProcess,
+                            {TrackKind::Process,
+                             {},
+                             41,
+                             "train",
+                             {{"version libamdhip64", "6.3"}, {"variable HIP_VISIBLE_DEVICES", "3,1"}}});
+        builder.addTrack(
+            {TrackKind::Device, kProcess, 1, "MI250", {{property::kPciAddress, "0000:c1:00.0"}}});
+    }));
+    const QString process = "train (process 41)";
+    EXPECT_EQ(detail("capture", {process, "Device 1", "PCI address"}), "0000:c1:00.0");
+    EXPECT_EQ(detail("capture", {process, "Versions", "libamdhip64"}), "6.3");
+    EXPECT_EQ(detail("capture", {process, "Variables", "HIP_VISIBLE_DEVICES"}), "3,1");
+    EXPECT_EQ(detail("capture", {"Calls left out", "hipGetDevice"}), "1,200");
+    EXPECT_EQ(detail("capture", {"Calls left out", "Not counted", "hipGetLastError"}), "");
+    EXPECT_EQ(detail("capture", {"Gaps"}), "none");
+}
+
+TEST_F(Views, StatisticsFitTheirDock) {
+    openFile(write(6));
+    EXPECT_EQ(statisticsTable().horizontalScrollBar()->maximum(), 0);
+    EXPECT_THAT(labelText("spread"), HasSubstr("P99 50.0 µs"));
 }
 
 TEST_F(Views, AFileThatIsNoCaptureLeavesTheOpenOneUp) {

@@ -6,6 +6,7 @@
 #include <qtestsupport_widgets.h>
 
 #include <QApplication>
+#include <QDialog>
 #include <QDockWidget>
 #include <QLabel>
 #include <QTabBar>
@@ -13,7 +14,7 @@
 #include <QTreeWidget>
 
 #include "tests/support/paths.h"
-#include "widgets/common/panel.h"
+#include "widgets/common/background_job.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/timeline/timeline_view.h"
 #include "widgets/window/notices.h"
@@ -52,9 +53,29 @@ void WindowTest::waitFor(const std::function<bool()>& condition) {
 }
 
 void WindowTest::settle() {
+    waitFor([&] { return !m_window->isRecording(); });
+    finishJobs();
+}
+
+void WindowTest::finishJobs() {
     // Finished work can start more, and a layout takes some rounds of events.
     int quietRounds = 0;
-    waitFor([&] { return (quietRounds = m_window->isBusy() ? 0 : quietRounds + 1) > 2; });
+    waitFor([&] { return (quietRounds = hasBusyJobs(*m_window) ? 0 : quietRounds + 1) > 2; });
+}
+
+QDialog& WindowTest::openDialog() {
+    click(child<QWidget>("captureCard"));
+    return child<QDialog>();
+}
+
+QDialog& WindowTest::fillDialog(const std::string& program, const QString& arguments,
+                                const QString& environment) {
+    QDialog& dialog = openDialog();
+    type(child<QWidget>(dialog, "program"), program.c_str());
+    type(child<QWidget>(dialog, "arguments"), arguments);
+    type(child<QWidget>(dialog, "folder"), m_scratch.path().c_str());
+    type(child<QWidget>(dialog, "environment"), environment);
+    return dialog;
 }
 
 QWidget& WindowTest::dock(const char* name) {
@@ -81,7 +102,7 @@ QPoint WindowTest::pointOf(EventId event) const {
 void WindowTest::click(QWidget& widget, QPoint position) {
     ASSERT_TRUE(widget.isVisible() && widget.isEnabled());
     QTest::mouseClick(&widget, Qt::LeftButton, {}, position);
-    if (!m_window->isRecording()) settle();
+    finishJobs();
 }
 
 void WindowTest::clickCell(QAbstractItemView& view, int row, int column) {
@@ -93,7 +114,7 @@ void WindowTest::clickCell(QAbstractItemView& view, int row, int column) {
 
 void WindowTest::press(QWidget& widget, Qt::Key key, Qt::KeyboardModifiers modifiers) {
     pressWithoutWaiting(widget, key, modifiers);
-    settle();
+    finishJobs();
 }
 
 void WindowTest::pressWithoutWaiting(QWidget& widget, Qt::Key key, Qt::KeyboardModifiers modifiers) {
@@ -106,24 +127,25 @@ void WindowTest::pressWithoutWaiting(QWidget& widget, Qt::Key key, Qt::KeyboardM
 void WindowTest::type(QWidget& editor, const QString& text) {
     QTest::keyClick(&editor, Qt::Key_A, Qt::ControlModifier);
     QTest::keyClick(&editor, Qt::Key_Delete);
-    QTest::keyClicks(&editor, text);
-    settle();
+    for (const QChar character : text)
+        character == '\n' ? QTest::keyClick(&editor, Qt::Key_Return) : QTest::keyClicks(&editor, character);
+    finishJobs();
 }
 
 void WindowTest::drag(QWidget& widget, QPoint from, QPoint to, Qt::KeyboardModifiers modifiers) {
     QTest::mousePress(&widget, Qt::LeftButton, modifiers, from);
     QMouseEvent move(QEvent::MouseMove, to, widget.mapToGlobal(to), Qt::NoButton, Qt::LeftButton, modifiers);
     QApplication::sendEvent(&widget, &move);
-    settle();
+    finishJobs();
     QTest::mouseRelease(&widget, Qt::LeftButton, modifiers, to);
-    settle();
+    finishJobs();
 }
 
 void WindowTest::turnWheel(QWidget& widget, QPoint position, int notches) {
     QWheelEvent wheel(position, widget.mapToGlobal(position), {}, {0, 120 * notches}, {}, {},
                       Qt::NoScrollPhase, false);
     QApplication::sendEvent(&widget, &wheel);
-    settle();
+    finishJobs();
 }
 
 std::string WindowTest::messageOf(const char* dockName) {
@@ -142,8 +164,8 @@ std::string WindowTest::warningText() const {
     return m_window->warnings().text().toStdString();
 }
 
-std::string WindowTest::argument(const QStringList& path) {
-    const QTreeWidgetItem* item = child<QTreeWidget>(dock("arguments")).invisibleRootItem();
+std::string WindowTest::detail(const char* dockName, const QStringList& path) {
+    const QTreeWidgetItem* item = child<QTreeWidget>(dock(dockName)).invisibleRootItem();
     for (const QString& name : path) {
         int index = 0;
         while (index < item->childCount() && item->child(index)->text(0) != name) ++index;

@@ -13,7 +13,10 @@
 
 #include "core/trace/ids.h"
 #include "tests/support/scratch_folder.h"
+#include "widgets/common/panel.h"
 #include "widgets/window/main_window.h"
+
+class QDialog;
 
 namespace lanescope {
 class TimelineView;
@@ -32,7 +35,14 @@ protected:
 
     /// Runs the window until `condition` holds. The limit is there only to end a test that has hung.
     static void waitFor(const std::function<bool()>& condition);
+    /// Waits for the work of the views, and for a recording to end.
     void settle();
+    /// Only for the views.
+    void finishJobs();
+
+    QDialog& openDialog();
+    /// For a program that runs in the scratch folder.
+    QDialog& fillDialog(const std::string& program, const QString& arguments, const QString& environment);
 
     /// The window's descendant with this name, or with no name given its first of this type.
     template <typename Type>
@@ -65,8 +75,9 @@ protected:
     std::string labelText(const char* name) const;
     std::string errorText() const;
     std::string warningText() const;
-    /// The value in the arguments dock at a path of names, such as {"Kernel arguments", "n"}.
-    std::string argument(const QStringList& path);
+    /// The value in a dock's tree at a path of names, such as {"Kernel arguments", "n"}.
+    std::string detail(const char* dockName, const QStringList& path);
+    std::string argument(const QStringList& path) { return detail("arguments", path); }
     static std::vector<std::string> column(const QAbstractItemView& view, int column);
 
     ScratchFolder m_scratch;

@@ -57,11 +57,12 @@ public:
             return whole.left() +
                    static_cast<int>(since / static_cast<double>(span.length() + 1) * whole.width());
         };
+        const auto color =
+            index.siblingAtColumn(AllocationTable::Name).data(Qt::DecorationRole).value<QColor>();
         const TimeRange life = m_table.lifeOf(index.row());
         painter->fillRect(whole.left(), whole.center().y(), whole.width(), 1, theme().border);
-        painter->fillRect(
-            xOf(life.begin), whole.top(), std::max(xOf(life.end) - xOf(life.begin), 2), whole.height(),
-            index.siblingAtColumn(AllocationTable::Name).data(Qt::DecorationRole).value<QColor>());
+        painter->fillRect(xOf(life.begin), whole.top(), std::max(xOf(life.end) - xOf(life.begin), 2),
+                          whole.height(), blend(color, theme().base, 0.7F));
     }
 
 private:

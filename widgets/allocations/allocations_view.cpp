@@ -18,14 +18,13 @@ namespace {
 enum Which { All, NeverFreed };
 
 QString describeTotals(const AllocationList& list, const TraceContext& context) {
-    const AllocationTotals& totals = list.totals();
+    const MemoryUse& totals = list.use();
     std::string text = formatCount(list.size(), "allocation");
     if (context.range()) text += " in the selected " + formatDuration(context.range()->length());
     if (context.isLive()) return displayText(text + " · the others are listed once they are freed");
     text += " · at most " + formatBytes(totals.peakBytes) + " at once";
-    if (totals.neverFreed > 0)
-        text += " · " + formatCount(totals.neverFreed) + " never freed, with " +
-                formatBytes(totals.neverFreedBytes);
+    if (totals.held > 0)
+        text += " · " + formatCount(totals.held) + " never freed, with " + formatBytes(totals.heldBytes);
     return displayText(text);
 }
 

@@ -18,6 +18,7 @@ ArgumentsView::ArgumentsView(TraceContext& context)
       m_notes(plainLabel({}, "warning")),
       m_tree(new DetailTree) {
     m_title->setObjectName("title");
+    m_subtitle->setObjectName("subtitle");
     m_title->setFont(headingFont(font(), 1.15));
     m_notes->setWordWrap(true);
     auto* heading = new QVBoxLayout;

@@ -119,7 +119,8 @@ Detail geometryOf(const Launch& launch, const Kernel& kernel) {
     }
     if (launch.cluster.x != 0)
         rows.push_back({"Cluster", displayText(formatDim3(launch.cluster)), terms.groups});
-    rows.push_back({QString("Dynamic ") + terms.lds, bytesText(launch.dynamicLds)});
+    if (launch.dynamicLds > 0)
+        rows.push_back({QString("Dynamic ") + terms.lds, bytesText(launch.dynamicLds)});
     addResources(rows, kernel.resources, terms);
     if (launch.cooperative) rows.push_back({"Cooperative", "yes"});
     return {.name = "Geometry", .children = std::move(rows)};

@@ -74,7 +74,9 @@ void CaptureRun::stop() {
 
 void CaptureRun::readOutput() {
     const QString text = m_decoder.decode(m_terminal ? m_terminal->read() : m_process.readAll());
+    const bool isFirst = !hasPrinted() && !text.isEmpty();
     m_tail = (m_tail + text).right(kTailLength);
+    if (isFirst) emit beganPrinting();
     emit printed(text);
 }
 

@@ -26,11 +26,13 @@ public:
     void stop();
 
     bool isRunning() const { return m_process.state() != QProcess::NotRunning; }
+    bool hasPrinted() const { return !m_tail.isEmpty(); }
 
 signals:
     void started(const QString& programName, const QString& commandLine);
     /// The next piece of the program's standard output and error.
     void printed(const QString& text);
+    void beganPrinting();
     void stopping();
     /// The run is over. One of the next two follows.
     void ended();

@@ -39,20 +39,20 @@ QStringList wrap(const QString& whole, const QFont& font, int width) {
     return lines;
 }
 
-class ValueDelegate : public QStyledItemDelegate {
+class WrappingDelegate : public QStyledItemDelegate {
 public:
-    explicit ValueDelegate(DetailTree* tree) : QStyledItemDelegate(tree), m_tree(*tree) {}
+    explicit WrappingDelegate(DetailTree* tree) : QStyledItemDelegate(tree), m_tree(*tree) {}
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        const qsizetype lines = index.column() == DetailTree::ValueColumn ? linesOf(option, index).size() : 1;
-        return {0, static_cast<int>(lines) * option.fontMetrics.height() + kRowPadding};
+        return {0,
+                static_cast<int>(linesOf(option, index).size()) * option.fontMetrics.height() + kRowPadding};
     }
 
     void paint(QPainter* painter, const QStyleOptionViewItem& given,
                const QModelIndex& index) const override {
         QStyleOptionViewItem option = given;
         initStyleOption(&option, index);
-        const QString text = std::exchange(option.text, {});
+        option.text.clear();
         m_tree.style()->drawControl(QStyle::CE_ItemViewItem, &option, painter, &m_tree);
 
         const bool isValue = index.column() == DetailTree::ValueColumn;
@@ -66,7 +66,7 @@ public:
         painter->save();
         painter->setFont(option.font);
         painter->setPen(index.data(kLinkRole).isValid() ? theme().accent : theme().text);
-        for (const QString& piece : isValue ? linesOf(option, index) : QStringList(text)) {
+        for (const QString& piece : linesOf(option, index)) {
             line.translate(0, height);
             draw(piece, Qt::AlignLeft);
         }
@@ -82,9 +82,14 @@ private:
 
     /// The type shares the last line, which is empty if it needs one for itself.
     QStringList linesOf(const QStyleOptionViewItem& option, const QModelIndex& index) const {
-        const int width = std::max(m_tree.columnWidth(DetailTree::ValueColumn) - 2 * kMargin, 1);
-        QStringList lines = wrap(index.data().toString(), option.font, width - 1);
-        const QString type = typeOf(index);
+        const bool isName = index.column() == DetailTree::NameColumn;
+        const QString text = index.data().toString();
+        if (isName && (!index.parent().isValid() || m_tree.isFirstColumnSpanned(index.row(), index.parent())))
+            return {text};
+        int width = m_tree.columnWidth(index.column()) - 2 * kMargin;
+        for (QModelIndex above = index; isName && above.isValid(); above = above.parent()) width -= kIndent;
+        QStringList lines = wrap(text, option.font, std::max(width - 1, kIndent));
+        const QString type = isName ? QString() : typeOf(index);
         if (lines.isEmpty() ||
             (!type.isEmpty() && !lines.last().isEmpty() &&
              option.fontMetrics.horizontalAdvance(lines.last() + type) + kTypeGap > width)) {
@@ -102,7 +107,7 @@ DetailTree::DetailTree() {
     setColumnCount(TypeColumn + 1);
     hideColumn(TypeColumn);
     setHeaderHidden(true);
-    setItemDelegate(new ValueDelegate(this));
+    setItemDelegate(new WrappingDelegate(this));
     setAlternatingRowColors(true);
     setIndentation(kIndent);
     setVerticalScrollMode(ScrollPerPixel);
@@ -156,7 +161,7 @@ void DetailTree::fill(QTreeWidgetItem* parent, const std::vector<Detail>& detail
 
 void DetailTree::fitColumns() {
     const int room = viewport()->width();
-    setColumnWidth(NameColumn, std::min(m_widestName, room * 45 / 100));
+    setColumnWidth(NameColumn, std::min(m_widestName, room * 2 / 5));
     setColumnWidth(ValueColumn, room - columnWidth(NameColumn));
     scheduleDelayedItemsLayout();
 }

@@ -20,7 +20,7 @@ struct Detail {
     std::optional<PlacedEvent> link;
 };
 
-/// Sections of names and values. A value wraps rather than being cut, and its type goes where there is room.
+/// Sections of names and values. Both wrap rather than being cut, and a type goes where there is room.
 class DetailTree : public QTreeWidget {
     Q_OBJECT
 

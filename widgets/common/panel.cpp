@@ -72,6 +72,12 @@ void Panel::showWaiting(const QString& title) {
     if (!m_waiting->isActive()) m_waiting->start();
 }
 
+bool isInSight(const QWidget& widget) {
+    const QWidget* window = widget.window();
+    return widget.isVisible() &&
+           window->rect().intersects({widget.mapTo(window, QPoint(0, 0)), widget.size()});
+}
+
 QToolBar* makeToolRow() {
     auto* row = new QToolBar;
     row->setIconSize({16, 16});

@@ -40,6 +40,9 @@ private:
     QString m_waitingTitle;
 };
 
+/// False also for a dock behind another's tab, which Qt keeps visible and moves out of its window.
+bool isInSight(const QWidget& widget);
+
 /// A row of controls at the top of a panel.
 QToolBar* makeToolRow();
 

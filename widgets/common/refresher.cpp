@@ -4,6 +4,7 @@
 #include <QWidget>
 
 #include "widgets/common/background_job.h"
+#include "widgets/common/panel.h"
 #include "widgets/common/trace_context.h"
 
 namespace lanescope {
@@ -34,7 +35,7 @@ Refresher::Refresher(const TraceContext& context, QWidget* view, const Backgroun
 }
 
 void Refresher::tryRefresh() {
-    if (m_job.isBusy() || m_clock.elapsed() < m_restMs || m_view->visibleRegion().isEmpty()) return;
+    if (m_job.isBusy() || m_clock.elapsed() < m_restMs || !isInSight(*m_view)) return;
     m_retry->stop();
     m_refresh();
 }

@@ -25,7 +25,8 @@ void TraceContext::setTrace(std::shared_ptr<const Trace> trace, Growth growth) {
     m_selection = {};
     m_range.reset();
     m_colorIndices.clear();
-    m_colorsGiven = {};
+    // Markers start further on, so that the first of them does not look like the first kernel.
+    m_colorsGiven = {0, 3, 0};
     if (m_trace) assignColors();
     emit traceChanged();
     emit selectionChanged(Reveal::No);

@@ -2,6 +2,7 @@
 
 #include <QDateTime>
 
+#include "core/analysis/inventory.h"
 #include "core/base/text.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/shell_words.h"
@@ -81,6 +82,13 @@ std::vector<Detail> gapsOf(const Trace& trace) {
     }
     if (untimed > 0)
         rows.push_back({"Untimed", displayText(formatCount(untimed, "piece", "pieces") + " of device work")});
+    for (const PlacedEvent& call : listUnfinished(trace, EventKind::Call)) {
+        if (rows.size() > kMostProcesses) break;
+        rows.push_back({.name = "Never returned",
+                        .value = displayText(trace.text(call.name)),
+                        .type = displayText(trackTitle(trace.track(call.id.track))),
+                        .link = call});
+    }
     for (const std::string& warning : trace.warnings()) rows.push_back({"Warning", displayText(warning)});
     return rows;
 }

@@ -23,6 +23,8 @@ InfoView::InfoView(TraceContext& context) {
         tree->clear();
         context.trace() ? refresh() : job->cancel();
     });
+    connect(tree, &DetailTree::linkClicked, this,
+            [&context](const PlacedEvent& event) { context.selectEvent(event, TraceContext::Reveal::Yes); });
     new Refresher(context, this, *job, refresh);
 }
 

@@ -62,6 +62,7 @@ void SourceView::openTrace() {
     m_programs->clear();
     m_program = ProgramId::None;
     m_shown = {};
+    m_foundKernel = false;
     m_code->setListing({});
     showMessage(
         "No OpenCL programs",
@@ -97,7 +98,7 @@ void SourceView::followSelection() {
         const auto place = findKernel(*trace, partsOf(*trace, kernel.program), kernel.name);
         return [this, program = kernel.program, place] {
             showProgram(program, place);
-            if (place) emit kernelFound();
+            if (place && !std::exchange(m_foundKernel, true)) emit firstKernelFound();
         };
     });
 }

@@ -19,8 +19,8 @@ public:
     explicit SourceView(TraceContext& context);
 
 signals:
-    /// It has turned to the selected kernel's line.
-    void kernelFound();
+    /// It has turned to a selected kernel's line, for the first time in this capture.
+    void firstKernelFound();
 
 private:
     void openTrace();
@@ -44,6 +44,7 @@ private:
     std::optional<KernelPlace> m_kernel;
     /// What the code view holds.
     Blob m_shown;
+    bool m_foundKernel = false;
 };
 
 }  // namespace lanescope

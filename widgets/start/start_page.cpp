@@ -149,8 +149,8 @@ void StartPage::setRecentFiles(const QStringList& paths) {
 }
 
 QLayout* StartPage::makeActions() {
-    auto* capture = new Card(Card::Size::Large, "record", "Capture a program",
-                             "Unmodified, on a real or an emulated GPU");
+    auto* capture =
+        new Card(Card::Size::Large, "record", "Capture a program", "HIP, OpenCL or CUDA, unmodified");
     capture->setObjectName("captureCard");
     auto* open = new Card(Card::Size::Large, "open", "Open a capture", "Or drop one on this window");
     connect(capture, &Card::clicked, this, &StartPage::captureRequested);

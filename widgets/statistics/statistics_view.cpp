@@ -24,6 +24,8 @@ namespace {
 
 constexpr int kRowsMeasured = 50;
 constexpr int kCellPadding = 16;
+/// A heading has room for its sort arrow too.
+constexpr int kHeadingPadding = 10;
 
 struct Subject {
     const char* title;
@@ -209,7 +211,8 @@ void StatisticsView::rowsChanged() {
     m_widths.resize(StatisticsModel::ColumnCount);
     for (int column = 0; column < StatisticsModel::ColumnCount; ++column) {
         int widest = fontMetrics().horizontalAdvance(
-            m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString());
+                         m_model->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString()) +
+                     kHeadingPadding;
         for (int row = 0; row < std::min(m_sorted->rowCount(), kRowsMeasured); ++row)
             widest = std::max(
                 widest, fontMetrics().horizontalAdvance(m_sorted->index(row, column).data().toString()));

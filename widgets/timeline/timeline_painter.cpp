@@ -151,7 +151,7 @@ private:
             pause.end == kMaxTime ? QString() : " for " + displayText(formatDuration(pause.longest));
         for (const QString& label : {"Recording off" + length, QString("Recording off"), QString("Off")}) {
             if (m_metrics.horizontalAdvance(label) + 16 > visible.width()) continue;
-            return drawPill(visible.center(), label, theme().raised, theme().text);
+            return drawPill(visible.center(), label, theme().border, theme().text);
         }
     }
 

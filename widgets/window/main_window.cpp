@@ -171,6 +171,9 @@ void MainWindow::connectParts() {
         showPage(hasEvents ? static_cast<QWidget*>(m_workspace) : m_recordingPage);
         emit failed(sentence);
     });
+    connect(m_run, &CaptureRun::beganPrinting, this, [this] {
+        if (m_context->isLive()) m_workspace->offerOutput();
+    });
     connect(m_run, &CaptureRun::captured, m_loader, &CaptureLoader::finish);
     connect(m_run, &CaptureRun::ended, this, [this] {
         m_controls->end();
@@ -199,7 +202,10 @@ void MainWindow::showWorkspace(const QString& path) {
 
 void MainWindow::showRecording(const QString& output) {
     showWorkspace(output);
-    if (m_loadsOwnCapture) return m_workspace->showOutput();
+    if (m_loadsOwnCapture) {
+        if (m_run->hasPrinted()) m_workspace->offerOutput();
+        return;
+    }
     const qint64 startedMs = m_context->trace()->info().startedAt / 1'000'000;
     m_controls->begin(output, startedMs == 0 ? 0 : QDateTime::currentMSecsSinceEpoch() - startedMs);
 }

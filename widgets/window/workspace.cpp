@@ -5,6 +5,7 @@
 #include <QDockWidget>
 #include <QHideEvent>
 #include <QLayout>
+#include <QTabBar>
 #include <algorithm>
 
 #include "widgets/allocations/allocations_view.h"
@@ -26,13 +27,10 @@ namespace {
 /// Raising it would make every stored layout give way to the default.
 constexpr int kLayoutVersion = 1;
 
-bool isOnTop(const QDockWidget* dock) {
-    return !dock->visibleRegion().isEmpty();
-}
-
 bool namesDock(const QByteArray& layout, const QDockWidget* dock) {
     QByteArray name;
-    QDataStream(&name, QIODevice::WriteOnly) << dock->objectName();
+    QDataStream stream(&name, QIODevice::WriteOnly);
+    stream << dock->objectName();
     return layout.contains(name);
 }
 
@@ -73,7 +71,7 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run)
     connect(allocations, &AllocationsView::lifeActivated, this,
             [this](TimeRange life) { m_timeline->showRange(life); });
     connect(m_debugger, &LaneDebugger::opened, this, [this] { raiseUnlessInTheWay(m_lanesDock); });
-    connect(source, &SourceView::kernelFound, this, [this] { raiseUnlessInTheWay(m_sourceDock); });
+    connect(source, &SourceView::firstKernelFound, this, [this] { raiseUnlessInTheWay(m_sourceDock); });
     resetLayout();
 }
 
@@ -94,15 +92,19 @@ void Workspace::findEvents() {
 
 void Workspace::putOutputAway() {
     QDockWidget* covered = std::exchange(m_underOutput, nullptr);
-    if (covered && isOnTop(m_outputDock)) raiseUnlessInTheWay(covered);
+    if (covered && isInSight(*m_outputDock)) raiseUnlessInTheWay(covered);
 }
 
 void Workspace::showOutput() {
+    bringUp(m_outputDock);
+}
+
+void Workspace::offerOutput() {
     layout()->activate();
     for (QDockWidget* dock : tabifiedDockWidgets(m_outputDock)) {
-        if (isOnTop(dock)) m_underOutput = dock;
+        if (isInSight(*dock)) m_underOutput = dock;
     }
-    bringUp(m_outputDock);
+    raiseUnlessInTheWay(m_outputDock);
 }
 
 QByteArray Workspace::saveLayout() const {
@@ -138,7 +140,10 @@ void Workspace::showEvent(QShowEvent* event) {
     if (event->spontaneous()) return;
     for (QDockWidget* dock : std::exchange(m_parkedDocks, {})) dock->show();
     const std::optional<QByteArray> layout = std::exchange(m_pendingLayout, std::nullopt);
-    if (layout) restoreState(*layout, kLayoutVersion) ? placeDocksMissingFrom(*layout) : resetLayout();
+    if (!layout) return;
+    // Qt would leave the tab bars of the layout before on show. It shows those again that it goes on using.
+    for (QTabBar* bar : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) bar->hide();
+    restoreState(*layout, kLayoutVersion) ? placeDocksMissingFrom(*layout) : resetLayout();
 }
 
 /// The layout was stored by a release that did not have them.

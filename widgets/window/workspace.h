@@ -26,6 +26,8 @@ public:
     /// Brings up the events, with the focus in their filter.
     void findEvents();
     void showOutput();
+    /// The same, unless the dock is closed or would cover one that the user is working in.
+    void offerOutput();
     /// Undoes that, unless the user has turned to another dock or is working in this one.
     void putOutputAway();
 
@@ -59,7 +61,7 @@ private:
     QDockWidget* m_lanesDock = nullptr;
     QDockWidget* m_consoleDock = nullptr;
     QDockWidget* m_outputDock = nullptr;
-    /// What showOutput() covered.
+    /// What offerOutput() covered.
     QDockWidget* m_underOutput = nullptr;
     /// Sizes mean nothing until the workspace has its own, so a layout waits for the first showing.
     std::optional<QByteArray> m_pendingLayout = QByteArray();
