@@ -118,6 +118,10 @@ public:
         Attributes common;
         const Declared base = specifiers(common, 0);
         if (!isTypedef) return;
+        if (!base.type && declaration.size() == 5 && (declaration[1] == "struct" || declaration[1] == "union")) {
+            m_earlyNames.emplace(clsource::spell(declaration.subspan(1, 2)), declaration[3].text);
+            return;
+        }
         do {
             Attributes own = common;
             auto [name, declared] = declarator(base, own);
@@ -257,6 +261,11 @@ private:
         }
         m_rest = outside;
         if (name != keyword) declare(name, declared);
+        for (auto [it, last] = m_earlyNames.equal_range(name); it != last; ++it) {
+            Declared alias = declared;
+            if (alias.type) alias.type = debuginfo::renamed(*alias.type, it->second);
+            declare(it->second, alias);
+        }
         return declared;
     }
 
@@ -335,6 +344,8 @@ private:
     /// The program sets the packing of structs by a pragma.
     bool m_isPacking;
     std::map<std::string_view, clsource::Constant> m_constants;
+    /// By tag, the typedefs of structs that are defined only later.
+    std::multimap<std::string, std::string> m_earlyNames;
     TokenView m_rest;
     std::uint32_t m_branch = 0;
     /// The device's macros decide part of this declaration.

@@ -1,1 +1,1 @@
-lanescope_test(arguments SOURCES value_decoder_test.cpp LIBRARIES lanescope_arguments lanescope_debuginfo)
+lanescope_test(arguments SOURCES opencl_types_test.cpp value_decoder_test.cpp LIBRARIES lanescope_arguments lanescope_debuginfo)
