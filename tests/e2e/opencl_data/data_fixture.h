@@ -13,7 +13,7 @@ namespace lanescope::test {
 
 using Json = nlohmann::json;
 
-/// Runs the scenarios of one program in programs/, on PoCL.
+/// Runs the scenarios of one program in programs/, on PoCL or else on $TEST_PLATFORM.
 class OpenClDataTest : public testing::Test {
 protected:
     explicit OpenClDataTest(const std::string& program) : m_program(buildPath("tests/programs/" + program)) {}
@@ -58,7 +58,7 @@ protected:
 
     std::string m_program;
     ScratchFolder m_folder;
-    ProcessOptions m_options{{"OCL_ICD_VENDORS=pocl.icd", "POCL_CACHE_DIR=" + buildPath("tests/pocl-cache").string()},
+    ProcessOptions m_options{{"POCL_CACHE_DIR=" + buildPath("tests/pocl-cache").string()},
                              m_folder.path()};
 };
 

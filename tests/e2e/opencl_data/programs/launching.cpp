@@ -71,7 +71,7 @@ void launchObjects(const Kernels& cl, cl_kernel objects) {
     CHECK(clSetKernelArg(objects, 4, sizeof(cl_mem), &image));
     cl_sampler sampler = make(clCreateSampler, cl.context, CL_TRUE, CL_ADDRESS_REPEAT, CL_FILTER_LINEAR);
     CHECK(clSetKernelArg(objects, 5, sizeof(cl_sampler), &sampler));
-    CHECK(clSetKernelArgSVMPointer(objects, 6, cl.shared<int>(100) + 10));
+    CHECK(clSetKernelArgSVMPointer(objects, 6, static_cast<int*>(clSVMAlloc(cl.context, CL_MEM_READ_WRITE, 400, 0)) + 10));
     cl.run(objects);
 }
 
@@ -241,8 +241,7 @@ void commandBuffer() {
     cl_mem data = cl.counting(1);
     setArguments(add, data, data, 5);
     const auto commands = make(cl.extension<clCreateCommandBufferKHR_fn>("clCreateCommandBufferKHR"), 1U, &cl.queue, nullptr);
-    const size_t one = 1;
-    CHECK(cl.extension<clCommandNDRangeKernelKHR_fn>("clCommandNDRangeKernelKHR")(commands, nullptr, nullptr, add, 1, nullptr, &one, &one, 0, nullptr, nullptr, nullptr));
+    CHECK(cl.extension<clCommandNDRangeKernelKHR_fn>("clCommandNDRangeKernelKHR")(commands, nullptr, nullptr, add, 1, nullptr, &kOneItem, &kOneItem, 0, nullptr, nullptr, nullptr));
     CHECK(cl.extension<clFinalizeCommandBufferKHR_fn>("clFinalizeCommandBufferKHR")(commands));
     CHECK(cl.extension<clEnqueueCommandBufferKHR_fn>("clEnqueueCommandBufferKHR")(0, nullptr, commands, 0, nullptr, nullptr));
     cl.run(add);

@@ -132,7 +132,7 @@ cl_int clInitLayer(cl_uint /*num_entries*/, const cl_icd_dispatch* target_dispat
                    const cl_icd_dispatch** layer_dispatch_ret) {
     next = target_dispatch;
     own.clGetPlatformInfo = [](cl_platform_id platform, cl_uint name, size_t room, void* into, size_t* needed) {
-        if (name == CL_PLATFORM_NAME) return answer("Other", sizeof "Other", room, into, needed);
+        if (name == CL_PLATFORM_NAME) return answer("Portable too", sizeof "Portable too", room, into, needed);
         return next->clGetPlatformInfo(platform, name, room, into, needed);
     };
     changeBuilding();

@@ -1,22 +1,6 @@
 #pragma once
 
-#define CL_TARGET_OPENCL_VERSION 300
-#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl.h>
-#include <CL/cl_ext.h>
-
-#include <vector>
-
-#include "tests/support/scenario.h"
-
-/// Calls a function that makes an object, and reports through its last parameter.
-template <class Function, class... Arguments>
-auto make(Function function, Arguments... arguments) {
-    cl_int status = CL_SUCCESS;
-    const auto object = function(arguments..., &status);
-    CHECK(status);
-    return object;
-}
+#include "tests/e2e/opencl/programs/setting.h"
 
 template <class... Values>
 void setArguments(cl_kernel kernel, const Values&... values) {
@@ -24,10 +8,9 @@ void setArguments(cl_kernel kernel, const Values&... values) {
     (CHECK(clSetKernelArg(kernel, index++, sizeof values, &values)), ...);  // NOLINT(bugprone-sizeof-expression)
 }
 
-/// PoCL's device, with a context and a queue.
+/// A context and a queue, with no program yet.
 struct Session {
     Session() {
-        CHECK(clGetPlatformIDs(1, &platform, nullptr));
         CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
         context = make(clCreateContext, nullptr, 1U, &device, nullptr, nullptr);
         queue = make(clCreateCommandQueue, context, device, 0U);
@@ -71,8 +54,7 @@ struct Session {
     }
 
     void launch(cl_kernel kernel, size_t items = 1, const std::vector<cl_event>& after = {}) const {
-        const size_t one = 1;
-        CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &one, static_cast<cl_uint>(after.size()),
+        CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &kOneItem, static_cast<cl_uint>(after.size()),
                                      after.empty() ? nullptr : after.data(), nullptr));
     }
 
@@ -86,7 +68,7 @@ struct Session {
         return reinterpret_cast<Function>(clGetExtensionFunctionAddressForPlatform(platform, name));
     }
 
-    cl_platform_id platform = nullptr;
+    cl_platform_id platform = testPlatform();
     cl_device_id device = nullptr;
     cl_context context = nullptr;
     cl_command_queue queue = nullptr;
