@@ -17,6 +17,8 @@ struct KernelLayout {
         /// Unknown and Value are read by the parameter's type.
         ParameterKind kind = ParameterKind::Unknown;
         std::string qualifiers;
+        /// It is a null pointer, whatever its bytes hold.
+        bool isNull = false;
     };
 
     std::vector<Slot> slots;

@@ -35,7 +35,7 @@ const ProgramHeader* findHeader(const Program& program, const clsource::Include&
 }
 
 /// False if part of the source is missing.
-bool readTypes(const Trace& trace, const Program& program, OpenClTypes& types) {
+bool readSource(const Trace& trace, const Program& program, OpenClDeclarations& into) {
     std::map<std::string, clsource::SourceFile> files;
     const auto open = [&](const clsource::Include& include) -> const clsource::SourceFile* {
         const ProgramHeader* header = findHeader(program, include);
@@ -45,13 +45,15 @@ bool readTypes(const Trace& trace, const Program& program, OpenClTypes& types) {
         return &files[path];
     };
     clsource::Preprocessor preprocessor(clsource::parseBuildOptions(program.options), open);
-    types.addDeclarations(preprocessor.run({"", readText(trace, program.source)}));
+    const clsource::Tokens tokens = preprocessor.run({"", readText(trace, program.source)});
+    into.types.addDeclarations(tokens);
+    into.signatures.addKernels(tokens);
     return preprocessor.isWhole();
 }
 
 /// The program's own, or those of all that it was linked from.
-OpenClTypes readTypes(const Trace& trace, ProgramId id) {
-    OpenClTypes types;
+OpenClDeclarations readDeclarations(const Trace& trace, ProgramId id) {
+    OpenClDeclarations declarations;
     std::set<ProgramId> seen;
     for (std::vector<ProgramId> pending{id}; !pending.empty();) {
         const Program* program = trace.program(pending.back());
@@ -61,11 +63,26 @@ OpenClTypes readTypes(const Trace& trace, ProgramId id) {
         if (program == nullptr || seen.size() > kMaxLinkedPrograms) return {};
         if (program->origin == ProgramOrigin::Linked) {
             pending.insert(pending.end(), program->inputs.begin(), program->inputs.end());
-        } else if (program->origin != ProgramOrigin::Source || !readTypes(trace, *program, types)) {
+        } else if (program->origin != ProgramOrigin::Source || !readSource(trace, *program, declarations)) {
             return {};
         }
     }
-    return types;
+    return declarations;
+}
+
+void describe(KernelLayout& layout, const std::vector<KernelParameter>* declared) {
+    if (declared == nullptr || declared->size() != layout.slots.size()) return;
+    for (std::size_t i = 0; i < declared->size(); ++i) {
+        const KernelParameter& parameter = (*declared)[i];
+        KernelLayout::Slot& slot = layout.slots[i];
+        layout.parameters[i] = {parameter.name, std::make_shared<const Type>(Type{Type::Kind::Opaque, parameter.type})};
+        slot.qualifiers = parameter.qualifiers;
+        // A null buffer is set by the very call that would ask for 8 bytes of local memory.
+        slot.isNull = slot.kind == ParameterKind::Local && parameter.kind != ParameterKind::Local &&
+                      parameter.kind != ParameterKind::Value;
+        // A typedef may hide that it is no value.
+        if (slot.kind == ParameterKind::Unknown || slot.isNull) slot.kind = parameter.kind;
+    }
 }
 
 std::string whyUndescribed(const Program* program) {
@@ -78,19 +95,21 @@ std::string whyUndescribed(const Program* program) {
 
 }  // namespace
 
-const OpenClTypes& OpenClLayouts::typesOf(const Trace& trace, ProgramId program) {
-    if (std::exchange(m_program, program) == program) return m_types;
+const OpenClDeclarations& OpenClLayouts::declarationsOf(const Trace& trace, ProgramId program) {
+    if (std::exchange(m_program, program) == program) return m_declarations;
     try {
-        m_types = readTypes(trace, program);
+        m_declarations = readDeclarations(trace, program);
     } catch (const Error&) {
-        // A source that cannot be read costs only the program's own types.
-        m_types = {};
+        // A source that cannot be read costs only the program's own declarations.
+        m_declarations = {};
     }
-    return m_types;
+    return m_declarations;
 }
 
 KernelLayout OpenClLayouts::layoutOf(const Trace& trace, const Kernel& kernel) {
     KernelLayout layout = layoutFromDriver(kernel);
+    if (!layout.parameters.empty() && layout.parameters[0].type->name.empty())
+        describe(layout, declarationsOf(trace, kernel.program).signatures.find(kernel.mangledName));
     for (std::size_t i = 0; i < layout.slots.size(); ++i) {
         const KernelLayout::Slot& slot = layout.slots[i];
         TypePtr& type = layout.parameters[i].type;
@@ -98,7 +117,7 @@ KernelLayout OpenClLayouts::layoutOf(const Trace& trace, const Kernel& kernel) {
             layout.note = whyUndescribed(trace.program(kernel.program));
         } else if (slot.kind == ParameterKind::Value) {
             TypePtr known = OpenClTypes().find(type->name, slot.size);
-            if (!known) known = typesOf(trace, kernel.program).find(type->name, slot.size);
+            if (!known) known = declarationsOf(trace, kernel.program).types.find(type->name, slot.size);
             if (known) {
                 type = known;
             } else if (layout.note.empty()) {

@@ -1,11 +1,18 @@
 #pragma once
 
 #include "core/arguments/layout.h"
+#include "core/arguments/opencl_signatures.h"
 #include "core/arguments/opencl_types.h"
 
 namespace lanescope {
 
-/// Lays out OpenCL kernels by what their driver said, and by their source. It keeps the types of the program
+/// What a program's source declares.
+struct OpenClDeclarations {
+    OpenClTypes types;
+    OpenClSignatures signatures;
+};
+
+/// Lays out OpenCL kernels by what their driver said, and by their source. It keeps the declarations of the program
 /// that it read last.
 class OpenClLayouts {
 public:
@@ -13,10 +20,10 @@ public:
     KernelLayout layoutOf(const Trace& trace, const Kernel& kernel);
 
 private:
-    const OpenClTypes& typesOf(const Trace& trace, ProgramId program);
+    const OpenClDeclarations& declarationsOf(const Trace& trace, ProgramId program);
 
     ProgramId m_program = ProgramId::None;
-    OpenClTypes m_types;
+    OpenClDeclarations m_declarations;
 };
 
 }  // namespace lanescope

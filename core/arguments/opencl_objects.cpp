@@ -47,7 +47,11 @@ ArgumentValue decodeOpenClObject(ValueDecoder& decoder, const KernelLayout::Slot
     if (slot.size < kHandleSize) return decoder.decode({Type::Kind::Opaque, typeName}, offset, slot.size);
     const std::uint64_t word = decoder.readBits(slot.offset * 8, 64);
     ArgumentValue value{.type = typeName, .offset = offset, .size = kHandleSize};
-    if (slot.kind == ParameterKind::Local) {
+    if (slot.isNull) {
+        const std::array<std::byte, kHandleSize> zeros{};
+        value = ValueDecoder(zeros, {}).decode({Type::Kind::Pointer, typeName}, 0, kHandleSize);
+        value.offset = offset;
+    } else if (slot.kind == ParameterKind::Local) {
         describeLocal(value, word);
     } else if (slot.kind == ParameterKind::Sampler || slot.kind == ParameterKind::Queue) {
         const bool isSampler = slot.kind == ParameterKind::Sampler;

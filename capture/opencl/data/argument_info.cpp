@@ -41,7 +41,7 @@ bool describesUnasked(const Build& build) {
     const Driver driver = driverOf(*context);
     if (driver.isPocl) return false;
     auto& results = guest::immortal<Probes>().results;
-    const std::pair key(driver.platform, build.addedOption);
+    const std::pair key(driver.platform, build.addedOption.load());
     {
         const std::scoped_lock lock(guest::registryMutex());
         if (const auto known = results.find(key); known != results.end()) return known->second;
@@ -55,9 +55,10 @@ bool describesUnasked(const Build& build) {
 
 AddedOption chooseAddedOption(const Driver& driver, const spool::ProgramRecord& build, const char* options) {
     if (!driver.hasArgumentInfo || build.options.find(kOption) != std::string::npos) return AddedOption::None;
-    // PoCL always has the information, and goes by the options of the last step to withhold it.
+    // PoCL always has the information, and goes by the options of the last step to withhold it. Elsewhere the
+    // option may spoil a compiled object in a way that shows only at its link, too late for a second try.
     const bool helps = driver.isPocl ? options != nullptr && build.step != BuildStep::Compile
-                                     : build.origin == ProgramOrigin::Source;
+                                     : build.origin == ProgramOrigin::Source && build.step == BuildStep::Build;
     if (!helps) return AddedOption::None;
     return options == nullptr ? AddedOption::ToNull : AddedOption::ToText;
 }

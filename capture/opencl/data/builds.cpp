@@ -42,7 +42,9 @@ public:
         record.step = step;
         record.options = options == nullptr ? "" : options;
         m_build->addedOption = chooseAddedOption(driver, record, options);
-        if (m_build->addedOption != AddedOption::None) m_options = withAddedOption(options);
+        if (m_build->addedOption == AddedOption::None) return;
+        m_options = withAddedOption(options);
+        m_build->addedOptionMayFail = !driver.isPocl;
     }
 
     Build& build() { return *m_build; }
@@ -206,12 +208,8 @@ AttemptPtr prepareLink(const BuildProgram& request) {
     }
     auto attempt = std::make_shared<Attempt>(nullptr, parts.empty() ? Driver{} : driverOf(parts[0]->program),
                                              BuildStep::Link, listOf(request.devices, request.deviceCount), request.options);
-    Build& build = attempt->build();
     for (const BuildPtr& part : parts) {
-        if (part->record.id != 0) build.record.inputs.push_back(part->record.id);
-        // What the option made the compiler keep, the linker passes on.
-        if (build.addedOption == AddedOption::None && part->record.step == BuildStep::Compile)
-            build.addedOption = part->addedOption;
+        if (part->record.id != 0) attempt->build().record.inputs.push_back(part->record.id);
     }
     return attempt;
 }

@@ -84,8 +84,10 @@ struct BuildProgram {
     void afterFailure(guest::Call& call) const { after(call); }
 };
 
-// Hiding the option that builds are given: argument_info.cpp
+// Hiding the option that builds are given: argument_info.cpp and second_try.cpp
 
+cl_int buildProgram(cl_program program, cl_uint deviceCount, const cl_device_id* devices, const char* options,
+                    cl_program_callback notify, void* data);
 cl_int getProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name, size_t size,
                            void* value, size_t* sizeNeeded);
 cl_int getKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t size, void* value,
@@ -180,7 +182,12 @@ struct FreeSharedMemory {
     void after(guest::Call& call) const;
 };
 
-// User events, which a dump must not wait for: user_events.cpp
+// What a dump must not wait long for: user_events.cpp
+
+/// A driver may hold back later commands while a callback runs, and that may be waiting for the dump.
+struct ExpectCallback {
+    void before(guest::Call& call) const;
+};
 
 struct NewUserEvent {
     void after(guest::Call& call) const;

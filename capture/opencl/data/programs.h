@@ -2,6 +2,7 @@
 
 // The programs that the process holds. registryMutex() guards what they share.
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <vector>
@@ -23,7 +24,8 @@ struct Build {
     spool::ProgramRecord record;
     /// Those of `record.builds`.
     std::vector<cl_device_id> devices;
-    AddedOption addedOption = AddedOption::None;
+    std::atomic<AddedOption> addedOption = AddedOption::None;
+    bool addedOptionMayFail = false;
     /// The driver has yet to be asked for them: see binaries.h.
     bool binariesDue = false;
     /// By name.

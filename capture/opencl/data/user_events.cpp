@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "capture/guest/dump.h"
 #include "capture/guest/process.h"
 #include "capture/opencl/data/hooks.h"
 #include "capture/spool/guest.h"
@@ -34,6 +35,10 @@ void noteHeldUp(cl_command_queue queue) {
     const std::scoped_lock lock(guest::registryMutex());
     auto& [open, heldUp] = guest::immortal<UserEvents>();
     if (!open.empty()) heldUp.insert(queue);
+}
+
+void ExpectCallback::before(guest::Call& /*call*/) const {
+    guest::noteWaitForHost();
 }
 
 void NewUserEvent::after(guest::Call& call) const {

@@ -188,6 +188,11 @@ TEST_F(OpenClDump, LaunchesBehindAUserEventAreSkipped) {
         EXPECT_THAT(contentOf(recording, dumpOf(recording, launch).regions.at(0).after.value()), ElementsAre(launch + 1));
 }
 
+TEST_F(OpenClDump, ALaunchFromACallbackDoesNotDeadlock) {
+    const Recording recording = record("from-callback", {"--dump"});
+    EXPECT_THAT(contentOf(recording, dumpOf(recording, 1).regions.at(0).before), ElementsAre(41));
+}
+
 TEST_F(OpenClDump, ACommandBuffersKernelIsSkipped) {
     const Recording recording = record("command-buffer", {"--dump"});
     EXPECT_EQ(recording.arguments(0).at(2), "int amount=5");

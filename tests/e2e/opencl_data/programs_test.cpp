@@ -24,6 +24,16 @@ protected:
                   Json({"", "", "-DA=1  -w", "-w -cl-kernel-arg-info", "", ""}));
     }
 
+    void expectSecondTry() const {
+        const ProcessResult alone = runAlone("bare-kernel");
+        EXPECT_THAT(alone.out, HasSubstr("build 1: 0, then 0\n"));
+        EXPECT_EQ(record("bare-kernel").run.out, alone.out);
+        EXPECT_EQ(column(readJson("source")["programs"], "status"), Json({0, 0, -11}));
+        EXPECT_EQ(column(argumentsOf(0), "name"), Json({"out", "value"}));
+        EXPECT_EQ(column(argumentsOf(0), "kind"), Json({"buffer", "value"}));
+        EXPECT_EQ(column(argumentsOf(1), "value"), Json({"0x0", 1}));
+    }
+
     void expectNotifiedBuild() const {
         EXPECT_EQ(record("notified").arguments(0).at(1), "int value=11");
         const Json built = programOf(0);
@@ -50,6 +60,17 @@ TEST_F(KeptProgram, ADriverThatDescribesArgumentsUnaskedStillDoes) {
     m_options.environment.emplace_back("DESCRIBE_UNASKED=1");
     EXPECT_THAT(runAlone("options").out, Not(HasSubstr("-19")));
     expectAddedOptionToBeHidden();
+}
+
+TEST_F(KeptProgram, ABuildThatTheOptionSpoilsIsMadeAgain) {
+    if (std::getenv("TEST_PLATFORM") == nullptr) useOtherDriver();
+    m_options.environment.emplace_back("BUILD_AT_ONCE=1");
+    expectSecondTry();
+}
+
+TEST_F(KeptProgram, SoIsOneInTheBackground) {
+    useOtherDriver();
+    expectSecondTry();
 }
 
 TEST_F(KeptProgram, HasAllItsStringsAndOnlyTheHeadersThatItIncludes) {

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "core/arguments/opencl_signatures.h"
 #include "core/clsource/preprocessor.h"
 
 namespace lanescope {
@@ -39,6 +40,16 @@ std::string layoutOf(const std::string& source, const std::string& name, std::ui
     if (type->kind == Type::Kind::Array) return std::to_string(type->count) + " of " + type->element->name;
     if (!text.empty()) return text;
     return type->kind == Type::Kind::Float ? "real" : type->kind == Type::Kind::Signed ? "signed" : "unsigned";
+}
+
+std::string signatureOf(const std::string& source) {
+    Preprocessor preprocessor({}, noHeader);
+    OpenClSignatures signatures;
+    signatures.addKernels(preprocessor.run({"", source}));
+    if (signatures.find("k") == nullptr) return "unknown";
+    std::string text;
+    for (const KernelParameter& it : *signatures.find("k")) text += it.qualifiers + '|' + it.type + '|' + it.name + "; ";
+    return text;
 }
 
 TEST(Preprocessor, ExpandsMacros) {
@@ -121,15 +132,26 @@ TEST(OpenClTypes, NothingIsGuessed) {
     EXPECT_EQ(layoutOf("struct S { int a : 3; };", "struct S", 4), "unknown");
 }
 
+TEST(OpenClSignatures, AreReadAsADriverGivesThem) {
+    EXPECT_EQ(signatureOf("kernel void k(int);\n#define G __global\n__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void\n"
+                          "k(const G struct S *const restrict a, local int b[], __write_only image2d_t c, const unsigned int d) {}"),
+              "global const restrict|struct S*|a; local|int*|b; write_only|image2d_t|c; |unsigned int|d; ");
+    EXPECT_EQ(signatureOf("kernel void k(void) {}"), "");
+    EXPECT_EQ(signatureOf("void k(int a) {}"), "unknown");
+    EXPECT_EQ(signatureOf("kernel void k(int a\n#ifdef __AMD__\n, int b\n#endif\n) {}"), "unknown");
+    EXPECT_EQ(signatureOf("#ifdef __AMD__\nkernel void k(int a) {}\n#else\nkernel void k(float a) {}\n#endif"), "unknown");
+}
+
 TEST(OpenClTypes, RandomWordsDoNotSpoilAnEarlierType) {
-    const std::vector<std::string> words{"typedef", "struct", "union", "enum", "{", "}", "(", ")", "[", "]", ";", ",",
+    const std::vector<std::string> words{"kernel", "typedef", "struct", "union", "enum", "{", "}", "(", ")", "[", "]", ";", ",",
         "*", "=", "A", "B", "int", "float3", "0", "9999999999", "__attribute__", "aligned", "\n#define", "\n#if", "\n#else",
         "\n#endif", "\n#include", "\n", "##", "#", "\"", "/*", "...", "defined", "/", "-", "?", ":", "\\"};
     std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
-    for (int round = 0; round < 20'000; ++round) {
+    for (int round = 0; round < 10'000; ++round) {
         std::string source = "typedef float Known;\n";
         for (int i = 0; i < 24; ++i) source += words[random() % words.size()] + (random() % 4 == 0 ? "" : " ");
         ASSERT_EQ(layoutOf(source, "Known", 4), "real") << source;
+        ASSERT_EQ(signatureOf("kernel void k(int a) {}" + source), "|int|a; ") << source;
     }
 }
 

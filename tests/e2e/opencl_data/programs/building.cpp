@@ -109,6 +109,30 @@ void notified() {
     ::_exit(0);
 }
 
+/// Some drivers cannot describe such a kernel, and fail to build it if asked to.
+void bareKernel() {
+    const Session cl;
+    const char* source = "kernel void bare() {}\n"
+                         "__kernel void store(__global int* out, const int value) { if (out) *out = value; }";
+    cl_program plain = cl.build(source);
+    show(cl, plain);
+    cl_kernel kernel = make(clCreateKernel, plain, "store");
+    CHECK(clSetKernelArg(kernel, 0, sizeof(cl_mem), nullptr));
+    CHECK(clSetKernelArg(kernel, 1, sizeof(int), &kOneItem));
+    cl.run(kernel);
+
+    static std::atomic<int> notifications;
+    for (const char* given : {"", "-Dstore=?"}) {
+        cl_program program = cl.program(source);
+        const int before = notifications;
+        const cl_int status = clBuildProgram(program, 0, nullptr, given, [](cl_program, void*) { ++notifications; }, nullptr);
+        while (notifications == before) ::usleep(1000);
+        cl_build_status outcome = CL_BUILD_NONE;
+        CHECK(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_STATUS, sizeof outcome, &outcome, nullptr));
+        std::printf("build %d: %d, then %d\n", notifications.load(), status, outcome);
+    }
+}
+
 void killed() {
     const Session cl;
     runStore(cl, cl.build(kStore), 1);
@@ -147,6 +171,6 @@ void fromFile() {
 int main(int argc, char** argv) {
     return runScenario(argc, argv,
                        {{"options", options}, {"headers", headers}, {"linked", linked}, {"rebuilt", rebuilt},
-                        {"notified", notified}, {"killed", killed}, {"cached", cached}, {"intermediate", intermediate},
+                        {"notified", notified}, {"bare-kernel", bareKernel}, {"killed", killed}, {"cached", cached}, {"intermediate", intermediate},
                         {"from-file", fromFile}});
 }

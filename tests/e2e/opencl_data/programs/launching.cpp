@@ -1,6 +1,7 @@
 // Launches kernels with every kind of argument and memory.
 
 #include <array>
+#include <atomic>
 #include <numeric>
 #include <thread>
 
@@ -235,6 +236,29 @@ void userEvent() {
     cl.run(add);
 }
 
+/// The driver's own thread launches, from the callback of the command before.
+void fromCallback() {
+    static const Kernels cl;
+    static cl_kernel add = cl.kernel("add");
+    static std::atomic<bool> launched;
+    cl_mem data = cl.counting(1);
+    setArguments(add, data, data, 1);
+    cl_event gate = make(clCreateUserEvent, cl.context);
+    cl_event filled = nullptr;
+    const int value = 40;
+    CHECK(clEnqueueFillBuffer(cl.queue, data, &value, sizeof value, 0, sizeof value, 1, &gate, &filled));
+    const auto whenFilled = [](cl_event, cl_int, void*) {
+        cl.launch(add);
+        launched = true;
+        launched.notify_one();
+    };
+    CHECK(clSetEventCallback(filled, CL_COMPLETE, whenFilled, nullptr));
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    launched.wait(false);
+    CHECK(clFinish(cl.queue));
+    cl.run(add);
+}
+
 void commandBuffer() {
     const Kernels cl;
     cl_kernel add = cl.kernel("add");
@@ -267,6 +291,6 @@ int main(int argc, char** argv) {
     return runScenario(argc, argv,
                        {{"kinds", kinds}, {"kinds-from-binary", kindsFromBinary}, {"kernels", objectsOfKernels},
                         {"threads", threads}, {"lifetimes", lifetimes}, {"buffers", buffers}, {"images", images},
-                        {"svm", sharedMemory}, {"user-event", userEvent}, {"command-buffer", commandBuffer},
+                        {"svm", sharedMemory}, {"user-event", userEvent}, {"from-callback", fromCallback}, {"command-buffer", commandBuffer},
                         {"extras", extras}});
 }

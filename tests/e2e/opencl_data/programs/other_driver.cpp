@@ -1,6 +1,7 @@
 // A layer that makes PoCL behave as the specification lets other drivers behave. It describes a kernel's
 // parameters only if the source was compiled with -cl-kernel-arg-info (or always, with DESCRIBE_UNASKED set),
-// links with no compiler's option, and builds in the background. It has IL, pipes and Intel's unified shared
+// links with no compiler's option, and builds in the background (unless BUILD_AT_ONCE is set). As NVIDIA's does, it
+// fails with that option on a kernel that has no parameters. It has IL, pipes and Intel's unified shared
 // memory, made of source, buffers and SVM. Only one thread may use it at a time.
 
 #define CL_TARGET_OPENCL_VERSION 300
@@ -20,6 +21,7 @@ cl_icd_dispatch own;
 
 struct Program {
     bool hasSource = false;
+    bool hasBareKernel = false;
     bool isDescribed = false;
     std::string options;
 };
@@ -43,13 +45,14 @@ void noteOptions(cl_program handle, const char* options) {
 
 /// PoCL itself is always to describe parameters.
 std::string forPocl(cl_program handle) {
-    return programs[handle].options + " -cl-kernel-arg-info";
+    const Program& program = programs[handle];
+    return program.options + " -cl-kernel-arg-info" + (program.hasBareKernel && program.isDescribed ? " -Dkernel=?" : "");
 }
 
 void changeBuilding() {
-    own.clCreateProgramWithSource = [](auto... arguments) {
-        cl_program program = next->clCreateProgramWithSource(arguments...);
-        programs[program] = {.hasSource = true};
+    own.clCreateProgramWithSource = [](cl_context context, cl_uint count, const char** strings, auto... rest) {
+        cl_program program = next->clCreateProgramWithSource(context, count, strings, rest...);
+        programs[program] = {.hasSource = true, .hasBareKernel = std::strstr(strings[0], "() {") != nullptr};
         return program;
     };
     own.clCreateProgramWithIL = [](cl_context context, const void* il, size_t size, cl_int* status) {
@@ -59,7 +62,7 @@ void changeBuilding() {
     own.clBuildProgram = [](cl_program program, cl_uint count, auto devices, const char* options, auto notify, void* data) {
         noteOptions(program, options);
         const std::string given = forPocl(program);
-        if (notify == nullptr) return next->clBuildProgram(program, count, devices, given.c_str(), nullptr, data);
+        if (notify == nullptr || std::getenv("BUILD_AT_ONCE") != nullptr) return next->clBuildProgram(program, count, devices, given.c_str(), notify, data);
         std::thread([=] { next->clBuildProgram(program, 0, nullptr, given.c_str(), notify, data); }).detach();
         return CL_SUCCESS;
     };
