@@ -144,7 +144,8 @@ std::string describeLaunch(const ChosenLaunch& chosen, const Launch& launch) {
     table.addRow({"Launch", std::to_string(chosen.number)});
     const Kernel& kernel = trace.kernel(launch.kernel);
     table.addRow({"Kernel", kernel.name});
-    if (kernel.program != ProgramId::None) table.addRow({"Program", std::to_string(toNumber(kernel.program))});
+    if (kernel.program != ProgramId::None)
+        table.addRow({"Program", std::to_string(toNumber(kernel.program))});
     if (const HostFrame* site = trace.callStack(launch.stack).callSite())
         table.addRow({"Called from", toText(*site)});
     addGeometry(table, launch);
@@ -166,7 +167,8 @@ void addRows(TextTable& table, const ArgumentValue& value, const std::string& in
     });
     const auto orUnknown = [](const std::string& text) { return text.empty() ? "?" : text; };
     const std::string type = (value.qualifiers.empty() ? "" : value.qualifiers + ' ') + orUnknown(value.type);
-    table.addRow({index, std::string(2 * depth, ' ') + orUnknown(value.name), type, unfold ? "" : value.text});
+    table.addRow(
+        {index, std::string(2 * depth, ' ') + orUnknown(value.name), type, unfold ? "" : value.text});
     if (!unfold) return;
     for (const ArgumentValue& child : value.children) addRows(table, child, "", depth + 1);
 }

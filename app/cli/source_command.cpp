@@ -47,7 +47,8 @@ std::string stepOf(const Program& program) {
 
 std::string describeOutcome(const Program& program) {
     if (program.step == BuildStep::None) return "not built";
-    return stepOf(program) + (program.status == 0 ? " succeeded" : fmt::format(" failed ({})", program.status));
+    return stepOf(program) +
+           (program.status == 0 ? " succeeded" : fmt::format(" failed ({})", program.status));
 }
 
 /// Text from a capture, safe for a terminal, with its lines and tabs.
@@ -81,8 +82,8 @@ Json summaryOf(const Trace& trace, std::uint64_t number) {
 void listPrograms(const Trace& trace, bool json) {
     Json summaries = Json::array();
     constexpr auto kRight = TextTable::Align::Right;
-    TextTable table({{"Program", kRight}, {"Origin"}, {"Outcome"}, {"Source", kRight}, {"Headers", kRight},
-                     {"Options"}});
+    TextTable table(
+        {{"Program", kRight}, {"Origin"}, {"Outcome"}, {"Source", kRight}, {"Headers", kRight}, {"Options"}});
     std::uint64_t number = 0;
     for (const Program& program : trace.programs()) {
         summaries.push_back(summaryOf(trace, ++number));
@@ -120,7 +121,8 @@ std::string describe(const Trace& trace, std::uint64_t number) {
     TextTable facts = TextTable::ofFacts();
     facts.addRow({"Program", std::to_string(number)});
     facts.addRow({"Origin", originOf(program)});
-    for (const ProgramId input : program.inputs) facts.addRow({"Input", fmt::format("program {}", toNumber(input))});
+    for (const ProgramId input : program.inputs)
+        facts.addRow({"Input", fmt::format("program {}", toNumber(input))});
     facts.addRow({"Outcome", describeOutcome(program)});
     facts.addRow({"Options", program.options.empty() ? "none" : program.options});
     if (program.intermediate.size != 0) facts.addRow({"IL", formatBytes(program.intermediate.size)});
@@ -192,7 +194,8 @@ int source(const SourceOptions& options) {
     if (options.launch && options.program) throw Error("Give --launch or --program, but not both.");
     if (!options.output && (options.part || options.device))
         throw Error("--part and --device say what -o writes; give -o too.");
-    const ChosenLaunch chosen = options.launch ? openLaunch(options) : ChosenLaunch{openCapture(options.file)};
+    const ChosenLaunch chosen =
+        options.launch ? openLaunch(options) : ChosenLaunch{openCapture(options.file)};
     const Trace& trace = *chosen.trace;
     if (!options.launch && !options.program && !options.output) {
         listPrograms(trace, options.json);
@@ -200,7 +203,8 @@ int source(const SourceOptions& options) {
     }
 
     const std::uint64_t count = trace.programs().size();
-    const std::uint64_t number = options.launch ? programOfLaunch(chosen) : options.program.value_or(count == 1);
+    const std::uint64_t number =
+        options.launch ? programOfLaunch(chosen) : options.program.value_or(count == 1);
     if (count == 0) throw Error(fmt::format("'{}' holds no OpenCL programs.", options.file));
     if (number == 0 || number > count) {
         throw Error(fmt::format("'{}' has {}; choose one with --program, from 1 to {}.", options.file,

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "capture/guest/backtrace.h"
+#include "capture/guest/dump.h"
 #include "capture/guest/process.h"
 #include "capture/spool/guest.h"
 
@@ -215,7 +216,12 @@ void UpdateNodesByChain::after(Call&) const {
 void EnqueueCommandBuffer::before(Call& call) {
     cl_command_queue queue = nullptr;
     std::uint32_t kernels = 0;
+    std::vector<bool> matchDumpPattern;
     withBuffer(buffer, [&](CommandBuffer& it) {
+        for (std::size_t i = 0; call.holdsGate() && i < it.nodes.size(); ++i) {
+            if (const auto* kernel = std::get_if<KernelNode>(&it.nodes[i].content))
+                matchDumpPattern.push_back(kernel->launch.matchesDumpPattern);
+        }
         queue = queues ? queues[0] : it.queue;
         kernels = it.kernels;
         if (call.isRecorded()) storeChanges(buffer, it);
@@ -230,7 +236,12 @@ void EnqueueCommandBuffer::before(Call& call) {
     if (!spool::store(record, spool::now(), "Command buffer")) return;
     call.announceTransfer();
     explainTimes();
-    call.announceKernel(kernels);
+    if (matchDumpPattern.empty()) call.announceKernel(kernels);
+    for (const bool matches : matchDumpPattern) {
+        call.announceKernel();
+        if (matches && guest::isChosenForDump(call))
+            guest::skipDump("it ran inside a command buffer", call.kernels() - 1);
+    }
     submission.openWithMarker(waitList);
 }
 

@@ -6,8 +6,8 @@
 #include <list>
 #include <mutex>
 
-#include "core/arguments/layout.h"
 #include "core/arguments/cuda_layout.h"
+#include "core/arguments/layout.h"
 #include "core/arguments/opencl_layout.h"
 #include "core/arguments/opencl_objects.h"
 #include "core/arguments/value_decoder.h"
@@ -171,7 +171,8 @@ std::string describeAllocation(const Allocation& allocation) {
     if (isNamedByHandle(allocation.kind)) {
         text = toText(allocation.kind);
     } else if (allocation.kind != MemoryKind::Unknown) {
-        text = fmt::format("{} {}", allocation.kind == MemoryKind::Svm ? "SVM" : toText(allocation.kind), text);
+        text =
+            fmt::format("{} {}", allocation.kind == MemoryKind::Svm ? "SVM" : toText(allocation.kind), text);
     }
     return allocation.ordinal == 0 ? text : fmt::format("{} {}", text, allocation.ordinal);
 }

@@ -25,7 +25,20 @@ struct ArgumentValue {
         Raw,      ///< Its type's layout is not known. `scalar` is its bits as an unsigned number.
     };
     /// What was passed. The value of Local is a size in bytes.
-    enum class Role { Unknown, Value, Pointer, Null, Buffer, SubBuffer, Image, Pipe, Svm, Local, Sampler, Queue };
+    enum class Role {
+        Unknown,
+        Value,
+        Pointer,
+        Null,
+        Buffer,
+        SubBuffer,
+        Image,
+        Pipe,
+        Svm,
+        Local,
+        Sampler,
+        Queue
+    };
     /// A string stands for what JSON has no number for: a pointer, "nan", "inf", "-inf", 128 bits in hex.
     /// A float is the shortest decimal that gives it back, so 0.1f is 0.1.
     using Scalar = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string>;

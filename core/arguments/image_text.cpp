@@ -27,8 +27,8 @@ std::string imageTypeName(const ImageLayout& image) {
 
 std::string channelOrderName(const ImageLayout& image) {
     constexpr auto kNames = std::to_array<std::string_view>(
-        {"R", "A", "RG", "RA", "RGB", "RGBA", "BGRA", "ARGB", "INTENSITY", "LUMINANCE", "Rx", "RGx", "RGBx",
-         "DEPTH", "DEPTH_STENCIL", "sRGB", "sRGBx", "sRGBA", "sBGRA", "ABGR"});
+        {"R",  "A",   "RG",   "RA",    "RGB",           "RGBA", "BGRA",  "ARGB",  "INTENSITY", "LUMINANCE",
+         "Rx", "RGx", "RGBx", "DEPTH", "DEPTH_STENCIL", "sRGB", "sRGBx", "sRGBA", "sBGRA",     "ABGR"});
     return nameOf(image.channelOrder, 0x10b0, kNames);
 }
 

@@ -75,7 +75,8 @@ void describe(KernelLayout& layout, const std::vector<KernelParameter>* declared
     for (std::size_t i = 0; i < declared->size(); ++i) {
         const KernelParameter& parameter = (*declared)[i];
         KernelLayout::Slot& slot = layout.slots[i];
-        layout.parameters[i] = {parameter.name, std::make_shared<const Type>(Type{Type::Kind::Opaque, parameter.type})};
+        layout.parameters[i] = {parameter.name,
+                                std::make_shared<const Type>(Type{Type::Kind::Opaque, parameter.type})};
         slot.qualifiers = parameter.qualifiers;
         // A null buffer is set by the very call that would ask for 8 bytes of local memory.
         slot.isNull = slot.kind == ParameterKind::Local && parameter.kind != ParameterKind::Local &&
@@ -121,9 +122,10 @@ KernelLayout OpenClLayouts::layoutOf(const Trace& trace, const Kernel& kernel) {
             if (known) {
                 type = known;
             } else if (layout.note.empty()) {
-                layout.note = fmt::format("The capture holds no source that says for certain what '{}' is, so "
-                                          "it is shown as raw bits.",
-                                          type->name);
+                layout.note = fmt::format(
+                    "The capture holds no source that says for certain what '{}' is, so "
+                    "it is shown as raw bits.",
+                    type->name);
             }
         }
     }

@@ -12,8 +12,8 @@ struct OpenClDeclarations {
     OpenClSignatures signatures;
 };
 
-/// Lays out OpenCL kernels by what their driver said, and by their source. It keeps the declarations of the program
-/// that it read last.
+/// Lays out OpenCL kernels by what their driver said, and by their source. It keeps the declarations of the
+/// program that it read last.
 class OpenClLayouts {
 public:
     /// Throws Error if the kernel's parameters are not known.

@@ -11,8 +11,9 @@ using clsource::Token;
 using clsource::TokenView;
 
 /// In the order in which they are shown.
-constexpr auto kQualifiers = std::to_array<std::string_view>(
-    {"global", "constant", "local", "read_only", "write_only", "read_write", "pipe", "const", "volatile", "restrict", "private"});
+constexpr auto kQualifiers =
+    std::to_array<std::string_view>({"global", "constant", "local", "read_only", "write_only", "read_write",
+                                     "pipe", "const", "volatile", "restrict", "private"});
 
 std::string_view keywordOf(const Token& token) {
     return token.text.starts_with("__") ? token.text.substr(2) : token.text;
@@ -43,7 +44,8 @@ std::optional<KernelParameter> readParameter(TokenView tokens) {
             at = closingBracket(tokens, at + 1);
         } else if (qualifier != kQualifiers.end()) {
             // After the star, only "restrict" says anything of the memory.
-            if (stars.empty() || *qualifier == "restrict") qualified.at(qualifier - kQualifiers.begin()) = true;
+            if (stars.empty() || *qualifier == "restrict")
+                qualified.at(qualifier - kQualifiers.begin()) = true;
         } else if (tokens[at] == "*" || tokens[at] == "[") {
             stars += '*';
             if (tokens[at] == "[") at = closingBracket(tokens, at);
@@ -56,7 +58,9 @@ std::optional<KernelParameter> readParameter(TokenView tokens) {
     if (words.size() < 2) return std::nullopt;
 
     KernelParameter parameter{std::string(words.back())};
-    const auto append = [](std::string& text, std::string_view word) { text.append(text.empty() ? "" : " ").append(word); };
+    const auto append = [](std::string& text, std::string_view word) {
+        text.append(text.empty() ? "" : " ").append(word);
+    };
     for (const std::string_view word : std::span(words).first(words.size() - 1)) append(parameter.type, word);
     parameter.type += stars;
     for (std::size_t i = 0; i + 1 < kQualifiers.size(); ++i) {

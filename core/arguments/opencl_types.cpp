@@ -54,7 +54,8 @@ bool isAnyOf(std::string_view word, std::initializer_list<std::string_view> word
 
 bool isQualifier(std::string_view word) {
     if (word.starts_with("__")) word.remove_prefix(2);
-    return isAnyOf(word, {"const", "volatile", "restrict", "global", "local", "constant", "private", "generic"});
+    return isAnyOf(word,
+                   {"const", "volatile", "restrict", "global", "local", "constant", "private", "generic"});
 }
 
 bool isIntegerWord(std::string_view word) {
@@ -118,7 +119,8 @@ public:
         Attributes common;
         const Declared base = specifiers(common, 0);
         if (!isTypedef) return;
-        if (!base.type && declaration.size() == 5 && (declaration[1] == "struct" || declaration[1] == "union")) {
+        if (!base.type && declaration.size() == 5 &&
+            (declaration[1] == "struct" || declaration[1] == "union")) {
             m_earlyNames.emplace(clsource::spell(declaration.subspan(1, 2)), declaration[3].text);
             return;
         }
@@ -127,7 +129,8 @@ public:
             auto [name, declared] = declarator(base, own);
             if (!next(",") && !next(";")) {
                 // Its name most likely comes last.
-                if (declaration.size() > 1) declare(std::string(declaration[declaration.size() - 2].text), {});
+                if (declaration.size() > 1)
+                    declare(std::string(declaration[declaration.size() - 2].text), {});
                 return;
             }
             if (own.alignment != 0) declared.alignment = own.alignment;
@@ -256,8 +259,9 @@ private:
         const TokenView outside = std::exchange(m_rest, body);
         Declared declared;
         if (depth < kMaxDepth && !attributes.isUnknown) {
-            declared = keyword == "enum" ? enumeration(name, attributes)
-                                         : record({keyword == "union" ? Union : Struct, name}, attributes, depth);
+            declared = keyword == "enum"
+                           ? enumeration(name, attributes)
+                           : record({keyword == "union" ? Union : Struct, name}, attributes, depth);
         }
         m_rest = outside;
         if (name != keyword) declare(name, declared);
@@ -302,7 +306,8 @@ private:
             do {
                 Attributes own = common;
                 auto [name, member] = declarator(base, own);
-                if (!member.type || (name.empty() && !isAnyOf(member.type->name, {"struct", "union"}))) return {};
+                if (!member.type || (name.empty() && !isAnyOf(member.type->name, {"struct", "union"})))
+                    return {};
                 const std::uint64_t alignment =
                     std::max(attributes.isPacked || own.isPacked ? 1 : member.alignment, own.alignment);
                 const std::uint64_t offset = type.kind == Union ? 0 : roundUp(type.size, alignment);
@@ -329,10 +334,12 @@ private:
         std::vector<std::uint64_t> extents;
         while (next("[")) extents.push_back(static_cast<std::uint64_t>(evaluate(takeEnclosed()).value_or(0)));
         for (const std::uint64_t count : std::views::reverse(extents)) {
-            if (!declared.type || extents.size() > 8 || count - 1 >= kMaxSize / std::max(declared.type->size, 1UL))
+            if (!declared.type || extents.size() > 8 ||
+                count - 1 >= kMaxSize / std::max(declared.type->size, 1UL))
                 return {std::move(name), {}};
             std::string arrayName = declared.type->name;
-            arrayName.insert(std::min(arrayName.find('['), arrayName.size()), '[' + std::to_string(count) + ']');
+            arrayName.insert(std::min(arrayName.find('['), arrayName.size()),
+                             '[' + std::to_string(count) + ']');
             declared.type = debuginfo::makeArray(std::move(arrayName), declared.type, count);
             declared.fingerprint = mix(declared.fingerprint, "[", count);
         }

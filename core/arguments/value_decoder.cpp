@@ -80,7 +80,8 @@ std::string describeTarget(const ArgumentValue::Target& target) {
     std::string text = name + ", ";
     if (allocation.kind == MemoryKind::Image) text += describeImage(allocation.image) + ", ";
     text += size;
-    if (target.parent) text += fmt::format(" at {} + {}", describeAllocation(*target.parent), allocation.offset);
+    if (target.parent)
+        text += fmt::format(" at {} + {}", describeAllocation(*target.parent), allocation.offset);
     return text;
 }
 

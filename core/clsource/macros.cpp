@@ -109,7 +109,8 @@ void Macros::expand(TokenView tokens, Tokens& into, int depth) {
 }
 
 Tokens Macros::substitute(const Macro& macro, TokenView argumentList, int depth) {
-    const auto parameters = macro.parameters ? std::span(*macro.parameters) : std::span<const std::string_view>();
+    const auto parameters =
+        macro.parameters ? std::span(*macro.parameters) : std::span<const std::string_view>();
     const std::vector<TokenView> arguments = splitArguments(argumentList, parameters.size());
     const auto argumentAt = [&](std::size_t at) -> const TokenView* {
         if (at >= macro.body.size() || !spend(parameters.size())) return nullptr;

@@ -28,7 +28,8 @@ TokenView takePiece(TokenView& rest) {
 
 Preprocessor::Preprocessor(const BuildOptions& options, FindHeader findHeader)
     : m_findHeader(std::move(findHeader)) {
-    for (const std::string& definition : options.definitions) m_macros.define(m_tokenizer.split(definition), 0);
+    for (const std::string& definition : options.definitions)
+        m_macros.define(m_tokenizer.split(definition), 0);
 }
 
 Tokens Preprocessor::run(const SourceFile& program) {
@@ -104,7 +105,8 @@ std::optional<bool> Preprocessor::test(TokenView directive, TokenView following)
     if (directive[0] == "ifdef") return m_macros.isDefined(directive[1].text, m_branch);
     if (directive[0] == "ifndef") {
         if (const auto defined = m_macros.isDefined(directive[1].text, m_branch)) return !*defined;
-        // Headers guard themselves with names like the compiler's own. A guard is defined at once, as nothing.
+        // Headers guard themselves with names like the compiler's own. A guard is defined at once, as
+        // nothing.
         const bool isGuard = following.size() > 3 && following[1] == "define" &&
                              following[2] == directive[1].text && following[3].startsLine;
         return isGuard ? std::optional(true) : std::nullopt;
@@ -138,7 +140,8 @@ void Preprocessor::include(TokenView operand, const SourceFile& from, Tokens* ou
     const bool quoted = spelling.starts_with('"');
     const std::size_t end = spelling.find(quoted ? '"' : '>', 1);
     const bool isNamed = (quoted || spelling.starts_with('<')) && end != std::string::npos;
-    const SourceFile* header = isNamed ? m_findHeader({spelling.substr(1, end - 1), quoted, from.path}) : nullptr;
+    const SourceFile* header =
+        isNamed ? m_findHeader({spelling.substr(1, end - 1), quoted, from.path}) : nullptr;
     if (header == nullptr && m_branch == 0) m_isWhole = false;
     if (header == nullptr || m_once.contains(header->path)) return;
     // Under an undecided condition its guard is undecided too, and would not end a circle of includes.

@@ -23,8 +23,8 @@ SavedLaunch loadSavedLaunch(const std::shared_ptr<const Trace>& trace, std::uint
     saved.kernel = trace->kernel(saved.launch.kernel);
 
     if (saved.kernel.api != Api::Hip) {
-        throw Error(fmt::format("Launch {} was made through {}, and only HIP launches can be run again.", number,
-                                toText(saved.kernel.api)));
+        throw Error(fmt::format("Launch {} was made through {}, and only HIP launches can be run again.",
+                                number, toText(saved.kernel.api)));
     }
 
     std::optional<Dump> dump = trace->dumpOf(saved.launch);

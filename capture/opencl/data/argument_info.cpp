@@ -5,7 +5,6 @@
 #include "capture/guest/process.h"
 #include "capture/opencl/data/hooks.h"
 #include "capture/opencl/data/kernels.h"
-#include "capture/opencl/guarded.h"
 #include "capture/opencl/query.h"
 #include "opencl_functions.h"
 
@@ -57,14 +56,16 @@ AddedOption chooseAddedOption(const Driver& driver, const spool::ProgramRecord& 
     if (!driver.hasArgumentInfo || build.options.find(kOption) != std::string::npos) return AddedOption::None;
     // PoCL always has the information, and goes by the options of the last step to withhold it. Elsewhere the
     // option may spoil a compiled object in a way that shows only at its link, too late for a second try.
-    const bool helps = driver.isPocl ? options != nullptr && build.step != BuildStep::Compile
-                                     : build.origin == ProgramOrigin::Source && build.step == BuildStep::Build;
+    const bool helps = driver.isPocl
+                           ? options != nullptr && build.step != BuildStep::Compile
+                           : build.origin == ProgramOrigin::Source && build.step == BuildStep::Build;
     if (!helps) return AddedOption::None;
     return options == nullptr ? AddedOption::ToNull : AddedOption::ToText;
 }
 
 std::string withAddedOption(const char* options) {
-    return options == nullptr || *options == '\0' ? std::string(kOption) : std::string(kOption) + ' ' + options;
+    return options == nullptr || *options == '\0' ? std::string(kOption)
+                                                  : std::string(kOption) + ' ' + options;
 }
 
 std::string withoutAddedOption(std::string text) {
@@ -76,7 +77,7 @@ std::string withoutAddedOption(std::string text) {
 cl_int getProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name, size_t size,
                            void* value, size_t* sizeNeeded) {
     bool answered = false;
-    guarded([&] {
+    guest::carefully([&] {
         const bool isText = name == CL_PROGRAM_BUILD_OPTIONS || name == CL_PROGRAM_BUILD_LOG;
         const BuildPtr build = isText ? buildOf(program) : nullptr;
         if (!build || build->addedOption == AddedOption::None) return;
@@ -88,16 +89,18 @@ cl_int getProgramBuildInfo(cl_program program, cl_device_id device, cl_program_b
         if (sizeNeeded != nullptr) *sizeNeeded = text.size() + 1;
         answered = true;
     });
-    return answered ? CL_SUCCESS : real::clGetProgramBuildInfo(program, device, name, size, value, sizeNeeded);
+    return answered ? CL_SUCCESS
+                    : real::clGetProgramBuildInfo(program, device, name, size, value, sizeNeeded);
 }
 
 cl_int getKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t size, void* value,
                         size_t* sizeNeeded) {
     bool withheld = false;
-    guarded([&] {
+    guest::carefully([&] {
         const BuildPtr build = buildOf(kernel);
         withheld = build && build->addedOption != AddedOption::None &&
-                   index < query<cl_uint>(real::clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS) && !describesUnasked(*build);
+                   index < query<cl_uint>(real::clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS) &&
+                   !describesUnasked(*build);
     });
     if (withheld) return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     return real::clGetKernelArgInfo(kernel, index, name, size, value, sizeNeeded);

@@ -36,7 +36,8 @@ bool Arguments::set(std::size_t index, std::size_t size, const void* value) {
     const bool isHandleSized = size == sizeof(void*);
     if (value == nullptr) {
         // Where the driver describes no parameter, one that has had a value is not in local memory.
-        const bool isLocal = slot.kind == Local || (slot.kind == Unknown && (slot.size == 0 || !isHandleSized));
+        const bool isLocal =
+            slot.kind == Local || (slot.kind == Unknown && (slot.size == 0 || !isHandleSized));
         return isLocal ? store(index, Local, bytesOf(std::uint64_t{size})) : setPointer(index, nullptr);
     }
     if (isHandleSized && (slot.kind == Sampler || (slot.kind == Unknown && isSampler(valueAt<void*>(value)))))
@@ -61,7 +62,8 @@ bool Arguments::store(std::size_t index, ParameterKind kind, ByteView value) {
         Arguments moved(std::move(layout));
         for (std::size_t i = 0; i < m_layout.size(); ++i) {
             if (i != index)
-                std::memcpy(moved.data() + moved.m_layout[i].offset, data() + m_layout[i].offset, m_layout[i].size);
+                std::memcpy(moved.data() + moved.m_layout[i].offset, data() + m_layout[i].offset,
+                            m_layout[i].size);
         }
         *this = std::move(moved);
     }

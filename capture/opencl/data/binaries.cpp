@@ -3,12 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "capture/guest/call.h"
 #include "capture/guest/process.h"
 #include "capture/opencl/data/driver.h"
-#include "capture/opencl/guarded.h"
 #include "capture/opencl/query.h"
 #include "capture/spool/guest.h"
 #include "opencl_functions.h"
@@ -19,10 +19,11 @@ namespace {
 constexpr std::size_t kMaxKernelsToCompile = 64;
 constexpr Time kCompilingBudget = 10'000'000'000;
 constexpr std::string_view kNotYetKept =
-    "The binary was not kept, because the process ended abruptly; PoCL is asked for it last of all, or at once "
-    "with --dump.";
+    "The binary was not kept, because the process ended before PoCL was asked for it; record with --dump to "
+    "keep it.";
 constexpr std::string_view kTooDear =
-    "The binary was not kept, because PoCL would have compiled every kernel for it; record with --dump to keep "
+    "The binary was not kept, because PoCL would have compiled every kernel for it; record with --dump to "
+    "keep "
     "it.";
 
 struct Asking {
@@ -30,7 +31,8 @@ struct Asking {
     std::mutex mutex;
     /// Processor time.
     Time spent = 0;
-    bool isExiting = false;
+    /// The driver's compiler may be partly destroyed.
+    std::atomic<bool> isExiting = false;
 };
 
 /// A thread of the parent may have held the mutex.
@@ -51,8 +53,9 @@ void fetchBinaries(Build& build, std::string& problem) {
     std::vector<std::byte*> places;
     places.reserve(binaries.size());
     for (Bytes& binary : binaries) places.push_back(binary.data());
-    if (sizes.empty() || real::clGetProgramInfo(build.program, CL_PROGRAM_BINARIES, places.size() * sizeof(void*),
-                                                places.data(), nullptr) != CL_SUCCESS) {
+    if (sizes.empty() ||
+        real::clGetProgramInfo(build.program, CL_PROGRAM_BINARIES, places.size() * sizeof(void*),
+                               places.data(), nullptr) != CL_SUCCESS) {
         problem = "The driver did not give this program's binary.";
         return;
     }
@@ -75,8 +78,11 @@ void settle(Build& build, bool mayCompile) {
     std::string problem;
     if (!mayCompile) {
         fetchBinaries(build, problem);
+    } else if (asking.isExiting) {
+        problem = kNotYetKept;
     } else if (asking.spent > kCompilingBudget ||
-               query<size_t>(real::clGetProgramInfo, build.program, CL_PROGRAM_NUM_KERNELS) > kMaxKernelsToCompile) {
+               query<size_t>(real::clGetProgramInfo, build.program, CL_PROGRAM_NUM_KERNELS) >
+                   kMaxKernelsToCompile) {
         problem = kTooDear;
     } else {
         if (guest::Call* call = guest::Call::current()) call->markDisturbed();
@@ -95,16 +101,14 @@ void settle(Build& build, bool mayCompile) {
 /// exit() destroys its thread's variables before any static one, so the driver's compiler is still whole.
 struct AtExit {
     ~AtExit() {
-        guest::immortal<Asking>().isExiting = true;
         // A signal handler may have left the driver halfway through a call.
-        const bool isSafe = !guest::isInsideCall();
-        const guest::OwnCalls own;
-        guarded([&] {
-            for (const BuildPtr& build : allBuilds()) {
-                if (isSafe) keepDueBinaries(*build);
-                build->binariesDue = false;
-            }
-        });
+        if (!guest::isInsideCall()) {
+            const guest::OwnCalls own;
+            guest::carefully([] {
+                for (const BuildPtr& build : allBuilds()) keepDueBinaries(*build);
+            });
+        }
+        guest::immortal<Asking>().isExiting = true;
     }
 };
 
@@ -112,6 +116,8 @@ struct AtExit {
 bool watchExit() {
     if (::gettid() != ::getpid() || guest::immortal<Asking>().isExiting) return false;
     static thread_local const AtExit atExit;
+    // For an exit from another thread, after which static objects may still release programs.
+    [[maybe_unused]] static const int once = std::atexit([] { guest::immortal<Asking>().isExiting = true; });
     return true;
 }
 

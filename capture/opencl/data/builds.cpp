@@ -12,7 +12,6 @@
 #include "capture/opencl/data/binaries.h"
 #include "capture/opencl/data/headers.h"
 #include "capture/opencl/data/hooks.h"
-#include "capture/opencl/guarded.h"
 #include "capture/opencl/query.h"
 #include "capture/spool/guest.h"
 #include "opencl_functions.h"
@@ -78,6 +77,7 @@ public:
             const std::scoped_lock lock(guest::registryMutex());
             m_build->record.status = status;
             m_build->binariesDue = false;
+            if (wasRefused) m_build->record.problem.clear();
         }
         storeBuild(*m_build);
     }
@@ -88,7 +88,9 @@ private:
         const std::scoped_lock lock(guest::registryMutex());
         const spool::ProgramRecord& old = previous.record;
         m_build->program = previous.program;
-        m_build->record = {.handle = old.handle, .origin = old.origin, .source = old.source,
+        m_build->record = {.handle = old.handle,
+                           .origin = old.origin,
+                           .source = old.source,
                            .intermediate = old.intermediate};
         if (old.step == BuildStep::None) m_build->record.id = std::exchange(previous.record.id, 0);
         if (old.step == BuildStep::None) m_build->record.problem = old.problem;
@@ -111,7 +113,9 @@ private:
         if (build.program != nullptr)
             devices = queryList<cl_device_id>(real::clGetProgramInfo, build.program, CL_PROGRAM_DEVICES);
         // A device that the program named may be no device at all, or part of one that the driver lists.
-        const auto isListed = [&](cl_device_id it) { return std::ranges::find(devices, it) != devices.end(); };
+        const auto isListed = [&](cl_device_id it) {
+            return std::ranges::find(devices, it) != devices.end();
+        };
         if (!m_devices.empty() && std::ranges::all_of(m_devices, isListed)) devices = m_devices;
         addDevices(build, devices);
 
@@ -120,9 +124,11 @@ private:
         for (std::size_t i = 0; i < build.devices.size(); ++i) {
             cl_device_id device = build.devices[i];
             if (!isListed(device)) continue;
-            succeeded = succeeded && query<cl_build_status>(real::clGetProgramBuildInfo, build.program, device,
-                                                            CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS;
-            std::string log = queryText(real::clGetProgramBuildInfo, build.program, device, CL_PROGRAM_BUILD_LOG);
+            succeeded =
+                succeeded && query<cl_build_status>(real::clGetProgramBuildInfo, build.program, device,
+                                                    CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS;
+            std::string log =
+                queryText(real::clGetProgramBuildInfo, build.program, device, CL_PROGRAM_BUILD_LOG);
             if (!m_options.empty()) log = withoutAddedOption(std::move(log));
             const spool::BlobId blob = keep(log, problem);
             const std::scoped_lock lock(guest::registryMutex());
@@ -135,7 +141,8 @@ private:
             succeeded = build.record.status == CL_SUCCESS;
         }
         const ProgramOrigin origin = build.record.origin;
-        if (!succeeded || origin == ProgramOrigin::Binary || origin == ProgramOrigin::BuiltIn) return storeBuild(build);
+        if (!succeeded || origin == ProgramOrigin::Binary || origin == ProgramOrigin::BuiltIn)
+            return storeBuild(build);
         keepBinariesInTime(build);
     }
 
@@ -176,7 +183,7 @@ struct Notification {
 
     static void deliver(cl_program program, void* self) {
         auto& notification = *static_cast<Notification*>(self);
-        guarded([&] { notification.finishAttempt(program); });
+        guest::carefully([&] { notification.finishAttempt(program); });
         notification.notify(program, notification.data);
     }
 };
@@ -195,9 +202,11 @@ AttemptPtr prepareBuild(const BuildProgram& request) {
     const auto names = listOf(request.headerNames, request.inputs == nullptr ? 0 : request.inputCount);
     for (std::size_t i = 0; i < names.size(); ++i) {
         if (names[i] != nullptr && buildOf(request.inputs[i]))
-            embedded.push_back({names[i], queryText(real::clGetProgramInfo, request.inputs[i], CL_PROGRAM_SOURCE)});
+            embedded.push_back(
+                {names[i], queryText(real::clGetProgramInfo, request.inputs[i], CL_PROGRAM_SOURCE)});
     }
-    keepHeaders(record, queryText(real::clGetProgramInfo, request.program, CL_PROGRAM_SOURCE), embedded, driver.isPocl);
+    keepHeaders(record, queryText(real::clGetProgramInfo, request.program, CL_PROGRAM_SOURCE), embedded,
+                driver.isPocl);
     return attempt;
 }
 
@@ -207,7 +216,8 @@ AttemptPtr prepareLink(const BuildProgram& request) {
         if (BuildPtr part = buildOf(input)) parts.push_back(std::move(part));
     }
     auto attempt = std::make_shared<Attempt>(nullptr, parts.empty() ? Driver{} : driverOf(parts[0]->program),
-                                             BuildStep::Link, listOf(request.devices, request.deviceCount), request.options);
+                                             BuildStep::Link, listOf(request.devices, request.deviceCount),
+                                             request.options);
     for (const BuildPtr& part : parts) {
         if (part->record.id != 0) attempt->build().record.inputs.push_back(part->record.id);
     }
@@ -223,13 +233,15 @@ void BuildProgram::before(guest::Call& /*call*/) {
     options = attempt->options(options);
     if (notify == nullptr) return;
     const std::scoped_lock lock(guest::registryMutex());
-    data = &guest::immortal<std::deque<Notification>>().emplace_back(Notification{notify, data, currentRoute, attempt});
+    data = &guest::immortal<std::deque<Notification>>().emplace_back(
+        Notification{notify, data, currentRoute, attempt});
     notify = &Notification::deliver;
 }
 
 void BuildProgram::after(guest::Call& call) const {
     if (!attempt) return;
-    attempt->returned(step == BuildStep::Link ? returned<cl_program>(call) : program, call.status(), notify != nullptr);
+    attempt->returned(step == BuildStep::Link ? returned<cl_program>(call) : program, call.status(),
+                      notify != nullptr);
 }
 
 }  // namespace lanescope::opencl::data

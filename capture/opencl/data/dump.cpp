@@ -20,9 +20,11 @@
 namespace lanescope::opencl::data {
 namespace {
 
-constexpr std::string_view kBehindUserEvent = "it may be waiting for a user event that the program had not yet set";
+constexpr std::string_view kBehindUserEvent =
+    "it may be waiting for a user event that the program had not yet set";
 
-/// The event of the launch whose dump is being finished, or null. Only the thread that holds the gate uses it.
+/// The event of the launch whose dump is being finished, or null. Only the thread that holds the gate uses
+/// it.
 constinit cl_event launchEvent = nullptr;
 
 class Target final : public guest::DumpTarget {
@@ -35,7 +37,8 @@ public:
         if (m_hasRun) events = {&launchEvent, launchEvent == nullptr ? 0U : 1U};
         cl_event marker = nullptr;
         if (real::clEnqueueMarkerWithWaitList(m_queue, static_cast<cl_uint>(events.size()),
-                                              events.empty() ? nullptr : events.data(), &marker) != CL_SUCCESS)
+                                              events.empty() ? nullptr : events.data(),
+                                              &marker) != CL_SUCCESS)
             throw Error("the driver would not wait for the work before it");
         real::clFlush(m_queue);
         for (cl_event event : events) flushQueueOf(event);
@@ -50,9 +53,11 @@ public:
         std::vector<spool::DumpedRegion> regions;
         const Arguments& arguments = m_kernel.arguments;
         for (const Arguments::Slot& slot : arguments.layout()) {
-            if (slot.kind == ParameterKind::Value || slot.kind == ParameterKind::Local || slot.size != sizeof(cl_mem))
+            if (slot.kind == ParameterKind::Value || slot.kind == ParameterKind::Local ||
+                slot.size != sizeof(cl_mem))
                 continue;
-            const auto object = findMemoryObject(guest::valueAt<std::uint64_t>(&arguments.bytes()[slot.offset]));
+            const auto object =
+                findMemoryObject(guest::valueAt<std::uint64_t>(&arguments.bytes()[slot.offset]));
             if (object && object->kind != MemoryKind::Pipe) regions.push_back(*object);
             if (object && object->kind == MemoryKind::Pipe) warnOfPipes();
         }
@@ -60,13 +65,15 @@ public:
         const guest::Regions shared = guest::liveAllocations(Api::OpenCl);
         for (const auto* pointers : {&m_kernel.svmPointers, &m_kernel.usmPointers}) {
             for (const std::uint64_t pointer : *pointers) {
-                if (const guest::Region* region = guest::findRegion(shared, pointer)) regions.push_back(*region);
+                if (const guest::Region* region = guest::findRegion(shared, pointer))
+                    regions.push_back(*region);
             }
         }
         return regions;
     }
 
-    std::size_t read(const spool::DumpedRegion& region, std::uint64_t offset, std::span<std::byte> into) override {
+    std::size_t read(const spool::DumpedRegion& region, std::uint64_t offset,
+                     std::span<std::byte> into) override {
         if (!m_reader) m_reader.emplace(m_queue);
         return m_reader->read(region, offset, into);
     }
@@ -74,7 +81,8 @@ public:
     void setRunning(bool /*running*/) override { m_hasRun = true; }
 
 private:
-    /// The program may have meant to flush it later. A queue lasts for as long as its commands are unfinished.
+    /// The program may have meant to flush it later. A queue lasts for as long as its commands are
+    /// unfinished.
     static void flushQueueOf(cl_event event) {
         if (waitFor(event, 0)) return;
         const auto queue = query<cl_command_queue>(real::clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
@@ -83,7 +91,8 @@ private:
 
     static void warnOfPipes() {
         static constinit bool warned = false;
-        if (!std::exchange(warned, true)) guest::warn("Dumps lack the contents of pipes, which only kernels can read.");
+        if (!std::exchange(warned, true))
+            guest::warn("Dumps lack the contents of pipes, which only kernels can read.");
     }
 
     const KernelObject& m_kernel;
@@ -98,14 +107,15 @@ private:
 void dumpBefore(guest::Call& call, cl_kernel kernel, cl_command_queue queue, cl_uint waitCount,
                 const cl_event* waitList) {
     const KernelObject* object = findKernel(kernel);
-    if (object == nullptr || !object->definition->isDumped || !guest::isChosenForDump(call)) return;
+    if (object == nullptr || !object->definition->matchesDumpPattern || !guest::isChosenForDump(call)) return;
     const std::span events(waitList, waitList == nullptr ? 0 : waitCount);
     if (waitsForUserEvent(queue, events)) {
         noteHeldUp(queue);
         return guest::skipDump(kBehindUserEvent);
     }
     if (isAnyUserEventOpen()) guest::noteWaitForHost();
-    guest::dumpBefore(call, object->id, object->arguments.bytes(), std::make_unique<Target>(*object, queue, events));
+    guest::dumpBefore(call, object->id, object->arguments.bytes(),
+                      std::make_unique<Target>(*object, queue, events));
 }
 
 void dumpAfter(const guest::Call& call, cl_event event) {

@@ -22,7 +22,7 @@ constexpr std::size_t kMaxHeaders = 4096;
 
 /// Only a regular file: reading a pipe or a device would take what the compiler is to read.
 std::optional<std::string> readHeader(const fs::path& path) {
-    struct stat status {};
+    struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > kMaxHeaderSize)
         return std::nullopt;
     const UniqueFd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -51,7 +51,8 @@ public:
         if (header == nullptr) return nullptr;
         if (m_listed.emplace(include.name, header).second) {
             if (m_record.headers.size() < kMaxHeaders) {
-                m_record.headers.push_back({include.name, header->isFile ? header->file.path : "", header->blob});
+                m_record.headers.push_back(
+                    {include.name, header->isFile ? header->file.path : "", header->blob});
             } else {
                 m_record.problem = "This program includes more headers than were kept.";
             }
@@ -99,14 +100,15 @@ private:
 
 }  // namespace
 
-void keepHeaders(spool::ProgramRecord& record, std::string source, const std::vector<EmbeddedHeader>& embedded,
-                 bool workingFolderFirst) {
+void keepHeaders(spool::ProgramRecord& record, std::string source,
+                 const std::vector<EmbeddedHeader>& embedded, bool workingFolderFirst) {
     if (source.find("include") == std::string::npos) return;
     const clsource::BuildOptions options = clsource::parseBuildOptions(record.options);
     std::vector<std::string> folders = options.includeFolders;
     folders.insert(workingFolderFirst ? folders.begin() : folders.end(), ".");
     HeaderFinder finder(record, embedded, std::move(folders));
-    clsource::Preprocessor preprocessor(options, [&](const clsource::Include& it) { return finder.find(it); });
+    clsource::Preprocessor preprocessor(options,
+                                        [&](const clsource::Include& it) { return finder.find(it); });
     preprocessor.visitHeaders({"", std::move(source)});
     if (!preprocessor.isWhole() && record.problem.empty())
         record.problem = "A header that this program includes was not found, and may be the driver's own.";

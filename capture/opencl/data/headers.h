@@ -15,7 +15,7 @@ struct EmbeddedHeader {
 
 /// Adds to `record` the headers that `source` includes under the record's options. It reads the files now,
 /// since programs change folder and remove what they have generated.
-void keepHeaders(spool::ProgramRecord& record, std::string source, const std::vector<EmbeddedHeader>& embedded,
-                 bool workingFolderFirst);
+void keepHeaders(spool::ProgramRecord& record, std::string source,
+                 const std::vector<EmbeddedHeader>& embedded, bool workingFolderFirst);
 
 }  // namespace lanescope::opencl::data

@@ -25,7 +25,8 @@ KernelParameter describeParameter(cl_kernel kernel, cl_uint index) {
     const auto access = query<cl_uint>(ask, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER);
     const cl_bitfield bits = query<cl_bitfield>(ask, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER).value_or(0);
 
-    if (access.value_or(CL_KERNEL_ARG_ACCESS_NONE) != CL_KERNEL_ARG_ACCESS_NONE && !parameter.type.ends_with('*')) {
+    if (access.value_or(CL_KERNEL_ARG_ACCESS_NONE) != CL_KERNEL_ARG_ACCESS_NONE &&
+        !parameter.type.ends_with('*')) {
         const bool isPipe = (bits & CL_KERNEL_ARG_TYPE_PIPE) != 0;
         parameter.kind = isPipe ? ParameterKind::Pipe : ParameterKind::Image;
         addQualifier(parameter, access == CL_KERNEL_ARG_ACCESS_READ_ONLY    ? "read_only"
@@ -61,7 +62,8 @@ KernelResources resourcesOf(cl_kernel kernel, bool takesLocalMemory) {
     if (devices.size() != 1) return {};
     const auto ask = [&](cl_kernel_work_group_info name) {
         const auto value = query<std::uint64_t>(real::clGetKernelWorkGroupInfo, kernel, devices[0], name);
-        return static_cast<std::uint32_t>(std::min<std::uint64_t>(value.value_or(UINT64_MAX), KernelResources::kUnknown));
+        return static_cast<std::uint32_t>(
+            std::min<std::uint64_t>(value.value_or(UINT64_MAX), KernelResources::kUnknown));
     };
     return {.privateBytes = ask(CL_KERNEL_PRIVATE_MEM_SIZE),
             .staticLds = takesLocalMemory ? KernelResources::kUnknown : ask(CL_KERNEL_LOCAL_MEM_SIZE),
@@ -72,7 +74,7 @@ KernelResources resourcesOf(cl_kernel kernel, bool takesLocalMemory) {
 
 KernelDefinition describeKernel(cl_kernel kernel, std::string name) {
     KernelDefinition definition{std::move(name)};
-    definition.isDumped = guest::matchesDumpPattern(definition.name);
+    definition.matchesDumpPattern = guest::matchesDumpPattern(definition.name);
     const cl_uint count = query<cl_uint>(real::clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS).value_or(0);
     for (cl_uint index = 0; index < count; ++index) {
         definition.parameters.push_back(describeParameter(kernel, index));

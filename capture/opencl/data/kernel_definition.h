@@ -12,8 +12,7 @@ struct KernelDefinition {
     std::string name;
     /// As the driver describes them, without their places.
     std::vector<KernelParameter> parameters;
-    /// --dump chooses it.
-    bool isDumped = false;
+    bool matchesDumpPattern = false;
 
     // registryMutex() guards the rest.
 

@@ -3,7 +3,8 @@
 // Finds a kernel object by its handle, with no lock.
 //
 // Objects are never freed. One that was released stays in its bucket, and serves the next kernel whose handle
-// falls there, so a reader never meets freed memory and the table grows only with the most kernels held at once.
+// falls there, so a reader never meets freed memory and the table grows only with the most kernels held at
+// once.
 
 #include <array>
 #include <atomic>
@@ -37,7 +38,8 @@ public:
     KernelObject* find(cl_kernel handle) const {
         if (handle == nullptr) return nullptr;
         KernelObject* object = m_buckets[indexOf(handle)].load(std::memory_order_acquire);
-        while (object != nullptr && object->handle.load(std::memory_order_acquire) != handle) object = object->next;
+        while (object != nullptr && object->handle.load(std::memory_order_acquire) != handle)
+            object = object->next;
         return object;
     }
 

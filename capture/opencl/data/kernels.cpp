@@ -6,7 +6,6 @@
 #include "capture/opencl/data/hooks.h"
 #include "capture/opencl/data/kernel_definition.h"
 #include "capture/opencl/data/launch.h"
-#include "capture/opencl/guarded.h"
 #include "capture/opencl/query.h"
 #include "capture/spool/guest.h"
 #include "opencl_functions.h"
@@ -70,7 +69,7 @@ KernelObject* objectOf(cl_kernel kernel) {
 }
 
 [[gnu::noinline]] void setSlowly(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
-    guarded([&] {
+    guest::carefully([&] {
         KernelObject* object = objectOf(kernel);
         if (object != nullptr && object->arguments.set(index, size, value)) object->id = 0;
     });
@@ -108,7 +107,10 @@ KernelLaunch launchOf(cl_kernel kernel) {
     if (object == nullptr) return {};
     std::uint32_t id = object->id.load(std::memory_order_acquire);
     if (id == 0) object->id = id = defineLayout(*object);
-    return {.id = id, .arguments = object->arguments.bytes(), .localBytes = object->arguments.localBytes()};
+    return {.id = id,
+            .arguments = object->arguments.bytes(),
+            .localBytes = object->arguments.localBytes(),
+            .matchesDumpPattern = object->definition->matchesDumpPattern};
 }
 
 void patchArgument(std::uint32_t id, Bytes& arguments, cl_uint index, size_t size, const void* value) {

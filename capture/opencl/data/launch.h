@@ -16,6 +16,7 @@ struct KernelLaunch {
     bool hasArguments = true;
     /// The sum of its arguments in local memory.
     std::uint32_t localBytes = 0;
+    bool matchesDumpPattern = false;
 };
 
 /// It takes no lock once the kernel has been launched.

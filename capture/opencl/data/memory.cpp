@@ -8,7 +8,6 @@
 #include "capture/guest/process.h"
 #include "capture/opencl/data/hooks.h"
 #include "capture/opencl/devices.h"
-#include "capture/opencl/guarded.h"
 #include "capture/opencl/query.h"
 #include "capture/spool/guest.h"
 #include "opencl_functions.h"
@@ -31,7 +30,7 @@ struct Memory {
 constinit std::atomic<bool> countsReferences = false;
 
 void release(cl_mem object, void* /*data*/) {
-    guarded([&] {
+    guest::carefully([&] {
         spool::store(spool::ReleaseRecord{addressOf(object), 1}, spool::now());
         if (!spool::recording()->settings.dump) return;
         const std::scoped_lock lock(guest::registryMutex());
@@ -70,12 +69,17 @@ std::optional<spool::DumpedRegion> findMemoryObject(std::uint64_t handle) {
 }
 
 ImageLayout layoutOf(cl_mem image) {
-    const auto ask = [&](cl_image_info name) { return query<size_t>(real::clGetImageInfo, image, name).value_or(0); };
-    const auto format = query<cl_image_format>(real::clGetImageInfo, image, CL_IMAGE_FORMAT).value_or(cl_image_format{});
-    const cl_mem_object_type type = query<cl_mem_object_type>(real::clGetMemObjectInfo, image, CL_MEM_TYPE).value_or(0);
+    const auto ask = [&](cl_image_info name) {
+        return query<size_t>(real::clGetImageInfo, image, name).value_or(0);
+    };
+    const auto format =
+        query<cl_image_format>(real::clGetImageInfo, image, CL_IMAGE_FORMAT).value_or(cl_image_format{});
+    const cl_mem_object_type type =
+        query<cl_mem_object_type>(real::clGetMemObjectInfo, image, CL_MEM_TYPE).value_or(0);
     // Drivers give 0, 1 or what the program left there for an extent that the image does not have.
     const bool hasLayers = type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
-    const bool hasRows = type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D;
+    const bool hasRows =
+        type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D;
     return {.type = type,
             .channelOrder = format.image_channel_order,
             .channelType = format.image_channel_data_type,
@@ -113,7 +117,8 @@ void NewMemoryObject::after(guest::Call& call) const {
         for (const std::uint64_t extent : {image.width, image.height, image.depth, image.layers})
             record.size *= std::max<std::uint64_t>(extent, 1);
         if (record.parent == 0)
-            record.parent = addressOf(query<cl_mem>(real::clGetImageInfo, object, CL_IMAGE_BUFFER).value_or(nullptr));
+            record.parent =
+                addressOf(query<cl_mem>(real::clGetImageInfo, object, CL_IMAGE_BUFFER).value_or(nullptr));
     }
     spool::store(record, spool::now(), tail);
     watchForEnd(object, *type);
@@ -136,7 +141,8 @@ void CountMemoryObject::before(guest::Call& /*call*/) const {
 
 void NewSharedMemory::after(guest::Call& call) const {
     const std::uint64_t address = call.result();
-    guest::addAllocation(Api::OpenCl, {address, size, kind, device == nullptr ? -1 : deviceOf(device).ordinal});
+    guest::addAllocation(Api::OpenCl,
+                         {address, size, kind, device == nullptr ? -1 : deviceOf(device).ordinal});
     if (address == 0 || kind != MemoryKind::Svm) return;
     const std::scoped_lock lock(guest::registryMutex());
     guest::immortal<Memory>().svm[address] = {{address, size}, false, spool::now()};
@@ -152,7 +158,8 @@ void FreeSharedMemory::after(guest::Call& /*call*/) const {
         guest::removeAllocations(Api::OpenCl, addressOf(pointer), 1, began);
         const std::scoped_lock lock(guest::registryMutex());
         guest::Regions& svm = guest::immortal<Memory>().svm;
-        if (const auto found = svm.find(addressOf(pointer)); found != svm.end() && found->second.allocated <= began)
+        if (const auto found = svm.find(addressOf(pointer));
+            found != svm.end() && found->second.allocated <= began)
             svm.erase(found);
     }
 }

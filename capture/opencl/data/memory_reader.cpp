@@ -19,7 +19,8 @@ namespace {
 constexpr Time kSecond = 1'000'000'000;
 
 cl_int statusOf(cl_event event) {
-    return query<cl_int>(real::clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS).value_or(CL_INVALID_EVENT);
+    return query<cl_int>(real::clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS)
+        .value_or(CL_INVALID_EVENT);
 }
 
 }  // namespace
@@ -45,7 +46,8 @@ MemoryReader::~MemoryReader() {
     if (m_queue != nullptr) real::clReleaseCommandQueue(m_queue);
 }
 
-std::size_t MemoryReader::read(const spool::DumpedRegion& region, std::uint64_t offset, std::span<std::byte> into) {
+std::size_t MemoryReader::read(const spool::DumpedRegion& region, std::uint64_t offset,
+                               std::span<std::byte> into) {
     std::size_t size = into.size();
     m_staging = std::make_unique_for_overwrite<std::byte[]>(size);
     const auto object = reinterpret_cast<cl_mem>(region.address);
@@ -76,14 +78,15 @@ cl_int MemoryReader::readCopy(std::size_t size, cl_event& done, Copy copy) {
     if (readable == nullptr) return status;
     status = copy(readable);
     if (status == CL_SUCCESS)
-        status = real::clEnqueueReadBuffer(m_queue, readable, CL_FALSE, 0, size, m_staging.get(), 0, nullptr, &done);
+        status = real::clEnqueueReadBuffer(m_queue, readable, CL_FALSE, 0, size, m_staging.get(), 0, nullptr,
+                                           &done);
     real::clReleaseMemObject(readable);
     return status;
 }
 
 cl_int MemoryReader::readBuffer(cl_mem buffer, std::size_t offset, std::size_t size, cl_event& done) {
-    const cl_int status =
-        real::clEnqueueReadBuffer(m_queue, buffer, CL_FALSE, offset, size, m_staging.get(), 0, nullptr, &done);
+    const cl_int status = real::clEnqueueReadBuffer(m_queue, buffer, CL_FALSE, offset, size, m_staging.get(),
+                                                    0, nullptr, &done);
     if (status != CL_INVALID_OPERATION) return status;
     return readCopy(size, done, [&](cl_mem readable) {
         return real::clEnqueueCopyBuffer(m_queue, buffer, readable, offset, 0, size, 0, nullptr, nullptr);
@@ -97,17 +100,18 @@ cl_int MemoryReader::readImage(cl_mem image, std::size_t offset, std::size_t& si
     const std::size_t rows = std::max<std::size_t>(layout.height != 0 ? layout.height : layout.layers, 1);
     const std::size_t first = offset / layout.pixelBytes;
     const std::size_t room = size / layout.pixelBytes;
-    const std::array<size_t, 3> origin{first % layout.width, first / layout.width % rows, first / layout.width / rows};
+    const std::array<size_t, 3> origin{first % layout.width, first / layout.width % rows,
+                                       first / layout.width / rows};
     std::array<size_t, 3> extent{std::min(layout.width - origin[0], room), 1, 1};
     if (extent[0] == layout.width) extent[1] = std::min(rows - origin[1], room / layout.width);
     size = extent[0] * extent[1] * layout.pixelBytes;
 
-    const cl_int status = real::clEnqueueReadImage(m_queue, image, CL_FALSE, origin.data(), extent.data(), 0, 0,
-                                                   m_staging.get(), 0, nullptr, &done);
+    const cl_int status = real::clEnqueueReadImage(m_queue, image, CL_FALSE, origin.data(), extent.data(), 0,
+                                                   0, m_staging.get(), 0, nullptr, &done);
     if (status != CL_INVALID_OPERATION) return status;
     return readCopy(size, done, [&](cl_mem readable) {
-        return real::clEnqueueCopyImageToBuffer(m_queue, image, readable, origin.data(), extent.data(), 0, 0, nullptr,
-                                                nullptr);
+        return real::clEnqueueCopyImageToBuffer(m_queue, image, readable, origin.data(), extent.data(), 0, 0,
+                                                nullptr, nullptr);
     });
 }
 
@@ -115,7 +119,8 @@ cl_int MemoryReader::readShared(const spool::DumpedRegion& region, std::size_t o
                                 cl_event& done) {
     const auto* source = reinterpret_cast<const void*>(region.address + offset);
     const auto copyWith = [&](auto copy) {
-        return copy == nullptr ? CL_INVALID_OPERATION : copy(m_queue, CL_FALSE, m_staging.get(), source, size, 0, nullptr, &done);
+        return copy == nullptr ? CL_INVALID_OPERATION
+                               : copy(m_queue, CL_FALSE, m_staging.get(), source, size, 0, nullptr, &done);
     };
     const auto extension = [&](const char* name) {
         return reinterpret_cast<decltype(&real::clEnqueueSVMMemcpy)>(

@@ -28,7 +28,8 @@ private:
     // These enqueue a read into the staging memory. They may make `size` smaller.
     cl_int readBuffer(cl_mem buffer, std::size_t offset, std::size_t size, cl_event& done);
     cl_int readImage(cl_mem image, std::size_t offset, std::size_t& size, cl_event& done);
-    cl_int readShared(const spool::DumpedRegion& region, std::size_t offset, std::size_t size, cl_event& done);
+    cl_int readShared(const spool::DumpedRegion& region, std::size_t offset, std::size_t size,
+                      cl_event& done);
     /// For an object that the host may not read: `copy` brings the bytes into a buffer that it may.
     template <class Copy>
     cl_int readCopy(std::size_t size, cl_event& done, Copy copy);

@@ -71,7 +71,8 @@ BuildPtr buildOf(cl_program program) {
 
 void replaceBuild(const BuildPtr& build) {
     const std::scoped_lock lock(guest::registryMutex());
-    if (const auto found = programs().find(build->program); found != programs().end()) found->second.build = build;
+    if (const auto found = programs().find(build->program); found != programs().end())
+        found->second.build = build;
 }
 
 std::vector<BuildPtr> allBuilds() {
@@ -114,7 +115,8 @@ void storeBuild(const Build& build) {
 spool::BlobId keep(ByteView content, std::string& problem) {
     if (content.empty()) return spool::BlobId::None;
     const spool::BlobId blob = spool::storeBlob(spool::recording()->folder, content);
-    if (blob == spool::BlobId::None) problem = "Part of this program was not kept, because the spool had no room.";
+    if (blob == spool::BlobId::None)
+        problem = "Part of this program was not kept, because the spool had no room.";
     return blob;
 }
 
@@ -141,7 +143,8 @@ void NewBinaryProgram::after(guest::Call& call) const {
 
 void NewIntermediateProgram::after(guest::Call& call) const {
     const BuildPtr build = newProgram(call, ProgramOrigin::Intermediate);
-    build->record.intermediate = keep({static_cast<const std::byte*>(content), length}, build->record.problem);
+    build->record.intermediate =
+        keep({static_cast<const std::byte*>(content), length}, build->record.problem);
     publish(build);
 }
 

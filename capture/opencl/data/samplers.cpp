@@ -22,8 +22,8 @@ SamplerArgument describeSampler(cl_sampler sampler) {
         return query<cl_uint>(real::clGetSamplerInfo, sampler, name).value_or(0);
     };
     if (sampler == nullptr) return {};
-    return {guest::addressOf(sampler), setting(CL_SAMPLER_NORMALIZED_COORDS), setting(CL_SAMPLER_ADDRESSING_MODE),
-            setting(CL_SAMPLER_FILTER_MODE)};
+    return {guest::addressOf(sampler), setting(CL_SAMPLER_NORMALIZED_COORDS),
+            setting(CL_SAMPLER_ADDRESSING_MODE), setting(CL_SAMPLER_FILTER_MODE)};
 }
 
 bool isSampler(guest::Handle handle) {

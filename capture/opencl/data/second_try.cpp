@@ -37,7 +37,8 @@ struct FirstTry {
     bool hasFailed() const {
         const auto all = queryList<cl_device_id>(real::clGetProgramInfo, program, CL_PROGRAM_DEVICES);
         return std::ranges::any_of(all, [&](cl_device_id device) {
-            return query<cl_build_status>(real::clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_STATUS) == CL_BUILD_ERROR;
+            return query<cl_build_status>(real::clGetProgramBuildInfo, program, device,
+                                          CL_PROGRAM_BUILD_STATUS) == CL_BUILD_ERROR;
         });
     }
 
@@ -80,8 +81,9 @@ cl_int buildProgram(cl_program program, cl_uint deviceCount, const cl_device_id*
     if (first == nullptr) return real::clBuildProgram(program, deviceCount, devices, options, notify, data);
 
     const bool hasCallback = notify != nullptr;
-    const cl_int status = real::clBuildProgram(program, deviceCount, devices, options,
-                                               hasCallback ? &FirstTry::deliver : nullptr, hasCallback ? first : data);
+    const cl_int status =
+        real::clBuildProgram(program, deviceCount, devices, options,
+                             hasCallback ? &FirstTry::deliver : nullptr, hasCallback ? first : data);
     using enum FirstTry::State;
     const bool failed = status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS;
     const bool reportedFailure = first->state.exchange(failed ? Replaced : Returned) == Failed;

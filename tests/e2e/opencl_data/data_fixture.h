@@ -19,7 +19,8 @@ protected:
     explicit OpenClDataTest(const std::string& program) : m_program(buildPath("tests/programs/" + program)) {}
 
     void useOtherDriver() {
-        m_options.environment.push_back("OPENCL_LAYERS=" + buildPath("tests/programs/libopencl_other_driver.so").string());
+        m_options.environment.push_back("OPENCL_LAYERS=" +
+                                        buildPath("tests/programs/libopencl_other_driver.so").string());
     }
 
     ProcessResult runAlone(const std::string& scenario, const std::string& parameter = "") const {
@@ -54,12 +55,13 @@ protected:
         return values;
     }
 
-    Json argumentsOf(int launch) const { return readJson("args", {"--launch", std::to_string(launch)})["args"]; }
+    Json argumentsOf(int launch) const {
+        return readJson("args", {"--launch", std::to_string(launch)})["args"];
+    }
 
     std::string m_program;
     ScratchFolder m_folder;
-    ProcessOptions m_options{{"POCL_CACHE_DIR=" + buildPath("tests/pocl-cache").string()},
-                             m_folder.path()};
+    ProcessOptions m_options{{"POCL_CACHE_DIR=" + buildPath("tests/pocl-cache").string()}, m_folder.path()};
 };
 
 }  // namespace lanescope::test

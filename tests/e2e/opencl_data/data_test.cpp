@@ -57,7 +57,8 @@ TEST_F(OpenClLaunch, ArgumentsHaveNamesTypesAndKinds) {
     const Json values = argumentsOf(0);
     EXPECT_EQ(column(values, "name"), Json({"c", "big", "v", "three", "r", "ray", "mode"}));
     EXPECT_EQ(column(values, "type"), Json({"char", "ulong", "float4", "int3", "real", "Ray", "enum Mode"}));
-    EXPECT_EQ(column(values, "value"), Json::parse(R"([-2, 18446744073709551615, [0.1, 2, 3, 4], [-1, 0, 1], 2.5,
+    EXPECT_EQ(column(values, "value"),
+              Json::parse(R"([-2, 18446744073709551615, [0.1, 2, 3, 4], [-1, 0, 1], 2.5,
         {"tag": 7, "at": [1, 2, 3], "pair": [-4, 5], "mode": 4}, 0])"));
     EXPECT_EQ(column(values, "kind"), Json(Strings(7, "value")));
 
@@ -68,7 +69,9 @@ TEST_F(OpenClLaunch, ArgumentsHaveNamesTypesAndKinds) {
               Json({"global const restrict", "constant", "global", "local", "read_only", nullptr, "global"}));
     const Json& part = objects[1]["pointers"][0];
     EXPECT_EQ(part["size"], 256);
-    EXPECT_EQ(part["parent"], Json({{"allocation", "buffer 1"}, {"base", objects[0]["value"]}, {"size", 4096}, {"offset", 1024}}));
+    EXPECT_EQ(
+        part["parent"],
+        Json({{"allocation", "buffer 1"}, {"base", objects[0]["value"]}, {"size", 4096}, {"offset", 1024}}));
     EXPECT_EQ(objects[3]["value"], 96);
     EXPECT_EQ(launch["dynamic_lds"], 96);
     EXPECT_EQ(objects[4]["pointers"][0]["image"]["height"], 8);
@@ -76,8 +79,9 @@ TEST_F(OpenClLaunch, ArgumentsHaveNamesTypesAndKinds) {
     EXPECT_EQ(launch["note"], nullptr);
 
     const std::string text = read("args", {"--launch", "1"}).out;
-    for (const char* words : {"sub-buffer 2, 256 B at buffer 1 + 1024", "96 B of local memory", "16 × 8 CL_RGBA CL_UNSIGNED_INT8",
-                              "normalised coordinates, addressing repeat, linear filter", "SVM allocation 4 + 40"})
+    for (const char* words :
+         {"sub-buffer 2, 256 B at buffer 1 + 1024", "96 B of local memory", "16 × 8 CL_RGBA CL_UNSIGNED_INT8",
+          "normalised coordinates, addressing repeat, linear filter", "SVM allocation 4 + 40"})
         EXPECT_THAT(text, HasSubstr(words));
 }
 
@@ -113,14 +117,16 @@ TEST_F(OpenClLaunch, ArgumentsFollowClonesFailedSetsAndReusedHandles) {
         EXPECT_EQ(recording.arguments(launch).at(2), "int amount=" + std::to_string(launch));
         EXPECT_EQ(recording.trace->launch(launch).kernel, recording.trace->launch(0).kernel);
     }
-    EXPECT_THAT(recording.values(recording.calls("clSetKernelArg").at(3)), testing::Contains("arg_value=63 00 00 00 00 00 00 00"));
+    EXPECT_THAT(recording.values(recording.calls("clSetKernelArg").at(3)),
+                testing::Contains("arg_value=63 00 00 00 00 00 00 00"));
 }
 
 TEST_F(OpenClLaunch, MemoryIsFreedWhenItIsReallyGone) {
     const Recording recording = record("lifetimes");
     const auto all = allocationsOf(recording);
-    ASSERT_THAT(describe(all), ElementsAre("buffer 4096 freed", "sub-buffer 512 freed", "image 256 freed", "svm 8192 freed",
-                                           "buffer 1024 freed", "svm 300 freed", "image 96 held"));
+    ASSERT_THAT(describe(all),
+                ElementsAre("buffer 4096 freed", "sub-buffer 512 freed", "image 256 freed", "svm 8192 freed",
+                            "buffer 1024 freed", "svm 300 freed", "image 96 held"));
     const Time flushed = recording.calls("clFlush").at(0).end;
     for (std::size_t i = 0; i < 3; ++i) EXPECT_GT(all[i].freed, flushed) << i;
     EXPECT_EQ(all[1].allocation.parent, all[0].allocation.address);
@@ -183,9 +189,11 @@ TEST_F(OpenClDump, SvmIsFollowedThroughPointersAndExecInfo) {
 
 TEST_F(OpenClDump, LaunchesBehindAUserEventAreSkipped) {
     const Recording recording = record("user-event", {"--dump"});
-    for (const int launch : {1, 2, 4}) EXPECT_THAT(dumpOf(recording, launch).skipped, HasSubstr("user event")) << launch;
+    for (const int launch : {1, 2, 4})
+        EXPECT_THAT(dumpOf(recording, launch).skipped, HasSubstr("user event")) << launch;
     for (const int launch : {0, 3, 5})
-        EXPECT_THAT(contentOf(recording, dumpOf(recording, launch).regions.at(0).after.value()), ElementsAre(launch + 1));
+        EXPECT_THAT(contentOf(recording, dumpOf(recording, launch).regions.at(0).after.value()),
+                    ElementsAre(launch + 1));
 }
 
 TEST_F(OpenClDump, ALaunchFromACallbackDoesNotDeadlock) {
@@ -196,7 +204,7 @@ TEST_F(OpenClDump, ALaunchFromACallbackDoesNotDeadlock) {
 TEST_F(OpenClDump, ACommandBuffersKernelIsSkipped) {
     const Recording recording = record("command-buffer", {"--dump"});
     EXPECT_EQ(recording.arguments(0).at(2), "int amount=5");
-    EXPECT_THAT(dumpOf(recording, 0).skipped, HasSubstr("not dumped because"));
+    EXPECT_THAT(dumpOf(recording, 0).skipped, HasSubstr("inside a command buffer"));
     EXPECT_THAT(contentOf(recording, dumpOf(recording, 1).regions.at(0).before), ElementsAre(5));
 }
 
@@ -212,7 +220,8 @@ TEST_F(OpenClDump, EightThreadsEachGetTheirOwnArgumentsAndMemory) {
     ASSERT_EQ(recording.trace->launchCount(), 200U);
     const ArgumentReader reader(*recording.trace);
     for (std::uint64_t launch = 0; launch < 200; ++launch) {
-        const auto amount = std::get<std::int64_t>(reader.read(recording.trace->launch(launch)).values.at(2).scalar);
+        const auto amount =
+            std::get<std::int64_t>(reader.read(recording.trace->launch(launch)).values.at(2).scalar);
         const DumpRegion region = dumpOf(recording, launch).regions.at(0);
         EXPECT_THAT(contentOf(recording, region.before), ElementsAre(amount * (amount - 1) / 2));
         EXPECT_THAT(contentOf(recording, region.after.value()), ElementsAre(amount * (amount + 1) / 2));

@@ -19,7 +19,8 @@ protected:
         const Recording recording = record("options");
         EXPECT_EQ(recording.run.out, alone.out);
         ASSERT_EQ(recording.trace->launchCount(), 5U);
-        for (int launch = 0; launch < 5; ++launch) EXPECT_EQ(recording.arguments(launch).at(1), "int value=7") << launch;
+        for (int launch = 0; launch < 5; ++launch)
+            EXPECT_EQ(recording.arguments(launch).at(1), "int value=7") << launch;
         EXPECT_EQ(column(readJson("source")["programs"], "options"),
                   Json({"", "", "-DA=1  -w", "-w -cl-kernel-arg-info", "", ""}));
     }
@@ -84,13 +85,16 @@ TEST_F(KeptProgram, HasAllItsStringsAndOnlyTheHeadersThatItIncludes) {
     EXPECT_EQ(record("headers").arguments(0).at(1), "number value=-3");
 
     const Json kept = programOf(0);
-    EXPECT_THAT(kept["source"].get<std::string>(), testing::StartsWith("#include \"here.h\"\n#include <sub/outer.h>\n#if 0"));
+    EXPECT_THAT(kept["source"].get<std::string>(),
+                testing::StartsWith("#include \"here.h\"\n#include <sub/outer.h>\n#if 0"));
     EXPECT_EQ(kept["options"], "-I include -DCHOSEN=chosen");
     EXPECT_EQ(column(kept["headers"], "name"), Json({"here.h", "sub/outer.h", "inner.h", "chosen.h"}));
-    EXPECT_EQ(kept["headers"][2]["path"], std::filesystem::canonical(m_folder / "include/sub/inner.h").string());
+    EXPECT_EQ(kept["headers"][2]["path"],
+              std::filesystem::canonical(m_folder / "include/sub/inner.h").string());
     EXPECT_EQ(kept["headers"][0]["text"], "#pragma once\n#include \"here.h\"\n");
     EXPECT_EQ(kept["note"], nullptr);
-    EXPECT_THAT(read("source", {"--launch", "0"}).out, HasSubstr("chosen.h ---\ntypedef NUMBER number;\t// \\x1b[2J\n"));
+    EXPECT_THAT(read("source", {"--launch", "0"}).out,
+                HasSubstr("chosen.h ---\ntypedef NUMBER number;\t// \\x1b[2J\n"));
 
     ASSERT_EQ(read("source", {"-o", "kernel.bin"}).status, 0);
     const ProcessResult rerun = runAlone("from-file", "kernel.bin");
@@ -109,7 +113,8 @@ TEST_F(KeptProgram, ALinkLeadsToItsPartsAndTheirEmbeddedHeaders) {
     EXPECT_EQ(part["step"], "compile");
     EXPECT_EQ(part["options"], "-w");
     EXPECT_EQ(column(part["headers"], "name"), Json({"twice.h", "number.h"}));
-    EXPECT_EQ(part["headers"][1], Json({{"name", "number.h"}, {"path", nullptr}, {"text", "typedef int number;"}}));
+    EXPECT_EQ(part["headers"][1],
+              Json({{"name", "number.h"}, {"path", nullptr}, {"text", "typedef int number;"}}));
 }
 
 TEST_F(KeptProgram, EachBuildIsKeptAndLaunchesKnowTheirs) {

@@ -17,14 +17,29 @@ namespace {
 enum class Output { Exact, HasTimes };
 
 std::string withoutNumbers(std::string text) {
-    std::erase_if(text, [](char c) { return std::string_view("0123456789.e+- ").find(c) != std::string_view::npos; });
+    std::erase_if(
+        text, [](char c) { return std::string_view("0123456789.e+- ").find(c) != std::string_view::npos; });
     return text;
 }
 
 Strings ffmpeg(const std::string& filter) {
-    return {"ffmpeg", "-nostdin", "-v", "error", "-init_hw_device", "opencl=cl:0.0", "-filter_hw_device", "cl", "-f", "lavfi",
-            "-i", "testsrc=size=320x240:rate=25:duration=2", "-vf",
-            "format=yuv420p,hwupload," + filter + ",hwdownload,format=yuv420p", "-f", "framemd5", "-"};
+    return {"ffmpeg",
+            "-nostdin",
+            "-v",
+            "error",
+            "-init_hw_device",
+            "opencl=cl:0.0",
+            "-filter_hw_device",
+            "cl",
+            "-f",
+            "lavfi",
+            "-i",
+            "testsrc=size=320x240:rate=25:duration=2",
+            "-vf",
+            "format=yuv420p,hwupload," + filter + ",hwdownload,format=yuv420p",
+            "-f",
+            "framemd5",
+            "-"};
 }
 
 class PublicProgram : public testing::Test {
@@ -73,9 +88,10 @@ private:
     }
 
     ScratchFolder m_folder;
-    ProcessOptions m_options{{"OCL_ICD_VENDORS=pocl.icd", "POCL_CACHE_DIR=" + buildPath("tests/pocl-cache").string(),
-                              "XDG_CACHE_HOME=" + m_folder.path().string()},
-                             m_folder.path()};
+    ProcessOptions m_options{
+        {"OCL_ICD_VENDORS=pocl.icd", "POCL_CACHE_DIR=" + buildPath("tests/pocl-cache").string(),
+         "XDG_CACHE_HOME=" + m_folder.path().string()},
+        m_folder.path()};
 };
 
 TEST_F(PublicProgram, Clpeak) {

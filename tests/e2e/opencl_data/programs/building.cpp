@@ -29,11 +29,13 @@ void show(const Session& cl, cl_program program) {
     CHECK(options(0, nullptr));
     const size_t needed = size;
     CHECK(options(needed, text.data()));
-    std::printf("options '%s' in %zu, one less gives %d\n", text.data(), needed, options(needed - 1, text.data()));
+    std::printf("options '%s' in %zu, one less gives %d\n", text.data(), needed,
+                options(needed - 1, text.data()));
     cl_kernel kernel = make(clCreateKernel, program, "store");
     for (const cl_uint index : {1U, 2U}) {
         text = {};
-        const cl_int status = clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, text.size(), text.data(), nullptr);
+        const cl_int status =
+            clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, text.size(), text.data(), nullptr);
         std::printf("argument %u: %d '%s'\n", index, status, text.data());
     }
     CHECK(clReleaseKernel(kernel));
@@ -51,10 +53,11 @@ void options() {
 
 void headers() {
     const Session cl;
-    std::array<const char*, 2> strings{"#include \"here.h\"\n#include <sub/outer.h>\nnot passed",
-                                       "#if 0\n#include \"unused.h\"\n#endif\n// #include \"unused.h\"\n"
-                                       "#define QUOTE(x) #x\n#define NAME(x) QUOTE(x.h)\n#include NAME(CHOSEN)\n"
-                                       "kernel void store(global int* out, number value) { *out = value; }"};
+    std::array<const char*, 2> strings{
+        "#include \"here.h\"\n#include <sub/outer.h>\nnot passed",
+        "#if 0\n#include \"unused.h\"\n#endif\n// #include \"unused.h\"\n"
+        "#define QUOTE(x) #x\n#define NAME(x) QUOTE(x.h)\n#include NAME(CHOSEN)\n"
+        "kernel void store(global int* out, number value) { *out = value; }"};
     const std::array<size_t, 2> lengths{std::strlen(strings[0]) - std::strlen("not passed"), 0};
     cl_program program = make(clCreateProgramWithSource, cl.context, 2U, strings.data(), lengths.data());
     CHECK(clBuildProgram(program, 0, nullptr, "-I include -DCHOSEN=chosen", nullptr, nullptr));
@@ -64,12 +67,13 @@ void headers() {
 
 void linked() {
     const Session cl;
-    const std::array headers{cl.program("#include \"number.h\"\nint twice(int);"), cl.program("typedef int number;"),
-                             cl.program("#error unused")};
+    const std::array headers{cl.program("#include \"number.h\"\nint twice(int);"),
+                             cl.program("typedef int number;"), cl.program("#error unused")};
     std::array<const char*, 3> names{"twice.h", "number.h", "unused.h"};
-    const std::array parts{cl.program("#include \"twice.h\"\n"
-                                      "kernel void store(global int* out, number value) { *out = twice(value); }"),
-                           cl.program("int twice(int x) { return 2 * x; }")};
+    const std::array parts{
+        cl.program("#include \"twice.h\"\n"
+                   "kernel void store(global int* out, number value) { *out = twice(value); }"),
+        cl.program("int twice(int x) { return 2 * x; }")};
     CHECK(clCompileProgram(parts[0], 0, nullptr, "-w", 3, headers.data(), names.data(), nullptr, nullptr));
     CHECK(clCompileProgram(parts[1], 0, nullptr, nullptr, 0, nullptr, nullptr, nullptr, nullptr));
     runStore(cl, make(clLinkProgram, cl.context, 0U, nullptr, "", 2U, parts.data(), nullptr, nullptr), -5);
@@ -78,14 +82,16 @@ void linked() {
 void rebuilt() {
     const Session cl;
     cl_program program = cl.program("kernel void store(global int* out, TYPE value) { *out = value; }");
-    REQUIRE(clBuildProgram(program, 0, nullptr, "-DTYPE=nonsense", nullptr, nullptr) == CL_BUILD_PROGRAM_FAILURE);
+    REQUIRE(clBuildProgram(program, 0, nullptr, "-DTYPE=nonsense", nullptr, nullptr) ==
+            CL_BUILD_PROGRAM_FAILURE);
     CHECK(clBuildProgram(program, 0, nullptr, "-DTYPE=int", nullptr, nullptr));
     cl_kernel held = make(clCreateKernel, program, "store");
     REQUIRE(clBuildProgram(program, 0, nullptr, "-DTYPE=long", nullptr, nullptr) == CL_INVALID_OPERATION);
     CHECK(clReleaseKernel(held));
     runStore(cl, program, -1);
     // A finished launch holds its kernel a moment longer.
-    while (clBuildProgram(program, 0, nullptr, "-DTYPE=uint", nullptr, nullptr) == CL_INVALID_OPERATION) ::usleep(10'000);
+    while (clBuildProgram(program, 0, nullptr, "-DTYPE=uint", nullptr, nullptr) == CL_INVALID_OPERATION)
+        ::usleep(10'000);
     runStore(cl, program, -1);
 }
 
@@ -112,8 +118,9 @@ void notified() {
 /// Some drivers cannot describe such a kernel, and fail to build it if asked to.
 void bareKernel() {
     const Session cl;
-    const char* source = "kernel void bare() {}\n"
-                         "__kernel void store(__global int* out, const int value) { if (out) *out = value; }";
+    const char* source =
+        "kernel void bare() {}\n"
+        "__kernel void store(__global int* out, const int value) { if (out) *out = value; }";
     cl_program plain = cl.build(source);
     show(cl, plain);
     cl_kernel kernel = make(clCreateKernel, plain, "store");
@@ -125,10 +132,12 @@ void bareKernel() {
     for (const char* given : {"", "-Dstore=?"}) {
         cl_program program = cl.program(source);
         const int before = notifications;
-        const cl_int status = clBuildProgram(program, 0, nullptr, given, [](cl_program, void*) { ++notifications; }, nullptr);
+        const cl_int status =
+            clBuildProgram(program, 0, nullptr, given, [](cl_program, void*) { ++notifications; }, nullptr);
         while (notifications == before) ::usleep(1000);
         cl_build_status outcome = CL_BUILD_NONE;
-        CHECK(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_STATUS, sizeof outcome, &outcome, nullptr));
+        CHECK(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_STATUS, sizeof outcome, &outcome,
+                                    nullptr));
         std::printf("build %d: %d, then %d\n", notifications.load(), status, outcome);
     }
 }
@@ -170,7 +179,14 @@ void fromFile() {
 
 int main(int argc, char** argv) {
     return runScenario(argc, argv,
-                       {{"options", options}, {"headers", headers}, {"linked", linked}, {"rebuilt", rebuilt},
-                        {"notified", notified}, {"bare-kernel", bareKernel}, {"killed", killed}, {"cached", cached}, {"intermediate", intermediate},
+                       {{"options", options},
+                        {"headers", headers},
+                        {"linked", linked},
+                        {"rebuilt", rebuilt},
+                        {"notified", notified},
+                        {"bare-kernel", bareKernel},
+                        {"killed", killed},
+                        {"cached", cached},
+                        {"intermediate", intermediate},
                         {"from-file", fromFile}});
 }

@@ -60,7 +60,8 @@ struct Kernels : Session {
 
     template <class T>
     T* shared(size_t count) const {
-        return static_cast<T*>(clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, count * sizeof(T), 0));
+        return static_cast<T*>(
+            clSVMAlloc(context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, count * sizeof(T), 0));
     }
 };
 
@@ -72,7 +73,8 @@ void launchObjects(const Kernels& cl, cl_kernel objects) {
     CHECK(clSetKernelArg(objects, 4, sizeof(cl_mem), &image));
     cl_sampler sampler = make(clCreateSampler, cl.context, CL_TRUE, CL_ADDRESS_REPEAT, CL_FILTER_LINEAR);
     CHECK(clSetKernelArg(objects, 5, sizeof(cl_sampler), &sampler));
-    CHECK(clSetKernelArgSVMPointer(objects, 6, static_cast<int*>(clSVMAlloc(cl.context, CL_MEM_READ_WRITE, 400, 0)) + 10));
+    CHECK(clSetKernelArgSVMPointer(
+        objects, 6, static_cast<int*>(clSVMAlloc(cl.context, CL_MEM_READ_WRITE, 400, 0)) + 10));
     cl.run(objects);
 }
 
@@ -188,7 +190,8 @@ void buffers() {
     setArguments(add, small, mapped, 7);
     const size_t items = 4;
     const size_t tooMany = size_t{1} << 30;
-    REQUIRE(clEnqueueNDRangeKernel(cl.queue, add, 1, nullptr, &items, &tooMany, 0, nullptr, nullptr) != CL_SUCCESS);
+    REQUIRE(clEnqueueNDRangeKernel(cl.queue, add, 1, nullptr, &items, &tooMany, 0, nullptr, nullptr) !=
+            CL_SUCCESS);
     cl.run(add, 4);
 }
 
@@ -199,8 +202,10 @@ void images() {
     for (size_t i = 0; i < 48; ++i) pixels[i / 12 * 16 + i % 12] = static_cast<unsigned char>(i);
     std::array<unsigned char, 48> zeros{};
     cl_kernel flip = cl.kernel("flip");
-    setArguments(flip, cl.image({CL_MEM_OBJECT_IMAGE3D, 3, 2, 2, 0, 16, 32}, CL_MEM_USE_HOST_PTR, pixels.data()),
-                 cl.image({CL_MEM_OBJECT_IMAGE2D_ARRAY, 3, 2, 0, 2}, CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR, zeros.data()));
+    setArguments(flip,
+                 cl.image({CL_MEM_OBJECT_IMAGE3D, 3, 2, 2, 0, 16, 32}, CL_MEM_USE_HOST_PTR, pixels.data()),
+                 cl.image({CL_MEM_OBJECT_IMAGE2D_ARRAY, 3, 2, 0, 2},
+                          CL_MEM_HOST_NO_ACCESS | CL_MEM_COPY_HOST_PTR, zeros.data()));
     cl.run(flip, 12);
 }
 
@@ -264,23 +269,28 @@ void commandBuffer() {
     cl_kernel add = cl.kernel("add");
     cl_mem data = cl.counting(1);
     setArguments(add, data, data, 5);
-    const auto commands = make(cl.extension<clCreateCommandBufferKHR_fn>("clCreateCommandBufferKHR"), 1U, &cl.queue, nullptr);
-    CHECK(cl.extension<clCommandNDRangeKernelKHR_fn>("clCommandNDRangeKernelKHR")(commands, nullptr, nullptr, add, 1, nullptr, &kOneItem, &kOneItem, 0, nullptr, nullptr, nullptr));
+    const auto commands =
+        make(cl.extension<clCreateCommandBufferKHR_fn>("clCreateCommandBufferKHR"), 1U, &cl.queue, nullptr);
+    CHECK(cl.extension<clCommandNDRangeKernelKHR_fn>("clCommandNDRangeKernelKHR")(
+        commands, nullptr, nullptr, add, 1, nullptr, &kOneItem, &kOneItem, 0, nullptr, nullptr, nullptr));
     CHECK(cl.extension<clFinalizeCommandBufferKHR_fn>("clFinalizeCommandBufferKHR")(commands));
-    CHECK(cl.extension<clEnqueueCommandBufferKHR_fn>("clEnqueueCommandBufferKHR")(0, nullptr, commands, 0, nullptr, nullptr));
+    CHECK(cl.extension<clEnqueueCommandBufferKHR_fn>("clEnqueueCommandBufferKHR")(0, nullptr, commands, 0,
+                                                                                  nullptr, nullptr));
     cl.run(add);
 }
 
 /// For a driver that has pipes and Intel's unified shared memory.
 void extras() {
     const Kernels cl;
-    auto* numbers = static_cast<int*>(make(cl.extension<clHostMemAllocINTEL_fn>("clHostMemAllocINTEL"), cl.context, nullptr, 8U, 0U));
+    auto* numbers = static_cast<int*>(
+        make(cl.extension<clHostMemAllocINTEL_fn>("clHostMemAllocINTEL"), cl.context, nullptr, 8U, 0U));
     numbers[0] = 20;
     numbers[1] = 30;
     cl_kernel add = cl.kernel("add");
     cl_mem pipe = make(clCreatePipe, cl.context, 0U, 4U, 16U, nullptr);
     setArguments(add, pipe, pipe, 1);
-    CHECK(cl.extension<clSetKernelArgMemPointerINTEL_fn>("clSetKernelArgMemPointerINTEL")(add, 1, numbers + 1));
+    CHECK(
+        cl.extension<clSetKernelArgMemPointerINTEL_fn>("clSetKernelArgMemPointerINTEL")(add, 1, numbers + 1));
     cl.run(add);
     CHECK(cl.extension<clMemFreeINTEL_fn>("clMemFreeINTEL")(cl.context, numbers));
 }
@@ -289,8 +299,16 @@ void extras() {
 
 int main(int argc, char** argv) {
     return runScenario(argc, argv,
-                       {{"kinds", kinds}, {"kinds-from-binary", kindsFromBinary}, {"kernels", objectsOfKernels},
-                        {"threads", threads}, {"lifetimes", lifetimes}, {"buffers", buffers}, {"images", images},
-                        {"svm", sharedMemory}, {"user-event", userEvent}, {"from-callback", fromCallback}, {"command-buffer", commandBuffer},
+                       {{"kinds", kinds},
+                        {"kinds-from-binary", kindsFromBinary},
+                        {"kernels", objectsOfKernels},
+                        {"threads", threads},
+                        {"lifetimes", lifetimes},
+                        {"buffers", buffers},
+                        {"images", images},
+                        {"svm", sharedMemory},
+                        {"user-event", userEvent},
+                        {"from-callback", fromCallback},
+                        {"command-buffer", commandBuffer},
                         {"extras", extras}});
 }

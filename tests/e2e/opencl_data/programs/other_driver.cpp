@@ -1,8 +1,8 @@
 // A layer that makes PoCL behave as the specification lets other drivers behave. It describes a kernel's
 // parameters only if the source was compiled with -cl-kernel-arg-info (or always, with DESCRIBE_UNASKED set),
-// links with no compiler's option, and builds in the background (unless BUILD_AT_ONCE is set). As NVIDIA's does, it
-// fails with that option on a kernel that has no parameters. It has IL, pipes and Intel's unified shared
-// memory, made of source, buffers and SVM. Only one thread may use it at a time.
+// links with no compiler's option, and builds in the background (unless BUILD_AT_ONCE is set). As NVIDIA's
+// does, it fails with that option on a kernel that has no parameters. It has IL, pipes and Intel's unified
+// shared memory, made of source, buffers and SVM. Only one thread may use it at a time.
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -39,18 +39,21 @@ cl_int answer(const void* value, size_t size, size_t room, void* into, size_t* n
 void noteOptions(cl_program handle, const char* options) {
     Program& program = programs[handle];
     program.options = options == nullptr ? "" : options;
-    program.isDescribed = program.hasSource && (program.options.find("-cl-kernel-arg-info") != std::string::npos ||
-                                                std::getenv("DESCRIBE_UNASKED") != nullptr);
+    program.isDescribed =
+        program.hasSource && (program.options.find("-cl-kernel-arg-info") != std::string::npos ||
+                              std::getenv("DESCRIBE_UNASKED") != nullptr);
 }
 
 /// PoCL itself is always to describe parameters.
 std::string forPocl(cl_program handle) {
     const Program& program = programs[handle];
-    return program.options + " -cl-kernel-arg-info" + (program.hasBareKernel && program.isDescribed ? " -Dkernel=?" : "");
+    return program.options + " -cl-kernel-arg-info" +
+           (program.hasBareKernel && program.isDescribed ? " -Dkernel=?" : "");
 }
 
 void changeBuilding() {
-    own.clCreateProgramWithSource = [](cl_context context, cl_uint count, const char** strings, auto... rest) {
+    own.clCreateProgramWithSource = [](cl_context context, cl_uint count, const char** strings,
+                                       auto... rest) {
         cl_program program = next->clCreateProgramWithSource(context, count, strings, rest...);
         programs[program] = {.hasSource = true, .hasBareKernel = std::strstr(strings[0], "() {") != nullptr};
         return program;
@@ -59,29 +62,36 @@ void changeBuilding() {
         const auto* text = static_cast<const char*>(il);
         return next->clCreateProgramWithSource(context, 1, &text, &size, status);
     };
-    own.clBuildProgram = [](cl_program program, cl_uint count, auto devices, const char* options, auto notify, void* data) {
+    own.clBuildProgram = [](cl_program program, cl_uint count, auto devices, const char* options, auto notify,
+                            void* data) {
         noteOptions(program, options);
         const std::string given = forPocl(program);
-        if (notify == nullptr || std::getenv("BUILD_AT_ONCE") != nullptr) return next->clBuildProgram(program, count, devices, given.c_str(), notify, data);
+        if (notify == nullptr || std::getenv("BUILD_AT_ONCE") != nullptr)
+            return next->clBuildProgram(program, count, devices, given.c_str(), notify, data);
         std::thread([=] { next->clBuildProgram(program, 0, nullptr, given.c_str(), notify, data); }).detach();
         return CL_SUCCESS;
     };
-    own.clCompileProgram = [](cl_program program, cl_uint count, auto devices, const char* options, auto... rest) {
+    own.clCompileProgram = [](cl_program program, cl_uint count, auto devices, const char* options,
+                              auto... rest) {
         noteOptions(program, options);
         return next->clCompileProgram(program, count, devices, options, rest...);
     };
-    own.clLinkProgram = [](cl_context context, cl_uint count, auto devices, const char* options, cl_uint inputCount,
-                           const cl_program* inputs, auto notify, void* data, cl_int* status) -> cl_program {
+    own.clLinkProgram = [](cl_context context, cl_uint count, auto devices, const char* options,
+                           cl_uint inputCount, const cl_program* inputs, auto notify, void* data,
+                           cl_int* status) -> cl_program {
         if (options != nullptr && *options != '\0') {
             *status = CL_INVALID_LINKER_OPTIONS;
             return nullptr;
         }
-        cl_program program = next->clLinkProgram(context, count, devices, nullptr, inputCount, inputs, notify, data, status);
+        cl_program program =
+            next->clLinkProgram(context, count, devices, nullptr, inputCount, inputs, notify, data, status);
         programs[program] = {.isDescribed = programs[inputs[0]].isDescribed};
         return program;
     };
-    own.clGetProgramBuildInfo = [](cl_program program, cl_device_id device, cl_uint name, size_t room, void* into, size_t* needed) {
-        if (name != CL_PROGRAM_BUILD_OPTIONS) return next->clGetProgramBuildInfo(program, device, name, room, into, needed);
+    own.clGetProgramBuildInfo = [](cl_program program, cl_device_id device, cl_uint name, size_t room,
+                                   void* into, size_t* needed) {
+        if (name != CL_PROGRAM_BUILD_OPTIONS)
+            return next->clGetProgramBuildInfo(program, device, name, room, into, needed);
         const std::string& options = programs[program].options;
         return answer(options.c_str(), options.size() + 1, room, into, needed);
     };
@@ -89,7 +99,8 @@ void changeBuilding() {
         cl_program program = nullptr;
         next->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
         if (programs[program].isDescribed) return next->clGetKernelArgInfo(kernel, index, rest...);
-        const cl_int status = next->clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr);
+        const cl_int status =
+            next->clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr);
         return status == CL_SUCCESS ? CL_KERNEL_ARG_INFO_NOT_AVAILABLE : status;
     };
 }
@@ -105,12 +116,15 @@ cl_int freeMemory(cl_context context, void* pointer) {
 }
 
 void addMemory() {
-    own.clCreatePipe = [](cl_context context, cl_mem_flags flags, cl_uint size, cl_uint count, auto, cl_int* status) {
-        return *pipes.insert(next->clCreateBuffer(context, flags, size_t{size} * count, nullptr, status)).first;
+    own.clCreatePipe = [](cl_context context, cl_mem_flags flags, cl_uint size, cl_uint count, auto,
+                          cl_int* status) {
+        return *pipes.insert(next->clCreateBuffer(context, flags, size_t{size} * count, nullptr, status))
+                    .first;
     };
     own.clGetMemObjectInfo = [](cl_mem object, cl_uint name, size_t room, void* into, size_t* needed) {
         const cl_mem_object_type pipe = CL_MEM_OBJECT_PIPE;
-        if (name == CL_MEM_TYPE && pipes.contains(object)) return answer(&pipe, sizeof pipe, room, into, needed);
+        if (name == CL_MEM_TYPE && pipes.contains(object))
+            return answer(&pipe, sizeof pipe, room, into, needed);
         return next->clGetMemObjectInfo(object, name, room, into, needed);
     };
     own.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
@@ -119,13 +133,15 @@ void addMemory() {
             {"clMemFreeINTEL", reinterpret_cast<void*>(freeMemory)},
             {"clSetKernelArgMemPointerINTEL", reinterpret_cast<void*>(next->clSetKernelArgSVMPointer)},
             {"clEnqueueMemcpyINTEL", reinterpret_cast<void*>(next->clEnqueueSVMMemcpy)}};
-        return added.contains(name) ? added.at(name) : next->clGetExtensionFunctionAddressForPlatform(platform, name);
+        return added.contains(name) ? added.at(name)
+                                    : next->clGetExtensionFunctionAddressForPlatform(platform, name);
     };
 }
 
 }  // namespace
 
-cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void* param_value, size_t* param_value_size_ret) {
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void* param_value,
+                      size_t* param_value_size_ret) {
     const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
     if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
     return answer(&version, sizeof version, param_value_size, param_value, param_value_size_ret);
@@ -134,8 +150,10 @@ cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void* p
 cl_int clInitLayer(cl_uint /*num_entries*/, const cl_icd_dispatch* target_dispatch, cl_uint* num_entries_ret,
                    const cl_icd_dispatch** layer_dispatch_ret) {
     next = target_dispatch;
-    own.clGetPlatformInfo = [](cl_platform_id platform, cl_uint name, size_t room, void* into, size_t* needed) {
-        if (name == CL_PLATFORM_NAME) return answer("Portable too", sizeof "Portable too", room, into, needed);
+    own.clGetPlatformInfo = [](cl_platform_id platform, cl_uint name, size_t room, void* into,
+                               size_t* needed) {
+        if (name == CL_PLATFORM_NAME)
+            return answer("Portable too", sizeof "Portable too", room, into, needed);
         return next->clGetPlatformInfo(platform, name, room, into, needed);
     };
     changeBuilding();
@@ -144,4 +162,3 @@ cl_int clInitLayer(cl_uint /*num_entries*/, const cl_icd_dispatch* target_dispat
     *layer_dispatch_ret = &own;
     return CL_SUCCESS;
 }
-

@@ -5,7 +5,8 @@
 template <class... Values>
 void setArguments(cl_kernel kernel, const Values&... values) {
     cl_uint index = 0;
-    (CHECK(clSetKernelArg(kernel, index++, sizeof values, &values)), ...);  // NOLINT(bugprone-sizeof-expression)
+    (CHECK(clSetKernelArg(kernel, index++, sizeof values, &values)),
+     ...);  // NOLINT(bugprone-sizeof-expression)
 }
 
 /// A context and a queue, with no program yet.
@@ -54,7 +55,8 @@ struct Session {
     }
 
     void launch(cl_kernel kernel, size_t items = 1, const std::vector<cl_event>& after = {}) const {
-        CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &kOneItem, static_cast<cl_uint>(after.size()),
+        CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &items, &kOneItem,
+                                     static_cast<cl_uint>(after.size()),
                                      after.empty() ? nullptr : after.data(), nullptr));
     }
 
