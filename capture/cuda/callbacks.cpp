@@ -96,7 +96,6 @@ void endCall(const Plan& plan, const CUpti_CallbackData& data) {
     thread.call.end();
     thread.outermost = nullptr;
 
-    if (plan.role.submitsWork) data::afterWork();
     if (plan.role.stopsRecording) guest::stopByProgram();
     if (plan.role.waits || (plan.role.polls && succeeded)) fetchTimesWithinBudget();
     if (plan.role.destroysContext) fetchTimes();

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "capture/cuda/cupti_library.h"
+#include "capture/cuda/data/data.h"
 #include "capture/cuda/driver.h"
 #include "capture/cuda/graph_nodes.h"
 #include "capture/cuda/streams.h"
@@ -206,7 +207,9 @@ void launch(const DriverCall& call) {
     const auto graph = recorded.holdsGate() ? executableOf(it.hGraph) : nullptr;
     if (!graph) return;
     for (const Node& node : graph->nodes) {
-        if (node.kernel != 0 && node.enabled) recorded.announceKernel();
+        if (node.kernel == 0 || !node.enabled) continue;
+        recorded.announceKernel();
+        data::skipGraphKernel(recorded, node.kernel);
     }
 }
 

@@ -90,7 +90,8 @@ TEST_F(Driver, DumpsMappedMemoryWithItsNeighbours) {
     const Recording recording = record(driver("mappings"), {{"--dump"}});
     EXPECT_EQ(recording.reported("value"), 3);
     EXPECT_THAT(allocationsOf(recording), Contains("device 2097152 freed").Times(3));
-    EXPECT_THAT(allocationsOf(recording), Contains("physical 2097152").Times(3));
+    EXPECT_THAT(allocationsOf(recording),
+                AllOf(Contains("physical 2097152").Times(2), Contains("physical 2097152 freed")));
     const Strings dump = dumpOf(recording, 0);
     EXPECT_THAT(dump, Contains(StartsWith("2097152: ")).Times(3));
     EXPECT_THAT(dump, Contains("2097152: 1 1 1 1 1 > 1 1 3 1 1"));

@@ -1,13 +1,14 @@
 #include "capture/cuda/data/allocations.h"
 
 #include <algorithm>
-#include <bit>
 #include <map>
 
 #include "capture/cuda/data/graph_memory.h"
 #include "capture/cuda/data/stream_capture.h"
 #include "capture/cuda/driver.h"
+#include "capture/guest/array_shape.h"
 #include "capture/guest/memory_map.h"
+#include "capture/guest/physical_memory.h"
 #include "capture/guest/process.h"
 #include "capture/spool/guest.h"
 
@@ -145,66 +146,47 @@ void import(Callback call) {
 void createPhysical(Callback call) {
     const auto& parameters = parametersOf<cuMemCreate_params>(call);
     const CUmemLocation& place = parameters.prop->location;
-    const int device = place.type == CU_MEM_LOCATION_TYPE_DEVICE ? place.id : -1;
-    spool::store(spool::AllocationRecord{*parameters.handle, parameters.size, MemoryKind::Physical, device},
-                 spool::now());
+    guest::createPhysical(*parameters.handle, parameters.size,
+                          place.type == CU_MEM_LOCATION_TYPE_DEVICE ? place.id : -1);
+}
+
+void retainPhysical(Callback call) {
+    guest::retainPhysical(*parametersOf<cuMemRetainAllocationHandle_params>(call).handle);
+}
+
+void releasePhysical(Callback call) {
+    guest::releasePhysical(parametersOf<cuMemRelease_params>(call).handle);
 }
 
 void map(Callback call) {
     const auto& parameters = parametersOf<cuMemMap_params>(call);
-    guest::addAllocation(
-        Api::Cuda,
-        {parameters.ptr, parameters.size, MemoryKind::Device, -1, parameters.handle, parameters.offset}, {},
-        true);
+    guest::mapPhysical(Api::Cuda, parameters.ptr, parameters.size, parameters.handle, parameters.offset);
 }
 
 void unmap(Callback call) {
     const auto& parameters = parametersOf<cuMemUnmap_params>(call);
-    guest::removeAllocations(Api::Cuda, parameters.ptr, parameters.size, releaseBegan);
+    guest::unmapPhysical(Api::Cuda, parameters.ptr, parameters.size, releaseBegan);
 }
 
-/// Compressed and video formats count as one byte a channel.
-std::uint64_t channelBytes(CUarray_format format) {
-    switch (format) {
-    case CU_AD_FORMAT_UNSIGNED_INT16:
-    case CU_AD_FORMAT_SIGNED_INT16:
-    case CU_AD_FORMAT_HALF: return 2;
-    case CU_AD_FORMAT_UNSIGNED_INT32:
-    case CU_AD_FORMAT_SIGNED_INT32:
-    case CU_AD_FORMAT_FLOAT: return 4;
-    default: return 1;
-    }
-}
-
-/// Without the padding that the driver adds.
-std::uint64_t arrayBytes(const CUDA_ARRAY3D_DESCRIPTOR& array, unsigned level = 0) {
-    const auto side = [](std::uint64_t size, unsigned halvings) {
-        return std::max<std::uint64_t>(size >> halvings, 1);
-    };
-    const bool hasLayers = (array.Flags & (CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_CUBEMAP)) != 0;
-    return side(array.Width, level) * side(array.Height, level) * side(array.Depth, hasLayers ? 0 : level) *
-           array.NumChannels * channelBytes(array.Format);
+void addArray(Callback call, Handle handle, const CUDA_ARRAY3D_DESCRIPTOR& array, unsigned levels = 1) {
+    const std::uint64_t elementBytes = array.NumChannels * guest::ArrayShape::bytesOfFormat(array.Format);
+    const guest::ArrayShape shape{array.Width, array.Height, array.Depth, elementBytes, array.Flags, levels};
+    addOwned(call, addressOf(handle), shape.bytes(), MemoryKind::Array);
 }
 
 void createArray(Callback call) {
     const auto& [handle, array] = parametersOf<cuArrayCreate_v2_params>(call);
-    addOwned(call, addressOf(*handle),
-             arrayBytes({array->Width, array->Height, 0, array->Format, array->NumChannels}),
-             MemoryKind::Array);
+    addArray(call, *handle, {array->Width, array->Height, 0, array->Format, array->NumChannels});
 }
 
 void createVolume(Callback call) {
     const auto& [handle, array] = parametersOf<cuArray3DCreate_v2_params>(call);
-    addOwned(call, addressOf(*handle), arrayBytes(*array), MemoryKind::Array);
+    addArray(call, *handle, *array);
 }
 
 void createMipmaps(Callback call) {
-    const auto& [handle, array, levelsAsked] = parametersOf<cuMipmappedArrayCreate_params>(call);
-    const unsigned levels =
-        std::min<unsigned>(levelsAsked, std::bit_width(array->Width | array->Height | array->Depth));
-    std::uint64_t size = arrayBytes(*array);
-    for (unsigned level = 1; level < levels; ++level) size += arrayBytes(*array, level);
-    addOwned(call, addressOf(*handle), size, MemoryKind::Array);
+    const auto& [handle, array, levels] = parametersOf<cuMipmappedArrayCreate_params>(call);
+    addArray(call, *handle, *array, levels);
 }
 
 /// The runtime looks a variable up each time that the program names it.
@@ -254,7 +236,8 @@ constexpr Watch kWatches[] = {
     {CUPTI_DRIVER_TRACE_CBID_cuExternalMemoryGetMappedBuffer, import},
 
     {CUPTI_DRIVER_TRACE_CBID_cuMemCreate, createPhysical},
-    {CUPTI_DRIVER_TRACE_CBID_cuMemRelease, releaseFirst, beginRelease},
+    {CUPTI_DRIVER_TRACE_CBID_cuMemRetainAllocationHandle, retainPhysical},
+    {CUPTI_DRIVER_TRACE_CBID_cuMemRelease, nullptr, releasePhysical},
     {CUPTI_DRIVER_TRACE_CBID_cuMemMap, map},
     {CUPTI_DRIVER_TRACE_CBID_cuMemUnmap, unmap, beginRelease},
 

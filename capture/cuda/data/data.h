@@ -14,9 +14,8 @@
 namespace lanescope::cuda::data {
 
 bool wantsDriverCall(CUpti_CallbackId function);
+/// At an entry this comes before the call's work is stored, and at an exit after.
 void onDriverCall(CUpti_CallbackId function, const CUpti_CallbackData& call);
-/// Once the exit of an outermost call that submits work is stored.
-void afterWork();
 
 bool wantsResource(CUpti_CallbackId event);
 void onResource(CUpti_CallbackId event, const CUpti_ResourceData& resource);
@@ -32,6 +31,8 @@ void attachCode(spool::KernelRecord& kernel, CUfunction function);
 /// At the driver's entry, once the launch is stored and announced. A null `stream` is the legacy one.
 void dumpBefore(guest::Call& call, std::uint32_t kernel, CUfunction function, CUstream stream,
                 ByteView arguments);
+/// For each kernel of a graph launch, once it is announced.
+void skipGraphKernel(const guest::Call& call, std::uint32_t kernel);
 /// At the driver's exit.
 void dumpAfter(const guest::Call& call, CUresult launched);
 

@@ -148,6 +148,15 @@ CUcontext contextOf(CUstream stream) {
     return context;
 }
 
+/// Null unless the launch is to be dumped. The record stays in place, and only the gate's holder uses it.
+spool::KernelRecord* findChosen(const guest::Call& call, std::uint32_t kernel) {
+    if (!guest::isChosenForDump(call)) return nullptr;
+    const std::lock_guard lock(guest::registryMutex());
+    auto& chosen = guest::immortal<ChosenKernels>();
+    const auto found = chosen.find(kernel);
+    return found == chosen.end() ? nullptr : &found->second;
+}
+
 void waitForHost(const CUpti_CallbackData&) {
     guest::noteWaitForHost();
 }
@@ -184,14 +193,9 @@ void attachCode(spool::KernelRecord& kernel, CUfunction function) {
 
 void dumpBefore(guest::Call& call, std::uint32_t kernel, CUfunction function, CUstream stream,
                 ByteView arguments) {
-    if (!guest::isChosenForDump(call)) return;
-    std::unique_lock lock(guest::registryMutex());
-    const auto found = guest::immortal<ChosenKernels>().find(kernel);
-    if (found == guest::immortal<ChosenKernels>().end()) return;
-    // Its place is fixed, and only the thread that holds the gate uses it.
-    spool::KernelRecord& record = found->second;
-    lock.unlock();
-
+    spool::KernelRecord* const chosen = findChosen(call, kernel);
+    if (!chosen) return;
+    spool::KernelRecord& record = *chosen;
     if (guest::isCollective(record.mangledName))
         return guest::skipDump("it is a collective, which waits for other processes");
     if (isAnyStreamCapturing()) return guest::skipDump(kBeingCaptured);
@@ -209,6 +213,10 @@ void dumpBefore(guest::Call& call, std::uint32_t kernel, CUfunction function, CU
     }
     guest::dumpBefore(call, kernel, arguments,
                       std::make_unique<Target>(context, stream, module, std::move(code)));
+}
+
+void skipGraphKernel(const guest::Call& call, std::uint32_t kernel) {
+    if (findChosen(call, kernel)) guest::skipDump("it ran inside a graph", call.kernels() - 1);
 }
 
 void dumpAfter(const guest::Call& call, CUresult launched) {

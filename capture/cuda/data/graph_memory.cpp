@@ -3,9 +3,7 @@
 #include <atomic>
 #include <map>
 #include <memory>
-#include <utility>
 
-#include "capture/cuda/data/data.h"
 #include "capture/cuda/driver.h"
 #include "capture/guest/memory_map.h"
 #include "capture/guest/process.h"
@@ -27,8 +25,6 @@ struct Registry {
 };
 
 constinit std::atomic<bool> hasMemoryNodes = false;
-/// By the call that this thread is in.
-constinit thread_local CUgraphExec launched = nullptr;
 
 void findMemoryNodes(CUgraph graph, MemoryNodes& found) {
     std::size_t count = 0;
@@ -84,20 +80,26 @@ void destroy(Callback call) {
     guest::immortal<Registry>().graphs.erase(parametersOf<cuGraphExecDestroy_params>(call).hGraphExec);
 }
 
-std::shared_ptr<const MemoryNodes> nodesOf(CUgraphExec executable) {
+std::shared_ptr<const MemoryNodes> launchedNodes(Callback call) {
+    if (!hasMemoryNodes) return nullptr;
     const std::lock_guard lock(guest::registryMutex());
     const auto& graphs = guest::immortal<Registry>().graphs;
-    const auto found = graphs.find(executable);
+    const auto found = graphs.find(parametersOf<cuGraphLaunch_params>(call).hGraph);
     return found == graphs.end() ? nullptr : found->second;
 }
 
-void launch(Callback call) {
-    if (!hasMemoryNodes) return;
-    launched = parametersOf<cuGraphLaunch_params>(call).hGraph;
-    const auto nodes = nodesOf(launched);
+void beforeLaunch(Callback call) {
+    const auto nodes = launchedNodes(call);
     if (!nodes) return;
     for (const spool::AllocationRecord& allocation : nodes->allocated)
         guest::addAllocation(Api::Cuda, allocation);
+}
+
+void afterLaunch(Callback call) {
+    const auto nodes = launchedNodes(call);
+    if (!nodes) return;
+    for (const CUdeviceptr address : nodes->freed)
+        guest::removeAllocations(Api::Cuda, address, 1, spool::now());
 }
 
 void addMemoryNode(Callback) {
@@ -123,22 +125,14 @@ constexpr Watch kWatches[] = {
     {CUPTI_DRIVER_TRACE_CBID_cuGraphExecUpdate, update},
     {CUPTI_DRIVER_TRACE_CBID_cuGraphExecUpdate_v2, update},
     {CUPTI_DRIVER_TRACE_CBID_cuGraphExecDestroy, nullptr, destroy},
-    {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, launch},
-    {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz, launch},
+    {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, afterLaunch, beforeLaunch},
+    {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz, afterLaunch, beforeLaunch},
 };
 
 }  // namespace
 
 Watches graphMemoryWatches() {
     return kWatches;
-}
-
-void afterWork() {
-    if (!hasMemoryNodes.load(std::memory_order_relaxed) || !launched) return;
-    const auto nodes = nodesOf(std::exchange(launched, nullptr));
-    if (!nodes) return;
-    for (const CUdeviceptr address : nodes->freed)
-        guest::removeAllocations(Api::Cuda, address, 1, spool::now());
 }
 
 void noteMemoryNode() {

@@ -1,8 +1,7 @@
 #pragma once
 
 // A graph's allocation nodes get their addresses when they are made, but memory only while the graph runs.
-// So each launch is taken to allocate within its call, and to free just after: the collector matches its
-// kernels' pointers when the call ends.
+// So each launch of the graph is taken to allocate as it starts, and to free as its call returns.
 
 #include "capture/cuda/data/callback.h"
 

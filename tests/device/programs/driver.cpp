@@ -158,6 +158,7 @@ void mappings() {
         CUmemGenericAllocationHandle piece = 0;
         CALL(cuMemCreate, &piece, kPiece, &properties, 0);
         CALL(cuMemMap, address, kPiece, 0, piece, 0);
+        if (address == range) CALL(cuMemRelease, piece);
     }
     CALL(cuMemSetAccess, range, 2 * kPiece, &access, 1);
     CALL(cuMemsetD32, range + kPiece, 1, 8);

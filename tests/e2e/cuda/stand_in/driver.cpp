@@ -214,6 +214,11 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, std::size_t size,
     return give(handle, newMemory(0));
 }
 
+CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
+    TRACED(cuMemRelease, handle);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuMemMap(CUdeviceptr address, std::size_t size, std::size_t offset,
                   CUmemGenericAllocationHandle handle, unsigned long long flags) {
     TRACED(cuMemMap, address, size, offset, handle, flags);
