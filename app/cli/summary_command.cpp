@@ -82,9 +82,11 @@ std::string overview(const Summary& summary, const Trace& trace) {
     table.addRow({"Ended", summary.ended});
     table.addRow({"Processes", formatCount(summary.processes)});
     table.addRow({"Span", formatDuration(summary.spanNs)});
-    table.addRow({"Device busy", fmt::format("{} ({})", formatDuration(summary.busyNs),
-                                             percent(static_cast<double>(summary.busyNs),
-                                                     static_cast<double>(summary.spanNs)))});
+    table.addRow(
+        {"Device busy",
+         fmt::format("{} ({}{})", formatDuration(summary.busyNs),
+                     percent(static_cast<double>(summary.busyNs), static_cast<double>(summary.spanNs)),
+                     summary.pauses > 0 ? "; what ran while recording was off is missing" : "")});
     table.addRow({"Device times", describeTiming(info)});
     table.addRow(
         {"Kernels", fmt::format("{} in {}", formatCount(summary.kernels), formatDuration(summary.kernelNs))});

@@ -127,13 +127,11 @@ Lines describeUnfinished(const Trace& trace, EventKind kind) {
     return lines;
 }
 
-Lines describeExcluded(const CaptureInfo& info) {
+Lines describeExcluded(const CaptureInfo& info, bool counted) {
     Lines items;
     for (const auto& [name, count] : info.excluded) {
-        if (count) items.push_back(fmt::format("{} ({})", name, formatCount(*count)));
-    }
-    for (const auto& [name, count] : info.excluded) {
-        if (!count) items.push_back(name);
+        if (count.has_value() == counted)
+            items.push_back(count ? fmt::format("{} ({})", name, formatCount(*count)) : name);
     }
     return wrap(items);
 }
@@ -184,6 +182,7 @@ void addFacts(const Trace& trace, Json& object) {
 
 void addFacts(const Trace& trace, TextTable& table) {
     constexpr std::size_t kMostDevices = 32;
+    constexpr std::size_t kMostUncountedRows = 2;
     if (const auto memory = memoryUseOf(trace); memory && memory->allocations > 0) {
         table.addRow(
             {"Allocations", fmt::format("{}, at most {} at once; {} held at the end ({})",
@@ -193,7 +192,8 @@ void addFacts(const Trace& trace, TextTable& table) {
     addRows(table, "Recording off", describePauses(trace));
     addRows(table, "Never returned", describeUnfinished(trace, EventKind::Call));
     addRows(table, "Open ranges", describeUnfinished(trace, EventKind::Marker));
-    addRows(table, "Left out", describeExcluded(trace.info()));
+    addRows(table, "Left out", describeExcluded(trace.info(), true));
+    addRows(table, "Left out, uncounted", describeExcluded(trace.info(), false), kMostUncountedRows);
     addRows(table, "Devices", describeDevices(trace), kMostDevices);
     addRows(table, "Versions", describeProperties(trace, &ProcessFacts::versions, ' '));
     addRows(table, "Variables", describeProperties(trace, &ProcessFacts::variables, '='));

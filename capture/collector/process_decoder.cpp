@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "capture/spool/codec.h"
+#include "core/base/error.h"
 
 namespace lanescope::collector {
 
@@ -24,10 +25,16 @@ void ProcessDecoder::start(std::uint32_t pid, const std::string& name) {
 }
 
 void ProcessDecoder::take(const Record& record) {
-    if (record.time > 0 && record.time < kMaxTime && dispatch(record)) {
-        m_lastTime = record.time;
-    } else {
-        m_sink->lose(kUnreadable);
+    try {
+        if (record.time > 0 && record.time < kMaxTime && dispatch(record)) {
+            m_lastTime = record.time;
+        } else {
+            m_sink->lose(kUnreadable);
+        }
+    } catch (const Error& refusal) {
+        // A definition that the capture has no room for must not cost the records that follow.
+        m_sink->warn(refusal.what());
+        m_sink->lose("beyond the limits of a capture");
     }
 }
 

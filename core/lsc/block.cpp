@@ -33,7 +33,7 @@ enum ValueField : std::uint32_t { kValueCounts = 1, kForms, kNumbers, kSizes, kD
 std::string encodeEventColumns(const Event* events, Batch::Selection chosen) {
     MessageWriter message;
     message.number(kCount, chosen.size());
-    ColumnWriter column;
+    thread_local ColumnWriter column;
     const auto addColumn = [&](EventField tag, auto numberOf) {
         column.clear();
         column.addMany(chosen.size(), [=](auto put) mutable {
@@ -222,7 +222,10 @@ Batch::Selection Batch::firstBlockOf(Selection chosen) const {
 
 std::string Batch::encodeValues(Selection chosen) const {
     const Groups groups = groupBySignature(m_events, chosen);
-    std::array<ColumnWriter, kData> columns;
+    // Kept, since clearing fresh memory takes as long as filling it.
+    thread_local std::array<ColumnWriter, kData> kept;
+    std::array<ColumnWriter, kData>& columns = kept;
+    for (ColumnWriter& column : columns) column.clear();
     std::string data;
     for (const auto& [signature, members] : groups) {
         columns[kValueCounts].addMany(

@@ -21,9 +21,14 @@ void BlockWriter::add(SequenceKey key, const Event& event, std::span<const Value
     }
     if (m_memory > kMemoryBudget) {
         flush();
-    } else if (pending.batch.size() == kEventsSortedTogether) {
+        return;
+    }
+    // While records come in order, each block is written as it fills, and is still in the processor's cache.
+    const std::vector<Event>& events = pending.batch.events();
+    if (events.size() > 1 && comesBefore(event, events[events.size() - 2])) pending.inOrder = false;
+    if (events.size() >= (pending.inOrder ? kMaxBlockEvents : kEventsSortedTogether)) {
         m_catalog.flush();
-        write(key, pending.batch);
+        write(key, pending);
     }
 }
 
@@ -36,7 +41,7 @@ void BlockWriter::flush() {
     for (const bool tracks : {false, true}) {
         for (auto& [key, pending] : m_pending) {
             if (isTrack(key) != tracks) continue;
-            write(key, pending.batch);
+            write(key, pending);
             m_memory += pending.memory;
         }
     }
@@ -46,12 +51,13 @@ void BlockWriter::flush() {
     }
 }
 
-void BlockWriter::write(SequenceKey key, Batch& batch) {
+void BlockWriter::write(SequenceKey key, Pending& pending) {
+    Batch& batch = pending.batch;
     const std::vector<Event>& events = batch.events();
     const auto before = [&](std::uint32_t a, std::uint32_t b) { return comesBefore(events[a], events[b]); };
     std::vector<std::uint32_t> order(events.size());
     std::iota(order.begin(), order.end(), 0);
-    if (!std::ranges::is_sorted(order, before)) std::stable_sort(order.begin(), order.end(), before);
+    if (!pending.inOrder) std::stable_sort(order.begin(), order.end(), before);
 
     for (Batch::Selection left = order; !left.empty();) {
         const Batch::Selection block = batch.firstBlockOf(left);

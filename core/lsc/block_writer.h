@@ -26,9 +26,11 @@ private:
         Batch batch;
         /// The most that it has held, which it keeps allocated.
         std::size_t memory = 0;
+        /// No record has come late so far.
+        bool inOrder = true;
     };
 
-    void write(SequenceKey key, Batch& batch);
+    void write(SequenceKey key, Pending& pending);
     void writeBlock(SequenceKey key, const Batch& batch, Batch::Selection chosen);
 
     PartialFile& m_file;
