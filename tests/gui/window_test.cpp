@@ -60,7 +60,13 @@ void WindowTest::settle() {
 void WindowTest::finishJobs() {
     // Finished work can start more, and a layout takes some rounds of events.
     int quietRounds = 0;
-    waitFor([&] { return (quietRounds = hasBusyJobs(*m_window) ? 0 : quietRounds + 1) > 2; });
+    waitFor([&] {
+        // A recording is polled for as long as it runs, which on a busy machine leaves no quiet round.
+        const bool busy = m_window->isRecording()
+                              ? hasBusyJobs(m_window->workspace()) || hasBusyJobs(m_window->context())
+                              : hasBusyJobs(*m_window);
+        return (quietRounds = busy ? 0 : quietRounds + 1) > 2;
+    });
 }
 
 QDialog& WindowTest::openDialog() {

@@ -23,11 +23,11 @@ struct ColumnInfo {
 };
 
 constexpr std::array<ColumnInfo, EventPageModel::ColumnCount> kColumns{{
-    {"Start", EventColumn::Start, true, "0.000 000 000 ms"},
+    {"Start", EventColumn::Start, true, "00.000 000 000 s"},
     {"Duration", EventColumn::Duration, true, "Duration    "},
-    {"Name", EventColumn::Name, false, "__hipPushCallConfiguration00"},
+    {"Name", EventColumn::Name, false, "a_long_kernel_name<with, arguments>"},
     {"Kind", EventColumn::Kind, false, "command"},
-    {"Track", EventColumn::Track, false, "a_long_name (thread 000000)"},
+    {"Track", EventColumn::Track, false, "a_name (thread 0000000)00"},
     {"Size", EventColumn::Size, true, "0000 MiB"},
     {"Result", EventColumn::Result, false, "hipErrorInvalidValue"},
 }};

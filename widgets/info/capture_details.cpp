@@ -100,7 +100,10 @@ std::vector<Detail> excludedOf(const CaptureInfo& info) {
         if (count) counted.push_back({displayText(name), countText(*count), *count == 1 ? "call" : "calls"});
         if (!count) uncounted.push_back({displayText(name)});
     }
-    addGroup(counted, "Not counted", std::move(uncounted));
+    if (uncounted.empty()) return counted;
+    const QString functions = displayText(formatCount(uncounted.size(), "function"));
+    counted.push_back(
+        {.name = "Not counted", .value = functions, .children = std::move(uncounted), .startsFolded = true});
     return counted;
 }
 

@@ -41,8 +41,10 @@ SourceView::SourceView(TraceContext& context)
         content()->addWidget(part);
     content()->addWidget(m_code, 1);
 
-    connect(m_programs, &QComboBox::activated, this,
-            [this](int index) { showProgram(static_cast<ProgramId>(index + 1), std::nullopt); });
+    connect(m_programs, &QComboBox::activated, this, [this](int index) {
+        m_programIsChosen = true;
+        showProgram(static_cast<ProgramId>(index + 1), std::nullopt);
+    });
     connect(m_partChoice, &QComboBox::activated, this, &SourceView::showPart);
     connect(&context, &TraceContext::traceChanged, this, &SourceView::openTrace);
     connect(&context, &TraceContext::traceGrew, this, &SourceView::listPrograms);
@@ -62,6 +64,7 @@ void SourceView::openTrace() {
     m_programs->clear();
     m_program = ProgramId::None;
     m_shown = {};
+    m_programIsChosen = false;
     m_foundKernel = false;
     m_code->setListing({});
     showMessage(
@@ -79,15 +82,16 @@ void SourceView::listPrograms() {
         if (m_programs->itemText(index) != title) m_programs->setItemText(index, title);
     }
     if (m_programs->count() == 0) return;
-    if (m_program == ProgramId::None) {
+    ProgramId wanted = m_program;
+    if (!m_programIsChosen) {
         // A program that failed to build has no kernel to be reached by.
         const auto failed = std::ranges::find_if(trace.programs(), &Program::status);
-        const auto index = failed == trace.programs().end() ? 0 : failed - trace.programs().begin();
-        showProgram(static_cast<ProgramId>(index + 1), std::nullopt);
-    } else if (!std::ranges::equal(partsOf(trace, m_program), m_parts, {}, &ProgramPart::text,
-                                   &ProgramPart::text)) {
-        showProgram(m_program, std::nullopt);
+        wanted = static_cast<ProgramId>(
+            failed == trace.programs().end() ? 1 : failed - trace.programs().begin() + 1);
     }
+    const auto text = &ProgramPart::text;
+    if (wanted != m_program || !std::ranges::equal(partsOf(trace, wanted), m_parts, {}, text, text))
+        showProgram(wanted, std::nullopt);
 }
 
 void SourceView::followSelection() {
@@ -97,6 +101,7 @@ void SourceView::followSelection() {
         const Kernel& kernel = trace->kernel(trace->launch(number).kernel);
         const auto place = findKernel(*trace, partsOf(*trace, kernel.program), kernel.name);
         return [this, program = kernel.program, place] {
+            m_programIsChosen = m_programIsChosen || program != ProgramId::None;
             showProgram(program, place);
             if (place && !std::exchange(m_foundKernel, true)) emit firstKernelFound();
         };

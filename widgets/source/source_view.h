@@ -44,6 +44,8 @@ private:
     std::optional<KernelPlace> m_kernel;
     /// What the code view holds.
     Blob m_shown;
+    /// By the user, or by a selected kernel.
+    bool m_programIsChosen = false;
     bool m_foundKernel = false;
 };
 

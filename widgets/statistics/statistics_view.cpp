@@ -127,7 +127,9 @@ StatisticsView::StatisticsView(TraceContext& context)
     connect(m_table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             &StatisticsView::plotCurrentRow);
     connect(m_table, &QTableView::activated, this, [this](const QModelIndex& index) {
-        emit nameActivated(index.siblingAtColumn(StatisticsModel::Name).data().toString());
+        // The name on show is shortened, and so need not be a part of the whole one.
+        const NameStatistics& row = m_model->rows()[m_sorted->mapToSource(index).row()];
+        emit nameActivated(QString::fromStdString(std::string(m_context.trace()->text(row.name))));
     });
     connect(&context, &TraceContext::traceChanged, this, &StatisticsView::openTrace);
     connect(&context, &TraceContext::rangeChanged, this, &StatisticsView::startOver);

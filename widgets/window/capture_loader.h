@@ -30,7 +30,8 @@ public:
     void open(const QString& path);
     /// Call it before a recording to `output` starts. It is followed until finish() or cancel().
     void followRun(const QString& output);
-    /// The recording has ended, and left this file.
+    /// Opens the file as it is. It takes the place of what was being followed, as the end of the same
+    /// capture.
     void finish(const QString& path);
     /// What was followed stays as it is.
     void cancel();

@@ -103,13 +103,23 @@ bool MainWindow::isBusy() const {
 }
 
 void MainWindow::openFile(const QString& path) {
+    showOpening(path);
+    m_loader->open(path);
+}
+
+void MainWindow::openFileOnce(const QString& path) {
+    showOpening(path);
+    m_loader->cancel();
+    m_loader->finish(path);
+}
+
+void MainWindow::showOpening(const QString& path) {
     m_error->hide();
     m_controls->end();
     m_loadsOwnCapture = false;
     m_openingLabel->setText(QString("Opening %1…").arg(QFileInfo(path).fileName()));
     m_openingProgress->setRange(0, 0);
     showPage(m_openingPage);
-    m_loader->open(path);
 }
 
 void MainWindow::record(const CaptureRequest& request) {

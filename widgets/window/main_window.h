@@ -43,7 +43,10 @@ public:
     MainWindow(WindowSetup setup, QSettings& settings);
     ~MainWindow() override;
 
+    /// A file that a recording is still writing is followed as it grows.
     void openFile(const QString& path);
+    /// Opens such a file as it is now.
+    void openFileOnce(const QString& path);
     void record(const CaptureRequest& request);
 
     TraceContext& context() const { return *m_context; }
@@ -65,6 +68,7 @@ protected:
 
 private:
     QWidget* makeOpeningPage();
+    void showOpening(const QString& path);
     void makeFileMenu();
     void makeViewMenu();
     void makeHelpMenu();

@@ -78,7 +78,7 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
     QObject::connect(&window, &MainWindow::failed, note);
     window.setFixedSize(request.size);
     window.show();
-    window.openFile(request.capture);
+    window.openFileOnce(request.capture);
     finishWork();
 
     LaneDebugger& debugger = window.workspace().debugger();
