@@ -70,11 +70,24 @@ DriverCall driverCallOf(const Plan& plan, const CUpti_CallbackData& data) {
             kTable.functions[plan.function].perThreadStream};
 }
 
+bool isLeftOut(std::size_t function) {
+    return kTable.functions[function].trivial && !spool::recording()->settings.allCalls;
+}
+
+void storeLeftOut() {
+    std::set<std::string> names;
+    for (std::size_t function = 0; function < kFunctionCount; ++function) {
+        if (isLeftOut(function)) names.insert(kTable.text(kTable.functions[function].name));
+    }
+    if (!names.empty()) spool::store(spool::ExclusionRecord{{names.begin(), names.end()}});
+}
+
 /// The driver can be asked only once it has started, and the runtime only after one of its own calls.
 void describeProcess(bool runtimeWorks) {
     if (!devicesDescribed && describeDevices()) {
         devicesDescribed = true;
         storeDriverVersion();
+        storeLeftOut();
         prepareTiming(true);
     }
     if (runtimeWorks && !runtimeDescribed && !runtimeDescribed.exchange(true)) storeRuntimeVersion();
@@ -102,22 +115,28 @@ void endCall(const Plan& plan, const CUpti_CallbackData& data) {
     if (!forked) describeProcess(!kCallbacks[plan.function].inDriver && succeeded);
 }
 
-void onFunction(const Plan& plan, CUpti_CallbackId id, const CUpti_CallbackData& data) {
-    const bool entering = data.callbackSite == CUPTI_API_ENTER;
+void enterFunction(const Plan& plan, CUpti_CallbackId id, const CUpti_CallbackData& data) {
     if (guest::OwnCalls::active()) {
-        if (entering && plan.role.submitsWork) hideTransfers(data.correlationId);
+        if (plan.role.submitsWork) hideTransfers(data.correlationId);
         return;
     }
-    if (entering && !thread.outermost) guest::carefully([&] { beginCall(plan, data); });
-    const auto step = entering ? plan.hook.enter : plan.hook.exit;
-    if ((step || plan.wantedForData) && !forked) {
+    guest::carefully([&] {
+        if (!thread.outermost) beginCall(plan, data);
+        if (forked) return;
+        if (plan.wantedForData) data::onDriverCall(id, data);
+        if (plan.hook.enter) plan.hook.enter(driverCallOf(plan, data));
+    });
+}
+
+void leaveFunction(const Plan& plan, CUpti_CallbackId id, const CUpti_CallbackData& data) {
+    if ((plan.hook.exit || plan.wantedForData) && !forked && !guest::OwnCalls::active()) {
         guest::carefully([&] {
-            if (plan.wantedForData && entering) data::onDriverCall(id, data);
-            if (step) step(driverCallOf(plan, data));
-            if (plan.wantedForData && !entering) data::onDriverCall(id, data);
+            if (plan.hook.exit) plan.hook.exit(driverCallOf(plan, data));
+            if (plan.wantedForData) data::onDriverCall(id, data);
         });
     }
-    if (!entering && thread.outermost == &plan) guest::carefully([&] { endCall(plan, data); });
+    if (thread.outermost == &plan && !guest::OwnCalls::active())
+        guest::carefully([&] { endCall(plan, data); });
 }
 
 void callback(void* context, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
@@ -127,8 +146,10 @@ void callback(void* context, CUpti_CallbackDomain domain, CUpti_CallbackId id, c
     }
     const auto& plans = *static_cast<const Plans*>(context);
     const std::vector<Plan>& list = domain == CUPTI_CB_DOMAIN_DRIVER_API ? plans.driver : plans.runtime;
-    if (id < list.size() && list[id].known)
-        onFunction(list[id], id, *static_cast<const CUpti_CallbackData*>(data));
+    if (id >= list.size() || !list[id].known) return;
+    const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+    call.callbackSite == CUPTI_API_ENTER ? enterFunction(list[id], id, call)
+                                         : leaveFunction(list[id], id, call);
 }
 
 }  // namespace
@@ -140,20 +161,13 @@ CUptiResult subscribe() {
 }
 
 void enableCallbacks() {
-    const bool allCalls = spool::recording()->settings.allCalls;
-    std::set<std::string> leftOut;
     for (std::size_t function = 0; function < kFunctionCount; ++function) {
+        if (isLeftOut(function)) continue;
         const auto [inDriver, id] = kCallbacks[function];
-        const guest::FunctionInfo& info = kTable.functions[function];
-        if (info.trivial && !allCalls && !(inDriver && data::wantsDriverCall(id))) {
-            leftOut.insert(kTable.text(info.name));
-        } else {
-            // An older CUPTI refuses the functions that it does not know.
-            cupti.cuptiEnableCallback(
-                1, subscriber, inDriver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API, id);
-        }
+        // An older CUPTI refuses the functions that it does not know.
+        cupti.cuptiEnableCallback(1, subscriber,
+                                  inDriver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API, id);
     }
-    if (!leftOut.empty()) spool::store(spool::ExclusionRecord{{leftOut.begin(), leftOut.end()}});
     enableEvents(subscriber);
 }
 

@@ -8,7 +8,7 @@
 namespace lanescope::cuda {
 
 CUptiResult subscribe();
-/// Starts the callbacks, and stores which functions are left out.
+/// Trivial queries get none.
 void enableCallbacks();
 void unsubscribe();
 

@@ -76,7 +76,7 @@ std::optional<std::string> loadCupti() {
     }
     std::uint32_t version = 0;
     if (!complete || cupti.cuptiGetVersion(&version) != CUPTI_SUCCESS || version < kOldestVersion)
-        return "the program's CUPTI is too old. Use a build of the program for CUDA 12 or later.";
+        return "the program's CUPTI is older than CUDA 12. Use a build of the program for CUDA 12 or later.";
     storeCuptiVersion(version);
     return std::nullopt;
 }

@@ -63,13 +63,13 @@ void launch(const DriverCall& call, CUstream handle, const LaunchRequest& reques
     const auto size = static_cast<std::size_t>(arguments.data() + arguments.size() - body);
     // The chunk may be handed over as soon as the dump stores something.
     const Bytes kept = recorded.holdsGate() ? Bytes(arguments.begin(), arguments.end()) : Bytes();
-    spool::commit(record.kType, spool::now(), size);
+    spool::commit(record.kType, spool::timeAfterDefinitions(), size);
     if (!kernel->matchesDumpPattern || !guest::isChosenForDump(recorded)) return;
     if (!alone) return guest::skipDump("it is one of several that start together");
     data::dumpBefore(recorded, kernel->id, request.function, call.stream(handle), kept);
 }
 
-void finishLaunch(const DriverCall& call) {
+void finishDump(const DriverCall& call) {
     if (call.recorded && call.recorded->holdsGate()) data::dumpAfter(*call.recorded, call.result());
 }
 
@@ -141,6 +141,7 @@ ByteView writeLaunch(std::byte* into, LaunchRecord record, const Kernel& kernel,
 }
 
 void addLaunchHooks(DriverHooks& hooks) {
+    const auto finishLaunch = spool::recording()->settings.dump ? finishDump : nullptr;
     hooks.insert(
         hooks.end(),
         {{CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, launchPlain, finishLaunch},

@@ -51,8 +51,9 @@ int take(Step step, void* first, void* second, void* third, void* fourth) {
 
 }  // namespace
 
-#define LANESCOPE_EXPORT(name) \
-    extern "C" [[gnu::visibility("default")]] int name(void* first, void* second, void* third, void* fourth) { \
+#define LANESCOPE_EXPORT(name)                                                                        \
+    extern "C" [[gnu::visibility("default")]] int name(void* first, void* second, void* third,        \
+                                                       void* fourth) {                                \
         return take(findFor(__builtin_return_address(0), #name, name), first, second, third, fourth); \
     }
 LANESCOPE_FIRST_STEPS(LANESCOPE_EXPORT)
@@ -68,7 +69,8 @@ struct Wrappers {
 
 Wrappers wrappersNamed(std::string_view name) {
 #define LANESCOPE_COMPARE(step) \
-    if (name == #step) return {step, [](auto... arguments) { return take(findInCupti(#step), arguments...); }};
+    if (name == #step)          \
+        return {step, [](auto... arguments) { return take(findInCupti(#step), arguments...); }};
     LANESCOPE_FIRST_STEPS(LANESCOPE_COMPARE)
 #undef LANESCOPE_COMPARE
     return {};

@@ -71,7 +71,7 @@ void transfer(const DriverCall& call, CUstream handle, EventKind kind, CopyDirec
                                        .stream = stream,
                                        .kind = kind,
                                        .direction = direction},
-                 spool::now());
+                 spool::timeAfterDefinitions());
 }
 
 template <class Arguments, EventKind Kind, unsigned ElementBytes>
