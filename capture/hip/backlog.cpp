@@ -61,6 +61,10 @@ void clearBacklogs() {
     for (Counts& each : countsInUse()) each.due = each.arrived = 0;
 }
 
+bool isRecordDue(Backlog backlog) {
+    return counts[toNumber(backlog)].isBehind();
+}
+
 bool isAnyRecordDue() {
     return std::ranges::any_of(countsInUse(), &Counts::isBehind);
 }

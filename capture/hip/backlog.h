@@ -29,6 +29,7 @@ void noteDue(Backlog backlog, std::uint32_t count);
 void noteArrived(Backlog backlog);
 void clearBacklogs();
 
+bool isRecordDue(Backlog backlog);
 bool isAnyRecordDue();
 std::uint64_t arrivedRecords();
 

@@ -20,6 +20,14 @@ struct Registry {
     /// The ordinals of the streams that the program made.
     std::map<Handle, std::uint32_t> ordinals;
     std::uint32_t lastOrdinal = 0;
+
+    void forget(Handle handle) {
+        ordinals.erase(handle);
+        if (auto node = used.extract({handle, -1, 0})) {
+            node.mapped()->retired = true;
+            returnBacklog(node.mapped()->backlog);
+        }
+    }
 };
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local guest::ThreadCache<Stream, 5> cache;
@@ -148,9 +156,20 @@ bool waitUntilIdle(Time limit) {
     return true;
 }
 
+void flushIdleStreams() {
+    for (const Stream* stream : streamsToWaitFor()) {
+        if (stream->isPerThread() || stream->retired || !isRecordDue(stream->backlog)) continue;
+        OwnCalls own;
+        if (!stream->handle) own.useDevice(stream->device);
+        if (real::hipStreamQuery(stream->handle) == kSuccess) real::hipStreamSynchronize(stream->handle);
+    }
+}
+
 void CreateStream::after(Call&) const {
     auto& registry = guest::immortal<Registry>();
     const std::lock_guard lock(guest::registryMutex());
+    // A reset destroys streams without naming them.
+    registry.forget(valueAt<Handle>(stream));
     registry.ordinals[valueAt<Handle>(stream)] = ++registry.lastOrdinal;
 }
 
@@ -158,11 +177,7 @@ void DestroyStream::before(Call&) const {
     // Beforehand, because another thread can be given the same handle before this call returns.
     auto& registry = guest::immortal<Registry>();
     const std::lock_guard lock(guest::registryMutex());
-    registry.ordinals.erase(stream);
-    if (auto node = registry.used.extract({stream, -1, 0})) {
-        node.mapped()->retired = true;
-        returnBacklog(node.mapped()->backlog);
-    }
+    registry.forget(stream);
 }
 
 void BeginCapture::before(Call&) {

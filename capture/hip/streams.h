@@ -36,4 +36,8 @@ bool isAnyStreamCapturing();
 /// Waits by polling, since a wait inside the runtime cannot be given up. False if the time ran out.
 bool waitUntilIdle(Time limit);
 
+/// Has the runtime report the work of streams that are idle. It holds back the records of work that was
+/// followed only by an event.
+void flushIdleStreams();
+
 }  // namespace lanescope::hip

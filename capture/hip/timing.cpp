@@ -55,6 +55,7 @@ void collectAtExit() {
     const bool idle = waitUntilIdle(kExitWaitForWork);
     collectEventTimes();
     if (!idle || source != TimingSource::Activity) return;
+    flushIdleStreams();
     DueRecords due;
     due.addAll();
     due.await(kWaitForRecords);

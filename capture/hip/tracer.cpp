@@ -1,6 +1,7 @@
 #include "capture/hip/tracer.h"
 
 #include <array>
+#include <cstdlib>
 
 #include "capture/guest/switch.h"
 #include "capture/hip/call.h"
@@ -143,7 +144,8 @@ int onOperation(std::uint32_t operation, void* data) {
     if (!data) {
         // The runtime asks as it makes each command: about a copy only then, and about a kernel also later.
         if (Call* call = weWant ? Call::current() : nullptr) {
-            operation == kCopy ? call->expectTransfer() : call->advanceOrder();
+            // Managed variables are copied before the slot is found, and those records quote no ticket.
+            if (ticketSlot) operation == kCopy ? call->expectTransfer() : call->advanceOrder();
             // While recording is off, this spares the runtime all timing, once the earlier work is reported.
             weWant = call->isRecorded() || isAnyRecordDue();
         }
@@ -227,12 +229,10 @@ void onLegacyActivity(std::uint32_t operation, void* data, Handle) {
     }
 }
 
-/// These runtimes time commands only while some function has an API activity callback. Any function will do.
-constexpr std::uint32_t kLegacyKeptApi = 1;
-
-void keepLegacyTimingOn() {
-    void* (*const ignore)() = []() -> void* { return nullptr; };
-    real::hipRegisterActivityCallback(kLegacyKeptApi, reinterpret_cast<Handle>(ignore), nullptr);
+/// These runtimes time commands only if they start with this variable, or while some function has an API
+/// activity callback. With such a callback, HIP 5.2 never runs a stream's host callbacks, and hangs.
+void turnLegacyTimingOn() {
+    ::setenv("HIP_FORCE_QUEUE_PROFILING", "1", 1);
 }
 
 }  // namespace
@@ -240,8 +240,8 @@ void keepLegacyTimingOn() {
 bool attachTracer() {
     if (exists(Function::hipRegisterTracerCallback)) {
         real::hipRegisterTracerCallback(reinterpret_cast<Handle>(&onTracerCallback));
-    } else if (exists(Function::hipInitActivityCallback) && exists(Function::hipRegisterActivityCallback)) {
-        keepLegacyTimingOn();
+    } else if (exists(Function::hipInitActivityCallback)) {
+        turnLegacyTimingOn();
         real::hipInitActivityCallback(reinterpret_cast<Handle>(&onLegacyId),
                                       reinterpret_cast<Handle>(&onLegacyActivity), nullptr);
         real::hipEnableActivityCallback(kDispatch, true);
@@ -269,12 +269,6 @@ bool enableLegacyTracer(std::uint32_t operation, bool enable) {
     if (!attached || operation >= kOperationCount) return real::hipEnableActivityCallback(operation, enable);
     programLegacyTracer.enabled[operation] = enable;
     return true;
-}
-
-std::int32_t removeLegacyApiActivity(std::uint32_t api) {
-    if (!attached || api != kLegacyKeptApi) return real::hipRemoveActivityCallback(api);
-    keepLegacyTimingOn();
-    return kSuccess;
 }
 
 }  // namespace lanescope::hip

@@ -19,6 +19,5 @@ bool attachTracer();
 void registerTracer(Handle callback);
 void initLegacyTracer(Handle idCallback, Handle activityCallback, Handle argument);
 bool enableLegacyTracer(std::uint32_t operation, bool enable);
-std::int32_t removeLegacyApiActivity(std::uint32_t api);
 
 }  // namespace lanescope::hip

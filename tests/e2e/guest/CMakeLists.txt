@@ -10,4 +10,4 @@ set_target_properties(opencl_guest PROPERTIES OUTPUT_NAME guest
 
 lanescope_test(guest SOURCES choices_test.cpp guest_fixture.cpp survival_test.cpp
     LIBRARIES lanescope_collector lanescope_test_recording
-    DEPENDS lanescope hip_guest opencl_guest)
+    DEPENDS lanescope hip_guest markers_sdk_roctx opencl_guest)

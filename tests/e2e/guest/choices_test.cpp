@@ -97,6 +97,16 @@ TEST_P(Choices, StopsAfterTheDurationWhileTheProgramRunsOn) {
     EXPECT_EQ(recording.events(EventKind::Pause).size(), 1);
 }
 
+TEST_P(Choices, RecordsOnlyInsideTheNamedRange) {
+    const Recording recording = record(
+        scenario("ranges", buildPath("tests/programs/librocprofiler-sdk-roctx.so")), {"--range", "odd"});
+    EXPECT_THAT(launchValues(recording), ElementsAre(1, 3, 5));
+    EXPECT_EQ(recording.events(EventKind::Kernel).size(), 3);
+    EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
+    EXPECT_EQ(recording.events(EventKind::Marker).size(), 3);
+    EXPECT_EQ(recording.events(EventKind::Pause).size(), 4);
+}
+
 TEST_P(Choices, ListsWhatItLeavesOutAndKeepsItsDeviceWork) {
     const Recording recording =
         record(scenario("die-amid-calls"), {"--exclude", '^' + queryName() + "$|" + launchName()}, 128 + 9);

@@ -129,6 +129,12 @@ TEST_P(Control, AKillAfterWaitingForAStreamLeavesItsKernelsTimed) {
     EXPECT_EQ(recording.untimed(EventKind::Kernel), 1) << "The one that never ends.";
 }
 
+TEST_P(Control, RunsAStreamsHostCallbackBetweenTimedKernels) {
+    const Recording recording = scenario("host-callback");
+    EXPECT_EQ(recording.reported("seen"), 5);
+    expectOnlyKernels(recording, 2);
+}
+
 TEST_P(Control, RecordsAConfiguredLaunchFromAThreadsLastDestructor) {
     EXPECT_THAT(launchValues(scenario("launch-while-ending")), ElementsAre(0, 1, 2));
 }

@@ -3,6 +3,7 @@
 // What programs do that makes life hard for a recorder, written once for every API. The file that includes
 // this defines the functions of `gpu`.
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -233,6 +234,19 @@ inline void threeSteps() {
     gpu::wait();
 }
 
+/// Launches the values 0 to 5, the odd ones inside a range of the ROCTX library that the parameter names.
+inline void ranges() {
+    void* roctx = dlopen(parameter, RTLD_NOW);
+    const auto push = reinterpret_cast<int (*)(const char*)>(dlsym(roctx, "roctxRangePushA"));
+    const auto pop = reinterpret_cast<int (*)()>(dlsym(roctx, "roctxRangePop"));
+    for (int i = 0; i < 6; ++i) {
+        push(i % 2 == 0 ? "even" : "odd");
+        gpu::launch(i);
+        pop();
+    }
+    gpu::wait();
+}
+
 inline int run(int argc, char** argv) {
     return runScenario(argc, argv,
                        {{"die", die},
@@ -249,6 +263,7 @@ inline int run(int argc, char** argv) {
                         {"fill-disk", fillDisk},
                         {"introspect", introspect},
                         {"run-shell", runShell},
+                        {"ranges", ranges},
                         {"three-steps", threeSteps}});
 }
 

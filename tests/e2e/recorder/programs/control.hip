@@ -107,6 +107,19 @@ void killedAfterStream() {
     std::raise(SIGKILL);
 }
 
+void hostCallback() {
+    int* number = nullptr;
+    CHECK(hipHostMalloc(&number, sizeof(int)));
+    const hipStream_t stream = newStream();
+    const hipStreamCallback_t print = [](hipStream_t, hipError_t, void* data) {
+        report("seen", *static_cast<int*>(data));
+    };
+    put<<<1, 1, 0, stream>>>(5, number);
+    CHECK(hipStreamAddCallback(stream, print, number, 0));
+    put<<<1, 1, 0, stream>>>(6, number);
+    CHECK(hipStreamSynchronize(stream));
+}
+
 void launchConfigured(int value) {
     static int* out = deviceArray<int>(1);
     CHECK(hipConfigureCall(dim3(1), dim3(1)));
@@ -192,6 +205,7 @@ int main(int argc, char** argv) {
                         {"profiler", profiler},
                         {"steps", steps},
                         {"killed-after-stream", killedAfterStream},
+                        {"host-callback", hostCallback},
                         {"launch-while-ending", launchWhileEnding},
                         {"allocators", allocators},
                         {"arrays", arrays},
