@@ -168,7 +168,7 @@ void Harvester::addClosingWarnings() {
         info.warnings.push_back(
             fmt::format("The spool had no room for {}; name a larger disk with --spool-dir.",
                         hadTrouble ? "the records of some process" : "some records"));
-    } else if (counts.deliberateCalls == 0 && counts.events() == 0 && info.losses.empty()) {
+    } else if (counts.deliberateCalls == 0 && counts.events() == counts.calls && info.losses.empty()) {
         info.warnings.emplace_back(
             counts.pauses > 0 ? "Recording was off whenever the program used the GPU; check --delay, "
                                 "--duration, --range and "

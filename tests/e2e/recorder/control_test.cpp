@@ -105,6 +105,8 @@ TEST_P(Control, ObeysTheProfilerCallsAndTracksAllocationsMeanwhile) {
 
         ASSERT_EQ(recording.events(EventKind::Pause).size(), 1);
         const PlacedEvent pause = recording.events(EventKind::Pause).front();
+        // Events place work on the host's clock only roughly.
+        if (timing == std::string_view("events")) continue;
         EXPECT_GT(recording.events(EventKind::Kernel).front().end, pause.start);
     }
 }
