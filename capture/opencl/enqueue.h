@@ -67,13 +67,15 @@ struct EnqueueKernel {
 };
 
 /// OpenCL 1.1's marker, which fails without an event.
-struct EnqueueOldMarker : Enqueue {
-    EnqueueOldMarker(cl_command_queue handle, cl_event*& place)
-        : Enqueue{handle, 0, place, named("Marker")} {}
+struct EnqueueOldMarker {
+    EnqueueOldMarker(cl_command_queue queue, cl_event*& event) : marker{queue, 0, event, named("Marker")} {}
 
     void before(Call& call) {
-        if (event) Enqueue::before(call);
+        if (marker.event) marker.before(call);
     }
+    void after(Call& call) { marker.after(call); }
+
+    Enqueue marker;
 };
 
 /// OpenCL 1.1's barriers have no event, so a marker behind them gives their times.

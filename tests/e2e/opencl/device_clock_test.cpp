@@ -17,7 +17,7 @@ struct SimulatedDevice {
 
     std::uint64_t read(Time host) const { return epoch + host + static_cast<Time>(host * drift); }
 
-    std::optional<HostTimes> run(Time call, Time start, Time end, Time seenAfter = kSecond / 20) {
+    std::optional<HostTimes> run(Time call, Time start, Time end, Time seenAfter = 50'000 * kMicrosecond) {
         const DeviceTimes raw{read(call + kMicrosecond), read(call + 2 * kMicrosecond), read(start),
                               read(end)};
         return clock.convert(raw, {call, call + 3 * kMicrosecond, end + seenAfter}, kOffsets);

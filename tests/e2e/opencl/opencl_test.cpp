@@ -172,7 +172,7 @@ TEST_F(OpenCl, TimesEveryCommandByEachWayInAndRecordsEachCallOnce) {
         EXPECT_THAT(commands,
                     ElementsAre("Copy host to device 16", "Copy device to device 12", "Fill 64", "add 0",
                                 "Copy host to device 32", "Copy device to device 8", "Map 20", "Unmap 0",
-                                "Marker 0", "Barrier 0", "Copy device to host 4"));
+                                "Marker 0", "Marker 0", "Barrier 0", "Copy device to host 4"));
         expectTimesInOrder(it, "clEnqueueReadBuffer");
         EXPECT_THAT(it.calls("clGetPlatformIDs"), SizeIs(1));
         EXPECT_THAT(it.calls("clGetEventProfilingInfo"), IsEmpty());
@@ -264,7 +264,7 @@ TEST_F(OpenCl, MarksACommandThatFails) {
 TEST_F(OpenCl, AgreesWithTheProgramsOwnProfiling) {
     const Recording it = record(scenario("rounds", "50000"));
     EXPECT_EQ(it.untimed(EventKind::Kernel), 0);
-    EXPECT_NEAR(kernelTime(it), it.reported("device_ns"), it.reported("device_ns") / 1000);
+    EXPECT_NEAR(kernelTime(it), it.reported("device_ns"), it.reported("device_ns") * 0.001);
     expectTimesInOrder(it, "clFinish");
 }
 
@@ -274,7 +274,7 @@ TEST_F(OpenCl, CalibratesOtherClocks) {
         const Recording it = record(scenario("rounds", "60000"), oddDriver(oddity));
         EXPECT_THAT(it.events(EventKind::Kernel), SizeIs(48));
         EXPECT_EQ(it.untimed(EventKind::Kernel), 0);
-        EXPECT_NEAR(kernelTime(it), it.reported("device_ns"), it.reported("device_ns") / 100);
+        EXPECT_NEAR(kernelTime(it), it.reported("device_ns"), it.reported("device_ns") * 0.01);
         expectTimesInOrder(it, "clFinish");
     }
 }
@@ -289,7 +289,7 @@ TEST_F(OpenCl, KeepsWorkWithImpossibleTimesAsUntimed) {
 
 TEST_F(OpenCl, ListsWorkWithTimingOff) {
     const Recording it = compare(scenario("commands"), {}, {"--timing", "off"});
-    EXPECT_THAT(deviceWork(it), SizeIs(11));
+    EXPECT_THAT(deviceWork(it), SizeIs(12));
     for (const Event& work : deviceWork(it)) EXPECT_TRUE(work.has(EventFlags::Untimed));
     EXPECT_EQ(it.trace->info().timing, TimingSource::Off);
 }

@@ -17,6 +17,11 @@ using AddCopy = cl_int(cl_command_buffer_khr, cl_command_queue, const cl_propert
                        size_t, size_t, cl_uint, const cl_uint*, cl_uint*, cl_mutable_command_khr*);
 using UpdateCommands = cl_int(cl_command_buffer_khr, cl_uint, const cl_uint*, const void**);
 
+inline constexpr cl_properties kBufferFlags = 0x1293;
+inline constexpr cl_properties kMutableBuffer = 2;
+inline constexpr cl_properties kUpdatableFields = 0x12B1;
+inline constexpr cl_properties kGlobalSizeAndArguments = 2 | 8;
+
 struct ArgumentUpdate {
     cl_uint index;
     size_t size;

@@ -21,6 +21,7 @@ cl_icd_dispatch own;
 std::string_view oddity;
 AddCopyEarly* addCopy;
 AddKernel* addKernel;
+CreateBuffer* createBuffer;
 
 /// Counts from 0. The scenarios keep their events, so no handle comes twice.
 std::size_t numberOf(cl_event event) {
@@ -62,13 +63,18 @@ cl_int addCopyInNewForm(cl_command_buffer_khr buffer, cl_command_queue queue, co
     return addCopy(buffer, queue, from, to, fromOffset, toOffset, size, count, after, point, handle);
 }
 
-cl_int addMutableKernel(cl_command_buffer_khr buffer, cl_command_queue queue, const cl_properties* properties,
+cl_int addMutableKernel(cl_command_buffer_khr buffer, cl_command_queue queue, const cl_properties*,
                         cl_kernel kernel, cl_uint dimensions, const size_t* offset, const size_t* global,
                         const size_t* local, cl_uint count, const cl_uint* after, cl_uint* point,
                         cl_mutable_command_khr* handle) {
     *handle = reinterpret_cast<cl_mutable_command_khr>(new char);
-    return addKernel(buffer, queue, properties, kernel, dimensions, offset, global, local, count, after,
-                     point, nullptr);
+    return addKernel(buffer, queue, nullptr, kernel, dimensions, offset, global, local, count, after, point,
+                     nullptr);
+}
+
+cl_command_buffer_khr createMutableBuffer(cl_uint count, const cl_command_queue* queues, const cl_properties*,
+                                          cl_int* status) {
+    return createBuffer(count, queues, nullptr, status);
 }
 
 cl_int update(cl_command_buffer_khr, cl_uint, const cl_uint*, const void**) {
@@ -78,6 +84,10 @@ cl_int update(cl_command_buffer_khr, cl_uint, const cl_uint*, const void**) {
 void* findExtension(cl_platform_id platform, const char* name) {
     void* address = next->clGetExtensionFunctionAddressForPlatform(platform, name);
     const std::string_view wanted = name;
+    if (wanted == "clCreateCommandBufferKHR") {
+        createBuffer = reinterpret_cast<CreateBuffer*>(address);
+        return reinterpret_cast<void*>(createMutableBuffer);
+    }
     if (wanted == "clCommandCopyBufferKHR") {
         addCopy = reinterpret_cast<AddCopyEarly*>(address);
         return reinterpret_cast<void*>(addCopyInNewForm);

@@ -72,6 +72,8 @@ void commands() {
         make(clEnqueueMapBuffer, it.queue, other, CL_TRUE, CL_MAP_READ, 0, 20, 0, nullptr, nullptr);
     CHECK(clEnqueueUnmapMemObject(it.queue, other, mapped, 0, nullptr, nullptr));
     CHECK(clEnqueueMarkerWithWaitList(it.queue, 0, nullptr, nullptr));
+    cl_event marker = nullptr;
+    CHECK(clEnqueueMarker(it.queue, &marker));
     CHECK(clEnqueueBarrier(it.queue));
     show("sum", it.sum());
 }
@@ -246,15 +248,16 @@ void rounds() {
             clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, 8, &times[1], nullptr);
             total += times[1] - times[0];
         }
-        ::usleep(std::atoi(parameter));
+        ::usleep(std::stoi(parameter));
     }
     report("device_ns", total);
 }
 
 /// On each of two devices, two threads share a queue.
 void threads() {
-    const std::array settings{Setting(0, 0), Setting(0, std::atoi(parameter))};
+    const std::array settings{Setting(0, 0), Setting(0, std::stoi(parameter))};
     std::vector<std::jthread> workers;
+    workers.reserve(4);
     for (int i = 0; i < 4; ++i) {
         workers.emplace_back([&it = settings[i % 2], kernel = settings[i % 2].kernel("add", 1)] {
             for (int count = 1; count <= 2500; ++count) {
@@ -271,15 +274,17 @@ void threads() {
 void commandBuffer() {
     const Setting it;
     const bool isNew = std::strcmp(parameter, "new") == 0;
-    cl_command_buffer_khr buffer =
-        make(it.extension<CreateBuffer>("clCreateCommandBufferKHR"), 1, &it.queue, nullptr);
+    const std::array<cl_properties, 3> updatable{kBufferFlags, kMutableBuffer, 0};
+    cl_command_buffer_khr buffer = make(it.extension<CreateBuffer>("clCreateCommandBufferKHR"), 1, &it.queue,
+                                        isNew ? updatable.data() : nullptr);
     const std::array kernels{it.add, it.kernel("twice", 0)};
+    const std::array<cl_properties, 3> fields{kUpdatableFields, kGlobalSizeAndArguments, 0};
     cl_mutable_command_khr lastCommand = nullptr;
     for (int value = 1; value <= 4; ++value) {
         CHECK(clSetKernelArg(kernels[value % 2], 1, sizeof value, &value));
         CHECK(it.extension<AddKernel>("clCommandNDRangeKernelKHR")(
-            buffer, nullptr, nullptr, kernels[value % 2], 1, nullptr, &kOneItem, &kOneItem, 0, nullptr,
-            nullptr, isNew ? &lastCommand : nullptr));
+            buffer, nullptr, isNew ? fields.data() : nullptr, kernels[value % 2], 1, nullptr, &kOneItem,
+            &kOneItem, 0, nullptr, nullptr, isNew ? &lastCommand : nullptr));
     }
     cl_mem other = make(clCreateBuffer, it.context, CL_MEM_READ_WRITE, 256, nullptr);
     const char* copy = "clCommandCopyBufferKHR";
@@ -316,7 +321,8 @@ void extensions() {
             return clGetExtensionFunctionAddressForPlatform(platform, name);
         };
         show("absent", find("clMemFreeINTEL") == nullptr);
-        show("stable", find("clTerminateContextKHR") == find("clTerminateContextKHR"));
+        void* const first = find("clTerminateContextKHR");
+        show("stable", find("clTerminateContextKHR") == first);
         show("known", reinterpret_cast<cl_int (*)(cl_context)>(find("clTerminateContextKHR"))(nullptr));
         show("unknown", reinterpret_cast<Sum*>(find("clSumPAPER"))(1, 2, 3, 4, 5, 6, 7, 8, 9, 1L << 40));
     }
