@@ -28,6 +28,7 @@ template <class ApiCall, class Result, class... Arguments>
     const auto finish = [&](std::uint64_t result) {
         call.setResult(result);
         if (hook) hook->after(call);
+        if constexpr (requires { call.leaveRuntime(); }) call.leaveRuntime();
         call.end();
     };
     if constexpr (std::is_void_v<Result>) {

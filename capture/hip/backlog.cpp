@@ -34,7 +34,7 @@ std::span<Counts> countsInUse() {
 }  // namespace
 
 Backlog takeBacklog(int device) {
-    for (std::uint8_t i = 1; i < counts.size(); ++i) {
+    for (std::uint8_t i = 1; Backlog{i} != Backlog::None; ++i) {
         // What a destroyed stream still waits for is not its successor's to wait for.
         if (counts[i].taken || counts[i].isBehind()) continue;
         counts[i].taken = true;

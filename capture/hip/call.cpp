@@ -8,11 +8,6 @@
 
 namespace lanescope::hip {
 
-Call* Call::current() {
-    guest::Call* call = guest::Call::current();
-    return call && call->api() == Api::Hip ? static_cast<Call*>(call) : nullptr;
-}
-
 void Call::countSubmitted() {
     guest::Call::expectTransfer(m_unsortedActivities - std::min(m_unsortedActivities, kernels()));
     noteSubmitted(m_backlog, kernels() + transfers(), kernels() > 0);

@@ -16,14 +16,16 @@ using guest::Ticket;
 class Call : public guest::Call {
 public:
     void enterRuntime() const { setRuntimeTicket(correlation().id()); }
-    void end() {
+    void leaveRuntime() {
         setRuntimeTicket(0);
         if (hasAnnouncedWork()) countSubmitted();
-        guest::Call::end();
     }
 
     /// The program's HIP call that this thread is in. Null also while the recorder makes calls of its own.
-    static Call* current();
+    static Call* current() {
+        guest::Call* call = guest::Call::current();
+        return call && call->api() == Api::Hip ? static_cast<Call*>(call) : nullptr;
+    }
 
     bool usesPerThreadStream() const { return info().perThreadStream; }
 

@@ -57,7 +57,7 @@ struct Callbacks {
     int (*getFunctionTable)(Module module, Function*** table, unsigned* size);
 };
 
-enum MessageType : std::int32_t { kAscii = 1, kUnicode, kRegistered };
+enum MessageType : std::int32_t { kNoMessage, kAscii, kUnicode, kRegistered };
 
 struct Message {
     MessageType type;
@@ -66,7 +66,7 @@ struct Message {
 
 inline constexpr std::int32_t kArgb = 1;
 
-enum PayloadType : std::int32_t { kUint64 = 1, kInt64, kDouble, kUint32, kInt32, kFloat };
+enum PayloadType : std::int32_t { kNoPayload, kUint64, kInt64, kDouble, kUint32, kInt32, kFloat };
 
 struct EventAttributes {
     std::uint16_t version;
@@ -80,6 +80,7 @@ struct EventAttributes {
 };
 
 enum ResourceType : std::int32_t {
+    kNoResource = 0,
     kNativeThread = 0x10003,
     kCuDevice = 0x40001,
     kCuStream = 0x40003,
