@@ -91,7 +91,8 @@ void SourceView::listPrograms() {
     }
     const auto text = &ProgramPart::text;
     if (wanted != m_program || !std::ranges::equal(partsOf(trace, wanted), m_parts, {}, text, text))
-        showProgram(wanted, std::nullopt);
+        return showProgram(wanted, std::nullopt);
+    showBuild();
 }
 
 void SourceView::followSelection() {
@@ -122,17 +123,23 @@ void SourceView::showProgram(ProgramId id, std::optional<KernelPlace> kernel) {
     if (kernel) m_partChoice->setCurrentIndex(static_cast<int>(kernel->part));
     if (program->status != 0 && log != m_parts.end())
         m_partChoice->setCurrentIndex(static_cast<int>(log - m_parts.begin()));
+    showBuild();
+    showContent();
+    showPart();
+}
 
+void SourceView::showBuild() {
+    const Program* program = m_context.trace()->program(m_program);
+    if (!program) return;
     m_build->setText(describeBuild(*program));
     m_options->setText("Options: " + displayText(program->options).trimmed());
     m_options->setVisible(!program->options.empty());
-    const bool lacksCode = log == m_parts.begin();
-    m_note->setText(program->problem.empty() && lacksCode
-                        ? "This program was not made from source, so there is none to show."
-                        : displayText(program->problem));
-    m_note->setVisible(!m_note->text().isEmpty());
-    showContent();
-    showPart();
+    // What a program lacks may still come while its process runs.
+    QString note = m_context.isLive() ? QString() : displayText(program->problem);
+    if (note.isEmpty() && std::ranges::none_of(m_parts, &ProgramPart::isCode))
+        note = "This program was not made from source, so there is none to show.";
+    m_note->setText(note);
+    m_note->setVisible(!note.isEmpty());
 }
 
 void SourceView::showPart() {

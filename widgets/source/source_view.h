@@ -27,6 +27,7 @@ private:
     void listPrograms();
     void followSelection();
     void showProgram(ProgramId id, std::optional<KernelPlace> kernel);
+    void showBuild();
     void showPart();
 
     TraceContext& m_context;
