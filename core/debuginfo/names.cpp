@@ -11,7 +11,7 @@ namespace {
 using debuginfo::ItaniumTree;
 
 constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-constexpr std::size_t kMaxShortArguments = 32;
+constexpr std::size_t kMaxShortArguments = 72;
 
 bool isNameCharacter(char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$';
@@ -98,7 +98,11 @@ std::string shortKernelName(std::string_view name) {
     std::string shortened = withoutScopes(whole);
     const std::size_t stem = withoutTemplateArguments(shortened).size();
     if (stem == 0) return std::string(name);
-    if (shortened.size() - stem > kMaxShortArguments) shortened.replace(stem, std::string::npos, "<…>");
+    if (shortened.size() - stem <= kMaxShortArguments) return shortened;
+    // Libraries' kernels differ only in their template arguments. The cut must not split a UTF-8 sequence.
+    std::size_t cut = stem + kMaxShortArguments - 2;
+    while (cut > stem && (static_cast<unsigned char>(shortened[cut]) & 0xc0) == 0x80) --cut;
+    shortened.replace(cut, std::string::npos, "…>");
     return shortened;
 }
 

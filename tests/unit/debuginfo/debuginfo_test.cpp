@@ -34,7 +34,8 @@ TEST(Names, AreDemangledAndShortened) {
     EXPECT_EQ(functionName(name), "blas::scale<float>");
     EXPECT_EQ(functionName(demangle(name)), "blas::scale<float>");
     EXPECT_EQ(shortKernelName(name), "scale<float>");
-    EXPECT_EQ(shortKernelName("void a::k<" + std::string(50, 'x') + ">(int)"), "k<…>");
+    EXPECT_EQ(shortKernelName("void a::k<" + std::string(90, 'x') + ">(int)"),
+              "k<" + std::string(69, 'x') + "…>");
 }
 
 TEST(Names, ThatAreNotMangledStayAsTheyAre) {
