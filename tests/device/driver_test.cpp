@@ -81,6 +81,7 @@ TEST_F(Driver, DumpsWhatAKernelCanReach) {
                 UnorderedElementsAre("16: 1 2 3 4", "20: 0 0 0 0 0 > 0 2 6 12 20", "factors: 2 3 4 5",
                                      "runs: 0 > 1", "hidden: 7 > 8"));
     EXPECT_THAT(dumpOf(recording, 1), IsSupersetOf({"16: 0 0 30 0", "20: 0 2 6 12 20 > 42 2 6 12 20"}));
+    EXPECT_THAT(allocationsOf(recording), Contains("global factors 16"));
     // The dumps' own copies are not the program's.
     EXPECT_EQ(recording.events(EventKind::Copy).size(), 8);
     EXPECT_TRUE(recording.events(EventKind::Kernel).at(0).has(EventFlags::Disturbed));

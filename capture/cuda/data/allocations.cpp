@@ -21,6 +21,7 @@ using Callback = const CUpti_CallbackData&;
 
 /// Memory that can go without being freed by name. Pools and mappings outlive contexts, and are not listed.
 struct Owned {
+    /// 0 for a variable.
     std::uint64_t size = 0;
     Time allocated = 0;
     CUcontext context = nullptr;
@@ -189,19 +190,28 @@ void createMipmaps(Callback call) {
     addArray(call, *handle, *array, levels);
 }
 
+/// The program need not have asked for the size, and may have no context in which to ask about the address.
+template <class Code>
+std::size_t askSizeOf(const char* lookup, Code code, const char* name) {
+    const OwnWork own;
+    CUdeviceptr address = 0;
+    std::size_t size = 0;
+    auto* const ask = driverFunction<CUresult(CUdeviceptr*, std::size_t*, Code, const char*)>(lookup);
+    return ask && ask(&address, &size, code, name) == CUDA_SUCCESS ? size : 0;
+}
+
 /// The runtime looks a variable up each time that the program names it.
 template <class Parameters, MemoryKind Kind>
 void findVariable(Callback call) {
     const auto& [address, sizeIfAsked, code, name] = parametersOf<Parameters>(call);
     if (!address) return;
-    const std::uint64_t size =
-        sizeIfAsked ? *sizeIfAsked : askDriverAbout(*address).value_or(spool::DumpedRegion()).size;
     // A managed variable is shared by all contexts.
-    const Owned variable{size, spool::now(), Kind == MemoryKind::Global ? call.context : nullptr, code};
+    const Owned variable{0, spool::now(), Kind == MemoryKind::Global ? call.context : nullptr, code};
     std::unique_lock lock(guest::registryMutex());
     const bool isNew = guest::immortal<Registry>().owned.try_emplace(*address, variable).second;
     lock.unlock();
-    if (isNew) add(*address, size, Kind, name);
+    if (isNew)
+        add(*address, sizeIfAsked ? *sizeIfAsked : askSizeOf(call.functionName, code, name), Kind, name);
 }
 
 void unloadCode(Callback call) {

@@ -34,6 +34,6 @@ void removeModule(CUcontext context, std::uint32_t id);
 CUmodule moduleOf(CUfunction kernel);
 
 /// Null if the kernel's cubin was not kept.
-std::shared_ptr<const Code> findCode(CUmodule module, std::string_view kernel);
+std::shared_ptr<const Code> findCode(CUmodule handle, std::string_view kernel);
 
 }  // namespace lanescope::cuda::data
