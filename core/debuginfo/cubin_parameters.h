@@ -19,7 +19,7 @@ public:
     explicit CubinParameters(const Cubin& cubin);
 
     /// One parameter for each of `sizes`, which are the driver's, or nothing if the kernel is not described.
-    /// nvcc leaves out those that are __grid_constant__; they come back Opaque and nameless.
+    /// nvcc leaves out those that are __grid_constant__ and unused; they come back Opaque and nameless.
     std::optional<std::vector<Parameter>> find(std::string_view kernel,
                                                std::span<const std::uint32_t> sizes) const;
 

@@ -221,7 +221,7 @@ void profilerCalls() {
 void die() {
     start();
     markAndWait(50);
-    if (const int signal = std::atoi(parameter)) std::raise(signal);
+    if (const int signal = std::stoi(parameter)) std::raise(signal);
     _exit(3);
 }
 
@@ -251,7 +251,7 @@ void forkFirst() {
 
 void named() {
     start();
-    const int index = std::atoi(parameter);
+    const int index = std::stoi(parameter);
     launch(kernel(index < 3 ? kAdders[index] : "store"), nullptr, onDevice<int>({0}), 1);
     CALL(cuCtxSynchronize);
 }

@@ -14,8 +14,9 @@ __global__ void kinds(char letter, bool flag, short small, unsigned long long bi
     *shape.data = letter + flag + small + (big >> 62) + real + point.z + shape.scale[1] + !nothing;
 }
 
+/// nvcc leaves such a parameter out of its DWARF if it is not used.
 __global__ void gridConstant(int before, const __grid_constant__ Views views, int after) {
-    *views.output = before + views.count + after;
+    runs = before + after;
 }
 
 __global__ void addOne(int* total, int step) {

@@ -76,7 +76,7 @@ void arguments() {
     store<<<1, 1>>>(addressOfRuns(), 9);
     REQUIRE(fetch(addressOfRuns()) == 9);
     gridConstant<<<1, 1>>>(1, {2, nullptr, addressOfRuns()}, 3);
-    REQUIRE(fetch(addressOfRuns()) == 6);
+    REQUIRE(fetch(addressOfRuns()) == 4);
 }
 
 void otherLaunches() {

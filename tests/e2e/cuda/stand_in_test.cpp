@@ -57,7 +57,7 @@ TEST_F(StandIn, ListsWorkThatCuptiWillNotTime) {
 
 TEST_F(StandIn, SaysWhyCuptiCannotBeUsed) {
     EXPECT_THAT(recordWith("taken", "basics").trace->warnings(), Contains(HasSubstr("another profiler")));
-    EXPECT_THAT(recordWith("old", "basics").trace->warnings(), Contains(HasSubstr("older than CUDA 12")));
+    EXPECT_THAT(recordWith("old", "basics").trace->warnings(), Contains(HasSubstr("CUDA 12 or later")));
 }
 
 TEST_F(StandIn, DoesWithoutACubinThatItCannotRead) {

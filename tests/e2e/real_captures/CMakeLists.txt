@@ -1,0 +1,2 @@
+lanescope_test(real_captures SOURCES real_captures_test.cpp
+               LIBRARIES lanescope_debuginfo lanescope_test_recording nlohmann_json::nlohmann_json DEPENDS lanescope)
