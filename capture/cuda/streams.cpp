@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include <deque>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "capture/cuda/cupti_library.h"
 #include "capture/cuda/data/data.h"
@@ -30,10 +32,12 @@ struct Stream {
 /// The device, and CUPTI's number for the stream.
 using StreamKey = std::pair<std::uint32_t, std::uint32_t>;
 constexpr std::uint32_t kGraphStreams = UINT32_MAX;
+constexpr std::size_t kMaxDestroyed = 4096;
 
 struct Registry {
-    /// A stream that was used stays, since its activity records may come after its end.
     std::map<StreamKey, Stream> streams;
+    /// The latest of them stay, since activity records may come after a stream's end.
+    std::deque<StreamKey> destroyed;
     std::uint32_t lastOrdinal = 0;
 };
 
@@ -130,11 +134,14 @@ void onStreamCreated(CUcontext context, CUstream handle) {
 void onStreamDestroyed(CUcontext context, CUstream handle) {
     const std::optional<StreamKey> key = keyOf(context, handle);
     const std::lock_guard lock(guest::registryMutex());
-    auto& streams = guest::immortal<Registry>().streams;
-    const auto found = key ? streams.find(*key) : streams.end();
-    if (found == streams.end()) return;
+    auto& registry = guest::immortal<Registry>();
+    const auto found = key ? registry.streams.find(*key) : registry.streams.end();
+    if (found == registry.streams.end()) return;
     for (StreamUse* use : std::exchange(found->second.uses, {})) use->retired = true;
-    if (found->second.id == 0) streams.erase(found);
+    registry.destroyed.push_back(found->first);
+    if (registry.destroyed.size() <= kMaxDestroyed) return;
+    registry.streams.erase(registry.destroyed.front());
+    registry.destroyed.pop_front();
 }
 
 }  // namespace lanescope::cuda

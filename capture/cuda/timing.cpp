@@ -1,9 +1,9 @@
 #include "capture/cuda/timing.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 
 #include <chrono>
-#include <csignal>
 #include <thread>
 
 #include "capture/cuda/activity.h"
@@ -18,10 +18,11 @@ namespace lanescope::cuda {
 namespace {
 
 constexpr Time kMillisecond = 1'000'000;
-constexpr std::chrono::milliseconds kFetchPeriod(50);
+constexpr Time kSecond = 1000 * kMillisecond;
+constexpr Time kFetchPeriod = 50 * kMillisecond;
 /// At its exit, a process waits this long for the next record of work that is still running, and in all.
 constexpr Time kExitPatience = 250 * kMillisecond;
-constexpr Time kExitLimit = 3000 * kMillisecond;
+constexpr Time kExitLimit = 3 * kSecond;
 /// Turning timing off and on again costs about as much as timing 60 launches.
 constexpr std::uint32_t kUnrecordedBeforeOff = 512;
 
@@ -49,6 +50,8 @@ constinit std::atomic<Phase> phase = Phase::Stopped;
 /// Held while fetching, and to change the phase, so that no fetch is under way when CUPTI goes.
 constinit std::mutex fetching;
 constinit Budget budget;
+constinit sem_t exitBegun{};
+constinit sem_t fetcherDone{};
 
 constinit std::mutex switching;
 constinit std::atomic<bool> enabled = false;
@@ -96,33 +99,50 @@ void fetchTheRest() {
     cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
 }
 
+/// False if the time ran out.
+bool waitFor(sem_t& semaphore, Time limit) {
+    const auto deadline = std::chrono::steady_clock::now().time_since_epoch().count() + limit;
+    const timespec until{deadline / kSecond, deadline % kSecond};
+    while (::sem_clockwait(&semaphore, CLOCK_MONOTONIC, &until) != 0) {
+        if (errno != EINTR) return false;
+    }
+    return true;
+}
+
 void* fetchPeriodically(void*) {
     ::pthread_setname_np(::pthread_self(), "lanescope-cuda");
-    while (true) {
-        std::this_thread::sleep_for(kFetchPeriod);
+    while (phase == Phase::Running) {
+        const bool exiting = waitFor(exitBegun, kFetchPeriod);
         const std::lock_guard lock(fetching);
-        if (phase != Phase::Running) return nullptr;
-        if (hasLentBuffers()) guest::carefully(fetch);
+        if (phase != Phase::Running) break;
+        if (exiting) {
+            phase = Phase::Exiting;
+            guest::carefully(fetchTheRest);
+        } else if (hasLentBuffers()) {
+            guest::carefully(fetch);
+        }
     }
+    ::sem_post(&fetcherDone);
+    return nullptr;
+}
+
+/// A signal handler may call exit() on a thread that holds a lock of CUPTI's, so that thread only waits.
+void atExit() {
+    if (phase != Phase::Running) return;
+    const spool::ErrnoGuard errnoGuard;
+    ::sem_post(&exitBegun);
+    waitFor(fetcherDone, kExitLimit + kSecond);
 }
 
 /// It takes none of the program's signals.
 void startFetcher() {
-    sigset_t all;
-    sigset_t before;
-    ::sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_t thread{}; ::pthread_create(&thread, nullptr, fetchPeriodically, nullptr) == 0)
-        ::pthread_detach(thread);
-    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
-}
-
-void atExit() {
-    if (phase != Phase::Running) return;
-    const std::lock_guard lock(fetching);
-    if (phase != Phase::Running) return;
-    phase = Phase::Exiting;
-    guest::carefully(fetchTheRest);
+    ::sem_init(&exitBegun, 0, 0);
+    ::sem_init(&fetcherDone, 0, 0);
+    const spool::Undisturbed undisturbed;
+    pthread_t thread{};
+    if (::pthread_create(&thread, nullptr, fetchPeriodically, nullptr) != 0) return;
+    ::pthread_detach(thread);
+    static_cast<void>(std::atexit(atExit));
 }
 
 }  // namespace
@@ -140,7 +160,6 @@ CUptiResult startTiming(bool atOnce) {
     }
     // A forked child has none of CUPTI's threads, and would wait for them for ever.
     guest::whenForked([] { phase = Phase::Stopped; });
-    static_cast<void>(std::atexit(atExit));
     startFetcher();
     return result;
 }
