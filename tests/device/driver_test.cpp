@@ -117,8 +117,27 @@ TEST_F(Driver, MarksACallThatNeverReturned) {
     const PlacedEvent last = recording.events(EventKind::Call).back();
     EXPECT_EQ(recording.name(last), "cuCtxSynchronize");
     EXPECT_TRUE(last.has(EventFlags::NeverReturned));
-    EXPECT_EQ(recording.trace->launchCount(), 1);
-    EXPECT_EQ(recording.untimed(EventKind::Kernel), 1);
+    EXPECT_EQ(recording.trace->launchCount(), 2);
+    EXPECT_EQ(recording.untimed(EventKind::Kernel), 1)
+        << "The kernel before the one that hangs has its times.";
+}
+
+TEST_F(Driver, TimesAgainAfterALongPause) {
+    const Recording recording = record(driver("long-pause"));
+    EXPECT_EQ(argumentOfEach(recording, 0), numbersFrom(0, 2));
+    EXPECT_EQ(recording.events(EventKind::Kernel).size(), 2);
+    EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
+}
+
+TEST_F(Driver, RecordsTrivialQueriesOnlyWhenAsked) {
+    const Recording usual = record(driver("ask-trivially"));
+    EXPECT_THAT(usual.calls("cuStreamIsCapturing"), IsEmpty());
+    EXPECT_THAT(usual.trace->info().excluded, Contains(Key("cuStreamIsCapturing")));
+
+    const Recording all = record(driver("ask-trivially"), {{"--all-calls"}});
+    EXPECT_THAT(all.values(all.calls("cuStreamIsCapturing").at(0)),
+                Contains("captureStatus=CU_STREAM_CAPTURE_STATUS_NONE"));
+    EXPECT_THAT(all.trace->info().excluded, IsEmpty());
 }
 
 TEST_F(Driver, ObeysTheProfilerCallsAndTracksAllocationsMeanwhile) {

@@ -3,6 +3,8 @@
 
 #include <cuda.h>
 #include <cudaProfiler.h>
+#include <cupti_callbacks.h>
+#include <cupti_driver_cbid.h>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/wait.h>
@@ -202,7 +204,11 @@ void waitForHost() {
 /// The process ends while it waits for a kernel that waits for it.
 void neverReturn() {
     start();
-    launch(kernel(kWaitForFlag), nullptr, newFlag(), onDevice<int>({0}));
+    volatile int* flag = newFlag();
+    const CUdeviceptr seen = onDevice<int>({0});
+    CUfunction waitForFlag = kernel(kWaitForFlag);
+    launch(kernel(kMark), nullptr, 0);
+    launch(waitForFlag, nullptr, flag, seen);
     alarm(2);
     CALL(cuCtxSynchronize);
 }
@@ -216,6 +222,47 @@ void profilerCalls() {
     CALL(cuProfilerStop);
     launch(kernel(kAddOne), nullptr, total, 3);
     report("total", fetch(total));
+}
+
+/// So many launches go unrecorded that CUPTI is told to stop timing them.
+void longPause() {
+    start();
+    launch(kernel(kMark), nullptr, 0);
+    CALL(cuProfilerStop);
+    markAndWait(1000);
+    CALL(cuProfilerStart);
+    launch(kernel(kMark), nullptr, 1);
+}
+
+void askTrivially() {
+    start();
+    CALL(cuStreamIsCapturing, nullptr, std::vector<CUstreamCaptureStatus>(1).data());
+}
+
+/// Becomes CUPTI's client, "first" or after three launches, and counts the two launches that follow.
+void profileItself() {
+    static int seen = 0;
+    const auto subscribe = [] {
+        void* cupti = dlopen("libcupti.so.12", RTLD_NOW);
+        REQUIRE(cupti);
+        const auto count = [](void*, CUpti_CallbackDomain, CUpti_CallbackId, const void* call) {
+            seen += static_cast<const CUpti_CallbackData*>(call)->callbackSite == CUPTI_API_ENTER ? 1 : 0;
+        };
+        CUpti_SubscriberHandle client = nullptr;
+        CHECK(reinterpret_cast<decltype(&cuptiSubscribe)>(dlsym(cupti, "cuptiSubscribe"))(&client, count,
+                                                                                          nullptr));
+        reinterpret_cast<decltype(&cuptiEnableCallback)>(dlsym(cupti, "cuptiEnableCallback"))(
+            1, client, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
+    };
+    const bool first = std::string_view(parameter) == "first";
+    if (first) subscribe();
+    start();
+    if (!first) {
+        markAndWait(3);
+        subscribe();
+    }
+    markAndWait(2);
+    report("seen", seen);
 }
 
 void die() {
@@ -286,6 +333,9 @@ int main(int argc, char** argv) {
                         {"wait-for-host", waitForHost},
                         {"never-return", neverReturn},
                         {"profiler-calls", profilerCalls},
+                        {"long-pause", longPause},
+                        {"ask-trivially", askTrivially},
+                        {"profile-itself", profileItself},
                         {"die", die},
                         {"fork-workers", forkWorkers},
                         {"fork-first", forkFirst},

@@ -60,6 +60,16 @@ TEST_F(StandIn, SaysWhyCuptiCannotBeUsed) {
     EXPECT_THAT(recordWith("old", "basics").trace->warnings(), Contains(HasSubstr("CUDA 12 or later")));
 }
 
+TEST_F(StandIn, GivesCuptiUpToTheProgram) {
+    const Recording later = recordAndCompare(driver("profile-itself", "later"));
+    EXPECT_EQ(argumentOfEach(later, 0), numbersFrom(0, 3));
+    EXPECT_EQ(later.untimed(EventKind::Kernel), 0);
+    EXPECT_THAT(later.trace->warnings(), ElementsAre(HasSubstr("began to use CUPTI itself")));
+
+    const Recording first = recordAndCompare(driver("profile-itself", "first"));
+    EXPECT_THAT(first.trace->warnings(), Contains(HasSubstr("the program uses CUPTI itself")));
+}
+
 TEST_F(StandIn, DoesWithoutACubinThatItCannotRead) {
     const Recording recording = recordWith("damaged-cubin", "basics", {"--dump"});
     EXPECT_THAT(recording.arguments(0), ElementsAre("int* =device allocation 1+4", "int =5"));

@@ -113,6 +113,7 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle*, CUpti_CallbackFunc callback,
 }
 
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) {
+    for (auto& domain : state.enabled) std::ranges::fill(domain, false);
     return set(state.callback, nullptr);
 }
 
