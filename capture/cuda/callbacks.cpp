@@ -112,7 +112,9 @@ void endCall(const Plan& plan, const CUpti_CallbackData& data) {
     if (plan.role.stopsRecording) guest::stopByProgram();
     if (plan.role.waits || (plan.role.polls && succeeded)) fetchTimesWithinBudget();
     if (plan.role.destroysContext) fetchTimes();
-    if (!forked) describeProcess(!kCallbacks[plan.function].inDriver && succeeded);
+    if (forked) return;
+    describeProcess(!kCallbacks[plan.function].inDriver && succeeded);
+    disableUnwantedEvents(subscriber);
 }
 
 void enterFunction(const Plan& plan, CUpti_CallbackId id, const CUpti_CallbackData& data) {

@@ -28,7 +28,7 @@ Function* driverFunction(const char* symbol) {
 #define LANESCOPE_CU(name) LANESCOPE_CU_SYMBOL(name)
 #define LANESCOPE_CU_SYMBOL(symbol)                                                       \
     [](auto... arguments) {                                                               \
-        static constinit std::atomic<decltype(&symbol)> known = nullptr;                  \
+        static constinit std::atomic<decltype(&(symbol))> known = nullptr;                \
         if (!known) known = ::lanescope::cuda::driverFunction<decltype(symbol)>(#symbol); \
         return known ? known.load()(arguments...) : CUDA_ERROR_NOT_FOUND;                 \
     }

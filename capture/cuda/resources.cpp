@@ -43,6 +43,14 @@ void enableEvents(CUpti_SubscriberHandle subscriber) {
     cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
 }
 
+void disableUnwantedEvents(CUpti_SubscriberHandle subscriber) {
+    static constinit std::atomic<bool> disabled = false;
+    if (disabled || data::stillWantsModules()) return;
+    disabled = true;
+    for (const auto event : {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING})
+        cupti.cuptiEnableCallback(0, subscriber, CUPTI_CB_DOMAIN_RESOURCE, event);
+}
+
 void onEvent(CUpti_CallbackDomain domain, CUpti_CallbackId event, const void* data) {
     if (!data) return;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) onResource(event, *static_cast<const CUpti_ResourceData*>(data));

@@ -8,6 +8,9 @@ namespace lanescope::cuda {
 
 void enableEvents(CUpti_SubscriberHandle subscriber);
 
+/// Call it between the program's calls.
+void disableUnwantedEvents(CUpti_SubscriberHandle subscriber);
+
 /// `data` is null for some.
 void onEvent(CUpti_CallbackDomain domain, CUpti_CallbackId event, const void* data);
 

@@ -20,6 +20,10 @@ void onDriverCall(CUpti_CallbackId function, const CUpti_CallbackData& call);
 bool wantsResource(CUpti_CallbackId event);
 void onResource(CUpti_CallbackId event, const CUpti_ResourceData& resource);
 
+/// CUPTI keeps a copy of each cubin that it announces. So unless there is a use for them, false once they are
+/// many.
+bool stillWantsModules();
+
 /// Whether any thread is capturing a stream into a graph. It is cheap.
 bool isAnyStreamCapturing();
 

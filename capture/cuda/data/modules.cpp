@@ -1,7 +1,9 @@
 #include "capture/cuda/data/modules.h"
 
 #include <algorithm>
+#include <atomic>
 
+#include "capture/cuda/data/data.h"
 #include "capture/cuda/driver.h"
 #include "capture/guest/process.h"
 #include "capture/spool/blob_file.h"
@@ -26,6 +28,10 @@ struct Registry {
     /// In the order of loading.
     std::vector<Module> modules;
 };
+
+constexpr std::size_t kMaxUselessBytes = 16U << 20;
+constinit std::atomic<std::size_t> announcedBytes = 0;
+constinit std::atomic<bool> hasKeptAny = false;
 
 /// The last module that this thread loaded and that was kept, while its call lasts.
 constinit thread_local const Code* justLoaded = nullptr;
@@ -92,9 +98,15 @@ void addModule(CUcontext context, std::uint32_t id, ByteView cubin) {
             guest::warn(std::string("Dumps lack a CUDA module and its variables. ") + error.what());
     }
     justLoaded = code.get();
+    if (code) hasKeptAny = true;
+    announcedBytes += cubin.size();
     if (!code) return;
     const std::lock_guard lock(guest::registryMutex());
     guest::immortal<Registry>().modules.push_back({context, id, nullptr, std::move(code)});
+}
+
+bool stillWantsModules() {
+    return announcedBytes < kMaxUselessBytes || hasKeptAny || spool::recording()->settings.dump;
 }
 
 void removeModule(CUcontext context, std::uint32_t id) {

@@ -7,7 +7,6 @@
 namespace lanescope::cuda::generator {
 namespace {
 
-using guest::generator::Function;
 using guest::generator::Parameter;
 using guest::generator::Type;
 

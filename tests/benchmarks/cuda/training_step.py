@@ -1,7 +1,7 @@
 """What recording costs a training step of a four-layer transformer.
 
-`training_step.py [STEPS]` prints the time of one step. With TORCH_PROFILE=1 the steps run under torch.profiler, which
-records CUDA activity only, and the number of kernels that it saw is printed too.
+`training_step.py [STEPS]` prints the time of one step. With TORCH_PROFILE=1 the steps run under
+torch.profiler, which records CUDA activity only, and the number of kernels that it saw is printed too.
 """
 
 import contextlib
