@@ -8,7 +8,7 @@
 
 #include "tests/e2e/markers/roctx.h"
 
-#define FIND(library, function) reinterpret_cast<decltype(function)*>(dlsym(library, #function))
+#define FIND(library, function) (reinterpret_cast<decltype(&(function))>(dlsym(library, #function)))
 
 int main(int argc, char** argv) {
     std::printf("global: %s\n", FIND(RTLD_DEFAULT, roctxMarkA) ? "found" : "none");
