@@ -139,7 +139,7 @@ Lines describeExcluded(const CaptureInfo& info, bool counted) {
 Lines describeProperties(const Trace& trace, Properties ProcessFacts::*which, char separator) {
     std::set<std::string> items;
     for (const ProcessFacts& process : listProcesses(trace)) {
-        for (const auto& [name, value] : process.*which) items.insert(name + separator + value);
+        for (const auto& [name, value] : process.*which) items.insert(fmt::format("{}{}{}", name, separator, value));
     }
     return wrap({items.begin(), items.end()});
 }

@@ -66,8 +66,7 @@ std::optional<SectionFile> openLocked(const fs::path& path, int access, int lock
 PartialFile::PartialFile(fs::path path, fs::path output, SectionFile sections)
     : m_path(std::move(path)),
       m_output(std::move(output)),
-      m_sections(std::move(sections)),
-      m_unstored(readUnstoredCount(m_sections)) {}
+      m_sections(std::move(sections)) {}
 
 PartialFile PartialFile::create(const fs::path& output) {
     constexpr std::string_view kBusy = "another recording is writing it";
@@ -114,6 +113,8 @@ PartialFile PartialFile::reopen(const fs::path& path, const fs::path& output) {
                         path.string()));
     }
     file->continueAfter(checkpoint->end(), checkpoint->header.fileId);
+    // No checkpoint follows a failed write, so all that was counted as dropped will be added again.
+    file->rewrite(kFileHeaderSize, SectionType::Loss, 0);
     return {path, target, std::move(*file)};
 }
 

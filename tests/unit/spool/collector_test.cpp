@@ -107,9 +107,10 @@ TEST_F(Collecting, KeepsTheSpoolForRecoveryWhenTheOutputsDiskFills) {
         EXPECT_THAT(refusal, HasSubstr("out.lsc"));
     }
     EXPECT_FALSE(fs::exists(m_output));
+    EXPECT_THAT(openTrace(m_partial)->info().losses, testing::SizeIs(1));
     const CollectedCapture capture = recoverCapture(m_partial, m_output);
     EXPECT_EQ(capture.kernels, 1000);
-    EXPECT_EQ(capture.lost, 0);
+    EXPECT_THAT(openTrace(m_output)->info().losses, testing::IsEmpty());
     EXPECT_THAT(openTrace(m_output)->warnings(), testing::IsEmpty());
 }
 
