@@ -9,9 +9,10 @@ namespace {
 
 using spool::ActivityRecord;
 
-/// Several times what a runtime's queues hold.
-constexpr std::size_t kMaxWaiting = 1U << 17;
-constexpr std::size_t kMaxWaitingPieces = 1U << 19;
+/// OpenCL's queues have no bound. At these, the collector takes less memory than the driver does.
+constexpr std::size_t kMaxWaiting = 1U << 19;
+constexpr std::size_t kMaxWaitingPieces = 1U << 20;
+constexpr std::size_t kMaxSpare = 1U << 15;
 constexpr std::size_t kMaxLingeringGraphs = 256;
 /// No launch has this part.
 constexpr std::uint32_t kNoPart = UINT32_MAX;
@@ -74,8 +75,12 @@ WaitingWork& DeviceWork::workOf(const WorkOrigin& origin, std::optional<Api> api
     if (entry != m_waiting.end() && entry->second.origin.correlation != origin.correlation)
         retire(std::exchange(entry, m_waiting.end()));
     if (entry == m_waiting.end()) {
-        if (m_waiting.size() >= kMaxWaiting || m_waitingPieces >= kMaxWaitingPieces)
+        if (m_waiting.size() >= kMaxWaiting || m_waitingPieces >= kMaxWaitingPieces) {
             m_givenUp += retireOldest((m_waiting.size() + 7) / 8);
+            m_sink->warn(
+                "Over half a million pieces of device work waited for their times at once, so the oldest are "
+                "untimed; let the program wait for the device now and then.");
+        }
         if (m_spare.empty()) {
             entry = m_waiting.try_emplace(origin.ticket).first;
         } else {
@@ -128,7 +133,7 @@ void DeviceWork::addGraph(const WorkOrigin& origin, const AnnouncedTransfer& who
 }
 
 bool DeviceWork::take(const spool::TicketAliasRecord& record) {
-    if (m_aliases.size() >= 4 * kMaxWaiting) m_aliases.erase(m_aliases.begin());
+    if (m_aliases.size() >= kMaxWaitingPieces) m_aliases.erase(m_aliases.begin());
     m_aliases[record.alias] = record.ticket;
     if (const auto entry = m_waiting.find(record.ticket); entry != m_waiting.end())
         entry->second.aliases.push_back(record.alias);
@@ -370,6 +375,7 @@ void DeviceWork::retire(Waiting::iterator entry) {
     work.otherNodes.clear();
     work.aliases.clear();
     m_spare.push_back(m_waiting.extract(entry));
+    if (m_spare.size() > kMaxSpare) m_spare.pop_back();
 }
 
 std::uint64_t DeviceWork::retireOldest(std::size_t count) {

@@ -16,6 +16,7 @@ constexpr std::size_t kBytesAtATime = 8U << 20;
 constexpr std::size_t kManySpentChunks = spool::kResidentChunks / 2;
 constexpr std::uint64_t kManySpentBytes = 256U << 20;
 constexpr Time kFlushInterval = 2'000'000'000;
+constexpr Time kIntervalPerStateByte = 100;
 /// Each block of a capture has a fixed cost, so a few events wait longer than many.
 constexpr Time kPublishFewAfter = 1'000'000'000;
 constexpr Time kPublishManyAfter = 250'000'000;
@@ -122,14 +123,16 @@ void Harvester::finish(Process& process) {
 }
 
 bool Harvester::holdsMuch() const {
+    const std::size_t many = std::max(kManySpentChunks, m_stateBytes / spool::kChunkSize);
     for (const auto& [name, process] : m_processes) {
-        if (process.reader && process.reader->spentChunks() >= kManySpentChunks) return true;
+        if (process.reader && process.reader->spentChunks() >= many) return true;
     }
     return m_blobs.spentBytes() >= kManySpentBytes;
 }
 
 void Harvester::flushIfDue(Time now) {
-    if (now - m_lastFlush >= kFlushInterval || holdsMuch()) return flush();
+    const Time interval = std::max(kFlushInterval, static_cast<Time>(m_stateBytes) * kIntervalPerStateByte);
+    if (now - m_lastFlush >= interval || holdsMuch()) return flush();
     const bool hasMany = m_sink.counts.events() - m_publishedEvents >= kManyEvents;
     if (now - m_lastPublished >= (hasMany ? kPublishManyAfter : kPublishFewAfter)) publish();
 }
@@ -151,7 +154,10 @@ void Harvester::flush() {
     m_lastFlush = m_lastPublished;
     // After a failed write, the spool and the last checkpoint are all that holds the rest.
     TraceBuilder& builder = m_sink.builder;
-    if (builder.failure().empty()) builder.flush(m_checkpoints.save(state()));
+    if (!builder.failure().empty()) return;
+    const Bytes current = state();
+    m_stateBytes = current.size();
+    builder.flush(m_checkpoints.save(current));
     if (!builder.failure().empty()) return;
     m_blobs.removeSpent();
     std::erase_if(m_processes, [&](const auto& entry) {

@@ -62,6 +62,8 @@ private:
     SpoolFolder m_folder;
     BlobImporter m_blobs;
     CheckpointStore m_checkpoints;
+    /// A flush costs as much as its state is large, so a large one makes flushes rarer.
+    std::size_t m_stateBytes = 0;
     Time m_lastFlush = 0;
     Time m_lastPublished = 0;
     std::uint64_t m_publishedEvents = 0;

@@ -115,7 +115,7 @@ TEST_F(Collecting, KeepsTheSpoolForRecoveryWhenTheOutputsDiskFills) {
 }
 
 TEST_F(Collecting, GivesUpWaitingForRecordsThatNeverComeAndCountsEachKernelOnce) {
-    constexpr Ticket kLaunches = 140'000;
+    constexpr Ticket kLaunches = 530'000;
     Collector collector(options());
     {
         FakeProgram program(folderOf(collector));
@@ -129,6 +129,7 @@ TEST_F(Collecting, GivesUpWaitingForRecordsThatNeverComeAndCountsEachKernelOnce)
     const CollectedCapture capture = collector.finish({});
     EXPECT_EQ(capture.kernels, kLaunches);
     EXPECT_EQ(capture.untimed, kLaunches - 1);
+    EXPECT_THAT(capture.warnings, testing::ElementsAre(HasSubstr("oldest are untimed")));
 }
 
 TEST_F(Collecting, AStrangersPartialFileTouchesNothing) {
