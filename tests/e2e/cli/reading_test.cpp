@@ -6,6 +6,7 @@
 
 #include "tests/e2e/cli/one_sentence.h"
 #include "tests/support/hip_runtime_test.h"
+#include "tests/support/paths.h"
 
 namespace lanescope::test {
 namespace {
@@ -41,6 +42,28 @@ INSTANTIATE_FOR_HIP_RUNTIMES(Reading);
 TEST_P(Reading, WithoutAGpuRecordPointsToTheEmulatedOne) {
     if (std::filesystem::exists("/sys/class/kfd")) GTEST_SKIP() << "This machine may have an AMD GPU.";
     EXPECT_THAT(run({"record", "--", program("cli_scale")}).err, HasSubstr("add --emulate"));
+}
+
+TEST(SummaryFacts, TellOfDevicesMemoryAndWhatIsMissing) {
+    const std::string capture = sourcePath("tests/fixtures/format-1-additions.lsc");
+    json summary = json::parse(runLanescope({"summary", capture, "--json"}).out);
+    const json exact = json::parse(R"({
+        "commands": 1, "markers": 1, "by_marker": [{"name": "frame", "count": 1, "total_ns": 2100}],
+        "pause_count": 1, "paused_ns": 1000, "pauses": [{"process": 412, "start_ns": 0, "end_ns": 1000}],
+        "devices": [{"process": 412, "api": "OpenCL", "ordinal": 0, "name": "cpu",
+                     "pci_address": "0000:03:00.0", "driver_version": "3.1", "used": true}],
+        "allocations": {"count": 3, "peak_bytes": 4160, "held": 1, "held_bytes": 64},
+        "never_returned": [],
+        "open_ranges": [{"name": "frame", "process": 412, "thread": 413, "start_ns": 1400}],
+        "excluded": {"clRetainEvent": 12, "cudaGetDevice": null},
+        "versions": {"PoCL": "3.1"}, "variables": {"POCL_DEVICES": "pthread"}})");
+    for (const auto& [key, value] : exact.items()) EXPECT_EQ(summary[key], value) << key;
+
+    const std::string table = runLanescope({"summary", capture}).out;
+    for (const char* row : {"Recording off +from 0 ns to 1.00 µs in blur", "Open ranges +frame in main",
+                            "Left out +clRetainEvent \\(12\\)", "uncounted +cudaGetDevice",
+                            "Devices +OpenCL 0: cpu at 0000:03:00.0", "Variables +POCL_DEVICES=pthread"})
+        EXPECT_THAT(table, ContainsRegex(row));
 }
 
 TEST_P(Reading, Summary) {
