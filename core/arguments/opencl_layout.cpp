@@ -109,7 +109,11 @@ const OpenClDeclarations& OpenClLayouts::declarationsOf(const Trace& trace, Prog
 
 KernelLayout OpenClLayouts::layoutOf(const Trace& trace, const Kernel& kernel) {
     KernelLayout layout = layoutFromDriver(kernel);
-    if (!layout.parameters.empty() && layout.parameters[0].type->name.empty())
+    // PoCL renames a parameter that has the name of a built-in function.
+    const auto isUndescribed = [](const Parameter& it) {
+        return it.type->name.empty() || it.name.starts_with("_cl_");
+    };
+    if (std::ranges::any_of(layout.parameters, isUndescribed))
         describe(layout, declarationsOf(trace, kernel.program).signatures.find(kernel.mangledName));
     for (std::size_t i = 0; i < layout.slots.size(); ++i) {
         const KernelLayout::Slot& slot = layout.slots[i];
@@ -123,8 +127,8 @@ KernelLayout OpenClLayouts::layoutOf(const Trace& trace, const Kernel& kernel) {
                 type = known;
             } else if (layout.note.empty()) {
                 layout.note = fmt::format(
-                    "The capture holds no source that says for certain what '{}' is, so "
-                    "it is shown as raw bits.",
+                    "The capture holds no source that says for certain what '{}' is, so it is shown as raw "
+                    "bits.",
                     type->name);
             }
         }

@@ -336,7 +336,7 @@ private:
         for (const std::uint64_t count : std::views::reverse(extents)) {
             if (!declared.type || extents.size() > 8 ||
                 count - 1 >= kMaxSize / std::max(declared.type->size, 1UL))
-                return {std::move(name), {}};
+                return {name, {}};
             std::string arrayName = declared.type->name;
             arrayName.insert(std::min(arrayName.find('['), arrayName.size()),
                              '[' + std::to_string(count) + ']');

@@ -41,7 +41,8 @@ bool Arguments::set(std::size_t index, std::size_t size, const void* value) {
         return isLocal ? store(index, Local, bytesOf(std::uint64_t{size})) : setPointer(index, nullptr);
     }
     if (isHandleSized && (slot.kind == Sampler || (slot.kind == Unknown && isSampler(valueAt<void*>(value)))))
-        return store(index, Sampler, bytesOf(describeSampler(valueAt<cl_sampler>(value))));
+        return store(index, Sampler,
+                     bytesOf(describeSampler(static_cast<cl_sampler>(valueAt<void*>(value)))));
     // What looked like 8 bytes of local memory was a null buffer.
     const ParameterKind kind = slot.kind == Local ? Global : slot.kind;
     return store(index, kind, {static_cast<const std::byte*>(value), std::min(size, kMaxValueSize)});

@@ -144,7 +144,7 @@ void ClonedKernel::after(guest::Call& call) const {
 
 void CountKernel::before(guest::Call& /*call*/) const {
     KernelObject* object = table.find(kernel);
-    if (object == nullptr || (object->references += change) > 0) return;
+    if (object == nullptr || object->references.fetch_add(change) + change > 0) return;
     std::unique_lock lock(guest::registryMutex());
     const BuildPtr build = std::move(object->build);
     object->definition.reset();

@@ -133,7 +133,9 @@ void CountMemoryObject::before(guest::Call& /*call*/) const {
         const std::scoped_lock lock(guest::registryMutex());
         auto& references = guest::immortal<Memory>().references;
         const auto found = references.find(memory);
-        if (found == references.end() || (found->second += change) > 0) return;
+        if (found == references.end()) return;
+        found->second += change;
+        if (found->second > 0) return;
         references.erase(found);
     }
     release(memory, nullptr);

@@ -88,7 +88,9 @@ void countHolder(cl_program program, int change) {
     {
         const std::scoped_lock lock(guest::registryMutex());
         const auto found = programs().find(program);
-        if (found == programs().end() || (found->second.holders += change) > 0) return;
+        if (found == programs().end()) return;
+        found->second.holders += change;
+        if (found->second.holders > 0) return;
         last = std::move(found->second.build);
         programs().erase(found);
     }

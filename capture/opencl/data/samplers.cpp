@@ -40,7 +40,9 @@ void CountSampler::before(guest::Call& /*call*/) const {
     const std::scoped_lock lock(guest::registryMutex());
     auto& references = guest::immortal<Samplers>().references;
     const auto found = references.find(sampler);
-    if (found != references.end() && (found->second += change) == 0) references.erase(found);
+    if (found == references.end()) return;
+    found->second += change;
+    if (found->second == 0) references.erase(found);
 }
 
 }  // namespace lanescope::opencl::data

@@ -55,7 +55,7 @@ const Json kObjectKinds{"buffer", "sub-buffer", "null", "local", "image", "sampl
 TEST_F(OpenClLaunch, ArgumentsHaveNamesTypesAndKinds) {
     record("kinds");
     const Json values = argumentsOf(0);
-    EXPECT_EQ(column(values, "name"), Json({"c", "big", "v", "three", "r", "ray", "mode"}));
+    EXPECT_EQ(column(values, "name"), Json({"c", "big", "v", "dot", "r", "ray", "mode"}));
     EXPECT_EQ(column(values, "type"), Json({"char", "ulong", "float4", "int3", "real", "Ray", "enum Mode"}));
     EXPECT_EQ(column(values, "value"),
               Json::parse(R"([-2, 18446744073709551615, [0.1, 2, 3, 4], [-1, 0, 1], 2.5,

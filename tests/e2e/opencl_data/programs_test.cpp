@@ -100,7 +100,7 @@ TEST_F(KeptProgram, HasAllItsStringsAndOnlyTheHeadersThatItIncludes) {
     const ProcessResult rerun = runAlone("from-file", "kernel.bin");
     EXPECT_EQ(rerun.status, 0) << rerun;
     ASSERT_EQ(read("source", {"-o", "kernel.cl", "--part", "source"}).status, 0);
-    EXPECT_EQ(m_folder.read("kernel.cl"), kept["source"]);
+    EXPECT_EQ(m_folder.read("kernel.cl"), kept["source"].get<std::string>());
 }
 
 TEST_F(KeptProgram, ALinkLeadsToItsPartsAndTheirEmbeddedHeaders) {

@@ -19,7 +19,7 @@ enum Mode { Slow, Fast = 4 };
 typedef struct { char tag; float3 at; short pair[COUNT]; enum Mode mode; } Ray;
 typedef struct Node { global struct Node* next; long value; } Node;
 
-kernel void values(char c, ulong big, float4 v, int3 three, real r, Ray ray, enum Mode mode) {}
+kernel void values(char c, ulong big, float4 v, int3 dot, real r, Ray ray, enum Mode mode) {}
 kernel void objects(global const float* restrict whole, constant int* part, global int* none, local int* scratch,
                     read_only image2d_t image, sampler_t sampler, global int* shared) {}
 kernel void add(global int* out, global const int* in, int amount) {

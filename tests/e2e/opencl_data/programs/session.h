@@ -5,8 +5,7 @@
 template <class... Values>
 void setArguments(cl_kernel kernel, const Values&... values) {
     cl_uint index = 0;
-    (CHECK(clSetKernelArg(kernel, index++, sizeof values, &values)),
-     ...);  // NOLINT(bugprone-sizeof-expression)
+    (CHECK(clSetKernelArg(kernel, index++, sizeof(Values), &values)), ...);
 }
 
 /// A context and a queue, with no program yet.
