@@ -136,10 +136,11 @@ Lines describeExcluded(const CaptureInfo& info, bool counted) {
     return wrap(items);
 }
 
-Lines describeProperties(const Trace& trace, Properties ProcessFacts::*which, char separator) {
+Lines describeProperties(const Trace& trace, Properties ProcessFacts::* which, char separator) {
     std::set<std::string> items;
     for (const ProcessFacts& process : listProcesses(trace)) {
-        for (const auto& [name, value] : process.*which) items.insert(fmt::format("{}{}{}", name, separator, value));
+        for (const auto& [name, value] : process.*which)
+            items.insert(fmt::format("{}{}{}", name, separator, value));
     }
     return wrap({items.begin(), items.end()});
 }

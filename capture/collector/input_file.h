@@ -16,7 +16,7 @@ namespace lanescope::collector {
 class InputFile {
 public:
     explicit InputFile(const std::string& path) {
-        struct stat status {};
+        struct stat status{};
         if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return;
         m_file = UniqueFd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
         m_size = static_cast<std::uint64_t>(status.st_size);

@@ -64,9 +64,7 @@ std::optional<SectionFile> openLocked(const fs::path& path, int access, int lock
 }  // namespace
 
 PartialFile::PartialFile(fs::path path, fs::path output, SectionFile sections)
-    : m_path(std::move(path)),
-      m_output(std::move(output)),
-      m_sections(std::move(sections)) {}
+    : m_path(std::move(path)), m_output(std::move(output)), m_sections(std::move(sections)) {}
 
 PartialFile PartialFile::create(const fs::path& output) {
     constexpr std::string_view kBusy = "another recording is writing it";

@@ -33,7 +33,7 @@ void RandomAccessFile::fail(std::string_view verb) const {
 }
 
 std::uint64_t RandomAccessFile::size() const {
-    struct stat status {};
+    struct stat status{};
     if (::fstat(m_fd.get(), &status) != 0) fail("read");
     return static_cast<std::uint64_t>(status.st_size);
 }

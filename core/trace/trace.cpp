@@ -189,9 +189,7 @@ std::uint64_t Trace::countBefore(TrackId track, Time time) const {
 
 void Trace::forEachEvent(TrackId track, TimeRange range, const std::function<void(const PlacedEvent&)>& visit,
                          const std::stop_token& stop) const {
-    viewOf(*m_store, track)
-        .overlapping(
-            range, [&](const Found& found) { visit(place(track, found)); }, stop);
+    viewOf(*m_store, track).overlapping(range, [&](const Found& found) { visit(place(track, found)); }, stop);
 }
 
 std::vector<DrawItem> Trace::drawList(TrackId track, TimeRange range, int pixels) const {
