@@ -188,7 +188,7 @@ void Harvester::addClosingWarnings() {
             fmt::format("--exclude left out {}.", formatCount(counts.excludedCalls, "call")));
     }
     if (counts.skippedDumps > 0) {
-        info.warnings.push_back(fmt::format("{} could not be dumped; each says why when it is replayed.",
+        info.warnings.push_back(fmt::format("{} could not be dumped; 'lanescope args' says why for each.",
                                             formatCount(counts.skippedDumps, "launch", "launches")));
     }
 }
