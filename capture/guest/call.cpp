@@ -1,6 +1,7 @@
 #include "capture/guest/call.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "capture/guest/dump_gate.h"
@@ -11,65 +12,59 @@
 namespace lanescope::guest {
 namespace {
 
+using spool::RecordType;
+
 constexpr Ticket kTicketsPerBatch = 1U << 16;
 /// No function has more than 8 out-values, nor one of more than 16 bytes.
 constexpr std::size_t kMaxOutValueBytes = std::size_t{8} * 16;
 
-struct ThreadState {
-    Call* call = nullptr;
-    Ticket nextTicket = 0;
-    /// The stored calls that are open.
-    std::uint32_t depth = 0;
-    bool inside = false;
-    bool ownCalls = false;
-};
-
-[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState thread;
 constinit std::atomic<Ticket> nextTicketBatch = kTicketTag + kTicketsPerBatch;
 
 Ticket takeTicket() {
-    if (thread.nextTicket % kTicketsPerBatch == 0)
-        thread.nextTicket = nextTicketBatch.fetch_add(kTicketsPerBatch);
-    return thread.nextTicket++;
+    if (callingThread.nextTicket % kTicketsPerBatch == 0)
+        callingThread.nextTicket = nextTicketBatch.fetch_add(kTicketsPerBatch);
+    return callingThread.nextTicket++;
 }
 
-/// For a few words, this is quicker than the call to memcpy that the empty statement keeps it from becoming.
-[[gnu::always_inline]] inline void copyFewBytes(std::byte* to, const std::byte* from, std::size_t size) {
-    std::size_t done = 0;
-    for (; done + 8 <= size; done += 8) {
-        std::memcpy(to + done, from + done, 8);
-        asm("");
-    }
-    if (size - done == 4) {
-        spool::storeWord(to + done, std::uint64_t{spool::loadWord<std::uint32_t>(from + done)});
-    } else if (done != size) {
-        std::memcpy(to + done, from + done, size - done);
-    }
+constexpr auto kNow = []() __attribute__((always_inline)) { return spool::now(); };
+
+template <class Record>
+[[gnu::always_inline]] inline void storeOneWord(Record record, Time time) {
+    spool::storeWords(
+        Record::kType, sizeof record, spool::slotOf(Record::kType),
+        [&](auto take) { take(std::bit_cast<std::uint64_t>(record)); }, [&] { return time; });
 }
 
 }  // namespace
 
+[[gnu::tls_model("initial-exec")]] constinit thread_local CallingThread callingThread;
+
 [[gnu::always_inline]] inline void Call::storeEntry() {
-    const PointedValues pointed(m_info->hasText ? m_table->valuesOf(*m_info) : std::span<const ValueInfo>(),
-                                m_arguments);
-    const spool::CallEntryRecord record{m_table->idOf(m_function), thread.depth};
-    const std::size_t size = sizeof record + m_info->argumentBytes + pointed.storedSize();
-    std::byte* const body = spool::reserve(size);
-    if (!body) return;
-    spool::storeWord(body, record.function | std::uint64_t{record.depth} << 32);
-    copyFewBytes(body + sizeof record, m_arguments, m_info->argumentBytes);
-    pointed.storeAt(body + sizeof record + m_info->argumentBytes);
-    spool::threadWriter.commit(record.kType, spool::now(), size, spool::slotForShape(m_function));
+    const FunctionInfo& info = *m_info;
+    const std::byte* const arguments = m_arguments;
+    const PointedValues pointed(
+        info.hasText ? m_table->valuesOf(info).subspan(info.firstText) : std::span<const ValueInfo>(),
+        arguments);
+    const auto record =
+        std::bit_cast<std::uint64_t>(spool::CallEntryRecord{m_table->idOf(m_function), callingThread.depth});
+    const auto giveWords = [&](auto take) __attribute__((always_inline)) {
+        take(record);
+        giveAsWords(arguments, info.argumentBytes, take);
+        pointed.giveWords(take);
+    };
+    const std::size_t size = sizeof record + spool::padded(info.argumentBytes) + pointed.storedSize();
+    if (!spool::storeWords(RecordType::CallEntry, size, spool::slotForShape(m_function), giveWords, kNow))
+        return;
     m_stored = Stored::Entry;
-    ++thread.depth;
+    ++callingThread.depth;
 }
 
 bool Call::begin(const FunctionTable& table, std::uint16_t function, const void* arguments, Gate gate) {
-    if (thread.inside) return false;
-    thread.inside = true;
+    if (callingThread.inside) return false;
+    callingThread.inside = true;
     const Treatment treatment = table.treatmentOf(function);
     if (treatment == Treatment::PassThrough) {
-        thread.inside = false;
+        callingThread.inside = false;
         return false;
     }
 
@@ -79,7 +74,7 @@ bool Call::begin(const FunctionTable& table, std::uint16_t function, const void*
     m_info = &table.functions[function];
     m_arguments = static_cast<const std::byte*>(arguments);
     m_ticket = takeTicket();
-    thread.call = this;
+    callingThread.call = this;
     // Before the clock is read, so that launches are in the order in which --launches counts them.
     if (gate != Gate::None) passGate(gate);
     if (!isRecording()) {
@@ -98,24 +93,20 @@ void Call::passGate(Gate gate) {
 
 void Call::end() {
     if (m_stored == Stored::Entry) {
-        --thread.depth;
+        --callingThread.depth;
         storeExit();
     } else if (m_stored == Stored::Count) {
         storeCount();
     }
     if (holdsGate()) leaveGate(m_heldGate, kernels());
-    thread.call = nullptr;
-    thread.inside = false;
+    callingThread.call = nullptr;
+    callingThread.inside = false;
 }
 
 void Call::storeCount() {
     // The exit says how many records of its work are due.
     if (m_announced) storeExit();
-    const spool::ExcludedCallsRecord record{m_table->idOf(m_function), 1};
-    std::byte* const body = spool::reserve(sizeof record);
-    if (!body) return;
-    spool::storeWord(body, record);
-    spool::threadWriter.commit(record.kType, spool::timeAfterDefinitions(), sizeof record);
+    storeOneWord(spool::ExcludedCallsRecord{m_table->idOf(m_function), 1}, spool::timeAfterDefinitions());
 }
 
 void Call::storeExit() {
@@ -126,10 +117,7 @@ void Call::storeExit() {
     if (!succeeded() && m_status != m_table->harmlessCode && !m_info->reportsEarlierError)
         record.flags |= record.Failed;
     if (m_info->hasOutValues && succeeded()) return storeExitWithValues(record, time);
-    if (std::byte* const body = spool::reserve(sizeof record)) {
-        spool::storeWord(body, record);
-        spool::threadWriter.commit(record.kType, time, sizeof record);
-    }
+    storeOneWord(record, time);
 }
 
 void Call::storeExitWithValues(spool::CallExitRecord record, Time time) {
@@ -143,8 +131,9 @@ void Call::storeExitWithValues(spool::CallExitRecord record, Time time) {
                                ? spool::bytesOf(m_result).data()
                                : spool::loadWord<const std::byte*>(m_arguments + value.offset);
         if (from) {
-            copyFewBytes(body + size, from + value.innerOffset, value.size);
-            size += spool::padded(value.size);
+            giveAsWords(from + value.innerOffset, value.size, [&](std::uint64_t word) {
+                spool::storeWord(body + std::exchange(size, size + 8), word);
+            });
             record.outValues |= bit;
         }
         bit <<= 1;
@@ -154,44 +143,32 @@ void Call::storeExitWithValues(spool::CallExitRecord record, Time time) {
     spool::threadWriter.commit(record.kType, time, size, spool::slotForShape(m_function + 17));
 }
 
-Call* Call::current() {
-    return thread.ownCalls ? nullptr : thread.call;
-}
-
 std::uint64_t Call::outermostSerial() {
-    return thread.nextTicket;
+    return callingThread.nextTicket;
 }
 
-OwnCalls::OwnCalls() : m_wasActive(thread.ownCalls), m_wasInside(thread.inside) {
-    thread.ownCalls = thread.inside = true;
+OwnCalls::OwnCalls() : m_wasActive(callingThread.ownCalls), m_wasInside(callingThread.inside) {
+    callingThread.ownCalls = callingThread.inside = true;
 }
 
 OwnCalls::~OwnCalls() {
-    thread.ownCalls = m_wasActive;
-    thread.inside = m_wasInside;
-}
-
-bool OwnCalls::active() {
-    return thread.ownCalls;
+    callingThread.ownCalls = m_wasActive;
+    callingThread.inside = m_wasInside;
 }
 
 ProgramCallback::ProgramCallback()
-    : m_call(std::exchange(thread.call, nullptr)),
-      m_wasInside(std::exchange(thread.inside, false)),
-      m_madeOwnCalls(std::exchange(thread.ownCalls, false)) {}
+    : m_call(std::exchange(callingThread.call, nullptr)),
+      m_wasInside(std::exchange(callingThread.inside, false)),
+      m_madeOwnCalls(std::exchange(callingThread.ownCalls, false)) {}
 
 ProgramCallback::~ProgramCallback() {
-    thread.call = m_call;
-    thread.inside = m_wasInside;
-    thread.ownCalls = m_madeOwnCalls;
-}
-
-bool isInsideCall() {
-    return thread.inside;
+    callingThread.call = m_call;
+    callingThread.inside = m_wasInside;
+    callingThread.ownCalls = m_madeOwnCalls;
 }
 
 Ticket currentTicket() {
-    return thread.ownCalls ? kOwnTicket : thread.call ? thread.call->ticket() : 0;
+    return callingThread.ownCalls ? kOwnTicket : callingThread.call ? callingThread.call->ticket() : 0;
 }
 
 }  // namespace lanescope::guest

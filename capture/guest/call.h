@@ -10,9 +10,9 @@
 //     call.end();
 //
 // Only a thread's outermost call is the program's: those inside it are a runtime's calls to itself, or the
-// recorder's. The usual path is two reads of the clock and two records, with no lock and no system call. A call
-// that is left out, and gives the device no work, is only counted.
-// An API derives from Call for what it needs besides.
+// recorder's. The usual path is two reads of the clock and two records, with no lock and no system call. A
+// call that is left out, and gives the device no work, is only counted. An API derives from Call for what it
+// needs besides.
 
 #include <cstdint>
 
@@ -38,6 +38,19 @@ constexpr bool isTicket(std::uint64_t id) {
     return id >> 48 == kTicketTag >> 48;
 }
 
+class Call;
+
+/// Only this file's classes use it.
+struct CallingThread {
+    Call* call = nullptr;
+    Ticket nextTicket = 0;
+    /// The stored calls that are open.
+    std::uint32_t depth = 0;
+    bool inside = false;
+    bool ownCalls = false;
+};
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local CallingThread callingThread;
+
 class Call {
 public:
     /// False if the call is none of our business. Otherwise end() is due on this thread, and until then this
@@ -59,7 +72,7 @@ public:
     void end();
 
     /// The program's call that this thread is in. Null also while the recorder makes calls of its own.
-    static Call* current();
+    static Call* current() { return callingThread.ownCalls ? nullptr : callingThread.call; }
     /// A number that stays the same for as long as this thread is in one call of the program's.
     static std::uint64_t outermostSerial();
 
@@ -127,7 +140,7 @@ public:
     OwnCalls(const OwnCalls&) = delete;
     OwnCalls& operator=(const OwnCalls&) = delete;
 
-    static bool active();
+    static bool active() { return callingThread.ownCalls; }
     bool isOutermost() const { return !m_wasActive; }
 
 private:
@@ -151,7 +164,9 @@ private:
 };
 
 /// Whether this thread is inside any call, the recorder's own included.
-bool isInsideCall();
+inline bool isInsideCall() {
+    return callingThread.inside;
+}
 
 /// The ticket that device work made by this thread at this moment should carry; 0 if none.
 Ticket currentTicket();

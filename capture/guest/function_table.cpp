@@ -57,12 +57,13 @@ spool::ValueLayout::Place placeOf(Source source) {
 
 bool storeDefinition(const FunctionTable& table, std::uint16_t function, bool excluded) {
     const FunctionInfo& info = table.functions[function];
-    spool::FunctionRecord record{.id = table.idOf(function),
-                                 .name = table.text(info.name),
-                                 .argumentBytes = info.argumentBytes,
-                                 .results = enumerationId(table, info.results),
-                                 .excluded = excluded,
-                                 .implicit = info.implicit};
+    spool::FunctionRecord record{
+        .id = table.idOf(function),
+        .name = table.text(info.name),
+        .argumentBytes = static_cast<std::uint32_t>(spool::padded(info.argumentBytes)),
+        .results = enumerationId(table, info.results),
+        .excluded = excluded,
+        .implicit = info.implicit};
     for (const ValueInfo& value : table.valuesOf(info)) {
         if (!defineEnumeration(table, value.enumeration)) return false;
         record.parameters.push_back({table.text(value.name),

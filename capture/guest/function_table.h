@@ -73,6 +73,8 @@ struct FunctionInfo {
     bool implicit;
     /// It is left out unless the user says otherwise.
     bool trivial;
+    /// No Text, Array or Properties comes before this one among its values.
+    std::uint8_t firstText;
 };
 
 struct EnumeratorInfo {

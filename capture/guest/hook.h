@@ -36,16 +36,22 @@ struct Both {
     Inner inner;
 
     void before(auto& call) {
-        if constexpr (requires { outer.before(call); }) if (runs<Outer>(call)) outer.before(call);
-        if constexpr (requires { inner.before(call); }) if (runs<Inner>(call)) inner.before(call);
+        if constexpr (requires { outer.before(call); })
+            if (runs<Outer>(call)) outer.before(call);
+        if constexpr (requires { inner.before(call); })
+            if (runs<Inner>(call)) inner.before(call);
     }
     void after(auto& call) {
-        if constexpr (requires { inner.after(call); }) if (runs<Inner>(call)) inner.after(call);
-        if constexpr (requires { outer.after(call); }) if (runs<Outer>(call)) outer.after(call);
+        if constexpr (requires { inner.after(call); })
+            if (runs<Inner>(call)) inner.after(call);
+        if constexpr (requires { outer.after(call); })
+            if (runs<Outer>(call)) outer.after(call);
     }
     void afterFailure(auto& call) {
-        if constexpr (requires { inner.afterFailure(call); }) if (runs<Inner>(call)) inner.afterFailure(call);
-        if constexpr (requires { outer.afterFailure(call); }) if (runs<Outer>(call)) outer.afterFailure(call);
+        if constexpr (requires { inner.afterFailure(call); })
+            if (runs<Inner>(call)) inner.afterFailure(call);
+        if constexpr (requires { outer.afterFailure(call); })
+            if (runs<Outer>(call)) outer.afterFailure(call);
     }
 
 private:
@@ -86,10 +92,14 @@ private:
     static consteval Kind describe() {
         Kind kind{.gate = kGateOf<T>, .onlyWhenRecorded = kRunsOnlyWhenRecorded<T>};
         if constexpr (requires(T& it, ApiCall& call) { it.before(call); }) {
-            kind.before = [](void* it, Call& call) { static_cast<T*>(it)->before(static_cast<ApiCall&>(call)); };
+            kind.before = [](void* it, Call& call) {
+                static_cast<T*>(it)->before(static_cast<ApiCall&>(call));
+            };
         }
         if constexpr (requires(T& it, ApiCall& call) { it.after(call); }) {
-            kind.after = [](void* it, Call& call) { static_cast<T*>(it)->after(static_cast<ApiCall&>(call)); };
+            kind.after = [](void* it, Call& call) {
+                static_cast<T*>(it)->after(static_cast<ApiCall&>(call));
+            };
         }
         if constexpr (requires(T& it, ApiCall& call) { it.afterFailure(call); }) {
             kind.afterFailure = [](void* it, Call& call) {

@@ -31,6 +31,6 @@ using LookupAnswer = std::optional<void*> (*)(void* handle, const char* name);
 }  // namespace lanescope::guest
 
 /// Has dlsym ask `answer`. The linker gathers these, so that nothing has to run when the library is loaded.
-#define LANESCOPE_ANSWERS_LOOKUPS(answer)                                                   \
-    [[gnu::section("lanescope_lookups"), gnu::used, gnu::retain]] static constinit          \
-        ::lanescope::guest::LookupAnswer lookupAnswer = answer
+#define LANESCOPE_ANSWERS_LOOKUPS(answer)           \
+    [[gnu::section("lanescope_lookups"), gnu::used, \
+      gnu::retain]] static constinit ::lanescope::guest::LookupAnswer lookupAnswer = answer

@@ -26,7 +26,8 @@ const Region* findRegion(const Regions& regions, std::uint64_t address) {
     return address - region.address <= region.size ? &region : nullptr;
 }
 
-void addAllocation(Api api, const spool::AllocationRecord& allocation, std::string_view name, bool isMapping) {
+void addAllocation(Api api, const spool::AllocationRecord& allocation, std::string_view name,
+                   bool isMapping) {
     const std::uint64_t address = allocation.address;
     if (address == 0 || allocation.size == 0) return;
     const Time time = spool::now();

@@ -13,6 +13,19 @@ namespace lanescope::guest {
 /// False only if reading it would fault. It takes a system call.
 bool isReadable(const void* address);
 
+/// Calls `take` with each 8 of the bytes, the last padded with zeros.
+[[gnu::always_inline]] inline void giveAsWords(const std::byte* bytes, std::size_t size, auto take) {
+    for (; size >= 8; bytes += 8, size -= 8) take(spool::loadWord<std::uint64_t>(bytes));
+    if (size == 0) return;
+    std::uint64_t rest = 0;
+    if (size == 4) {
+        rest = spool::loadWord<std::uint32_t>(bytes);
+    } else {
+        while (size > 0) rest = rest << 8 | std::to_integer<std::uint64_t>(bytes[--size]);
+    }
+    take(rest);
+}
+
 /// The texts and arrays that a call's arguments point at, as its entry record holds them.
 class PointedValues {
 public:
@@ -28,18 +41,10 @@ public:
 
     std::size_t storedSize() const { return m_storedSize; }
 
-    [[gnu::always_inline]] void storeAt(std::byte* next) const {
-        for (const Piece piece : std::span(m_pieces).first(m_count)) {
-            spool::storeWord(next, piece.data ? piece.size : spool::CallEntryRecord::kNoText);
-            next += 8;
-            if (piece.size == 4) {
-                spool::storeWord(next, std::uint64_t{spool::loadWord<std::uint32_t>(piece.data)});
-            } else if (piece.size == 8) {
-                std::memcpy(next, piece.data, 8);
-            } else if (piece.size != 0) {
-                std::memcpy(next, piece.data, piece.size);
-            }
-            next += spool::padded(piece.size);
+    [[gnu::always_inline]] void giveWords(auto take) const {
+        for (const Piece& piece : std::span(m_pieces).first(m_count)) {
+            take(piece.data ? piece.size : spool::CallEntryRecord::kNoText);
+            giveAsWords(piece.data, piece.size, take);
         }
     }
 
@@ -61,7 +66,8 @@ private:
                                     : spool::loadWord<std::uint32_t>(arguments + value.innerOffset);
     }
 
-    /// A runtime may refuse a call without reading what it points at, so a wrong count must not make us fault.
+    /// A runtime may refuse a call without reading what it points at, so a wrong count must not make us
+    /// fault.
     [[gnu::always_inline]] static Piece measure(const ValueInfo& value, const std::byte* arguments) {
         const auto* data = spool::loadWord<const std::byte*>(arguments + value.offset);
         if (addressOf(data) < kSmallestPage) return {nullptr, 0};

@@ -43,7 +43,8 @@ void noteName(pthread_t thread, const char* name) {
 }  // namespace lanescope::guest
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-extern "C" [[gnu::visibility("default")]] int pthread_setname_np(pthread_t thread, const char* name) noexcept {
+extern "C" [[gnu::visibility("default")]] int pthread_setname_np(pthread_t thread,
+                                                                 const char* name) noexcept {
     using namespace lanescope::guest;
     const int error = systemSetName()(thread, name);
     if (error == 0) noteName(thread, name);
@@ -58,7 +59,8 @@ extern "C" [[gnu::visibility("default")]] int prctl(int option, ...) noexcept {
     for (unsigned long& word : words) word = va_arg(list, unsigned long);
     va_end(list);
     // The C library's does no more than this, and looking it up is not safe between fork and exec.
-    const auto result = static_cast<int>(::syscall(SYS_prctl, option, words[0], words[1], words[2], words[3]));
+    const auto result =
+        static_cast<int>(::syscall(SYS_prctl, option, words[0], words[1], words[2], words[3]));
     if (option == PR_SET_NAME && result == 0) lanescope::spool::storeNewThreadName();
     return result;
 }

@@ -59,7 +59,8 @@ void measureRate(Reading reading) {
     const Time span = reading.time - baseline.time;
     if (span < kShortestBaseline) return;
     if (span < kLongestBaseline && reading.ticks > baseline.ticks) {
-        const std::uint64_t rate = (static_cast<std::uint64_t>(span) << 32) / (reading.ticks - baseline.ticks);
+        const std::uint64_t rate =
+            (static_cast<std::uint64_t>(span) << 32) / (reading.ticks - baseline.ticks);
         const std::uint64_t last = lastMeasuredRate.exchange(rate, std::memory_order_relaxed);
         if (std::max(rate, last) - std::min(rate, last) < rate / 8192)
             trustedRate.store(rate, std::memory_order_relaxed);

@@ -2,9 +2,9 @@
 
 // The capture's clock is CLOCK_BOOTTIME, which AMD's driver stamps device work with.
 //
-// Where the kernel itself keeps time by the processor's counter, reading that directly costs less than half as
-// much. So each thread asks the kernel at most a quarter of a millisecond before, and counts on from there.
-// The result is within some tens of nanoseconds of the kernel's, and never goes back within a thread.
+// Where the kernel itself keeps time by the processor's counter, reading that directly costs less than half
+// as much. So each thread asks the kernel at most a quarter of a millisecond before, and counts on from
+// there. The result is within some tens of nanoseconds of the kernel's, and never goes back within a thread.
 
 #include <cstdint>
 

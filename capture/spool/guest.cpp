@@ -84,7 +84,8 @@ const Recording* recording() {
     return instance;
 }
 
-std::byte* makeRoomAndReserve(std::size_t bodySize) {
+std::byte* reserve(std::size_t bodySize) {
+    if (std::byte* body = threadWriter.tryReserve(bodySize)) return body;
     const ErrnoGuard errnoGuard;
     ProcessSpool* spool = openSpool();
     if (!spool) return nullptr;
@@ -117,7 +118,8 @@ bool storeBytes(RecordType type, ByteView body) {
     // Whichever thread uses it next must read a later time.
     Time later = now();
     while (later >= time && later < time + kClockSkew) later = now();
-    for (Time last = lastDefinitionTime; last < later && !lastDefinitionTime.compare_exchange_weak(last, later);) {
+    for (Time last = lastDefinitionTime;
+         last < later && !lastDefinitionTime.compare_exchange_weak(last, later);) {
     }
     return true;
 }

@@ -29,17 +29,9 @@ const Recording* recording();
 
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadWriter threadWriter;
 
-std::byte* makeRoomAndReserve(std::size_t bodySize);
-
 /// Where to put a record's body, or null if the record is dropped. It need not be aligned. commit() is
 /// due, and until then the thread's other records, such as those of a signal handler, are dropped.
-inline std::byte* reserve(std::size_t bodySize) {
-    if (std::byte* body = threadWriter.tryReserve(bodySize)) [[likely]] {
-        return body;
-    }
-    return makeRoomAndReserve(bodySize);
-}
-
+std::byte* reserve(std::size_t bodySize);
 void commit(RecordType type, Time time, std::size_t bodySize);
 
 /// Stores a record of plain data. False if it was dropped.
@@ -51,6 +43,19 @@ bool store(const Record& record, Time time, std::string_view tail = {}) {
     std::memcpy(body, &record, sizeof record);
     if (!tail.empty()) std::memcpy(body + sizeof record, tail.data(), tail.size());
     commit(Record::kType, time, sizeof record + tail.size());
+    return true;
+}
+
+/// For the records of calls, which matter most. See ThreadWriter::tryStoreShort(). False if it was dropped.
+[[gnu::always_inline]] inline bool storeWords(RecordType type, std::size_t bodySize, Slot slot,
+                                              auto giveWords, auto giveTime) {
+    if (threadWriter.tryStoreShort(type, bodySize, slot, giveWords, giveTime)) [[likely]] {
+        return true;
+    }
+    std::byte* next = reserve(bodySize);
+    if (!next) return false;
+    giveWords([&](std::uint64_t word) { storeWord(std::exchange(next, next + 8), word); });
+    threadWriter.commit(type, giveTime(), bodySize, slot);
     return true;
 }
 

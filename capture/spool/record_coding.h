@@ -76,26 +76,47 @@ void storeWord(std::byte* to, T word) {
     std::memcpy(to, &word, sizeof word);
 }
 
-/// Turns the body that lies after the room for a header at `record` into one of the short forms, in place, and
-/// makes it the precedent. Returns the record's end.
-[[gnu::always_inline]] inline std::byte* shorten(std::byte* record, std::size_t bodySize, std::uint32_t lead,
-                                                 Precedent& precedent) {
-    std::byte* next = record + 8;
-    std::uint32_t changes = 0;
-    for (std::size_t at = 0; at < bodySize; at += 8) {
-        const auto word = loadWord<std::uint64_t>(record + sizeof(RecordHeader) + at);
-        const std::uint64_t difference = word ^ loadWord<std::uint64_t>(&precedent.body[at]);
-        if (difference == 0) continue;
-        storeWord(&precedent.body[at], word);
-        const std::size_t low = static_cast<std::uint32_t>(difference) != 0 ? 1 : 0;
-        const std::size_t high = difference >> 32 != 0 ? 1 : 0;
-        storeWord(next, word >> (low != 0 ? 0 : 32));
-        next += 4 * (low + high);
-        changes |= static_cast<std::uint32_t>(low + 2 * high) << at / 4;
+/// Writes one of the short forms from the words of a body, which becomes the precedent. It never writes
+/// beyond where the word that it is given would lie in a whole record, so it can shorten one in place.
+class Shortener {
+public:
+    Shortener(std::byte* record, Precedent& precedent)
+        : m_record(record), m_next(record + 8), m_body(precedent.body.data()) {}
+
+    [[gnu::always_inline]] void add(std::uint64_t word) {
+        const std::uint64_t difference = word ^ loadWord<std::uint64_t>(m_body + 4 * m_half);
+        if (difference != 0) {
+            storeWord(m_body + 4 * m_half, word);
+            if (static_cast<std::uint32_t>(difference) != 0) addHalf(m_half, word);
+            if (difference >> 32 != 0) addHalf(m_half + 1, word >> 32);
+        }
+        m_half += 2;
     }
-    storeWord(record, changes != 0 ? lead | kChanged : lead);
-    storeWord(record + 4, changes);
-    return changes != 0 ? next : record + 4;
-}
+
+    /// Returns the record's end.
+    [[gnu::always_inline]] std::byte* finish(Slot slot, std::uint64_t step) const {
+        const auto lead = static_cast<std::uint32_t>(step << 8 | kRepeated | slot);
+        if (m_changes == 0) {
+            storeWord(m_record, lead);
+            return m_record + 4;
+        }
+        storeWord(m_record, lead | kChanged);
+        storeWord(m_record + 4, m_changes);
+        return m_next;
+    }
+
+private:
+    [[gnu::always_inline]] void addHalf(std::size_t half, std::uint64_t bits) {
+        storeWord(m_next, static_cast<std::uint32_t>(bits));
+        m_next += 4;
+        m_changes |= 1U << half;
+    }
+
+    std::byte* m_record;
+    std::byte* m_next;
+    std::byte* m_body;
+    std::size_t m_half = 0;
+    std::uint32_t m_changes = 0;
+};
 
 }  // namespace lanescope::spool

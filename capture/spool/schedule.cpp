@@ -36,7 +36,8 @@ Schedule::Schedule(const std::string& folder, const Plan& plan) : m_control(Cont
     if (!plan.delay && !plan.duration) return;
     // The thread inherits the mask, and so leaves all signals to the launcher.
     const Undisturbed undisturbed;
-    m_thread = std::jthread([this, plan, begun = now()](const std::stop_token& stop) { run(stop, plan, begun); });
+    m_thread =
+        std::jthread([this, plan, begun = now()](const std::stop_token& stop) { run(stop, plan, begun); });
 }
 
 void Schedule::run(const std::stop_token& stop, const Plan& plan, Time begun) {

@@ -10,8 +10,8 @@
 
 namespace lanescope::spool {
 
-/// Flips a spool's switch for --paused, --delay and --duration. It has a thread of its own, since the collector
-/// can be busy for long.
+/// Flips a spool's switch for --paused, --delay and --duration. It has a thread of its own, since the
+/// collector can be busy for long.
 class Schedule {
 public:
     struct Plan {

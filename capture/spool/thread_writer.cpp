@@ -101,6 +101,22 @@ void ThreadWriter::preparePages(const ProcessSpool& spool, std::size_t bodySize)
 #endif
 }
 
+void ThreadWriter::commit(RecordType type, std::int64_t time, std::size_t bodySize, Slot slot) {
+    Precedent* const precedent = precedentFor(type, bodySize, slot);
+    if (!precedent) return commitWhole(type, time, bodySize, slot);
+    const std::byte* const body = m_next + sizeof(RecordHeader);
+    Shortener shortener(m_next, *precedent);
+    for (std::size_t at = 0; at < bodySize; at += 8) shortener.add(loadWord<std::uint64_t>(body + at));
+    finish(shortener, slot, time);
+}
+
+/// For a record whose time turned out not to fit a short form.
+void ThreadWriter::commitPrecedent(Slot slot, std::int64_t time) {
+    const Precedent& precedent = (*m_precedents)[slot];
+    std::copy_n(precedent.body.begin(), padded(precedent.bodySize()), m_next + sizeof(RecordHeader));
+    commitWhole(precedent.type(), time, precedent.bodySize(), slot);
+}
+
 void ThreadWriter::commitWhole(RecordType type, std::int64_t time, std::size_t bodySize, Slot slot) {
     if (m_precedents && slot != kNoSlot && bodySize <= Precedent::kMaxSize) {
         Precedent& precedent = (*m_precedents)[slot];

@@ -7,8 +7,8 @@
 
 namespace lanescope::spool {
 
-/// Appends one thread's records to its chunk. It has no destructor, so that it can be a thread's variable that
-/// costs nothing to reach: call leave().
+/// Appends one thread's records to its chunk. It has no destructor, so that it can be a thread's variable
+/// that costs nothing to reach: call leave().
 class ThreadWriter {
 public:
     /// Where to put a record's body, or null if that takes reserve(). Otherwise commit() is due.
@@ -24,19 +24,25 @@ public:
     std::byte* reserve(ProcessSpool& spool, std::size_t bodySize);
 
     /// Publishes the reserved record. Its body may have come out smaller.
-    [[gnu::always_inline]] void commit(RecordType type, std::int64_t time, std::size_t bodySize, Slot slot) {
-        const auto step = static_cast<std::uint64_t>(time - m_lastTime);
-        Precedents* const precedents = m_precedents;
-        if (precedents && (*precedents)[slot].shape == Precedent::shapeOf(type, bodySize) &&
-            step <= kLongestStep) [[likely]] {
-            const auto lead = static_cast<std::uint32_t>(step << 8 | kRepeated | slot);
-            publish(shorten(m_next, bodySize, lead, (*precedents)[slot]), time);
-        } else {
-            commitWhole(type, time, bodySize, slot);
-        }
-    }
+    void commit(RecordType type, std::int64_t time, std::size_t bodySize, Slot slot);
     void commit(RecordType type, std::int64_t time, std::size_t bodySize) {
         commit(type, time, bodySize, slotOf(type));
+    }
+
+    /// A quicker way for a record that has a precedent; false if it has none, or no room is ready.
+    /// `giveWords` is handed a function to call with each 8 bytes of the body. Then `giveTime` is called.
+    [[gnu::always_inline]] bool tryStoreShort(RecordType type, std::size_t bodySize, Slot slot,
+                                              auto giveWords, auto giveTime) {
+        if (!tryReserve(bodySize)) return false;
+        Precedent* const precedent = precedentFor(type, bodySize, slot);
+        if (!precedent) [[unlikely]] {
+            setBusy(false);
+            return false;
+        }
+        Shortener shortener(m_next, *precedent);
+        giveWords([&](std::uint64_t word) __attribute__((always_inline)) { shortener.add(word); });
+        finish(shortener, slot, giveTime());
+        return true;
     }
 
     std::int64_t lastTime() const { return m_lastTime; }
@@ -68,6 +74,21 @@ private:
         setBusy(false);
     }
 
+    Precedent* precedentFor(RecordType type, std::size_t bodySize, Slot slot) const {
+        if (!m_precedents) return nullptr;
+        Precedent& precedent = (*m_precedents)[slot];
+        return precedent.shape == Precedent::shapeOf(type, bodySize) ? &precedent : nullptr;
+    }
+
+    [[gnu::always_inline]] void finish(const Shortener& shortener, Slot slot, std::int64_t time) {
+        const auto step = static_cast<std::uint64_t>(time - m_lastTime);
+        if (step > kLongestStep) [[unlikely]] {
+            return commitPrecedent(slot, time);
+        }
+        publish(shortener.finish(slot, step), time);
+    }
+
+    void commitPrecedent(Slot slot, std::int64_t time);
     void commitWhole(RecordType type, std::int64_t time, std::size_t bodySize, Slot slot);
     bool makeRoom(ProcessSpool& spool, std::size_t bodySize);
     void takeOverChunk(ProcessSpool& spool);

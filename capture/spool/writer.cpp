@@ -72,7 +72,8 @@ std::unique_ptr<ProcessSpool> ProcessSpool::create(const std::string& folder, st
     return nullptr;
 }
 
-ProcessSpool::ProcessSpool(std::string folder, std::string path, ProcessHeader* header, std::uint32_t maxChunks)
+ProcessSpool::ProcessSpool(std::string folder, std::string path, ProcessHeader* header,
+                           std::uint32_t maxChunks)
     : m_folder(std::move(folder)), m_path(std::move(path)), m_header(header), m_maxChunks(maxChunks) {}
 
 ProcessSpool::~ProcessSpool() {

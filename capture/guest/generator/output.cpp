@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <iostream>
+#include <optional>
 #include <sstream>
 
 namespace lanescope::guest::generator {
@@ -98,11 +99,12 @@ private:
         return offsets;
     }
 
-    void addValue(const std::string& name, const std::string& typeName, const Type& type, const Place& place) {
+    void addValue(const std::string& name, const std::string& typeName, const Type& type,
+                  const Place& place) {
         const bool isOut = place.source == "Pointee" || place.source == "Result";
         if (isOut && (++m_outValues > kMaxOutValues || type.size > kMaxOutValueSize))
             throw std::runtime_error("the out-value " + name + " is too large, or one too many");
-        m_hasText |= !isOut && place.source != "Argument";
+        if (!m_firstText && !isOut && place.source != "Argument") m_firstText = m_valueCount;
         m_values << '{' << m_names.add(name) << ", " << m_names.add(typeName)
                  << ", ValueKind::" << (type.kind == "Text" && place.source != "Text" ? "Pointer" : type.kind)
                  << ", Source::" << place.source << ", " << place.offset << ", " << type.size << ", "
@@ -123,7 +125,7 @@ private:
             place.countSize = m_table.type(count->type).size;
         }
         const Type element = array.type == "void" ? Type{.size = 1} : m_table.type(array.type);
-        const char* kind = element.size != 8                                 ? "Binary"
+        const char* kind = element.size != 8                                  ? "Binary"
                            : element.kind == "Unsigned" && array.count != "0" ? "UnsignedList"
                                                                               : "PointerList";
         addValue(array.name, "const " + array.type + '*', {.kind = kind, .size = element.size}, place);
@@ -144,7 +146,7 @@ private:
 
     void addFunction(const std::string& symbol, const Function& function) {
         const std::size_t firstValue = m_valueCount;
-        m_hasText = false;
+        m_firstText.reset();
         m_outValues = 0;
         const std::vector<std::size_t> offsets = offsetsOf(function);
         std::size_t results = 0;
@@ -168,11 +170,12 @@ private:
                 addValue("return", function.result, type, {"Result"});
             }
         }
-        m_functions << std::boolalpha << '{' << m_names.add(symbol) << ", " << m_names.add(function.name) << ", "
-                    << firstValue << ", " << m_valueCount - firstValue << ", " << offsets.back() << ", "
-                    << results << ", " << statusOffset << ", " << m_hasText << ", " << (m_outValues > 0) << ", "
-                    << function.reports << ", " << function.perThread << ", " << function.implicit << ", "
-                    << function.trivial << "},\n";
+        m_functions << std::boolalpha << '{' << m_names.add(symbol) << ", " << m_names.add(function.name)
+                    << ", " << firstValue << ", " << m_valueCount - firstValue << ", " << offsets.back()
+                    << ", " << results << ", " << statusOffset << ", " << m_firstText.has_value() << ", "
+                    << (m_outValues > 0) << ", " << function.reports << ", " << function.perThread << ", "
+                    << function.implicit << ", " << function.trivial << ", "
+                    << m_firstText.value_or(firstValue) - firstValue << "},\n";
     }
 
     const Table& m_table;
@@ -185,7 +188,7 @@ private:
     std::size_t m_valueCount = 0;
     std::size_t m_enumeratorCount = 0;
     // Of the function that is being added.
-    bool m_hasText = false;
+    std::optional<std::size_t> m_firstText;
     std::size_t m_outValues = 0;
 };
 
@@ -199,8 +202,9 @@ std::string declareParameters(const Table& table, const Function& function) {
     std::string text;
     for (const Parameter& parameter : function.parameters) {
         if (!text.empty()) text += ", ";
-        text += parameter.count.empty() ? table.type(parameter.type).cppType + (isPointer(parameter) ? "*" : "")
-                                        : "Handle";
+        text += parameter.count.empty()
+                    ? table.type(parameter.type).cppType + (isPointer(parameter) ? "*" : "")
+                    : "Handle";
         text += ' ' + parameter.name;
     }
     return text;
@@ -222,11 +226,11 @@ void writeDeclarations(std::ostream& out, const Table& table) {
 
 void writeTable(std::ostream& out, const Table& table, const TableOptions& options) {
     TableWriter(table, options.packing).writeArrays(out);
-    out << "static_assert(kFunctionCount < guest::kIdsPerApi && std::size(kEnumerations) < guest::kIdsPerApi);\n"
-        << "constinit const guest::FunctionTable kTable{Api::" << options.api << ", "
-        << options.harmlessCode << ", " << options.prepare
-        << ", kNames, {kFunctions, kFunctionCount}, kValues, {kEnumerations, " << table.enumerations.size()
-        << "}, kEnumerators, treatments, enumerationDefined};\n";
+    out << "static_assert(kFunctionCount < guest::kIdsPerApi && std::size(kEnumerations) < "
+           "guest::kIdsPerApi);\n"
+        << "constinit const guest::FunctionTable kTable{Api::" << options.api << ", " << options.harmlessCode
+        << ", " << options.prepare << ", kNames, {kFunctions, kFunctionCount}, kValues, {kEnumerations, "
+        << table.enumerations.size() << "}, kEnumerators, treatments, enumerationDefined};\n";
 }
 
 void writeWrapperBody(std::ostream& out, const Table& table, const std::string& symbol,
@@ -239,7 +243,8 @@ void writeWrapperBody(std::ostream& out, const Table& table, const std::string& 
             << " = &unwanted;\n";
     }
     std::string hook;
-    for (const std::string& next : function.hooks) hook = hook.empty() ? next : "guest::Both{" + hook + ", " + next + '}';
+    for (const std::string& next : function.hooks)
+        hook = hook.empty() ? next : "guest::Both{" + hook + ", " + next + '}';
     out << "    return guest::forward<Call>(kTable, toNumber(Function::" << symbol << "), "
         << (function.through.empty() ? target : function.through) << ", "
         << (hook.empty() ? "nullptr" : "guest::Hook<Call>(" + hook + ").get()")
@@ -253,7 +258,8 @@ void writeFile(const std::string& path, const std::function<void(std::ostream&)>
     if (!file.flush()) throw std::runtime_error("cannot write " + path);
 }
 
-int runGenerator(int argc, char** argv, void (*generate)(const std::string& table, const std::string& folder)) {
+int runGenerator(int argc, char** argv,
+                 void (*generate)(const std::string& table, const std::string& folder)) {
     if (argc != 3) {
         std::cerr << "Give the table and the folder to write to.\n";
         return 2;

@@ -43,6 +43,7 @@ void writeWrapperBody(std::ostream& out, const Table& table, const std::string& 
 void writeFile(const std::string& path, const std::function<void(std::ostream&)>& write);
 
 /// The whole of a generator's main(), which is given a table's path and a folder.
-int runGenerator(int argc, char** argv, void (*generate)(const std::string& table, const std::string& folder));
+int runGenerator(int argc, char** argv,
+                 void (*generate)(const std::string& table, const std::string& folder));
 
 }  // namespace lanescope::guest::generator

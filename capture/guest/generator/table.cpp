@@ -47,10 +47,10 @@ std::vector<Parameter> parseParameters(const Table& table, const std::string& te
         Parameter parameter{type, name, type.starts_with("out "), type.starts_with("status ")};
         if (parameter.out || parameter.status) parameter.type = splitAt(type, type.find(' ')).second;
         if (type.ends_with(']')) {
-            std::tie(parameter.type, parameter.count) = splitAt(type.substr(0, type.size() - 1), type.find('['));
+            std::tie(parameter.type, parameter.count) =
+                splitAt(type.substr(0, type.size() - 1), type.find('['));
         }
-        if (parameter.count.empty() || parameter.type != "void")
-            table.type(parameter.type);
+        if (parameter.count.empty() || parameter.type != "void") table.type(parameter.type);
         parameters.push_back(parameter);
     }
     return parameters;
@@ -112,7 +112,8 @@ private:
     }
 
     /// Returns its number.
-    std::size_t parseEnumeration(const std::string& name, const std::string& prefix, const std::string& body) {
+    std::size_t parseEnumeration(const std::string& name, const std::string& prefix,
+                                 const std::string& body) {
         Enumeration enumeration{name};
         std::int64_t next = 0;
         for (const std::string& item : splitList(body)) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// An API's table of functions, parsed. In the file, a line indented by eight spaces continues the line before,
-// and one that starts with # is a comment.
+// An API's table of functions, parsed. In the file, a line indented by eight spaces continues the line
+// before, and one that starts with # is a comment.
 //
 // Types. Any type that ends in * is a pointer, except `const char*`, which is text.
 //     KIND TYPE, ...                     types that are passed as a number of this kind, such as uint32
