@@ -1,0 +1,2 @@
+lanescope_function_table(toy SOURCES toy_generator.cpp TABLE toy_functions.txt OUTPUTS toy_functions.inc)
+lanescope_test(calls SOURCES calls_test.cpp LIBRARIES lanescope_guest_part lanescope_spool_reader lanescope_toy_table)
