@@ -28,7 +28,8 @@ public:
         static constinit bool warned = false;
         if (m_code.loadAddress == 0 && !std::exchange(warned, true)) {
             guest::warn(
-                "Some GPU code was not seen being loaded, so dumps of its kernels lack its device variables.");
+                "Some GPU code was not seen being loaded, so dumps of its kernels lack its device "
+                "variables.");
         }
         return m_code.variables;
     }

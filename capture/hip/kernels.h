@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "capture/hip/code_objects.h"
 #include "capture/guest/thread_cache.h"
+#include "capture/hip/code_objects.h"
 
 namespace lanescope::hip {
 
