@@ -50,14 +50,24 @@ bool isKernelOf(const HostFrame& frame, const HostFrame& stub) {
             stubName.find(std::to_string(name.size()) + name) != std::string::npos);
 }
 
-/// Their lines say nothing about the program, even where they have debug information.
-bool isBeneathProgram(const HostFrame& frame) {
-    return isInLibrary(frame, {"libc.", "libc-", "libpthread", "libstdc++", "libpython", "python"});
+bool isInterpreter(const HostFrame& frame) {
+    return isInLibrary(frame, {"libpython", "python"});
+}
+
+/// Some have debug information, but their lines say nothing about the program.
+bool isInstalledCode(const HostFrame& frame) {
+    const auto liesIn = [&](std::string_view folder) {
+        return frame.file.find(folder) != std::string::npos || frame.module.find(folder) != std::string::npos;
+    };
+    return isInterpreter(frame) ||
+           isInLibrary(frame, {"libc.", "libc-", "libpthread", "libstdc++", "libffi"}) ||
+           liesIn("/lib/python") || liesIn("/site-packages/") ||
+           startsWithAny(frame.file,
+                         {"/usr/include/", "/usr/lib/", "/usr/local/cuda", "/opt/rocm", "<frozen", "<shim"});
 }
 
 bool hasProgramLine(const HostFrame& frame) {
-    return frame.line != 0 && !isBeneathProgram(frame) &&
-           !startsWithAny(frame.file, {"/usr/include/", "/usr/lib/", "/usr/local/cuda", "/opt/rocm"});
+    return frame.line != 0 && !isInstalledCode(frame);
 }
 
 }  // namespace
@@ -80,14 +90,20 @@ std::uint32_t findCallSite(std::span<const HostFrame> frames) {
 CallSites::CallSites() = default;
 CallSites::~CallSites() = default;
 
-CallStack CallSites::describe(std::span<const HostFrame> addresses) {
+CallStack CallSites::describe(std::span<const HostFrame> addresses,
+                              std::span<const spool::ScriptFrame> script) {
     if (!m_symbolizer) {
         llvm::symbolize::LLVMSymbolizer::Options options;
         options.MaxCacheSize = kMaxCachedBytes;
         m_symbolizer = std::make_unique<llvm::symbolize::LLVMSymbolizer>(options);
     }
     CallStack stack;
-    for (const HostFrame& address : addresses) addFrames(address, stack.frames);
+    for (const HostFrame& address : addresses) {
+        if (!script.empty() && isInterpreter(address)) break;
+        addFrames(address, stack.frames);
+    }
+    for (const spool::ScriptFrame& frame : script)
+        stack.frames.push_back({.function = frame.function, .file = frame.file, .line = frame.line});
     m_symbolizer->pruneCache();
     stack.site = findCallSite(stack.frames);
     return stack;

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "capture/spool/records.h"
 #include "core/trace/call_stack.h"
 
 namespace llvm::symbolize {
@@ -19,8 +20,9 @@ public:
     CallSites();
     ~CallSites();
 
-    /// `addresses` have a module and an offset alone. What cannot be read leaves them so.
-    CallStack describe(std::span<const HostFrame> addresses);
+    /// `addresses` have a module and an offset alone. What cannot be read leaves them so. The frames of a
+    /// `script` take the place of its interpreter's.
+    CallStack describe(std::span<const HostFrame> addresses, std::span<const spool::ScriptFrame> script);
 
 private:
     void addFrames(const HostFrame& address, std::vector<HostFrame>& frames);

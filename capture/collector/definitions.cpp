@@ -182,7 +182,7 @@ bool Definitions::take(const StackRecord& record) {
     frames.reserve(record.frames.size());
     for (const FrameDefinition& frame : record.frames)
         frames.push_back({lookUp(m_modules, frame.module), frame.offset});
-    m_stacks[record.id] = m_sink->builder.addCallStack(m_sink->callSites.describe(frames));
+    m_stacks[record.id] = m_sink->builder.addCallStack(m_sink->callSites.describe(frames, record.script));
     return true;
 }
 

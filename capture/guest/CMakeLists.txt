@@ -2,7 +2,7 @@ lanescope_library(generator SOURCES generator/output.cpp generator/table.cpp)
 target_compile_options(lanescope_generator PUBLIC -O0)
 
 lanescope_recorder_part(guest
-    SOURCES backtrace.cpp loaded_modules.cpp process_facts.cpp
+    SOURCES backtrace.cpp loaded_modules.cpp process_facts.cpp python_stack.cpp
             call.cpp dump.cpp dump_gate.cpp function_table.cpp hook.cpp lookup.cpp memory_map.cpp process.cpp
             physical_memory.cpp pointed_values.cpp reach.cpp switch.cpp thread_memory.cpp thread_names.cpp
     EXPORTS dlsym prctl pthread_setname_np)

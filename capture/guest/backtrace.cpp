@@ -10,6 +10,7 @@
 
 #include "capture/guest/loaded_modules.h"
 #include "capture/guest/process.h"
+#include "capture/guest/python_stack.h"
 #include "capture/spool/guest.h"
 
 /// The linker's names for the two ends of the recorder's code.
@@ -25,15 +26,19 @@ constexpr std::size_t kMaxFrames = 64;
 /// Past this many, stacks are forgotten, and defined again when they come back.
 constexpr std::size_t kMaxKnownStacks = 1U << 16;
 
-struct ReturnAddresses {
+template <class T>
+std::size_t hashOf(std::span<const T> items) {
+    static_assert(std::has_unique_object_representations_v<T>);
+    return std::hash<std::string_view>()({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
+}
+
+struct Stack {
     std::array<std::uintptr_t, kMaxFrames> all;
     std::size_t count = 0;
+    std::vector<PythonFrame> python = pythonFrames(kMaxFrames);
 
-    std::span<const std::uintptr_t> frames() const { return std::span(all).first(count); }
-    std::size_t hash() const {
-        return std::hash<std::string_view>()(
-            {reinterpret_cast<const char*>(all.data()), frames().size_bytes()});
-    }
+    std::span<const std::uintptr_t> returnAddresses() const { return std::span(all).first(count); }
+    std::size_t hash() const { return hashOf(returnAddresses()) ^ hashOf(std::span(python)); }
 };
 
 /// Guarded by registryMutex().
@@ -46,12 +51,12 @@ struct Known {
 };
 
 _Unwind_Reason_Code addFrame(_Unwind_Context* context, void* into) {
-    auto& addresses = *static_cast<ReturnAddresses*>(into);
+    auto& stack = *static_cast<Stack*>(into);
     const std::uintptr_t address = _Unwind_GetIP(context);
     const bool isOurs = address >= reinterpret_cast<std::uintptr_t>(__ehdr_start) &&
                         address <= reinterpret_cast<std::uintptr_t>(_etext);
-    if (address != 0 && !isOurs) addresses.all[addresses.count++] = address;
-    return addresses.count < kMaxFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
+    if (address != 0 && !isOurs) stack.all[stack.count++] = address;
+    return stack.count < kMaxFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 std::uint32_t knownStack(std::size_t hash) {
@@ -69,13 +74,13 @@ std::uint32_t defineModule(Known& known, const std::string& path) {
     return spool::store(spool::ModuleRecord{id, path}) ? known.modules[path] = id : 0;
 }
 
-std::uint32_t defineStack(const ReturnAddresses& addresses) {
+std::uint32_t defineStack(const Stack& stack) {
     whenForked([] { immortal<Known>() = {}; });
     const std::vector<LoadedModule> modules = loadedModules();
     const std::lock_guard lock(registryMutex());
     auto& known = immortal<Known>();
     spool::StackRecord record{.id = ++known.lastStack};
-    for (const std::uintptr_t address : addresses.frames()) {
+    for (const std::uintptr_t address : stack.returnAddresses()) {
         const auto module =
             std::ranges::find_if(modules, [&](const LoadedModule& it) { return it.contains(address - 1); });
         if (module == modules.end()) {
@@ -84,16 +89,17 @@ std::uint32_t defineStack(const ReturnAddresses& addresses) {
             record.frames.push_back({address - module->bias, defineModule(known, module->realPath())});
         }
     }
+    for (const PythonFrame& frame : stack.python) record.script.push_back(describe(frame));
     if (!spool::store(record)) return 0;
     if (known.stacksByHash.size() >= kMaxKnownStacks) known.stacksByHash.clear();
-    return known.stacksByHash[addresses.hash()] = record.id;
+    return known.stacksByHash[stack.hash()] = record.id;
 }
 
 [[gnu::noinline]] std::uint32_t takeStack() {
-    ReturnAddresses addresses;
-    _Unwind_Backtrace(addFrame, &addresses);
-    const std::uint32_t id = knownStack(addresses.hash());
-    return id != 0 ? id : defineStack(addresses);
+    Stack stack;
+    _Unwind_Backtrace(addFrame, &stack);
+    const std::uint32_t id = knownStack(stack.hash());
+    return id != 0 ? id : defineStack(stack);
 }
 
 }  // namespace

@@ -484,14 +484,25 @@ struct FrameDefinition {
     std::uint32_t module = 0;
 };
 
+/// A frame of an interpreted language, which the recorder has to name itself.
+struct ScriptFrame {
+    std::string function;
+    std::string file;
+    std::uint32_t line = 0;
+
+    auto members() { return std::tie(function, file, line); }
+};
+
 struct StackRecord {
     static constexpr RecordType kType = RecordType::Stack;
 
     std::uint32_t id = 0;
     /// The innermost first.
     std::vector<FrameDefinition> frames;
+    /// What the thread's interpreter was running, the innermost first.
+    std::vector<ScriptFrame> script;
 
-    auto members() { return std::tie(id, frames); }
+    auto members() { return std::tie(id, frames, script); }
 };
 
 /// A fact about the process.

@@ -197,9 +197,12 @@ TEST_F(PyTorch, LaunchesAsManyKernelsAsItsOwnProfilerSees) {
         GTEST_SKIP() << "This test needs PyTorch.";
 
     const Recording recording =
-        record(script, {{"--range", "step", "--dump=elementwise", "--launches", "0-9"}});
+        record(script, {{"--range", "step", "--dump=elementwise", "--launches", "0-9", "--backtrace"}});
     EXPECT_EQ(recording.trace->launchCount(), profiled.reported("kernels"));
     EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
+    const HostFrame* site = recording.trace->callStack(recording.trace->launch(0).stack).callSite();
+    ASSERT_TRUE(site);
+    EXPECT_THAT(toText(*site), ContainsRegex("training_step\\.py:[0-9]+ .*step"));
     int dumped = 0;
     for (std::uint64_t n = 0; n < recording.trace->launchCount(); ++n) {
         const Launch launch = recording.trace->launch(n);

@@ -135,6 +135,23 @@ TEST_P(Choices, GivesEachLaunchItsCallSite) {
     EXPECT_EQ(record(scenario("named", "0")).trace->launch(0).stack, StackId::None);
 }
 
+TEST_P(Choices, GivesALaunchFromPythonItsLineOfTheScript) {
+    if (!isOpenCl()) GTEST_SKIP() << "The script uses OpenCL.";
+    const std::string script = "tests/e2e/guest/programs/launch_from_python.py";
+    const auto trace = record({"/usr/bin/python3", sourcePath(script)}, {"--backtrace"}).trace;
+    const auto place = [&](const std::string& mark, const std::string& function) {
+        return HostFrame{.function = function, .file = sourcePath(script), .line = markedLine(script, mark)};
+    };
+    std::vector<HostFrame> sites;
+    for (std::uint64_t n = 0; n < trace->launchCount(); ++n) {
+        const CallStack& stack = trace->callStack(trace->launch(n).stack);
+        sites.push_back(stack.frames.at(stack.site));
+    }
+    EXPECT_THAT(sites, ElementsAre(place("at the top", "<module>"), place("at the top", "<module>"),
+                                   place("in a function", "größe_测试"), place("on a thread", "<lambda>")));
+    EXPECT_EQ(trace->callStack(trace->launch(2).stack).frames.back(), place("the caller", "<module>"));
+}
+
 TEST_P(Choices, StoresVersionsAndOnlyTheVariablesThatItShould) {
     const ProcessResult result =
         run(recordCommand(scenario("run-shell", "true"), {"--env", "EXPERIMENT"}),
