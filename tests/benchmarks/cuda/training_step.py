@@ -1,7 +1,7 @@
 """What recording costs a training step of a four-layer transformer.
 
 `training_step.py [STEPS]` prints the time of one step. With TORCH_PROFILE=1 the steps run under
-torch.profiler, which records CUDA activity only, and the number of kernels that it saw is printed too.
+torch.profiler, which records CUDA activity only.
 """
 
 import contextlib
@@ -22,11 +22,6 @@ def train(model: torch.nn.Module, optimizer: torch.optim.Optimizer, batch: torch
     torch.cuda.synchronize()
 
 
-def count_kernels(profile: torch.profiler.profile) -> int:
-    work = (event.name for event in profile.events() if event.device_type == torch.autograd.DeviceType.CUDA)
-    return sum(not name.startswith(("Memcpy", "Memset")) for name in work)
-
-
 def main() -> None:
     steps = int(sys.argv[1]) if len(sys.argv) > 1 else 100
     torch.manual_seed(0)
@@ -37,7 +32,7 @@ def main() -> None:
     train(model, optimizer, batch, WARM_UP_STEPS)
 
     profiler = torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA])
-    with profiler if os.environ.get("TORCH_PROFILE") else contextlib.nullcontext() as profile:
+    with profiler if os.environ.get("TORCH_PROFILE") else contextlib.nullcontext():
         # With `lanescope record --paused`, these two calls leave just the timed steps in the capture.
         torch.cuda.profiler.start()
         start = time.perf_counter_ns()
@@ -45,8 +40,6 @@ def main() -> None:
         took = time.perf_counter_ns() - start
         torch.cuda.profiler.stop()
     print(f"ns_per_op={took / steps:.0f}")
-    if profile is not None:
-        print(f"kernels={count_kernels(profile)}")
 
 
 if __name__ == "__main__":
