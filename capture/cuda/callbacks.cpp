@@ -6,6 +6,7 @@
 #include "capture/cuda/data/data.h"
 #include "capture/cuda/devices.h"
 #include "capture/cuda/graphs.h"
+#include "capture/cuda/launch_inference.h"
 #include "capture/cuda/launches.h"
 #include "capture/cuda/resources.h"
 #include "capture/cuda/roles.h"
@@ -28,7 +29,10 @@ struct Plan {
     bool known = false;
     bool wantedForData = false;
     Role role;
+    inference::Part part = inference::Part::None;
     DriverHook hook;
+    /// For cuLaunchKernel, the runtime's function that calls it.
+    std::uint16_t runtimeLaunch = 0;
 };
 
 /// By callback id. They do not change once the callbacks have started.
@@ -56,9 +60,14 @@ Plans makePlans() {
         const auto [inDriver, id] = kCallbacks[function];
         std::vector<Plan>& list = inDriver ? plans.driver : plans.runtime;
         list.resize(std::max<std::size_t>(list.size(), id + 1));
-        list[id] = {function, true, inDriver && data::wantsDriverCall(id),
-                    roleOf(kTable.text(kTable.functions[function].name))};
+        const std::string_view name = kTable.text(kTable.functions[function].name);
+        list[id] = {function, true, inDriver && data::wantsDriverCall(id), roleOf(name),
+                    inference::partOf(name)};
     }
+    plans.driver.at(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel).runtimeLaunch =
+        plans.runtime.at(CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000).function;
+    plans.driver.at(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz).runtimeLaunch =
+        plans.runtime.at(CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_ptsz_v7000).function;
     DriverHooks hooks;
     for (const auto add : {addKernelHooks, addLaunchHooks, addTransferHooks, addGraphHooks}) add(hooks);
     for (const DriverHook& hook : hooks) plans.driver.at(hook.function).hook = hook;
@@ -93,13 +102,33 @@ void describeProcess(bool runtimeWorks) {
     if (runtimeWorks && !runtimeDescribed && !runtimeDescribed.exchange(true)) storeRuntimeVersion();
 }
 
-void beginCall(const Plan& plan, const CUpti_CallbackData& data) {
+void beginCall(const Plan& plan, std::uint16_t function, const void* arguments) {
     if (plan.role.startsRecording) guest::startByProgram();
     if (plan.role.destroysContext) fetchTimes();
-    if (!data.functionParams && kTable.functions[plan.function].argumentBytes != 0) return;
-    if (!thread.call.begin(kTable, plan.function, data.functionParams, plan.role.gate)) return;
+    if (!arguments && kTable.functions[function].argumentBytes != 0) return;
+    if (!thread.call.begin(kTable, function, arguments, plan.role.gate)) return;
     thread.outermost = &plan;
     if (plan.role.submitsWork) prepareTiming(thread.call.isRecorded());
+}
+
+/// Begins the program's call, if this is that or stands for it.
+void enterCall(const Plan& plan, const CUpti_CallbackData& data) {
+    const bool perThreadStream = kTable.functions[plan.function].perThreadStream;
+    switch (forked || !data.functionParams ? inference::Part::None : plan.part) {
+    case inference::Part::None: break;
+    case inference::Part::RuntimeLaunch:
+        if (thread.outermost || !inference::enterRuntimeLaunch(data, perThreadStream)) return;
+        break;
+    case inference::Part::DriverLaunch:
+        if (thread.outermost) return inference::checkDriverLaunch(data, perThreadStream);
+        if (const void* arguments = inference::inferRuntimeLaunch(data))
+            return beginCall(plan, plan.runtimeLaunch, arguments);
+        break;
+    case inference::Part::FindsKernel: inference::onKernelFound(); break;
+    // Its kernels' handles may come to name others.
+    case inference::Part::UnloadsCode: inference::forbid(); break;
+    }
+    if (!thread.outermost) beginCall(plan, plan.function, data.functionParams);
 }
 
 void endCall(const Plan& plan, const CUpti_CallbackData& data) {
@@ -123,7 +152,7 @@ void enterFunction(const Plan& plan, CUpti_CallbackId id, const CUpti_CallbackDa
         return;
     }
     guest::carefully([&] {
-        if (!thread.outermost) beginCall(plan, data);
+        enterCall(plan, data);
         if (forked) return;
         if (plan.wantedForData) data::onDriverCall(id, data);
         if (plan.hook.enter) plan.hook.enter(driverCallOf(plan, data));
@@ -137,8 +166,12 @@ void leaveFunction(const Plan& plan, CUpti_CallbackId id, const CUpti_CallbackDa
             if (plan.wantedForData) data::onDriverCall(id, data);
         });
     }
-    if (thread.outermost == &plan && !guest::OwnCalls::active())
-        guest::carefully([&] { endCall(plan, data); });
+    if (guest::OwnCalls::active()) return;
+    if (thread.outermost == &plan) guest::carefully([&] { endCall(plan, data); });
+    if (plan.part == inference::Part::RuntimeLaunch && !thread.outermost && !forked) {
+        guest::carefully(
+            [&] { inference::leaveRuntimeLaunch(guest::valueAt<int>(data.functionReturnValue) == 0); });
+    }
 }
 
 void callback(void* context, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
@@ -171,10 +204,13 @@ void enableCallbacks() {
                                   inDriver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API, id);
     }
     enableEvents(subscriber);
+    if (!spool::recording()->settings.allCalls) inference::allow(subscriber);
 }
 
 void unsubscribe() {
-    if (!forked) cupti.cuptiUnsubscribe(subscriber);
+    if (forked) return;
+    inference::forbid();
+    cupti.cuptiUnsubscribe(subscriber);
 }
 
 }  // namespace lanescope::cuda

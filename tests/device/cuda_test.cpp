@@ -119,4 +119,22 @@ std::map<std::string, int> countsByName(const Recording& recording, EventKind ki
     return counts;
 }
 
+void expectLongRunsOfRuntimeLaunches(const Recording& recording) {
+    const Trace& trace = *recording.trace;
+    const std::vector<PlacedEvent> calls = recording.calls("cudaLaunchKernel");
+    ASSERT_EQ(calls.size(), 4002);
+    EXPECT_THAT(recording.calls("cuLaunchKernel"), testing::IsEmpty());
+    Strings first = recording.values(calls.front());
+    Strings last = recording.values(calls[4000]);
+    EXPECT_THAT(first, testing::Contains(testing::StartsWith("func=")));
+    EXPECT_EQ(first, last);
+    EXPECT_THAT(recording.values(calls.back()), testing::Contains(testing::HasSubstr("4096")));
+    EXPECT_TRUE(calls.back().has(EventFlags::Failed));
+
+    ASSERT_EQ(trace.launchCount(), 4001);
+    EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
+    EXPECT_EQ(trace.workOf(calls[4000]).size(), 1);
+    EXPECT_THAT(recording.arguments(4000), testing::ElementsAre(testing::EndsWith("=3999")));
+}
+
 }  // namespace lanescope::test

@@ -50,5 +50,7 @@ Strings allocationsOf(const Recording& recording);
 /// "runs: 0 > 1" if they changed. A skipped dump gives its reason.
 Strings dumpOf(const Recording& recording, std::uint64_t launch);
 std::map<std::string, int> countsByName(const Recording& recording, EventKind kind);
+/// For the scenario long-runs, which is long enough for the runtime's calls to be inferred.
+void expectLongRunsOfRuntimeLaunches(const Recording& recording);
 
 }  // namespace lanescope::test

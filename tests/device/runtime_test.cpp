@@ -180,6 +180,19 @@ TEST_F(Runtime, LeavesTheLastAndStickyErrorsAsTheyAre) {
     EXPECT_THAT(recording.trace->warnings(), Contains(HasSubstr("CUDA_ERROR_ILLEGAL_ADDRESS")));
 }
 
+TEST_F(Runtime, ListsEachOfALongRunOfLaunchesAsTheRuntimesCall) {
+    expectLongRunsOfRuntimeLaunches(record(scenario("long-runs")));
+    expectLongRunsOfRuntimeLaunches(record(debugScenario("long-runs")));
+}
+
+TEST_F(Runtime, CountsTheLaunchesOfEightThreads) {
+    const Recording recording = record(scenario("threads"));
+    EXPECT_EQ(recording.calls("cudaLaunchKernel").size(), 16'000);
+    EXPECT_EQ(recording.calls("cudaDeviceSynchronize").size(), 8);
+    EXPECT_EQ(recording.trace->launchCount(), 16'000);
+    EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
+}
+
 TEST_F(Runtime, LosesNothingToAKill) {
     const Recording recording = record(scenario("kill"), {.status = 128 + SIGKILL});
     EXPECT_EQ(argumentOfEach(recording, 0), numbersFrom(0, 10'000));

@@ -320,6 +320,20 @@ void threads() {
     }
 }
 
+/// Long runs of one kernel, with another kernel between them and a refused launch after them.
+void longRuns() {
+    start();
+    CUdeviceptr total = onDevice<int>({0});
+    CUfunction mark = kernel(kMark);
+    for (int i = 0; i < 4000; ++i) {
+        if (i == 2000) launch(kernel(kAddOne), nullptr, total, 5);
+        launch(mark, nullptr, i);
+    }
+    void* values[] = {&total};
+    report("refused", DRIVER(cuLaunchKernel)(mark, 1, 1, 1, 4096, 1, 1, 0, nullptr, values, nullptr));
+    report("total", fetch(total));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -334,6 +348,7 @@ int main(int argc, char** argv) {
                         {"never-return", neverReturn},
                         {"profiler-calls", profilerCalls},
                         {"long-pause", longPause},
+                        {"long-runs", longRuns},
                         {"ask-trivially", askTrivially},
                         {"profile-itself", profileItself},
                         {"die", die},

@@ -284,6 +284,23 @@ void killItself() {
 }
 
 /// A little of everything.
+/// Long runs of one kernel, with another kernel between them and a refused launch after them.
+void longRuns() {
+    int* total = onDevice<int>({0});
+    for (int i = 0; i < 4000; ++i) {
+        if (i == 2000) addOne<<<1, 1>>>(total, 5);
+        mark<<<1, 1>>>(i);
+    }
+    mark<<<1, 4096>>>(0);
+    report("refused", cudaGetLastError());
+    report("total", fetch(total));
+}
+
+void threads() {
+    std::vector<std::jthread> all;
+    for (int n = 0; n < 8; ++n) all.emplace_back([n] { markAndWait(2000 * n, 2000); });
+}
+
 void tour() {
     nvtxRangePushA("saxpy");
     runSaxpy();
@@ -312,5 +329,7 @@ int main(int argc, char** argv) {
                         {"capture-elsewhere", captureElsewhere},
                         {"errors", errors},
                         {"kill", killItself},
+                        {"long-runs", longRuns},
+                        {"threads", threads},
                         {"tour", tour}});
 }

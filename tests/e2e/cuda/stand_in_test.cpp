@@ -34,6 +34,33 @@ TEST_F(StandIn, ListsARuntimeCallWithoutTheDriverCallsInIt) {
     EXPECT_THAT(dumpOf(recording, 1), Contains("8: 0 5 > 0 25"));
 }
 
+/// How often the recorder began to infer the runtime's launches from the driver's.
+std::size_t timesInferring(const Recording& recording) {
+    const std::string& text = recording.run.err;
+    std::size_t count = 0;
+    for (std::size_t at = 0; (at = text.find("callback is off", at)) != std::string::npos; ++at) ++count;
+    return count;
+}
+
+TEST_F(StandIn, ListsTheSameRuntimeLaunchesWithAndWithoutTheirCallbacks) {
+    for (const auto& [quirk, flags, inferring] :
+         {std::tuple("runtime", Strings(), 2), {"runtime", {"--all-calls"}, 0}, {"older-runtime", {}, 0}}) {
+        SCOPED_TRACE(quirk + PrintToString(flags));
+        const Recording recording =
+            record(driver("long-runs"), {flags, {std::string("STAND_IN_QUIRK=") + quirk}});
+        EXPECT_EQ(timesInferring(recording), inferring);
+        expectLongRunsOfRuntimeLaunches(recording);
+    }
+}
+
+TEST_F(StandIn, StopsTheRuntimesCallbacksWhileThreadsAreInThem) {
+    const Recording recording = record(driver("threads"), {{}, {"STAND_IN_QUIRK=runtime"}});
+    EXPECT_EQ(timesInferring(recording), 1);
+    EXPECT_EQ(recording.calls("cudaLaunchKernel").size(), 8028);
+    EXPECT_EQ(recording.calls("cuStreamSynchronize").size(), 8);
+    EXPECT_EQ(recording.trace->launchCount(), 8028);
+}
+
 TEST_F(StandIn, KeepsWorkWithImpossibleTimesAsUntimed) {
     for (const char* quirk : {"backwards", "timeless"}) {
         const Recording recording = recordFiftyWith(quirk);

@@ -1,6 +1,7 @@
 // The stand-in CUPTI.
 
 #include <algorithm>
+#include <cstdio>
 #include <list>
 #include <mutex>
 #include <new>
@@ -119,6 +120,9 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle) {
 
 CUptiResult cuptiEnableCallback(std::uint32_t on, CUpti_SubscriberHandle, CUpti_CallbackDomain domain,
                                 CUpti_CallbackId id) {
+    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API && id == CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000 &&
+        on == 0)
+        std::fputs("The runtime's launch callback is off.\n", stderr);
     return set(state.enabled[domain][id], on != 0);
 }
 

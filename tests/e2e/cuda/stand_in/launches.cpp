@@ -81,7 +81,7 @@ CUresult describeParameter(const void* handle, std::size_t index, std::size_t* o
 /// The runtime launches by handles that only the cuKernel functions take, and others by those that only the
 /// cuFunc functions take.
 bool handlesAreKernels() {
-    return hasQuirk("runtime");
+    return hasQuirk("runtime") || hasQuirk("older-runtime");
 }
 
 }  // namespace
@@ -147,13 +147,20 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
                         unsigned blockY, unsigned blockZ, unsigned shared, CUstream stream, void** arguments,
                         void** extra) {
     const char* name = function->kernel->name.c_str();
-    const cudaLaunchKernel_v7000_params outerParameters{
-        function, {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, arguments, shared, stream};
+    // Before CUDA 13, the runtime is given the kernel's function on the host, and checks a launch itself.
+    const bool older = hasQuirk("older-runtime");
+    const cudaLaunchKernel_v7000_params outerParameters{older ? static_cast<const void*>(name) : function,
+                                                        {gridX, gridY, gridZ},
+                                                        {blockX, blockY, blockZ},
+                                                        arguments,
+                                                        shared,
+                                                        stream};
     std::optional<Call> outer;
-    if (hasQuirk("runtime")) {
+    if (handlesAreKernels()) {
         outer.emplace(CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000,
                       "cudaLaunchKernel", &outerParameters, name);
     }
+    if (older && outer && blockX > 1024) return outer->fail(CUDA_ERROR_INVALID_VALUE);
     const cuLaunchKernel_params parameters{function, gridX,  gridY,  gridZ,     blockX, blockY,
                                            blockZ,   shared, stream, arguments, extra};
     Call call(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, "cuLaunchKernel",
