@@ -105,14 +105,19 @@ TEST_P(Reading, Arguments) {
     EXPECT_EQ(first["block"], json({64, 1, 1}));
     const json base = first["args"][0]["value"]["data"];
     EXPECT_EQ(first["args"][0]["value"], json({{"data", base}, {"count", 100}}));
-    EXPECT_EQ(first["args"][1],
-              json({{"name", "factor"}, {"type", "float"}, {"value", 1.5}, {"pointers", json::array()}}));
+    EXPECT_EQ(first["args"][1], json({{"name", "factor"},
+                                      {"type", "float"},
+                                      {"value", 1.5},
+                                      {"kind", "value"},
+                                      {"qualifiers", nullptr},
+                                      {"pointers", json::array()}}));
 
     json second = runJson({"args", "run.lsc", "--launch", "1"});
     EXPECT_EQ(second["args"][1]["value"], "inf");
     const json pointer = {{"field", "data"},    {"allocation", "device allocation 1"},
                           {"memory", "device"}, {"base", base},
-                          {"size", 400},        {"offset", 360}};
+                          {"size", 400},        {"offset", 360},
+                          {"parent", nullptr},  {"image", nullptr}};
     EXPECT_EQ(second["args"][0]["pointers"], json::array({pointer}));
     EXPECT_THAT(run({"args", "run.lsc", "--launch", "1"}).out, ContainsRegex("count +int +10\n"));
 
