@@ -75,9 +75,11 @@ Time renewAnchor() {
     const std::uint64_t taken = __builtin_ia32_rdtsc() - before;
     const Reading reading{before + taken / 2, time};
 
-    const Time latest = std::max(time, anchor.time + static_cast<Time>(anchor.reach * anchor.rate >> 32));
-    // Where the counter has jumped, the old anchor promised more than it gave.
-    const Time result = latest - time < kClockSkew ? latest : time;
+    // The old anchor may have given times up to this, and the thread's time must not go back.
+    const std::uint64_t counted = before > anchor.ticks ? std::min(before - anchor.ticks, anchor.reach) : 0;
+    const Time result = std::max(time, anchor.time + static_cast<Time>(counted * anchor.rate >> 32));
+    // The kernel has changed its pace, so time stands until that has caught up.
+    if (result - time >= kClockSkew) trustedRate = lastMeasuredRate = 0;
     // A signal handler must not find it half made.
     anchor.reach = 0;
     std::atomic_signal_fence(std::memory_order_seq_cst);

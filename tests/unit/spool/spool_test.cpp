@@ -321,6 +321,20 @@ TEST(Clock, StaysWithinAMicrosecondOfTheKernelsAndNeverGoesBack) {
     EXPECT_LT(worst, 1000);
 }
 
+TEST(Clock, DoesNotGoBackWhenTheKernelsSlowsDown) {
+    for (const Time end = now() + 1'000'000'000; clockAnchor.reach == 0;) {
+        if (now() > end) GTEST_SKIP() << "The kernel does not keep time by the processor's counter.";
+    }
+    for (Time last = now(), end = last + 50'000'000; last < end;) {
+        const std::uint64_t ticks = clockAnchor.ticks;
+        const Time time = now();
+        ASSERT_GE(time, last);
+        last = time;
+        // As if the kernel had just begun to slew its clock at chrony's default limit.
+        if (clockAnchor.ticks != ticks) clockAnchor.rate += clockAnchor.rate / 12;
+    }
+}
+
 TEST(Codec, RefusesEveryCutOfARecord) {
     const Bytes whole = encode(EnumerationRecord{7, "colour", {1, 2}, {"red", "green"}});
     EnumerationRecord record;
