@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <thread>
 #include <utility>
 
 #include "capture/launcher/descendants.h"
@@ -22,11 +23,22 @@ using Clock = std::chrono::steady_clock;
 /// How long a process left in the background gets to load a GPU runtime before it is taken for a daemon.
 constexpr auto kBackgroundGrace = 1s;
 constexpr std::chrono::nanoseconds kBackgroundScanInterval = 50ms;
+/// `timeout` sends its signal to us, and at once to the whole group. That is one request.
+constexpr auto kEchoTime = 50ms;
 
 bool isIgnored(int signal) {
     struct sigaction action{};
     ::sigaction(signal, nullptr, &action);
     return action.sa_handler == SIG_IGN;
+}
+
+void swallowEcho(int signal) {
+    std::this_thread::sleep_for(kEchoTime);
+    sigset_t only;
+    ::sigemptyset(&only);
+    ::sigaddset(&only, signal);
+    const timespec noWait{};
+    ::sigtimedwait(&only, nullptr, &noWait);
 }
 
 void signalDescendants(int signal) {
@@ -77,6 +89,7 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, const std::vect
                                     execArray(arguments).data(), execArray(environment.entries()).data());
     ::posix_spawnattr_destroy(&attributes);
     if (error != 0) throw startFailure(program, error);
+    m_witness.emplace();
 }
 
 ChildProcess::ChildProcess(const std::function<int()>& work, const HeldSignals& signals)
@@ -94,6 +107,7 @@ ChildProcess::ChildProcess(const std::function<int()>& work, const HeldSignals& 
 
 ExitStatus ChildProcess::wait(const Tick& tick) {
     while (!m_status) step(tick());
+    m_witness.reset();
     return *m_status;
 }
 
@@ -124,15 +138,21 @@ void ChildProcess::step(std::chrono::nanoseconds timeout) {
     }
 }
 
+bool ChildProcess::hasReachedProgram(const siginfo_t& signal) {
+    const bool wentToGroup = m_witness && m_witness->takeSighting(signal.si_signo);
+    const bool wasTyped = signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP;
+    return wasTyped || (wentToGroup && ::getpgid(m_pid) == ::getpgrp());
+}
+
 void ChildProcess::passOn(const siginfo_t& signal) {
+    if (signal.si_signo != SIGUSR1 && signal.si_signo != SIGUSR2) swallowEcho(signal.si_signo);
     if (signal.si_signo == SIGTERM && ++m_terminationRequests > 1) {
         signalDescendants(SIGKILL);
     } else if (m_status) {
         // Shells make background jobs ignore SIGINT and SIGQUIT.
         signalDescendants(signal.si_signo == SIGINT || signal.si_signo == SIGQUIT ? SIGTERM
                                                                                   : signal.si_signo);
-    } else if (signal.si_code != SI_KERNEL || signal.si_signo == SIGHUP) {
-        // What is typed at the terminal has already reached the whole process group.
+    } else if (!hasReachedProgram(signal)) {
         ::kill(m_pid, signal.si_signo);
     }
 }

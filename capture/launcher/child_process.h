@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "capture/launcher/environment.h"
+#include "capture/launcher/group_witness.h"
 
 namespace lanescope {
 
@@ -63,11 +64,14 @@ public:
 
 private:
     void step(std::chrono::nanoseconds timeout);
+    bool hasReachedProgram(const siginfo_t& signal);
     void passOn(const siginfo_t& signal);
     void reap();
 
     const HeldSignals& m_signals;
     pid_t m_pid = 0;
+    /// For as long as the program runs.
+    std::optional<GroupWitness> m_witness;
     std::optional<ExitStatus> m_status;
     int m_terminationRequests = 0;
 };

@@ -44,7 +44,8 @@ std::vector<pid_t> livingDescendants() {
 bool usesGpuRuntime(pid_t process) {
     std::ifstream maps(fmt::format("/proc/{}/maps", process));
     for (std::string line; std::getline(maps, line);) {
-        for (const char* library : {"/libamdhip64", "/libOpenCL.so", "/libcuda.so"}) {
+        // Python packages bring copies, with names such as libOpenCL-1a2b3c4d.so.
+        for (const char* library : {"/libamdhip64", "/libOpenCL", "/libcuda.so"}) {
             if (line.find(library) != std::string::npos) return true;
         }
     }
