@@ -95,13 +95,22 @@ bool waitForKernel(Dumper& dumper) {
     return false;
 }
 
+/// False if the collector has taken none since the last time.
+bool forgetTakenBlobs(Dumper& dumper) {
+    const std::size_t before = dumper.backlog.size();
+    while (!dumper.backlog.empty() &&
+           ::access(spool::blobPath(spoolFolder(), dumper.backlog.front().first).c_str(), F_OK) != 0) {
+        dumper.backlogBytes -= dumper.backlog.front().second;
+        dumper.backlog.pop_front();
+    }
+    return dumper.backlog.size() < before;
+}
+
 /// Gives up on a collector that takes nothing for a minute.
 void waitForCollector(Dumper& dumper) {
+    forgetTakenBlobs(dumper);
     for (Time lastProgress = spool::now(); dumper.backlogBytes > kMaxBacklog;) {
-        const auto [blob, size] = dumper.backlog.front();
-        if (::access(spool::blobPath(spoolFolder(), blob).c_str(), F_OK) != 0) {
-            dumper.backlog.pop_front();
-            dumper.backlogBytes -= size;
+        if (forgetTakenBlobs(dumper)) {
             lastProgress = spool::now();
         } else if (!spool::isCollectorAlive(spoolFolder())) {
             throw Error("the collector has died, and the spool holds as much as it may");
