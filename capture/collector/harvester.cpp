@@ -169,11 +169,10 @@ void Harvester::flush() {
 void Harvester::addClosingWarnings() {
     const Counts& counts = m_sink.counts;
     CaptureInfo& info = m_sink.builder.info();
-    const bool hadTrouble = m_folder.hadTrouble();
-    if (hadTrouble || info.losses.contains(kDropped)) {
-        info.warnings.push_back(
-            fmt::format("The spool had no room for {}; name a larger disk with --spool-dir.",
-                        hadTrouble ? "the records of some process" : "some records"));
+    m_sink.lose(kDropped, m_folder.dropsWithoutFile());
+    if (info.losses.contains(kDropped)) {
+        info.warnings.emplace_back(
+            "The spool had no room for some records; name a larger disk with --spool-dir.");
     } else if (counts.deliberateCalls == 0 && counts.events() == counts.calls && info.losses.empty()) {
         info.warnings.emplace_back(
             counts.pauses > 0 ? "Recording was off whenever the program used the GPU; check --delay, "

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 
 #include "capture/spool/codec.h"
@@ -70,7 +69,7 @@ SpoolFolder SpoolFolder::create(const fs::path& parent, const spool::Settings& s
                        ::mkdir((path + spool::kBlobFolder).c_str(), 0700) == 0 &&
                        writeNewFile(path + spool::kSettingsFile, spool::encode(settings)) &&
                        writeNewFile(path + spool::kControlFile, spool::encode(spool::ControlPage{})) &&
-                       writeNewFile(path + spool::kTroubleFile, std::array{std::byte{0}}) &&
+                       writeNewFile(path + spool::kTroubleFile, spool::encode(std::uint64_t{0})) &&
                        writeNewFile(path + kClaimFile, spool::encode(claimFor(partial).value_or(Claim())));
     if (!ready) {
         const int error = errno;
@@ -105,8 +104,8 @@ std::string SpoolFolder::processPath(const std::string& name) const {
     return m_path + spool::kProcessFolder + '/' + name;
 }
 
-bool SpoolFolder::hadTrouble() const {
-    return readValue<char>(m_path + spool::kTroubleFile).value_or(0) != 0;
+std::uint64_t SpoolFolder::dropsWithoutFile() const {
+    return readValue<std::uint64_t>(m_path + spool::kTroubleFile).value_or(0);
 }
 
 void SpoolFolder::remove() const noexcept {

@@ -27,8 +27,8 @@ public:
     /// The names of the processes' files, oldest first.
     std::vector<std::string> processFiles() const;
     std::string processPath(const std::string& name) const;
-    /// Whether some process could not make its file.
-    bool hadTrouble() const;
+    /// The records of processes that could not make their files.
+    std::uint64_t dropsWithoutFile() const;
     void remove() const noexcept;
 
 private:

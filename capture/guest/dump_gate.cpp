@@ -1,5 +1,6 @@
 #include "capture/guest/dump_gate.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include "capture/spool/guest.h"
@@ -11,6 +12,8 @@ constinit std::mutex gateMutex;
 constinit std::atomic<std::uint64_t> launchCount = 0;
 constinit std::atomic<std::uint32_t> callsInside = 0;
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool holdsGateShut = false;
+/// Of the thread that holds the gate shut. Were it cancelled, the gate would stay so.
+constinit int cancellation = 0;
 
 }  // namespace
 
@@ -24,6 +27,8 @@ bool enterGate(Gate gate) {
     if (gate == Gate::TouchesMemory) {
         ++callsInside;
         gateMutex.unlock();
+    } else {
+        ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     }
     return true;
 }
@@ -34,7 +39,9 @@ void leaveGate(Gate gate, std::uint32_t launches) {
     } else {
         launchCount += launches;
         holdsGateShut = false;
+        const int before = cancellation;
         gateMutex.unlock();
+        ::pthread_setcancelstate(before, nullptr);
     }
 }
 

@@ -4,9 +4,11 @@
 
 #include <array>
 #include <atomic>
+#include <cstdlib>
 
 #include "capture/guest/process_facts.h"
 #include "capture/spool/guest.h"
+#include "capture/spool/process_file.h"
 
 namespace lanescope::guest {
 namespace {
@@ -19,17 +21,48 @@ constinit std::atomic<std::uint32_t> lastStreamId = 0;
 /// Far more than the recorder has. It takes no lock, so that it can be added to from anywhere.
 constinit std::array<std::atomic<Restart>, 64> restarts{};
 
-void startOverInChild() {
-    mutex.unlock();
+/// More than one if a signal handler forks too.
+[[gnu::tls_model("initial-exec")]] constinit thread_local std::uint32_t forksUnderWay = 0;
+/// A thread that forks has the real one already, and the fork handlers of others may make calls.
+constinit std::mutex forkingThreadsMutex;
+
+void beginFork() {
+    if (++forksUnderWay > 1) return;
+    mutex.lock();
+    spool::beginFork();
+}
+
+void endForkInParent() {
+    if (forksUnderWay == 1) {
+        spool::endForkInParent();
+        mutex.unlock();
+    }
+    --forksUnderWay;
+}
+
+void endForkInChild() {
+    spool::endForkInChild();
+    new (&mutex) std::mutex;
+    forksUnderWay = 0;
     for (const std::atomic<Restart>& slot : restarts) {
         if (const Restart restart = slot) restart();
     }
 }
 
+/// Handlers that are set earlier run nearer to the fork. Ours belong inside the program's, which may make
+/// calls or wait for threads that do, and outside an allocator's, since our locks are held while allocating.
+[[gnu::constructor]] void watchForks() {
+    static constinit std::atomic<bool> isWatching = false;
+    if (isWatching || isWatching.exchange(true)) return;
+    void* volatile wakesTheAllocator = std::malloc(1);
+    std::free(wakesTheAllocator);
+    ::pthread_atfork(beginFork, endForkInParent, endForkInChild);
+}
+
 }  // namespace
 
 std::mutex& registryMutex() {
-    return mutex;
+    return forksUnderWay > 0 ? forkingThreadsMutex : mutex;
 }
 
 void warn(std::string sentence) {
@@ -46,10 +79,8 @@ std::uint32_t newStreamId() {
 }
 
 void whenForked(Restart restart) {
-    // After the spool's own handlers, so that a fork takes the two locks in the order that we do.
-    [[maybe_unused]] static const bool once =
-        spool::recording() &&
-        ::pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, startOverInChild) == 0;
+    // Another library's constructor can make calls before ours has run.
+    watchForks();
     for (std::atomic<Restart>& slot : restarts) {
         Restart known = nullptr;
         if (slot.compare_exchange_strong(known, restart) || known == restart) return;

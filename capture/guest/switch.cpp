@@ -20,6 +20,8 @@ struct Switch {
     /// What the spool has been told, and of when.
     bool on = true;
     Time changed = 0;
+    /// The time of the last record.
+    Time told = 0;
     /// Flips from before that are no part of this process's time.
     bool hasBegun = false;
 };
@@ -37,15 +39,21 @@ void restartInChild() {
     switchPosition.settled = kUnsettled;
 }
 
+bool shouldBeOn(const spool::Recording& recording) {
+    return state.wanted && (recording.settings.range.empty() || state.openRanges > 0);
+}
+
 /// Tells the spool if the position has changed.
 void settle(const spool::Recording& recording, Time time) {
-    const bool on = state.wanted && (recording.settings.range.empty() || state.openRanges > 0);
+    const bool on = shouldBeOn(recording);
     time = std::max(time, state.changed);
     if (on) recording.control->noteStart(time);
     if (on == state.on) return;
+    // Two threads' clocks may disagree about the order of their records.
+    state.told = std::max(spool::now(), state.told + 1);
+    if (!spool::store(spool::PauseRecord{.paused = !on, .at = time}, state.told)) return;
     state.on = on;
     state.changed = time;
-    spool::store(spool::PauseRecord{.paused = !on, .at = time}, spool::now());
 }
 
 void catchUp(const spool::Recording& recording) {
@@ -64,7 +72,7 @@ template <class Change>
 bool update(Change change) {
     const spool::Recording* recording = spool::recording();
     if (!recording) return false;
-    if (std::exchange(isChanging, true)) return state.on;
+    if (std::exchange(isChanging, true)) return shouldBeOn(*recording);
     const spool::ErrnoGuard errnoGuard;
     whenForked(restartInChild);
     std::unique_lock lock(mutex);
@@ -72,9 +80,11 @@ bool update(Change change) {
     change();
     settle(*recording, spool::now());
     state.hasBegun = true;
-    const bool on = state.on;
+    const bool on = shouldBeOn(*recording);
     switchPosition.flipCount.store(&recording->control->flipCount(), std::memory_order_release);
-    switchPosition.settled.store(state.flipsSeen << 1 | (on ? 1 : 0), std::memory_order_release);
+    // While the spool has no room to be told, each call tries again.
+    switchPosition.settled.store(on == state.on ? state.flipsSeen << 1 | (on ? 1 : 0) : kUnsettled,
+                                 std::memory_order_release);
     lock.unlock();
     isChanging = false;
     return on;

@@ -29,14 +29,21 @@ SetName systemSetName() {
     systemSetName();
 }
 
-void noteName(pthread_t thread, const char* name) {
-    if (!spool::hasStoredRecords()) return;
-    if (::pthread_equal(thread, ::pthread_self()) != 0) return spool::storeNewThreadName();
-    // The number of a thread's clock holds the thread's, which nothing else gives away.
+/// The id of another thread, or 0. The number of its clock holds it, and nothing else gives it away.
+std::uint32_t idOf(pthread_t thread) {
     clockid_t clock = 0;
-    if (::pthread_getcpuclockid(thread, &clock) != 0) return;
+    return ::pthread_getcpuclockid(thread, &clock) == 0 ? static_cast<std::uint32_t>(~(clock >> 3)) : 0;
+}
+
+int setName(pthread_t thread, const char* name) {
+    const bool isSelf = ::pthread_equal(thread, ::pthread_self()) != 0;
+    // Once it has its name, it may be gone.
+    const std::uint32_t other = !isSelf && spool::hasStoredRecords() ? idOf(thread) : 0;
+    if (const int error = systemSetName()(thread, name); error != 0) return error;
     const spool::ErrnoGuard errnoGuard;
-    spool::store(spool::RenameRecord{.number = static_cast<std::uint32_t>(~(clock >> 3)), .name = name});
+    if (isSelf) spool::storeNewThreadName();
+    if (other != 0) spool::store(spool::RenameRecord{.number = other, .name = name});
+    return 0;
 }
 
 }  // namespace
@@ -45,10 +52,7 @@ void noteName(pthread_t thread, const char* name) {
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" [[gnu::visibility("default")]] int pthread_setname_np(pthread_t thread,
                                                                  const char* name) noexcept {
-    using namespace lanescope::guest;
-    const int error = systemSetName()(thread, name);
-    if (error == 0) noteName(thread, name);
-    return error;
+    return lanescope::guest::setName(thread, name);
 }
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)

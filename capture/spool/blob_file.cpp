@@ -7,6 +7,7 @@
 namespace lanescope::spool {
 
 BlobFile::BlobFile(const std::string& folder) {
+    const Undisturbed undisturbed;
     // The clock gives a name that no removed blob had, and O_EXCL one that no other process has.
     do {
         m_id = static_cast<BlobId>(now());
@@ -17,11 +18,14 @@ BlobFile::BlobFile(const std::string& folder) {
 }
 
 BlobFile::~BlobFile() {
+    const Undisturbed undisturbed;
+    m_file = UniqueFd();
     if (!m_path.empty()) ::unlink(m_path.c_str());
 }
 
 bool BlobFile::write(ByteView piece) {
     constexpr std::uint64_t kAlwaysWorthTrying = 8U << 20;
+    const Undisturbed undisturbed;
     m_size += piece.size();
     if (!fileSizeAllowed(m_size) || (m_size > kAlwaysWorthTrying && !diskCanSpare(m_path, piece.size()))) {
         m_file = UniqueFd();

@@ -6,14 +6,12 @@
 
 #include <cstdlib>
 
+#include "capture/spool/process_file.h"
 #include "core/base/unique_fd.h"
 
 namespace lanescope::spool {
 namespace {
 
-constinit std::mutex spoolMutex;
-constinit std::atomic<ProcessSpool*> processSpool = nullptr;
-constinit std::atomic<bool> spoolFailed = false;
 pthread_key_t threadExitKey;
 
 Bytes readSmallFile(const std::string& path) {
@@ -24,14 +22,8 @@ Bytes readSmallFile(const std::string& path) {
     return bytes;
 }
 
-void startOverInChild() {
-    processSpool = nullptr;
-    threadWriter = {};
-    spoolMutex.unlock();
-}
-
 void endThread(void*) {
-    ProcessSpool* spool = processSpool;
+    ProcessSpool* spool = existingProcessFile();
     if (!spool) return;
     const ErrnoGuard errnoGuard;
     storeNewThreadName();
@@ -50,27 +42,8 @@ const Recording* start() {
     if (!result->control || !decode(bytes, result->settings)) return nullptr;
 
     if (::pthread_key_create(&threadExitKey, endThread) != 0) return nullptr;
-    ::pthread_atfork([] { spoolMutex.lock(); }, [] { spoolMutex.unlock(); }, startOverInChild);
+    prepareProcessFile(result->folder);
     return result.release();
-}
-
-/// The file is there already, so this works on a full disk too.
-void reportTrouble(const std::string& folder) {
-    const UniqueFd file(::open((folder + kTroubleFile).c_str(), O_WRONLY | O_CLOEXEC));
-    if (file && fileSizeAllowed(1)) std::ignore = ::pwrite(file.get(), "\1", 1, 0);
-}
-
-ProcessSpool* openSpool() {
-    if (ProcessSpool* spool = processSpool) return spool;
-    if (spoolFailed || !recording()) return nullptr;
-    const Undisturbed undisturbed;
-    const std::lock_guard lock(spoolMutex);
-    if (!processSpool) processSpool = ProcessSpool::create(recording()->folder).release();
-    if (!processSpool) {
-        spoolFailed = true;
-        reportTrouble(recording()->folder);
-    }
-    return processSpool;
 }
 
 }  // namespace
@@ -87,7 +60,8 @@ const Recording* recording() {
 std::byte* reserve(std::size_t bodySize) {
     if (std::byte* body = threadWriter.tryReserve(bodySize)) return body;
     const ErrnoGuard errnoGuard;
-    ProcessSpool* spool = openSpool();
+    const Recording* const current = recording();
+    ProcessSpool* spool = current ? openProcessFile(current->folder) : nullptr;
     if (!spool) return nullptr;
     // Set each time, because another key's destructor can make a call after ours has run.
     ::pthread_setspecific(threadExitKey, spool);
@@ -99,11 +73,11 @@ void commit(RecordType type, Time time, std::size_t bodySize) {
 }
 
 bool hasStoredRecords() {
-    return processSpool != nullptr;
+    return existingProcessFile() != nullptr;
 }
 
 void storeNewThreadName() {
-    if (threadWriter.isBusy()) return;
+    if (threadWriter.isBusy() || !hasStoredRecords()) return;
     const ErrnoGuard errnoGuard;
     if (const char* name = threadWriter.takeNewName())
         store(RenameRecord{.number = static_cast<std::uint32_t>(::gettid()), .name = name});

@@ -120,6 +120,24 @@ TEST_P(Survival, RecordsEachEventOnceAcrossForks) {
     EXPECT_EQ(recording.tracks(TrackKind::Process).size(), 1);
 }
 
+TEST_P(Survival, RecordsTheCallsOfTheProgramsForkHandlers) {
+    const Recording recording = record(scenario("fork-handlers"));
+    EXPECT_EQ(launchValues(recording), counting(0, 3));
+    EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
+    EXPECT_EQ(lost(*recording.trace), 0);
+}
+
+TEST_P(Survival, LeavesAloneAChildThatRanNoForkHandlers) {
+    EXPECT_THAT(record(scenario("clone-and-name")).launchesByProcess(), ElementsAre(1));
+}
+
+TEST_P(Survival, ASignalToTheWholeGroupComesOnce) {
+    const Recording recording{run(joined({"setsid", "--wait"}, recordCommand(scenario("signal-group"))))};
+    ASSERT_EQ(recording.run.status, 0) << recording.run;
+    EXPECT_EQ(recording.reported("repeated"), 0);
+    EXPECT_EQ(recording.reported("received"), 5);
+}
+
 TEST_P(Survival, RecordsAForkedChildThatUsesTheGpu) {
     const Recording recording = record(scenario("fork-first"));
     EXPECT_THAT(recording.launchesByProcess(), UnorderedElementsAre(3, 2));
@@ -173,6 +191,16 @@ TEST_P(Survival, RunsOnWhenNoFileMayGrow) {
     EXPECT_EQ(launchValues(recording).at(0), 0);
     EXPECT_GT(recording.trace->info().losses.at("dropped by a full spool"), 0);
     EXPECT_THAT(recording.run.err, HasSubstr("--spool-dir"));
+}
+
+TEST_P(Survival, CountsWhatAProcessWithoutAFileLosesAndTriesAgain) {
+    const Recording never = record(scenario("no-descriptors", "0"));
+    EXPECT_GE(lost(*never.trace), 1000);
+    EXPECT_THAT(never.run.err, HasSubstr("--spool-dir"));
+
+    const Recording later = record(scenario("no-descriptors", "5000"));
+    EXPECT_GT(later.calls(queryName()).size(), 4500);
+    EXPECT_GE(later.calls(queryName()).size() + lost(*later.trace), 6000);
 }
 
 TEST_P(Survival, RunsOnWhenTheSpoolsDiskFills) {

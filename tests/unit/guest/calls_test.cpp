@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 
@@ -10,9 +11,12 @@
 #include <latch>
 #include <thread>
 
+#include "capture/guest/dump_gate.h"
 #include "capture/guest/forward.h"
 #include "capture/guest/lookup.h"
+#include "capture/guest/process.h"
 #include "capture/guest/switch.h"
+#include "capture/spool/blob_file.h"
 #include "capture/spool/guest.h"
 #include "capture/spool/reader.h"
 #include "tests/support/scratch_folder.h"
@@ -70,14 +74,26 @@ TEST(Lookup, AsksEachApiAndThenTheCLibrary) {
     EXPECT_EQ(::dlsym(RTLD_DEFAULT, "toyNothing"), nullptr);
 }
 
+void (*inEarlyForkHandlers)() = nullptr;
+
+/// As a library would whose constructor runs before the recorder's.
+[[gnu::constructor(101)]] void setEarlyForkHandlers() {
+    const auto handler = [] {
+        if (inEarlyForkHandlers) inEarlyForkHandlers();
+    };
+    ::pthread_atfork(handler, handler, handler);
+}
+
 class Calls : public testing::Test {
 protected:
     /// `program` returns whether all went well for it.
     void run(const spool::Settings& settings, const std::function<bool()>& program) {
         const std::string folder = m_folder.path();
         std::filesystem::create_directory(folder + spool::kProcessFolder);
+        std::filesystem::create_directory(folder + spool::kBlobFolder);
         std::ofstream(folder + spool::kSettingsFile) << asText(spool::encode(settings));
         std::ofstream(folder + spool::kControlFile) << asText(spool::encode(spool::ControlPage{}));
+        std::ofstream(folder + spool::kTroubleFile) << asText(spool::encode(m_dropped));
         const pid_t child = ::fork();
         if (child == 0) {
             ::setenv(spool::kFolderVariable, folder.c_str(), 1);
@@ -90,7 +106,9 @@ protected:
         spool::ProcessReader reader(*std::filesystem::directory_iterator(folder + spool::kProcessFolder));
         reader.read(kMaxTime, SIZE_MAX, [&](const spool::Record& record) { note(record); });
         EXPECT_EQ(reader.damagedChunks(), 0);
-        m_dropped = reader.dropped();
+        std::ifstream(folder + spool::kTroubleFile)
+            .read(reinterpret_cast<char*>(&m_dropped), sizeof m_dropped);
+        m_dropped += reader.dropped();
     }
 
     std::size_t count(char letter) const { return std::ranges::count(m_story, letter); }
@@ -186,6 +204,60 @@ TEST_F(Calls, AreRecordedWhileAnyChosenRangeIsOpen) {
         return guest::isChosenRange("step") && !guest::isChosenRange("steps");
     });
     EXPECT_EQ(m_story, "[]1[");
+}
+
+TEST_F(Calls, TellOfAPauseOnceTheSpoolHasRoomAgain) {
+    run({}, [] {
+        setTo(1);
+        // Without descriptors, another thread gets no chunk.
+        const rlimit none{};
+        ::setrlimit(RLIMIT_NOFILE, &none);
+        std::thread(guest::stopByProgram).join();
+        setTo(2);
+        guest::startByProgram();
+        setTo(3);
+        return true;
+    });
+    EXPECT_EQ(m_story, "1[]3");
+}
+
+TEST_F(Calls, InForkHandlersThatAreOlderThanOursAreCountedAsDropped) {
+    run({}, [] {
+        setTo(1);
+        inEarlyForkHandlers = [] {
+            setTo(2);
+            const std::lock_guard lock(guest::registryMutex());
+        };
+        ::alarm(60);
+        const pid_t child = ::fork();
+        if (child == 0) ::_exit(0);
+        int status = -1;
+        ::waitpid(child, &status, 0);
+        setTo(3);
+        return status == 0;
+    });
+    EXPECT_EQ(m_story, "13");
+    EXPECT_EQ(m_dropped, 3);
+}
+
+TEST_F(Calls, LeaveAThreadsCancellationForTheProgramsOwnCode) {
+    run({.dump = true}, [] {
+        bool cameThrough = false;
+        bool wasIgnored = false;
+        std::thread([&] {
+            ::pthread_cancel(::pthread_self());
+            setTo(1);
+            if (spool::storeBlob(spool::recording()->folder, Bytes(8)) == spool::BlobId::None) return;
+            if (!guest::enterGate(guest::Gate::Launches)) return;
+            ::usleep(1);
+            guest::leaveGate(guest::Gate::Launches, 1);
+            cameThrough = true;
+            ::pthread_testcancel();
+            wasIgnored = true;
+        }).join();
+        return cameThrough && !wasIgnored;
+    });
+    EXPECT_EQ(m_story, "1");
 }
 
 TEST_F(Calls, AreAllKeptWhileASignalHandlerStoresRecords) {

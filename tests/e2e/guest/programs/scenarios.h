@@ -5,7 +5,9 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +16,7 @@
 #include <csignal>
 #include <fstream>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "tests/support/scenario.h"
@@ -93,10 +96,16 @@ inline void killCollector() {
     launchAndWait(30, 20);
 }
 
+inline void requireSuccessOf(pid_t child) {
+    int status = -1;
+    ::waitpid(child, &status, 0);
+    REQUIRE(status == 0);
+}
+
 inline void forkWorkers() {
     launchAndWait(2);
-    int status = 0;
     for (int i = 0; i < 4; ++i) {
+        int status = 0;
         const pid_t worker = ::fork();
         if (worker == 0) {
             for (;;) ::pause();
@@ -107,9 +116,59 @@ inline void forkWorkers() {
     }
     const pid_t worker = ::fork();
     if (worker == 0) std::exit(0);
-    ::waitpid(worker, &status, 0);
-    REQUIRE(status == 0);
+    requireSuccessOf(worker);
     launchAndWait(3, 2);
+}
+
+/// Its fork handlers are set before its first call. One drains the GPU, and the other names the child.
+inline void forkHandlers() {
+    // The runtime may fork too.
+    static thread_local bool isOwnFork = false;
+    ::pthread_atfork(
+        [] {
+            if (!std::exchange(isOwnFork, false)) return;
+            gpu::release(gpu::allocate(64));
+            gpu::launch(1, 1);
+            gpu::wait();
+        },
+        nullptr, [] { ::pthread_setname_np(::pthread_self(), "child"); });
+    launchAndWait(1);
+    isOwnFork = true;
+    ::alarm(60);
+    const pid_t child = ::fork();
+    if (child == 0) ::_exit(0);
+    requireSuccessOf(child);
+    launchAndWait(1, 2);
+}
+
+/// Sandboxes and crash reporters make children in this way, which runs no fork handler.
+inline void cloneAndName() {
+    launchAndWait(1);
+    const auto child = static_cast<pid_t>(::syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
+    if (child == 0) ::_exit(::prctl(PR_SET_NAME, "sandbox"));
+    requireSuccessOf(child);
+}
+
+/// Sends signals to its whole group, and then one to its parent alone. It reports how many it got.
+inline void signalGroup() {
+    static std::atomic<int> fromGroup = 0;
+    static std::atomic<int> fromParent = 0;
+    struct sigaction action{};
+    action.sa_flags = SA_SIGINFO;
+    action.sa_sigaction = [](int, siginfo_t* info, void*) {
+        ++(info->si_pid == ::getpid() ? fromGroup : fromParent);
+    };
+    for (const int signal : {SIGHUP, SIGHUP, SIGUSR1, SIGTERM}) {
+        ::sigaction(signal, &action, nullptr);
+        ::kill(0, signal);
+        await("! grep -q '^ShdPnd:.*[1-9a-f]' /proc/" + std::to_string(::getppid()) + "/status");
+        // Nothing is to come, so there is nothing to wait for.
+        ::usleep(200'000);
+    }
+    report("repeated", fromParent);
+    ::kill(::getppid(), SIGHUP);
+    while (fromParent == 0) ::usleep(1000);
+    report("received", fromGroup + fromParent);
 }
 
 /// A child that is forked before the runtime starts may use it.
@@ -177,6 +236,21 @@ inline void noRoom() {
     const rlimit limit{4096, 4096};
     CHECK(::setrlimit(RLIMIT_FSIZE, &limit));
     threads();
+}
+
+/// A child makes 1000 calls while it can open no file, and then as many as the parameter says.
+inline void noDescriptors() {
+    launchAndWait(1);
+    const pid_t child = ::fork();
+    if (child != 0) return requireSuccessOf(child);
+    rlimit usual{};
+    ::getrlimit(RLIMIT_NOFILE, &usual);
+    const rlimit none{0, usual.rlim_max};
+    CHECK(::setrlimit(RLIMIT_NOFILE, &none));
+    for (int i = 0; i < 1000; ++i) gpu::query();
+    CHECK(::setrlimit(RLIMIT_NOFILE, &usual));
+    for (int i = 0; i < number(); ++i) gpu::query();
+    ::_exit(0);
 }
 
 /// Fills the disk of the folder that the parameter names, and goes on.
@@ -255,6 +329,10 @@ inline int run(int argc, char** argv) {
                         {"kill-collector", killCollector},
                         {"fork-workers", forkWorkers},
                         {"fork-first", forkFirst},
+                        {"fork-handlers", forkHandlers},
+                        {"clone-and-name", cloneAndName},
+                        {"signal-group", signalGroup},
+                        {"no-descriptors", noDescriptors},
                         {"named", named},
                         {"exec", exec},
                         {"threads", threads},
