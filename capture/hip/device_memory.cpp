@@ -53,6 +53,11 @@ void noteOwner(Handle memory) {
     if (memory) guest::immortal<Registry>().owned[addressOf(memory)] = owned;
 }
 
+/// A runtime that has no memory nodes allocates and frees at once, even in a stream that is being captured.
+bool becomesMemoryNode(const Call& call, Handle stream) {
+    return isCapturing(call, stream) && exists(Function::hipGraphAddMemAllocNode);
+}
+
 void addRangeAround(Handle pointer, MemoryKind kind, const char* name = "") {
     if (const auto region = askRuntimeAbout(addressOf(pointer))) {
         addAllocation({region->address, region->size, kind, name});
@@ -77,7 +82,7 @@ void Allocate::after(Call&) const {
 }
 
 void AllocateInStream::after(Call& call) const {
-    if (isCapturing(call, stream)) return;
+    if (becomesMemoryNode(call, stream)) return;
     describeDevices();
     const int device =
         addressOf(stream) <= kPerThreadStream ? currentDevice() : real::hipGetStreamDeviceId(stream);
@@ -178,7 +183,7 @@ void Release::after(Call&) const {
 }
 
 void ReleaseInStream::after(Call& call) const {
-    if (!isCapturing(call, stream)) release.after(call);
+    if (!becomesMemoryNode(call, stream)) release.after(call);
 }
 
 void ReleaseDevice::after(Call&) {

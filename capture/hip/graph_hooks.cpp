@@ -71,6 +71,11 @@ void addMemoryNode(Executable& graph, const GraphNode& node) {
     graph.allocations.push_back({address, node.memory.size, MemoryKind::Device, node.memory.location.id});
 }
 
+/// These releases launch a chain from packets that they made beforehand, and not every update renews those.
+bool keepsStalePackets() {
+    return runtimeVersion() >= 60'200'000 && runtimeVersion() < 60'400'000;
+}
+
 /// Gives the nodes inside `outer`, or all if that is null, the kernels of a graph of the same shape.
 void update(Handle executable, Handle outer, const std::vector<GraphNode>& given,
             std::size_t endRank = SIZE_MAX) {
@@ -79,7 +84,9 @@ void update(Handle executable, Handle outer, const std::vector<GraphNode>& given
     auto next = given.begin();
     for (std::size_t place = 0; place < graph->nodes.size() && next != given.end(); ++place) {
         if (outer && graph->nodes[place].outer != outer) continue;
-        if (graph->nodes[place].kernel && next->kind == Kind::Kernel && next->updateRank < endRank)
+        const bool takesEffect =
+            next->updateRank < endRank && !(next->isInChainedChild && keepsStalePackets());
+        if (graph->nodes[place].kernel && next->kind == Kind::Kernel && takesEffect)
             setKernel(executable, *graph, place, next->kernel);
         ++next;
     }
@@ -158,9 +165,8 @@ void UpdateChildGraph::after(Call&) const {
 }
 
 void UpdateGraphNode::after(Call& call) const {
-    // ROCm 6.3 launches a chain from packets that it made beforehand, and this function leaves those be.
     const std::shared_ptr<Executable> graph = findExecutable(executable);
-    if (!graph || (graph->isChain && runtimeVersion() < 60'400'000)) return;
+    if (!graph || (graph->isChain && keepsStalePackets())) return;
     const auto* given = static_cast<const AnyNodeParameters*>(parameters);
     if (given->type == kKernelNode) UpdateGraphKernel{executable, node, &given->rest}.after(call);
     if (given->type == kChildGraphNode) UpdateChildGraph{executable, node, given->rest}.after(call);

@@ -111,14 +111,17 @@ std::int32_t typeOf(Handle node) {
     return runtimeVersion() < 50'300'000 ? type - 1 : type;
 }
 
-void addNode(GraphNode node, bool depthFirst, std::vector<GraphNode>& nodes) {
+void addNode(GraphNode node, bool depthFirst, bool inChains, std::vector<GraphNode>& nodes) {
     using Kind = GraphNode::Kind;
     const std::int32_t type = typeOf(node.handle);
     Handle child = nullptr;
     if (type == kChildGraphNode && real::hipGraphChildGraphNodeGetGraph(node.handle, &child) == kSuccess) {
         const Shape shape(child);
-        for (const Handle inner : depthFirst ? shape.depthFirst() : shape.plainOrder())
-            addNode({.handle = inner, .outer = node.outer, .updateRank = node.updateRank}, depthFirst, nodes);
+        node.isInChainedChild = inChains && shape.isChain();
+        for (const Handle inner : depthFirst ? shape.depthFirst() : shape.plainOrder()) {
+            node.handle = inner;
+            addNode(node, depthFirst, node.isInChainedChild, nodes);
+        }
         return;
     }
     if (type == kKernelNode && real::hipGraphKernelNodeGetParams(node.handle, &node.kernel) == kSuccess) {
@@ -143,9 +146,11 @@ GraphNodes nodesOf(Handle graph, std::optional<bool> inChain) {
     for (const Handle node : plain) ranks.emplace(node, ranks.size());
 
     GraphNodes listed{.isChain = inChain ? *inChain : shape.isChain()};
+    const bool inChains = listed.isChain && shape.isChain();
     const bool depthFirst = runtimeVersion() >= 60'300'000 && !listed.isChain;
     for (const Handle node : depthFirst ? shape.depthFirst() : plain)
-        addNode({.handle = node, .outer = node, .updateRank = ranks[node]}, depthFirst, listed.nodes);
+        addNode({.handle = node, .outer = node, .updateRank = ranks[node]}, depthFirst, inChains,
+                listed.nodes);
     return listed;
 }
 

@@ -18,6 +18,8 @@ struct GraphNode {
     Handle outer = nullptr;
     /// The place of `outer` in the order in which the runtime updates a graph.
     std::size_t updateRank = 0;
+    /// It is in a child graph, and no graph around it has parallel branches.
+    bool isInChainedChild = false;
     /// Its arguments are the runtime's copies, which last until the graph changes.
     KernelNodeParameters kernel{};
     MemoryNodeParameters memory{};

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "capture/hip/batch_times.h"
 #include "capture/hip/call.h"
 #include "capture/hip/code_objects.h"
 #include "capture/hip/runtime.h"
@@ -28,8 +29,11 @@ public:
     explicit constexpr HsaFunction(const char* name) : m_name(name) {}
 
     const char* name() const { return m_name; }
-    HsaStatus operator()(Arguments... arguments) {
+    void find() {
         if (!m_address) m_address = findHiddenSymbol(m_name);
+    }
+    HsaStatus operator()(Arguments... arguments) {
+        find();
         void* const address = m_address;
         return address ? reinterpret_cast<HsaStatus (*)(Arguments...)>(address)(arguments...) : kHsaError;
     }
@@ -50,6 +54,8 @@ constinit HsaFunction<HsaStatus(HsaHandle, const char*, const HsaHandle*, HsaHan
 constinit HsaFunction<HsaStatus(HsaHandle, std::int32_t, void*)> symbolInfo("hsa_executable_symbol_get_info");
 constinit HsaFunction<HsaStatus(std::int32_t, void*)> systemInfo("hsa_system_get_info");
 constinit HsaFunction<HsaStatus(void*, Handle, std::size_t)> copyMemory("hsa_memory_copy");
+constinit HsaFunction<HsaStatus(HsaHandle, HsaHandle, DispatchTime*)> dispatchTime(
+    "hsa_amd_profiling_get_dispatch_time");
 
 /// The runtime makes a reader, loads it and freezes the executable in one go, on one thread.
 struct LoadInProgress {
@@ -93,7 +99,7 @@ std::uint64_t measureClockOffset() {
 
 bool isInterposedHsaFunction(std::string_view name) {
     return name == createReader.name() || name == loadCodeObject.name() || name == freezeExecutable.name() ||
-           name == destroyExecutable.name();
+           name == destroyExecutable.name() || name == dispatchTime.name();
 }
 
 std::uint64_t deviceClockOffset() {
@@ -123,6 +129,10 @@ HsaStatus hsa_executable_load_agent_code_object(HsaHandle executable, HsaHandle 
 
 HsaStatus hsa_executable_freeze(HsaHandle executable, const char* options) {
     const HsaStatus status = freezeExecutable(executable, options);
+    // The runtime's own thread calls these two. It must not look them up: that waits for the loader's lock,
+    // whose holder may be a library's constructor that is waiting for the device.
+    systemInfo.find();
+    dispatchTime.find();
     const LoadInProgress loaded = std::exchange(load, {});
     // Outside a HIP call, the code is another library's, such as OpenMP's.
     if (status == kHsaSuccess && loaded.executable == executable && guest::isInsideCall()) {
@@ -136,6 +146,12 @@ HsaStatus hsa_executable_freeze(HsaHandle executable, const char* options) {
 HsaStatus hsa_executable_destroy(HsaHandle executable) {
     removeLoadedCode(executable);
     return destroyExecutable(executable);
+}
+
+HsaStatus hsa_amd_profiling_get_dispatch_time(HsaHandle agent, HsaHandle signal, DispatchTime* time) {
+    const HsaStatus status = dispatchTime(agent, signal, time);
+    if (status == kHsaSuccess) noteFetched(*time);
+    return status;
 }
 
 }  // extern "C"

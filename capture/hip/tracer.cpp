@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "capture/guest/switch.h"
+#include "capture/hip/batch_times.h"
 #include "capture/hip/call.h"
 #include "capture/hip/hsa_loader.h"
 #include "capture/hip/ticket_slot.h"
@@ -17,24 +18,6 @@ namespace {
 enum Domain : std::uint32_t { kOperations = 2, kApi = 3 };
 enum Operation : std::uint32_t { kDispatch, kCopy, kBarrier, kOperationCount };
 enum Answer : int { kAccept = 0, kDecline = -1 };
-
-/// activity_record_t, the same in every release.
-struct RuntimeRecord {
-    std::uint32_t domain;
-    /// An OpenCL command type.
-    std::uint32_t command;
-    std::uint32_t operation;
-    std::uint64_t correlation;
-    std::uint64_t begin;
-    std::uint64_t end;
-    std::uint64_t device;
-    std::uint64_t queue;
-    /// For a kernel, from ROCm 5.3, a pointer to its name.
-    std::uint64_t bytes;
-};
-static_assert(sizeof(RuntimeRecord) == 64);
-
-constexpr std::uint32_t kBatchOfKernels = 0x11f1;
 
 /// In place of a record, newer runtimes pass this to say that one will follow.
 constexpr std::uintptr_t kRecordWillFollow = 1;
@@ -136,6 +119,15 @@ void storeActivity(const RuntimeRecord& record) {
     if (!isHelper && record.correlation != 0) noteArrived(backlog);
 }
 
+/// Until work is first recorded, the runtime is spared all timing. It is never spared it again, because
+/// HIP 6.3 can hang if timing stops while timed commands are in flight.
+bool keepsTiming(const Call& call) {
+    static constinit std::atomic<bool> hasBegun = false;
+    if (hasBegun.load(std::memory_order_relaxed)) return true;
+    if (call.isRecorded()) hasBegun = true;
+    return call.isRecorded();
+}
+
 int onOperation(std::uint32_t operation, void* data) {
     const Tracer other = programTracer.load(std::memory_order_acquire);
     const bool otherWants = other && other(kOperations, operation, nullptr) == kAccept;
@@ -146,13 +138,13 @@ int onOperation(std::uint32_t operation, void* data) {
         if (Call* call = weWant ? Call::current() : nullptr) {
             // Managed variables are copied before the slot is found, and those records quote no ticket.
             if (ticketSlot) operation == kCopy ? call->expectTransfer() : call->advanceOrder();
-            // While recording is off, this spares the runtime all timing, once the earlier work is reported.
-            weWant = call->isRecorded() || isAnyRecordDue();
+            weWant = keepsTiming(*call);
         }
     } else if (addressOf(data) == kRecordWillFollow) {
         if (otherWants && !OwnCalls::active()) other(kOperations, operation, data);
     } else if (auto record = valueAt<RuntimeRecord>(data); record.correlation != kOwnWork.id()) {
-        if (weWant) storeActivity(record);
+        if (weWant)
+            record.command == kBatchOfKernels ? mendBatchTimes(record, storeActivity) : storeActivity(record);
         if (Correlation(record.correlation).isOurs()) record.correlation = 0;
         if (otherWants) other(kOperations, operation, &record);
     }

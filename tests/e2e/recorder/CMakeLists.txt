@@ -15,7 +15,9 @@ add_library(recorder_quirks_one_callback MODULE programs/quirks.cpp)
 add_library(recorder_quirks_two_callbacks MODULE programs/quirks.cpp)
 target_compile_definitions(recorder_quirks_one_callback PRIVATE ONE_CALLBACK)
 add_library(recorder_arrays MODULE programs/arrays.cpp)
-set(helpers recorder_arrays recorder_late_loader recorder_quirks_one_callback recorder_quirks_two_callbacks)
+add_library(recorder_constructor MODULE programs/constructor.cpp)
+set(helpers recorder_arrays recorder_constructor recorder_late_loader
+            recorder_quirks_one_callback recorder_quirks_two_callbacks)
 set_target_properties(${helpers} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${programs}" LIBRARY_OUTPUT_DIRECTORY "${programs}")
 
 lanescope_test(recorder SOURCES api_test.cpp control_test.cpp graph_test.cpp guest_test.cpp recording.cpp

@@ -137,6 +137,14 @@ TEST_P(Control, RunsAStreamsHostCallbackBetweenTimedKernels) {
     expectOnlyKernels(recording, 2);
 }
 
+TEST_P(Control, LetsALibrarysConstructorWaitForTheDevice) {
+    if (runtimeHas("hipRegisterTracerCallback")) GTEST_SKIP() << "This runtime hangs there by itself.";
+    const Recording recording = record({program("recorder_control"), "load-library",
+                                        buildPath("tests/programs/librecorder_constructor.so")});
+    EXPECT_EQ(recording.events(EventKind::Fill).size(), 1);
+    EXPECT_EQ(recording.untimed(EventKind::Fill), 0);
+}
+
 TEST_P(Control, RecordsAConfiguredLaunchFromAThreadsLastDestructor) {
     EXPECT_THAT(launchValues(scenario("launch-while-ending")), ElementsAre(0, 1, 2));
 }

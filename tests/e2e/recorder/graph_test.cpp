@@ -63,6 +63,10 @@ TEST_P(Graphs, LinksAHundredKernelsOfThreeNamesToTheirCall) {
     }
 }
 
+TEST_P(Graphs, GivesEachKernelItsOwnTimesAtEveryLaunch) {
+    expectTheTruth(scenario("repeated"), 350);
+}
+
 TEST_P(Graphs, TellsApartKernelsOfOneNameOnParallelBranches) {
     expectTheTruth(scenario("tangled", "1"), 100);
 }
@@ -73,6 +77,10 @@ TEST_P(Graphs, FollowsChildGraphs) {
 
 TEST_P(Graphs, FollowsClonesAndUpdates) {
     expectTheTruth(scenario("updates"), 23);
+}
+
+TEST_P(Graphs, ShowsWhatAChildGraphRanAfterAnUpdate) {
+    expectTheTruth(scenario("updated-children"), 4);
 }
 
 TEST_P(Graphs, FollowsDisabledNodesAndGenericUpdates) {
@@ -101,10 +109,23 @@ TEST_P(Graphs, MemoryNodesAllocateAtEachLaunch) {
     EXPECT_GE(result.freed.value(), recording.calls("hipFree").at(1).start);
 }
 
+TEST_P(Graphs, TracksWhatACapturingStreamAllocatesWithOrWithoutMemoryNodes) {
+    const Recording recording = scenario("allocated-in-capture");
+    EXPECT_EQ(recording.trace->allocationCount(), 2);
+    EXPECT_THAT(recording.arguments(0).at(2), HasSubstr("device allocation 2+4"));
+}
+
 TEST_P(Graphs, KeepsTheArgumentsOfAGraphBuiltWhileOff) {
     const Recording recording = scenario("built-while-off");
     expectTheTruth(recording, 3);
     EXPECT_EQ(recording.events(EventKind::Fill).size(), 2) << "The program's first, and the graph's second.";
+}
+
+TEST_P(Graphs, TimesAllThatIsRecordedWhenSwitchedWithWorkInFlight) {
+    const Recording recording = scenario("switched-in-flight", "", {"--paused"});
+    EXPECT_GT(recording.events(EventKind::Pause).size(), 100);
+    EXPECT_EQ(recording.events(EventKind::Kernel).size(), recording.trace->launchCount());
+    EXPECT_EQ(recording.untimed(EventKind::Kernel) + recording.untimed(EventKind::Copy), 0);
 }
 
 TEST_P(Graphs, SaysWhyTheChosenKernelsWereNotDumped) {

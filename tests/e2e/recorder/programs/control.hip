@@ -120,6 +120,10 @@ void hostCallback() {
     CHECK(hipStreamSynchronize(stream));
 }
 
+void loadLibrary() {
+    REQUIRE(dlopen(parameter, RTLD_NOW));
+}
+
 void launchConfigured(int value) {
     static int* out = deviceArray<int>(1);
     CHECK(hipConfigureCall(dim3(1), dim3(1)));
@@ -206,6 +210,7 @@ int main(int argc, char** argv) {
                         {"steps", steps},
                         {"killed-after-stream", killedAfterStream},
                         {"host-callback", hostCallback},
+                        {"load-library", loadLibrary},
                         {"launch-while-ending", launchWhileEnding},
                         {"allocators", allocators},
                         {"arrays", arrays},

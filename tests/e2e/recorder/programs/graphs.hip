@@ -109,6 +109,21 @@ void captured() {
     run(executable);
 }
 
+/// So many launches of short chains that the runtime uses its signals again.
+void repeated() {
+    const hipGraphExec_t one = instantiate(chain(0, 1));
+    const hipGraphExec_t three = instantiate(capture([] {
+        step<1><<<1, 1, 0, stream>>>(1, theLog);
+        step<2><<<1, 1, 0, stream>>>(2, theLog);
+        step<3><<<1, 1, 0, stream>>>(3, theLog);
+    }));
+    for (int i = 0; i < 50; ++i) {
+        run(three);
+        run(one);
+        run(three);
+    }
+}
+
 /// Five graphs of 20 kernels of one name, with edges drawn at random.
 void tangled() {
     std::minstd_rand random(std::atoi(parameter));
@@ -178,6 +193,23 @@ void updates() {
     run(line);
 }
 
+/// A kernel, then a child graph of a kernel and a child graph of two.
+hipGraph_t nested(int tag) {
+    hipGraph_t child = newGraph();
+    add(child, chain(tag + 2, 2), {add(child, Step(tag + 1))});
+    hipGraph_t graph = newGraph();
+    add(graph, child, {add(graph, Step(tag))});
+    return graph;
+}
+
+void updatedChildren() {
+    const hipGraphExec_t executable = instantiate(nested(0));
+    hipGraphNode_t wrongNode = nullptr;
+    hipGraphExecUpdateResult result{};
+    CHECK(hipGraphExecUpdate(executable, nested(10), &wrongNode, &result));
+    run(executable);
+}
+
 /// First in a chain, and then with a node beside it.
 void newerUpdates() {
     const auto enable = optional<int(hipGraphExec_t, hipGraphNode_t, unsigned)>("hipGraphNodeSetEnabled");
@@ -244,6 +276,14 @@ void memoryNodes() {
     }
 }
 
+void allocatedInCapture() {
+    run(instantiate(capture([] {
+        void* memory = nullptr;
+        CHECK(hipMallocAsync(&memory, 400, stream));
+        use<<<1, 1, 0, stream>>>(0, theLog, static_cast<int*>(memory) + 1);
+    })));
+}
+
 void builtWhileOff() {
     static_cast<void>(hipProfilerStop());
     const hipGraphExec_t executable = instantiate(capture([] {
@@ -255,6 +295,26 @@ void builtWhileOff() {
     run(executable);
 }
 
+/// Recording goes on and off at random while work of every kind is in flight. The log is left empty.
+void switchedInFlight() {
+    int* onHost = nullptr;
+    int* onDevice = deviceArray<int>(1);
+    CHECK(hipHostMalloc(&onHost, sizeof(int)));
+    const hipGraphExec_t graphs[] = {instantiate(chain(0, 2)), instantiate(diamond(10))};
+    std::minstd_rand random;
+    for (int i = 0; i < 2000; ++i) {
+        if (random() % 3 == 0) static_cast<void>(random() % 2 ? hipProfilerStop() : hipProfilerStart());
+        switch (const auto choice = random() % 5) {
+        case 2: CHECK(hipMemcpyAsync(onHost, onDevice, sizeof(int), hipMemcpyDeviceToHost, stream)); break;
+        case 3: CHECK(hipMemsetAsync(&theLog->count, 0, sizeof(int), stream)); break;
+        case 4: CHECK(hipDeviceSynchronize()); break;
+        default: CHECK(hipGraphLaunch(graphs[choice], stream));
+        }
+    }
+    CHECK(hipMemsetAsync(&theLog->count, 0, sizeof(int), stream));
+    CHECK(hipDeviceSynchronize());
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -263,13 +323,17 @@ int main(int argc, char** argv) {
     CHECK(hipStreamCreate(&stream));
     runScenario(argc, argv,
                 {{"captured", captured},
+                 {"repeated", repeated},
                  {"tangled", tangled},
                  {"children", children},
                  {"updates", updates},
+                 {"updated-children", updatedChildren},
                  {"newer-updates", newerUpdates},
                  {"modules", modules},
                  {"memory-nodes", memoryNodes},
-                 {"built-while-off", builtWhileOff}});
+                 {"allocated-in-capture", allocatedInCapture},
+                 {"built-while-off", builtWhileOff},
+                 {"switched-in-flight", switchedInFlight}});
     static Log log;
     CHECK(hipMemcpy(&log, theLog, sizeof log, hipMemcpyDeviceToHost));
     for (int i = 0; i < log.count; ++i) std::printf("%d %llu\n", log.entries[i].tag, log.entries[i].time);
