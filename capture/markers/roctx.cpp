@@ -58,6 +58,8 @@ std::uint64_t standIn() {
 
 void* resolve(Function function) {
     void* address = findInLibraries(kSymbols[function]);
+    // A plugin may have brought its copy under any name.
+    if (!address) address = guest::findHiddenSymbol(kSymbols[function], {""});
     if (!address) address = reinterpret_cast<void*>(function == kStart ? &newRangeId : &standIn);
     return adopt(0, function, address);
 }

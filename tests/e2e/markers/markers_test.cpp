@@ -88,6 +88,13 @@ TEST_F(Markers, RoctxLibrariesOpenedPrivatelyAreEachServed) {
                 ElementsAre("(free", "(nested", "nested)", "(free", "(nested", "nested)", "free)", "free)"));
 }
 
+TEST_F(Markers, APluginKeepsItsOwnRoctxWhateverThatIsCalled) {
+    const Recording recording = record({"markers_roctx_loader", helper("libmarkers_plugin.so")});
+    EXPECT_THAT(recording.run.out, HasSubstr("pushed 300"));
+    EXPECT_THAT(story(recording),
+                ElementsAre("(loading", "loading)", "(free", "(nested", "nested)", "free)"));
+}
+
 TEST_F(Markers, RangeFlagRecordsWhileAnyRangeOfThatNameIsOpen) {
     const Recording recording = record({"markers_roctx_linked", "chosen"}, {"--range", "step"});
     EXPECT_THAT(story(recording),
