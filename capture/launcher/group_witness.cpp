@@ -43,8 +43,9 @@ void GroupWitness::start() {
     ::posix_spawn_file_actions_init(&actions);
     ::posix_spawn_file_actions_adddup2(&actions, input.get(), STDIN_FILENO);
     ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    // A copy of ourselves would also get the signals that are sent to us by name.
-    if (::posix_spawn(&m_pid, "/bin/cat", &actions, &attributes, execArray({"cat"}).data(),
+    // Signals that are sent by name must miss it. So it is no copy of ourselves, and is not called cat.
+    ::posix_spawn_file_actions_addopen(&actions, 3, "/bin/cat", O_RDONLY, 0);
+    if (::posix_spawn(&m_pid, "/proc/self/fd/3", &actions, &attributes, execArray({"cat"}).data(),
                       execArray({}).data()) != 0) {
         m_pid = 0;
     }

@@ -149,26 +149,24 @@ inline void cloneAndName() {
     requireSuccessOf(child);
 }
 
-/// Sends signals to its whole group, and then one to its parent alone. It reports how many it got.
+/// Sends four signals to its whole group, and reports how many it got.
 inline void signalGroup() {
-    static std::atomic<int> fromGroup = 0;
-    static std::atomic<int> fromParent = 0;
-    struct sigaction action{};
-    action.sa_flags = SA_SIGINFO;
-    action.sa_sigaction = [](int, siginfo_t* info, void*) {
-        ++(info->si_pid == ::getpid() ? fromGroup : fromParent);
-    };
-    for (const int signal : {SIGHUP, SIGHUP, SIGUSR1, SIGTERM}) {
-        ::sigaction(signal, &action, nullptr);
-        ::kill(0, signal);
+    static std::atomic<int> received = 0;
+    static std::atomic<bool> isAnswered = false;
+    // The parent passes this one on, once it has dealt with those that it took before.
+    std::signal(SIGUSR2, [](int) { isAnswered = true; });
+    const auto awaitParent = [] {
         await("! grep -q '^ShdPnd:.*[1-9a-f]' /proc/" + std::to_string(::getppid()) + "/status");
-        // Nothing is to come, so there is nothing to wait for.
-        ::usleep(200'000);
+        ::kill(::getppid(), SIGUSR2);
+        while (!isAnswered.exchange(false)) ::usleep(1000);
+    };
+    awaitParent();
+    for (const int signal : {SIGHUP, SIGHUP, SIGUSR1, SIGTERM}) {
+        std::signal(signal, [](int) { ++received; });
+        ::kill(0, signal);
+        awaitParent();
     }
-    report("repeated", fromParent);
-    ::kill(::getppid(), SIGHUP);
-    while (fromParent == 0) ::usleep(1000);
-    report("received", fromGroup + fromParent);
+    report("received", received);
 }
 
 /// A child that is forked before the runtime starts may use it.
