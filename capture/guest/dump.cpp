@@ -130,6 +130,7 @@ spool::BlobId saveContents(Dumper& dumper, const std::vector<DumpedRegion>& regi
     spool::BlobFile file(spoolFolder());
     const auto buffer = std::make_unique_for_overwrite<std::byte[]>(kPieceSize);
     for (std::size_t i = 0; i < regions.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): growing moves it
         const DumpedRegion region = regions[i];
         for (std::uint64_t done = 0; done < region.size;) {
             std::span piece(buffer.get(), std::min<std::uint64_t>(kPieceSize, region.size - done));

@@ -243,8 +243,13 @@ void writeWrapperBody(std::ostream& out, const Table& table, const std::string& 
             << " = &unwanted;\n";
     }
     std::string hook;
-    for (const std::string& next : function.hooks)
-        hook = hook.empty() ? next : "guest::Both{" + hook + ", " + next + '}';
+    for (const std::string& next : function.hooks) {
+        if (hook.empty()) {
+            hook = next;
+        } else {
+            hook.insert(0, "guest::Both{").append(", ").append(next).append("}");
+        }
+    }
     out << "    return guest::forward<Call>(kTable, toNumber(Function::" << symbol << "), "
         << (function.through.empty() ? target : function.through) << ", "
         << (hook.empty() ? "nullptr" : "guest::Hook<Call>(" + hook + ").get()")

@@ -192,7 +192,7 @@ struct Stored {
 
 /// Records of a few shapes that share slots, each of which is mostly like the last of its shape.
 std::vector<Stored> writeSimilarRecords(ProcessSpool& spool, ThreadWriter& writer, std::size_t count) {
-    std::mt19937 random(1);
+    std::mt19937 random(count);
     std::vector<Bytes> bodies;
     for (const std::size_t size : {0, 1, 8, 8, 13, 56, 127, 128, 129}) bodies.emplace_back(size);
     std::vector<Stored> written;
@@ -245,7 +245,7 @@ TEST_F(Spool, GarbageAmongShortenedRecordsIsSurvived) {
     const auto spool = ProcessSpool::create(m_folder.path());
     ThreadWriter writer;
     const std::size_t written = writeSimilarRecords(*spool, writer, 3000).size();
-    std::mt19937 random(2);
+    std::mt19937 random(written + 1);
     // From the back, so that each piece of garbage is reached.
     for (std::uint64_t at = 60'000; at > 4000; at -= 400) {
         overwrite(chunkOffset(0) + at, random());
