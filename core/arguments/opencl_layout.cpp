@@ -22,23 +22,40 @@ std::string readText(const Trace& trace, Blob blob) {
     return std::string(asText(trace.readBlob(blob, kMaxSourceSize)));
 }
 
-/// Finds among a program's kept headers the one that the recorder found.
-const ProgramHeader* findHeader(const Program& program, const clsource::Include& include) {
-    const std::string beside =
-        (std::filesystem::path(include.from).parent_path() / include.name).lexically_normal();
-    const ProgramHeader* named = nullptr;
-    for (const ProgramHeader& header : program.headers) {
-        if (include.quoted && (header.path.empty() ? header.name : header.path) == beside) return &header;
-        if (named == nullptr && header.name == include.name) named = &header;
+/// Finds among a program's kept headers the one that the recorder found. They are listed as they were met.
+class KeptHeaders {
+public:
+    explicit KeptHeaders(const Program& program) : m_program(program) {}
+
+    const ProgramHeader* find(const clsource::Include& include) {
+        const std::string beside =
+            (std::filesystem::path(include.from).parent_path() / include.name).lexically_normal();
+        const ProgramHeader* named = nullptr;
+        for (const ProgramHeader& header : m_program.headers) {
+            if (include.quoted && (header.path.empty() ? header.name : header.path) == beside) {
+                m_metBeside.insert(&header);
+                return &header;
+            }
+            // One that lay beside another header need not be what the folders give for its name.
+            const bool isBetter =
+                named == nullptr || (m_metBeside.contains(named) && !m_metBeside.contains(&header));
+            if (isBetter && header.name == include.name) named = &header;
+        }
+        return m_inFolders.emplace(include.name, named).first->second;
     }
-    return named;
-}
+
+private:
+    const Program& m_program;
+    std::set<const ProgramHeader*> m_metBeside;
+    std::map<std::string, const ProgramHeader*> m_inFolders;
+};
 
 /// False if part of the source is missing.
 bool readSource(const Trace& trace, const Program& program, OpenClDeclarations& into) {
+    KeptHeaders headers(program);
     std::map<std::string, clsource::SourceFile> files;
     const auto open = [&](const clsource::Include& include) -> const clsource::SourceFile* {
-        const ProgramHeader* header = findHeader(program, include);
+        const ProgramHeader* header = headers.find(include);
         if (header == nullptr) return nullptr;
         const std::string& path = header->path.empty() ? header->name : header->path;
         if (!files.contains(path)) files[path] = {path, readText(trace, header->text)};

@@ -9,6 +9,7 @@
 #include "capture/guest/call.h"
 #include "capture/guest/process.h"
 #include "capture/opencl/data/driver.h"
+#include "capture/opencl/data/rehearsal.h"
 #include "capture/opencl/query.h"
 #include "capture/spool/guest.h"
 #include "opencl_functions.h"
@@ -18,13 +19,15 @@ namespace {
 
 constexpr std::size_t kMaxKernelsToCompile = 64;
 constexpr Time kCompilingBudget = 10'000'000'000;
+/// For one program. A compiler can also loop for ever.
+constexpr Time kCompilingLimit = 30'000'000'000;
+constexpr Time kCompilingLimitForDump = 600'000'000'000;
 constexpr std::string_view kNotYetKept =
     "The binary was not kept, because the process ended before PoCL was asked for it; record with --dump to "
     "keep it.";
 constexpr std::string_view kTooDear =
     "The binary was not kept, because PoCL would have compiled every kernel for it; record with --dump to "
-    "keep "
-    "it.";
+    "keep it.";
 
 struct Asking {
     /// Held while the driver is asked, so that no other thread frees the program meanwhile.
@@ -38,12 +41,6 @@ struct Asking {
 /// A thread of the parent may have held the mutex.
 void restartInChild() {
     new (&guest::immortal<Asking>()) Asking;
-}
-
-Time threadTime() {
-    timespec time{};
-    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * Time{1'000'000'000} + time.tv_nsec;
 }
 
 void fetchBinaries(Build& build, std::string& problem) {
@@ -70,26 +67,39 @@ void fetchBinaries(Build& build, std::string& problem) {
     }
 }
 
-void settle(Build& build, bool mayCompile) {
+/// PoCL crashes on some kernels that it builds without complaint, and the program may never launch those. So
+/// a copy of the process compiles them into PoCL's cache. Returns the problem, if there is one.
+std::string_view compileKernels(const Build& build, Asking& asking) {
+    const bool dumps = spool::recording()->settings.dump;
+    if (!dumps && asking.isExiting) return kNotYetKept;
+    if (!dumps &&
+        (asking.spent > kCompilingBudget ||
+         query<size_t>(real::clGetProgramInfo, build.program, CL_PROGRAM_NUM_KERNELS) > kMaxKernelsToCompile))
+        return kTooDear;
+    if (guest::Call* call = guest::Call::current()) call->markDisturbed();
+    const Rehearsal rehearsal =
+        rehearse([&] { queryList<size_t>(real::clGetProgramInfo, build.program, CL_PROGRAM_BINARY_SIZES); },
+                 dumps ? kCompilingLimitForDump : kCompilingLimit);
+    asking.spent += rehearsal.processorTime;
+    switch (rehearsal.outcome) {
+    case Rehearsal::Outcome::Passed: return {};
+    case Rehearsal::Outcome::Crashed:
+        return "The binary was not kept, because PoCL crashes when it compiles one of the program's kernels.";
+    case Rehearsal::Outcome::TooLong:
+        return "The binary was not kept, because PoCL took too long to compile it.";
+    case Rehearsal::Outcome::Stuck: return "The binary was not kept, because PoCL's compiler stayed busy.";
+    case Rehearsal::Outcome::NoProcess: break;
+    }
+    return "The binary was not kept, because no process could be started to compile it.";
+}
+
+void settle(Build& build, bool needsCompiling) {
     Asking& asking = guest::immortal<Asking>();
     const std::scoped_lock lock(asking.mutex);
     if (!std::exchange(build.binariesDue, false)) return;
     const RouteScope route(build.route);
-    std::string problem;
-    if (!mayCompile) {
-        fetchBinaries(build, problem);
-    } else if (asking.isExiting) {
-        problem = kNotYetKept;
-    } else if (asking.spent > kCompilingBudget ||
-               query<size_t>(real::clGetProgramInfo, build.program, CL_PROGRAM_NUM_KERNELS) >
-                   kMaxKernelsToCompile) {
-        problem = kTooDear;
-    } else {
-        if (guest::Call* call = guest::Call::current()) call->markDisturbed();
-        const Time start = threadTime();
-        fetchBinaries(build, problem);
-        asking.spent += threadTime() - start;
-    }
+    std::string problem(needsCompiling ? compileKernels(build, asking) : "");
+    if (problem.empty()) fetchBinaries(build, problem);
     {
         const std::scoped_lock registryLock(guest::registryMutex());
         std::string& recorded = build.record.problem;
@@ -127,8 +137,7 @@ void keepBinariesInTime(Build& build) {
     guest::whenForked(restartInChild);
     build.binariesDue = true;
     const bool compiles = build.record.step != BuildStep::Compile && driverOf(build.program).isPocl;
-    if (!compiles || spool::recording()->settings.dump) return settle(build, false);
-    if (!watchExit()) return settle(build, true);
+    if (!compiles || spool::recording()->settings.dump || !watchExit()) return settle(build, compiles);
     {
         const std::scoped_lock lock(guest::registryMutex());
         if (build.record.problem.empty()) build.record.problem = kNotYetKept;

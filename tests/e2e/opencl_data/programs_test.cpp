@@ -103,6 +103,29 @@ TEST_F(KeptProgram, HasAllItsStringsAndOnlyTheHeadersThatItIncludes) {
     EXPECT_EQ(m_folder.read("kernel.cl"), kept["source"].get<std::string>());
 }
 
+TEST_F(KeptProgram, TwoHeadersOfOneNameAreToldApart) {
+    std::filesystem::create_directories(m_folder / "include/sub");
+    m_folder.write("include/sub/outer.h", "#define INNER\n#include \"types.h\"\n#undef INNER\n");
+    m_folder.write("include/sub/types.h", "#ifndef INNER\ntypedef uint number;\n#endif\n");
+    m_folder.write("include/types.h", "typedef int number;\n");
+    EXPECT_EQ(record("namesakes").arguments(0).at(1), "number value=-3");
+}
+
+TEST_F(KeptProgram, AKernelThatWouldCrashPoclCostsOnlyTheBinary) {
+    if (std::getenv("TEST_PLATFORM") != nullptr) GTEST_SKIP() << "Other drivers refuse to build it.";
+    for (const Strings& flags : {Strings{}, Strings{"--dump"}}) {
+        EXPECT_EQ(record("unlaunched", flags).run.out, "released\n");
+        for (const int number : {1, 2})
+            EXPECT_THAT(program(number)["note"].get<std::string>(), HasSubstr("PoCL crashes"));
+    }
+}
+
+TEST_F(KeptProgram, ABinaryIsKeptWhileTheDriverIsCompiling) {
+    m_options.environment = {"POCL_CACHE_DIR=" + (m_folder / "empty-cache").string()};
+    record("released-early");
+    EXPECT_GT(programOf(0)["builds"][0]["binary_size"], 0);
+}
+
 TEST_F(KeptProgram, ALinkLeadsToItsPartsAndTheirEmbeddedHeaders) {
     EXPECT_EQ(record("linked").arguments(0).at(1), "number value=-5");
     const Json linked = programOf(0);

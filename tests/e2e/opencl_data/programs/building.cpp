@@ -1,5 +1,6 @@
 // Builds programs in every way, and prints all that it can see of them.
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <array>
@@ -63,6 +64,44 @@ void headers() {
     CHECK(clBuildProgram(program, 0, nullptr, "-I include -DCHOSEN=chosen", nullptr, nullptr));
     CHECK(::unlink("here.h"));
     runStore(cl, program, -3);
+}
+
+void namesakes() {
+    const Session cl;
+    const char* source =
+        "#include <sub/outer.h>\n#include <types.h>\n"
+        "kernel void store(global int* out, number value) { *out = value; }";
+    runStore(cl, cl.build(source, "-I include"), -3);
+}
+
+/// PoCL builds the second kernel, and runs out of stack if it ever has to compile it.
+void unlaunched() {
+    const Session cl;
+    ::pthread_atfork([] { std::puts("a fork"); }, nullptr, nullptr);
+    const std::string source = std::string(kStore) +
+                               "int count(int n) { return n < 2 ? n : count(n - 1) + count(n - 2); }"
+                               "kernel void recursive(global int* out) { *out = count(*out); }";
+    cl_program program = cl.build(source.c_str());
+    runStore(cl, program, 1);
+    std::signal(SIGCHLD, [](int) { ::_exit(3); });
+    std::signal(SIGSEGV, [](int) { ::_exit(4); });
+    CHECK(clReleaseProgram(program));
+    std::puts("released");
+    // This one is held until the end.
+    cl.build(source.c_str(), "-DAGAIN");
+}
+
+/// Lets go of a program while the driver's own thread is compiling its kernel.
+void releasedEarly() {
+    const Session cl;
+    cl_program program = cl.build(kStore);
+    cl_kernel kernel = make(clCreateKernel, program, "store");
+    setArguments(kernel, cl.buffer(4), 1);
+    cl.launch(kernel);
+    CHECK(clReleaseKernel(kernel));
+    ::usleep(5000);
+    CHECK(clReleaseProgram(program));
+    CHECK(clFinish(cl.queue));
 }
 
 void linked() {
@@ -181,6 +220,9 @@ int main(int argc, char** argv) {
     return runScenario(argc, argv,
                        {{"options", options},
                         {"headers", headers},
+                        {"namesakes", namesakes},
+                        {"unlaunched", unlaunched},
+                        {"released-early", releasedEarly},
                         {"linked", linked},
                         {"rebuilt", rebuilt},
                         {"notified", notified},
