@@ -26,6 +26,7 @@ BuildOptions parseBuildOptions(std::string_view options) {
     BuildOptions parsed;
     const std::vector<std::string> words = splitWords(options);
     for (std::size_t i = 0; i < words.size(); ++i) {
+        if (words[i].starts_with("-cl-std=")) parsed.isCpp = words[i].find("++") != std::string::npos;
         const bool isFolder = words[i].starts_with("-I");
         if (!isFolder && !words[i].starts_with("-D")) continue;
         std::string value = words[i].substr(2);

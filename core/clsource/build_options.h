@@ -12,6 +12,8 @@ struct BuildOptions {
     std::vector<std::string> definitions;
     /// From -I, in order.
     std::vector<std::string> includeFolders;
+    /// -cl-std names C++ for OpenCL.
+    bool isCpp = false;
 };
 
 BuildOptions parseBuildOptions(std::string_view options);

@@ -11,6 +11,10 @@ constexpr std::string_view kVariadic = "__VA_ARGS__";
 
 /// The names that OpenCL C and its compilers keep for themselves.
 bool mayBePredefined(std::string_view name) {
+    // Headers that are shared with other languages test for these.
+    constexpr auto kOfOtherCompilers = std::to_array<std::string_view>(
+        {"__cplusplus", "__CUDACC__", "__HIPCC__", "__HIP__", "__METAL_VERSION__"});
+    if (std::ranges::find(kOfOtherCompilers, name) != kOfOtherCompilers.end()) return false;
     constexpr auto kPrefixes = std::to_array<std::string_view>(
         {"_", "cl_", "CL_", "CLK_", "FP_", "FLT_", "DBL_", "HALF_", "M_", "POCL_", "NV_"});
     return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); });

@@ -24,10 +24,28 @@ TokenView takePiece(TokenView& rest) {
     return piece;
 }
 
+/// The macro of "ifndef X" or "if !defined(X)". Empty for any other condition.
+std::string_view testedForAbsence(TokenView directive) {
+    if (directive[0] == "ifndef") return directive[1].text;
+    if (directive.size() < 4 || directive[1] != "!" || directive[2] != "defined") return {};
+    if (directive.size() == 4) return directive[3].text;
+    return directive.size() == 6 && directive[3] == "(" ? directive[4].text : std::string_view();
+}
+
+/// Headers guard themselves with names like the compiler's own. A guard is defined at once, as nothing or 1.
+bool definesGuard(TokenView text, std::string_view name) {
+    if (text.empty() || !startsDirective(text.front())) return false;
+    const TokenView line = takePiece(text);
+    return line.size() >= 3 && line[1] == "define" && line[2] == name &&
+           (line.size() == 3 || (line.size() == 4 && line[3] == "1"));
+}
+
 }  // namespace
 
 Preprocessor::Preprocessor(const BuildOptions& options, FindHeader findHeader)
     : m_findHeader(std::move(findHeader)) {
+    m_macros.define(Tokens{{"__OPENCL_VERSION__"}, {kUnknownText}}, 0);
+    if (options.isCpp) m_macros.define(Tokens{{"__cplusplus"}, {kUnknownText}}, 0);
     for (const std::string& definition : options.definitions)
         m_macros.define(m_tokenizer.split(definition), 0);
 }
@@ -103,13 +121,9 @@ std::optional<bool> Preprocessor::test(TokenView directive, TokenView following)
     if (directive[0] == "else") return true;
     if (directive.size() < 2) return false;
     if (directive[0] == "ifdef") return m_macros.isDefined(directive[1].text, m_branch);
-    if (directive[0] == "ifndef") {
-        if (const auto defined = m_macros.isDefined(directive[1].text, m_branch)) return !*defined;
-        // Headers guard themselves with names like the compiler's own. A guard is defined at once, as
-        // nothing.
-        const bool isGuard = following.size() > 3 && following[1] == "define" &&
-                             following[2] == directive[1].text && following[3].startsLine;
-        return isGuard ? std::optional(true) : std::nullopt;
+    if (const std::string_view name = testedForAbsence(directive); !name.empty()) {
+        if (const auto defined = m_macros.isDefined(name, m_branch)) return !*defined;
+        return definesGuard(following, name) ? std::optional(true) : std::nullopt;
     }
 
     Tokens decided;

@@ -78,6 +78,24 @@ TEST(Preprocessor, DecidesWhatTheProgramDefines) {
               "a");
 }
 
+TEST(Preprocessor, KnowsGuardsInEachForm) {
+    for (const std::string test : {"#ifndef _G", "#if !defined(_G)", "#if !defined _G"}) {
+        for (const char* value : {"", " 1"}) {
+            const std::string header = test + "\n#define _G" + value + "\na\n#endif\n";
+            EXPECT_EQ(preprocess(header + header), "a") << header;
+        }
+        EXPECT_EQ(preprocess(test + "\n#define _G 3.14\na\n#endif"), "a?");
+    }
+}
+
+TEST(Preprocessor, TakesTheDevicesSideOfASharedHeader) {
+    EXPECT_EQ(preprocess("#ifdef __OPENCL_VERSION__\ndevice\n#else\nhost\n#endif"), "device");
+    const std::string source =
+        "#if defined(__CUDACC__)\ncuda\n#elif defined __cplusplus\ncpp\n#else\nc\n#endif";
+    EXPECT_EQ(preprocess(source, "-cl-std=CL2.0"), "c");
+    EXPECT_EQ(preprocess(source, "-cl-std=CLC++2021"), "cpp");
+}
+
 TEST(Preprocessor, LeavesTheDevicesMacrosUndecided) {
     EXPECT_EQ(preprocess("#if __OPENCL_VERSION__ >= 120\na\n#elif 0\nb\n#else\nc\n#endif\nd"), "a? c? d");
     EXPECT_EQ(preprocess("#if 0 && defined cl_khr_fp16\na\n#elif 1 || __X__\nb\n#endif"), "b");
