@@ -8,6 +8,20 @@
 #include "core/trace/trace.h"
 
 namespace lanescope {
+namespace {
+
+/// The demangler can take a lambda for a type in its enclosing function's signature, which the size betrays.
+void dropWrongNumberTypes(KernelLayout& layout) {
+    using enum Type::Kind;
+    for (std::size_t i = 0; i < layout.slots.size(); ++i) {
+        TypePtr& type = layout.parameters[i].type;
+        const bool isNumber =
+            type->kind == Bool || type->kind == Signed || type->kind == Unsigned || type->kind == Float;
+        if (isNumber && type->size != layout.slots[i].size) type = std::make_shared<const Type>();
+    }
+}
+
+}  // namespace
 
 struct CudaLayouts::DebugCubin {
     explicit DebugCubin(Bytes file) : bytes(std::move(file)), parameters(Cubin(bytes)) {}
@@ -43,6 +57,7 @@ KernelLayout CudaLayouts::layoutOf(const Trace& trace, const Kernel& kernel) {
     KernelLayout layout = layoutFromDriver(kernel);
     if (layout.slots.empty()) return layout;
     if (improve(layout, parametersFromMangledName(kernel.mangledName))) layout.source = Source::MangledName;
+    dropWrongNumberTypes(layout);
 
     if (const DebugCubin* cubin = debugCubinOf(trace, kernel)) {
         std::vector<std::uint32_t> sizes;

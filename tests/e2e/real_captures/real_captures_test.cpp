@@ -162,5 +162,9 @@ TEST(RealPyTorch, HasTheKernelsThatItsOwnProfilerCounted) {
     }
 }
 
+TEST(RealPyTorch, ALambdaIsNotCalledAFloat) {
+    EXPECT_NE(launchOf("pytorch", 20)["args"].at(1).at("type"), "float");
+}
+
 }  // namespace
 }  // namespace lanescope::test
