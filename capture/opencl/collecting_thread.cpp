@@ -8,7 +8,6 @@
 
 #include "capture/guest/call.h"
 #include "capture/guest/process.h"
-#include "capture/opencl/guarded.h"
 #include "capture/opencl/running_commands.h"
 #include "capture/spool/guest.h"
 
@@ -29,7 +28,7 @@ constinit std::atomic<bool> exitHandlerSet = false;
 /// False if there were no commands, or no memory.
 bool collect() {
     bool any = false;
-    guarded([&] { any = RunningCommands::collectEverywhere(Effort::Thorough); });
+    guest::carefully([&] { any = RunningCommands::collectEverywhere(Effort::Thorough); });
     return any;
 }
 

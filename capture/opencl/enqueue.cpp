@@ -1,6 +1,7 @@
 #include "capture/opencl/enqueue.h"
 
 #include "capture/guest/backtrace.h"
+#include "capture/guest/dump.h"
 #include "capture/opencl/events.h"
 #include "capture/spool/guest.h"
 #include "opencl_functions.h"
@@ -101,7 +102,7 @@ void EnqueueKernel::after(Call& call) {
 }
 
 void EnqueueKernel::afterFailure(Call& call) {
-    if (call.holdsGate()) data::cancelDump(call);
+    if (call.holdsGate()) guest::cancelDump(call);
 }
 
 void EnqueueOldBarrier::after(Call& call) const {

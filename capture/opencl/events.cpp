@@ -1,6 +1,6 @@
 #include "capture/opencl/events.h"
 
-#include "capture/opencl/guarded.h"
+#include "capture/guest/process.h"
 #include "capture/opencl/query.h"
 #include "capture/opencl/queues.h"
 #include "capture/spool/guest.h"
@@ -20,7 +20,7 @@ Queue* queueOf(cl_event event) {
 }
 
 void collectAfterEvent(cl_event event) {
-    guarded([&] {
+    guest::carefully([&] {
         if (Queue* queue = queueOf(event)) collectAfterWait(*queue);
     });
 }

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "capture/guest/call.h"
+#include "capture/guest/process.h"
 #include "capture/opencl/devices.h"
-#include "capture/opencl/guarded.h"
 #include "capture/opencl/query.h"
 #include "capture/opencl/unknown_functions.h"
 #include "opencl_functions.h"
@@ -48,7 +48,7 @@ void* wrapExtension(cl_platform_id platform, const char* name, void* address) {
     if (!address || !name || !guest::Call::current() || std::string_view(name).starts_with("clIcd"))
         return address;
     void* entry = address;
-    guarded([&] {
+    guest::carefully([&] {
         const std::optional<std::uint16_t> index = formOf(name, platform);
         if (!index) {
             entry = wrapUnknown(name, address);

@@ -1,8 +1,8 @@
 // Writes the recorder's wrappers from opencl_functions.txt:
 //
 //     opencl_functions.h    a number for each function, and real::NAME(), which calls the runtime's own
-//     opencl_wrappers.cpp   the wrappers, the entries that lead to them, and the description of their
-//     parameters opencl_symbols.inc    the exported names
+//     opencl_wrappers.cpp   the wrappers, the entries that lead to them, and their parameters' description
+//     opencl_symbols.inc    the exported names
 
 #include "capture/guest/generator/output.h"
 

@@ -54,7 +54,6 @@ LaunchBody::LaunchBody(const data::KernelLaunch& kernel, const Geometry& geometr
               .dynamicLds = kernel.localBytes,
               .flags = spool::LaunchRecord::GridInWorkItems,
               .dimensions = dimensions};
-    if (!kernel.hasArguments) record.flags |= spool::LaunchRecord::NoArguments;
     if ((size[0] | size[1] | size[2]) > UINT32_MAX || (offset[0] | offset[1] | offset[2]) != 0) {
         record.flags |= spool::LaunchRecord::Wide;
         range = spool::bytesOf(geometry.range);

@@ -4,20 +4,17 @@
 
 #include "capture/guest/handle.h"
 #include "capture/opencl/data/samplers.h"
+#include "capture/spool/codec.h"
 #include "capture/spool/layout.h"
 
 namespace lanescope::opencl::data {
 namespace {
 
 using guest::valueAt;
+using spool::bytesOf;
 
 /// Far above any device's limit on all arguments together, though a driver need not check that here.
 constexpr std::size_t kMaxValueSize = 32U << 10;
-
-template <class T>
-ByteView bytesOf(const T& value) {
-    return std::as_bytes(std::span(&value, 1));
-}
 
 }  // namespace
 

@@ -23,8 +23,7 @@ namespace {
 constexpr std::string_view kBehindUserEvent =
     "it may be waiting for a user event that the program had not yet set";
 
-/// The event of the launch whose dump is being finished, or null. Only the thread that holds the gate uses
-/// it.
+/// The event of the launch whose dump is being finished, or null. Only the gate's holder uses it.
 constinit cl_event launchEvent = nullptr;
 
 class Target final : public guest::DumpTarget {
@@ -121,10 +120,6 @@ void dumpBefore(guest::Call& call, cl_kernel kernel, cl_command_queue queue, cl_
 void dumpAfter(const guest::Call& call, cl_event event) {
     launchEvent = event;
     guest::dumpAfter(call);
-}
-
-void cancelDump(const guest::Call& call) {
-    guest::cancelDump(call);
 }
 
 }  // namespace lanescope::opencl::data

@@ -69,6 +69,8 @@ KernelObject* objectOf(cl_kernel kernel) {
 }
 
 [[gnu::noinline]] void setSlowly(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+    // The recorder stays loaded in a program that outlives its recording.
+    if (!spool::recording()) return;
     guest::carefully([&] {
         KernelObject* object = objectOf(kernel);
         if (object != nullptr && object->arguments.set(index, size, value)) object->id = 0;

@@ -13,7 +13,6 @@ struct KernelLaunch {
     std::uint32_t id = 0;
     /// They last until the program next uses the kernel.
     ByteView arguments;
-    bool hasArguments = true;
     /// The sum of its arguments in local memory.
     std::uint32_t localBytes = 0;
     bool matchesDumpPattern = false;
@@ -31,6 +30,5 @@ void dumpBefore(guest::Call& call, cl_kernel kernel, cl_command_queue queue, cl_
                 const cl_event* waitList);
 /// `event` is the launch's, or null.
 void dumpAfter(const guest::Call& call, cl_event event);
-void cancelDump(const guest::Call& call);
 
 }  // namespace lanescope::opencl::data

@@ -5,6 +5,7 @@
 #include <future>
 #include <thread>
 
+#include "capture/spool/layout.h"
 #include "core/base/error.h"
 #include "core/lsc/open.h"
 #include "tests/support/paths.h"
@@ -179,6 +180,15 @@ TEST_F(OpenCl, TimesEveryCommandByEachWayInAndRecordsEachCallOnce) {
         if (expectedCalls.empty()) expectedCalls = it.callNames();
         EXPECT_EQ(it.callNames(), expectedCalls);
         EXPECT_THAT(it.trace->warnings(), IsEmpty());
+    }
+}
+
+TEST_F(OpenCl, LeavesAloneAProgramThatOutlivesItsRecording) {
+    for (const char* name : {"commands", "profiling", "callbacks", "command-buffer"}) {
+        Strings command = scenario(name);
+        command.insert(command.begin(),
+                       {"env", std::string(spool::kFolderVariable) + '=' + (m_scratch / "gone").string()});
+        EXPECT_THAT(compare(command).callNames(), IsEmpty()) << name;
     }
 }
 

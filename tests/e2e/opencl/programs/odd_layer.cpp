@@ -1,9 +1,9 @@
 // A layer that makes PoCL behave as other drivers do. $ODDITY says how:
 //
 //     own-clock     the device's clock is far from the host's, runs fast, and is once set back
-//     lies          of each four commands, one ends before it starts, one has no times and one lies in the
-//     future no-queued     the queued and submitted times are 0 new-buffers   command buffers have the later
-//     form, and take updates (which change nothing)
+//     lies          of each four commands, one ends before it starts, one has no times, one ends in an hour
+//     no-queued     the queued and submitted times are 0
+//     new-buffers   command buffers have the later form, and take updates (which change nothing)
 
 #include <cstring>
 #include <map>
