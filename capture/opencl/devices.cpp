@@ -97,7 +97,6 @@ std::string positionOf(Handle handle, const std::vector<Handle>& all) {
 }
 
 spool::DeviceRecord describe(cl_device_id device) {
-    const guest::OwnCalls own;
     const auto text = [&](cl_device_info name) { return queryText(real::clGetDeviceInfo, device, name); };
     cl_platform_id platform =
         query<cl_platform_id>(real::clGetDeviceInfo, device, CL_DEVICE_PLATFORM).value_or(nullptr);

@@ -13,7 +13,6 @@ using Effort = RunningCommands::Effort;
 
 /// Null for a user event.
 Queue* queueOf(cl_event event) {
-    const guest::OwnCalls own;
     cl_command_queue queue =
         query<cl_command_queue>(real::clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE).value_or(nullptr);
     return queue ? knownQueue(queue) : nullptr;

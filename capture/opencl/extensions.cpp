@@ -17,7 +17,6 @@ constexpr std::string_view kEarly = "_early";
 
 /// The versions of the extension among the devices of the platform, or of all if it is null.
 std::set<cl_version> versionsOf(std::string_view extension, cl_platform_id platform) {
-    const guest::OwnCalls own;
     std::set<cl_version> versions;
     for (cl_platform_id next : platform ? std::vector{platform} : allPlatforms()) {
         for (cl_device_id device : devicesOf(next)) {

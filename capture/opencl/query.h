@@ -3,12 +3,15 @@
 // Asks one of the clGet...Info functions, given all of its arguments up to the name of the value:
 //
 //     query<cl_context>(real::clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT)
+//
+// These are the recorder's own calls, so the program's error callback does not hear of one that fails.
 
 #include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "capture/guest/call.h"
 #include "capture/opencl/api.h"
 #include "core/base/bytes.h"
 
@@ -16,6 +19,7 @@ namespace lanescope::opencl {
 
 template <class T, class Getter, class... Keys>
 std::optional<T> query(Getter get, Keys... keys) {
+    const guest::OwnCalls own;
     T value{};
     // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers.
     if (get(keys..., sizeof(T), &value, nullptr) != CL_SUCCESS) return std::nullopt;
@@ -26,6 +30,7 @@ std::optional<T> query(Getter get, Keys... keys) {
 template <class T, class Getter, class... Keys>
 std::vector<T> queryList(Getter get, Keys... keys) {
     constexpr std::size_t kSize = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+    const guest::OwnCalls own;
     std::size_t size = 0;
     if (get(keys..., 0, nullptr, &size) != CL_SUCCESS || size < kSize) return {};
     std::vector<T> values(size / kSize);

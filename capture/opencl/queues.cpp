@@ -36,7 +36,6 @@ void restartInChild() {
 }
 
 Queue* addQueue(cl_command_queue handle, bool hidesProfiling, std::optional<QueueProperties> asked) {
-    const guest::OwnCalls own;
     const auto device = query<cl_device_id>(real::clGetCommandQueueInfo, handle, CL_QUEUE_DEVICE);
     if (!device) return nullptr;
     guest::whenForked(restartInChild);
@@ -63,7 +62,6 @@ bool isOutOfOrder(cl_command_queue handle) {
 }
 
 void defineStream(Queue& queue, cl_command_queue handle) {
-    const guest::OwnCalls own;
     Device& device = deviceOf(queue.deviceHandle);
     const bool outOfOrder = isOutOfOrder(handle);
     queue.running.belongTo(device, outOfOrder);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "capture/guest/call.h"
 #include "capture/guest/handle.h"
 #include "capture/opencl/query.h"
 #include "capture/spool/codec.h"
@@ -19,7 +18,6 @@ std::uint32_t narrow(std::uint64_t size) {
 
 std::uint64_t Amount::bytes() const {
     if (!m_region) return m_bytes;
-    const guest::OwnCalls own;
     const size_t unit =
         m_image ? query<size_t>(real::clGetImageInfo, m_image, CL_IMAGE_ELEMENT_SIZE).value_or(0) : 1;
     return unit * m_region[0] * m_region[1] * m_region[2];

@@ -15,6 +15,7 @@ constexpr std::string_view kOption = "-cl-kernel-arg-info";
 
 /// Tries it out on a program of our own.
 bool probeForInfo(cl_context context, const char* options) {
+    const guest::OwnCalls own;
     const char* source = "__kernel void probe(int value) {}";
     cl_program program = real::clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
     if (program == nullptr) return false;

@@ -44,6 +44,7 @@ void restartInChild() {
 }
 
 void fetchBinaries(Build& build, std::string& problem) {
+    const guest::OwnCalls own;
     const auto devices = queryList<cl_device_id>(real::clGetProgramInfo, build.program, CL_PROGRAM_DEVICES);
     const auto sizes = queryList<size_t>(real::clGetProgramInfo, build.program, CL_PROGRAM_BINARY_SIZES);
     std::vector<Bytes> binaries(sizes.begin(), sizes.end());

@@ -113,12 +113,14 @@ void dumpBefore(guest::Call& call, cl_kernel kernel, cl_command_queue queue, cl_
         return guest::skipDump(kBehindUserEvent);
     }
     if (isAnyUserEventOpen()) guest::noteWaitForHost();
+    const guest::OwnCalls own;
     guest::dumpBefore(call, object->id, object->arguments.bytes(),
                       std::make_unique<Target>(*object, queue, events));
 }
 
 void dumpAfter(const guest::Call& call, cl_event event) {
     launchEvent = event;
+    const guest::OwnCalls own;
     guest::dumpAfter(call);
 }
 

@@ -40,6 +40,7 @@ void release(cl_mem object, void* /*data*/) {
 
 /// An object outlives the program's last release for as long as commands and views use it.
 void watchForEnd(cl_mem object, cl_mem_object_type type) {
+    const guest::OwnCalls own;
     // PoCL accepts a callback for an image over a buffer, and never makes it.
     if (type != CL_MEM_OBJECT_IMAGE1D_BUFFER &&
         real::clSetMemObjectDestructorCallback(object, release, nullptr) == CL_SUCCESS)

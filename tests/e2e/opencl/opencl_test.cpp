@@ -232,6 +232,12 @@ TEST_F(OpenCl, RecordsCallsInCallbacks) {
     EXPECT_GE(it.calls("clBuildProgram").back().end, it.calls("clGetProgramInfo")[0].end);
 }
 
+TEST_F(OpenCl, KeepsItsOwnErrorsFromTheProgramsCallback) {
+    const Recording it = compare(scenario("error-callback"), oddDriver("complains"), {"--dump"});
+    EXPECT_EQ(it.run.out, "refused\nread -59\n");
+    EXPECT_EQ(it.trace->dumpCount(), 1);
+}
+
 TEST_F(OpenCl, KeepsTheTimesOfWorkThatWasWaitedForBeforeAKill) {
     for (const char* way : {"finish", "read", "event", "poll", "other queue", "callback"}) {
         const Recording it = record(scenario("killed", way), {}, {}, kKilled);

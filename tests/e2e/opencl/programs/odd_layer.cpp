@@ -3,6 +3,7 @@
 //     own-clock     the device's clock is far from the host's, runs fast, and is once set back
 //     lies          of each four commands, one ends before it starts, one has no times, one ends in an hour
 //     no-queued     the queued and submitted times are 0
+//     complains     a read that is refused goes to the context's error callback
 //     new-buffers   command buffers have the later form, and take updates (which change nothing)
 
 #include <cstring>
@@ -22,6 +23,8 @@ std::string_view oddity;
 AddCopyEarly* addCopy;
 AddKernel* addKernel;
 CreateBuffer* createBuffer;
+lanescope::opencl::cl_error_callback onError;
+void* errorData;
 
 /// Counts from 0. The scenarios keep their events, so no handle comes twice.
 std::size_t numberOf(cl_event event) {
@@ -43,6 +46,21 @@ cl_int getProfilingInfo(cl_event event, cl_profiling_info name, size_t room, voi
         if (number % 4 == 2) return CL_PROFILING_INFO_NOT_AVAILABLE;
         if (number % 4 == 3 && name == CL_PROFILING_COMMAND_END) time += 3'600'000'000'000;
     }
+    return status;
+}
+
+cl_context createContext(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
+                         lanescope::opencl::cl_error_callback notify, void* data, cl_int* status) {
+    onError = notify;
+    errorData = data;
+    return next->clCreateContext(properties, count, devices, notify, data, status);
+}
+
+cl_int readBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                  void* into, cl_uint count, const cl_event* after, cl_event* event) {
+    const cl_int status =
+        next->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, into, count, after, event);
+    if (status != CL_SUCCESS && onError) onError("refused", nullptr, 0, errorData);
     return status;
 }
 
@@ -111,6 +129,10 @@ extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint, const cl_i
     next = target;
     oddity = std::getenv("ODDITY");
     own.clGetEventProfilingInfo = getProfilingInfo;
+    if (oddity == "complains") {
+        own.clCreateContext = createContext;
+        own.clEnqueueReadBuffer = readBuffer;
+    }
     if (oddity == "new-buffers") {
         own.clGetDeviceInfo = getDeviceInfo;
         own.clGetExtensionFunctionAddressForPlatform = findExtension;

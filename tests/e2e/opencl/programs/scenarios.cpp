@@ -176,6 +176,17 @@ void callbacks() {
     show("all ran", soon([] { return runs == 3; }));
 }
 
+/// Launches a kernel on a buffer that the host may not read, and then tries to read it.
+void errorCallback() {
+    const Setting it(0, 0, [](const char* text, const void*, size_t, void*) { std::puts(text); });
+    cl_mem hidden = make(clCreateBuffer, it.context, CL_MEM_HOST_NO_ACCESS, 4, nullptr);
+    CHECK(clSetKernelArg(it.add, 0, sizeof(cl_mem), &hidden));
+    it.launch(it.add);
+    CHECK(clFinish(it.queue));
+    int value = 0;
+    show("read", clEnqueueReadBuffer(it.queue, hidden, CL_TRUE, 0, 4, &value, 0, nullptr, nullptr));
+}
+
 /// Launches 100 kernels, waits for them in the way that the parameter names, and dies.
 void killed() {
     Setting it;
@@ -337,6 +348,7 @@ int main(int argc, char** argv) {
                         {"profiling", profiling},
                         {"references", references},
                         {"callbacks", callbacks},
+                        {"error-callback", errorCallback},
                         {"killed", killed},
                         {"unattended", unattended},
                         {"out-of-order", outOfOrder},

@@ -44,11 +44,12 @@ inline cl_platform_id testPlatform() {
 }
 
 struct Setting {
-    explicit Setting(cl_command_queue_properties properties = 0, cl_uint deviceNumber = 0) {
+    explicit Setting(cl_command_queue_properties properties = 0, cl_uint deviceNumber = 0,
+                     lanescope::opencl::cl_error_callback onError = nullptr) {
         std::array<cl_device_id, 8> devices{};
         CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr));
         device = devices.at(deviceNumber);
-        context = make(clCreateContext, nullptr, 1, &device, nullptr, nullptr);
+        context = make(clCreateContext, nullptr, 1, &device, onError, nullptr);
         queue = make(clCreateCommandQueue, context, device, properties);
         const char* source = R"(
             kernel void add(global int* sum, int value) { atomic_add(sum, value); }
