@@ -32,6 +32,9 @@ void report(const CollectedCapture& capture, const CollectorOptions& options) {
     if (capture.pauses > 0) contents += ", " + formatCount(capture.pauses, "pause");
     if (options.dumpPattern)
         contents += ", " + formatCount(capture.dumpedLaunches, "launch dumped", "launches dumped");
+    if (capture.lost > 0) contents += "; " + formatCount(capture.lost, "record") + " lost";
+    if (capture.untimed > 0 && options.timing != spool::TimingRequest::Off)
+        contents += "; " + formatCount(capture.untimed) + " untimed";
     say(fmt::format("Wrote {} ({}): {}.", options.output.string(), formatBytes(capture.fileBytes), contents));
 }
 

@@ -9,6 +9,7 @@
 #include "core/analysis/memory_use.h"
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/trace/running_call.h"
 
 namespace lanescope::cli {
 namespace {
@@ -33,13 +34,24 @@ Json numberOf(const Trace& trace, TrackId track, TrackKind kind) {
     return found ? Json(trace.track(*found).number) : Json();
 }
 
+/// What an unfinished capture has no event for yet may lie before all that it has.
+Time sinceStart(const Trace& trace, Time time) {
+    return trace.eventCount() > 0 ? std::max(time - trace.span().begin, Time{0}) : 0;
+}
+
 Json unfinishedToJson(const Trace& trace, EventKind kind) {
     Json list = Json::array();
-    for (const PlacedEvent& event : listUnfinished(trace, kind)) {
-        list.push_back({{"name", trace.text(event.name)},
-                        {"process", numberOf(trace, event.id.track, TrackKind::Process)},
-                        {"thread", numberOf(trace, event.id.track, TrackKind::Thread)},
-                        {"start_ns", event.start - trace.span().begin}});
+    const auto add = [&](std::string_view name, TrackId track, Time start) {
+        list.push_back({{"name", name},
+                        {"process", numberOf(trace, track, TrackKind::Process)},
+                        {"thread", numberOf(trace, track, TrackKind::Thread)},
+                        {"start_ns", sinceStart(trace, start)}});
+    };
+    for (const PlacedEvent& event : listUnfinished(trace, kind))
+        add(trace.text(event.name), event.id.track, event.start);
+    if (kind != EventKind::Call) return list;
+    for (std::uint32_t id = 0; id < trace.tracks().size(); ++id) {
+        if (const auto call = runningCallOf(trace.tracks()[id])) add(call->name, TrackId{id}, call->start);
     }
     return list;
 }
@@ -106,11 +118,9 @@ Lines describeDevices(const Trace& trace) {
 
 Lines describePauses(const Trace& trace) {
     Lines lines;
-    const Time origin = trace.span().begin;
     for (const PauseSpan& pause : listPauses(trace, kMostRows + 1)) {
-        lines.push_back(fmt::format("from {} {} in {}",
-                                    formatDuration(std::max(pause.start - origin, Time{0})),
-                                    pause.end ? "to " + formatDuration(*pause.end - origin) : "on",
+        lines.push_back(fmt::format("from {} {} in {}", formatDuration(sinceStart(trace, pause.start)),
+                                    pause.end ? "to " + formatDuration(sinceStart(trace, *pause.end)) : "on",
                                     trackTitle(trace.track(pause.process))));
     }
     return lines;
@@ -123,6 +133,11 @@ Lines describeUnfinished(const Trace& trace, EventKind kind) {
                                   .value_or(trace.track(event.id.track).parent.value_or(event.id.track));
         lines.push_back(fmt::format("{} in {}, after {}", trace.text(event.name),
                                     trackTitle(trace.track(owner)), formatDuration(event.duration())));
+    }
+    if (kind != EventKind::Call) return lines;
+    for (const Track& track : trace.tracks()) {
+        if (const auto call = runningCallOf(track))
+            lines.push_back(fmt::format("{} in {}, as far as this file goes", call->name, trackTitle(track)));
     }
     return lines;
 }
@@ -172,11 +187,10 @@ void addFacts(const Trace& trace, Json& object) {
     for (const auto& [name, count] : trace.info().excluded) excluded[name] = count ? Json(*count) : Json();
 
     Json& pauses = object["pauses"] = Json::array();
-    const Time origin = trace.span().begin;
     for (const PauseSpan& pause : listPauses(trace, kMostPausesInJson)) {
         pauses.push_back({{"process", trace.track(pause.process).number},
-                          {"start_ns", std::max(pause.start - origin, Time{0})},
-                          {"end_ns", pause.end ? Json(*pause.end - origin) : Json()}});
+                          {"start_ns", sinceStart(trace, pause.start)},
+                          {"end_ns", pause.end ? Json(sinceStart(trace, *pause.end)) : Json()}});
     }
     addProcesses(trace, object);
 }

@@ -5,6 +5,7 @@
 #include "capture/collector/call_values.h"
 #include "capture/collector/launch_geometry.h"
 #include "capture/spool/codec.h"
+#include "core/trace/running_call.h"
 
 namespace lanescope::collector {
 namespace {
@@ -13,6 +14,7 @@ using namespace spool;
 
 /// Far deeper than callbacks nest in a program that works.
 constexpr std::size_t kMaxDepth = 256;
+constexpr Time kLongCall = 500'000'000;
 
 }  // namespace
 
@@ -95,11 +97,30 @@ void Calls::forgetIdleThreads() {
     m_threads.eraseIf([](const Thread& thread) { return thread.depth == 0; });
 }
 
+void Calls::storeRunningCalls(Time now) {
+    std::vector<TrackId> ended = std::exchange(m_running, {});
+    for (const auto& [lane, thread] : m_threads) {
+        const OpenCall* call = thread.depth > 0 ? &thread.calls.at(0) : nullptr;
+        if (!call || !call->function || now - call->origin.callTime < kLongCall) continue;
+        const KnownFunction* function = m_in.definitions.function(*call->function);
+        if (!function || !function->excludedAs.empty()) continue;
+        m_running.push_back(call->track);
+        std::erase(ended, call->track);
+        m_in.sink.changeTrack(call->track, [&](Track& track) {
+            setRunningCall(track, RunningCall{m_in.sink.builder.text(function->name), call->origin.callTime});
+        });
+    }
+    for (const TrackId id : ended) {
+        m_in.sink.changeTrack(id, [](Track& track) { setRunningCall(track, std::nullopt); });
+    }
+}
+
 void Calls::finish(Time end) {
     for (auto& [lane, thread] : m_threads) {
         while (const OpenCall* call = thread.innermost())
             endCall(thread, {end, EventFlags::NeverReturned, {.transfers = call->hasTransfer}});
     }
+    storeRunningCalls(end);
 }
 
 // Their device work

@@ -36,10 +36,12 @@ public:
 
     /// Frees what is kept for threads that are in no call, which may have ended.
     void forgetIdleThreads();
+    /// Tells those who read the unfinished capture of the calls that have long been running at `now`.
+    void storeRunningCalls(Time now);
     /// Stores those that never returned.
     void finish(Time end);
 
-    auto members() { return std::tie(m_threads); }
+    auto members() { return std::tie(m_threads, m_running); }
 
 private:
     /// It becomes a launch unless its call fails.
@@ -108,6 +110,8 @@ private:
     Context m_in;
     /// By lane.
     CachedMap<Thread> m_threads;
+    /// The tracks that name a running call.
+    std::vector<TrackId> m_running;
     // Kept only for their memory.
     std::vector<Value> m_values;
     Launch m_launch;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 
+#include "capture/collector/earlier_spools.h"
 #include "capture/collector/harvester.h"
 #include "capture/spool/guest.h"
 #include "capture/spool/name_pattern.h"
@@ -85,18 +85,13 @@ CollectedCapture finishCapture(Harvester& harvester, const std::filesystem::path
     return capture;
 }
 
-bool isInUse(const SpoolFolder& folder) {
-    return std::ranges::any_of(folder.processFiles(), [&](const std::string& name) {
-        return !spool::ProcessReader::writerIsGone(folder.processPath(name));
-    });
-}
-
 }  // namespace
 
 class Collector::Impl {
 public:
     Impl(CollectorOptions given, const spool::Settings& settings)
         : options(std::move(given)),
+          earlierSpools(options.output),
           builder(options.output),
           harvester(builder, makeSpool(options, settings, builder)),
           presence(spool::announceCollector(harvester.folder().path())),
@@ -112,9 +107,11 @@ public:
         if (options.dumpPattern) harvester.saveSourceFiles();
         harvester.passNoticesTo(options.notify);
         harvester.flush();
+        earlierSpools.removeOrphans();
     }
 
     CollectorOptions options;
+    collector::EarlierSpools earlierSpools;
     TraceBuilder builder;
     Harvester harvester;
     UniqueFd presence;
@@ -150,7 +147,9 @@ std::chrono::milliseconds Collector::poll() {
 CollectedCapture Collector::finish(ProgramEnd end) {
     if (m_impl->failure) std::rethrow_exception(m_impl->failure);
     m_impl->builder.info().ending = endingOf(end);
-    return finishCapture(m_impl->harvester, m_impl->options.output);
+    CollectedCapture capture = finishCapture(m_impl->harvester, m_impl->options.output);
+    m_impl->earlierSpools.removeOrphans();
+    return capture;
 }
 
 void Collector::abandon() noexcept {
@@ -161,7 +160,7 @@ void Collector::abandon() noexcept {
 bool canRecoverCapture(const std::filesystem::path& partial) {
     const std::optional<Checkpoint> checkpoint = readCheckpoint(partial);
     const auto folder = checkpoint ? SpoolFolder::claim(checkpoint->info.spoolFolder, partial) : std::nullopt;
-    return folder && !isInUse(*folder);
+    return folder && !folder->isInUse();
 }
 
 CollectedCapture recoverCapture(const std::filesystem::path& partial, const std::filesystem::path& output) {
@@ -177,10 +176,16 @@ CollectedCapture recoverCapture(const std::filesystem::path& partial, const std:
         throw Error(fmt::format("The spool of '{}' is not on this machine; open the file as it is.",
                                 partial.string()));
     }
-    if (isInUse(*folder)) {
+    if (folder->isInUse()) {
         throw Error(fmt::format(
             "The program recorded in '{}' is still running; recover the capture once it has ended.",
             partial.string()));
+    }
+    // Carrying on cuts the file back to its checkpoint, which only a spool that can be read makes up for.
+    if (!collector::CheckpointStore(folder->path()).load(checkpoint->state)) {
+        throw Error(fmt::format(
+            "Its spool '{}' is damaged, or was made by another release of Lanescope, which can recover it.",
+            folder->path()));
     }
     TraceBuilder builder(partial, output);
     Harvester harvester(builder, *folder);

@@ -104,6 +104,7 @@ bool Harvester::read(Process& process, Time horizon) {
     }
     m_sink.lose(kUnreadable,
                 reader.damagedChunks() - std::exchange(process.damagedChunks, reader.damagedChunks()));
+    if (caughtUp) process.readUpTo = horizon;
     if (gone && caughtUp) finish(process);
     return caughtUp;
 }
@@ -139,7 +140,7 @@ void Harvester::flushIfDue(Time now) {
 
 void Harvester::publish() {
     for (auto& [name, process] : m_processes) {
-        if (process.reader) process.decoder.preparePublishing();
+        if (process.reader) process.decoder.preparePublishing(process.readUpTo);
     }
     m_sink.builder.publish();
     m_lastPublished = spool::now();
@@ -174,13 +175,15 @@ void Harvester::addClosingWarnings() {
         info.warnings.emplace_back(
             "The spool had no room for some records; name a larger disk with --spool-dir.");
     } else if (counts.deliberateCalls == 0 && counts.events() == counts.calls && info.losses.empty()) {
-        info.warnings.emplace_back(
-            counts.pauses > 0 ? "Recording was off whenever the program used the GPU; check --delay, "
-                                "--duration, --range and "
-                                "--paused, and the program's own calls to stop the profiler."
-                              : "The program made no GPU call; check that it uses HIP, OpenCL or CUDA, links "
-                                "HIP and OpenCL "
-                                "dynamically, and passes its environment on to the programs that it starts.");
+        if (counts.pauses > 0) {
+            info.warnings.emplace_back(
+                "Recording was off whenever the program used the GPU; check --delay, --duration, --range and "
+                "--paused, and the program's own calls to stop the profiler.");
+        } else if (counts.recorderWarnings == 0) {
+            info.warnings.emplace_back(
+                "The program made no GPU call; check that it uses HIP, OpenCL or CUDA, links HIP and OpenCL "
+                "dynamically, and passes its environment on to the programs that it starts.");
+        }
     }
     if (counts.excludedCalls > 0) {
         info.warnings.push_back(

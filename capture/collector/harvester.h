@@ -42,6 +42,8 @@ private:
         ProcessDecoder decoder;
         /// Null once the process has been read to its end.
         std::unique_ptr<spool::ProcessReader> reader;
+        /// The last horizon that it was read up to.
+        Time readUpTo = 0;
         /// What has been counted as lost so far.
         std::uint64_t dropped = 0;
         std::uint64_t damagedChunks = 0;

@@ -44,7 +44,12 @@ bool Markers::take(const MarkerRecord& marker, ByteView text, const Record& reco
     // The end of an earlier one may have found no room.
     if (const auto stale = m_open.find(key); stale != m_open.end())
         close(stale, record.time, EventFlags::Untimed);
-    if (m_open.size() >= kMaxOpenRanges) close(m_open.begin(), record.time, EventFlags::Untimed);
+    if (m_open.size() >= kMaxOpenRanges) {
+        close(m_open.begin(), record.time, EventFlags::Untimed);
+        m_sink->warn(
+            "Over 32,768 marker ranges were open at once, so some are untimed; check that the program ends "
+            "each.");
+    }
     m_open.emplace(key, std::move(opened));
     return true;
 }

@@ -119,8 +119,14 @@ bool ProcessDecoder::take(const NoticeRecord& record) {
 }
 
 bool ProcessDecoder::take(const WarningRecord& record) {
+    ++m_sink->counts.recorderWarnings;
     m_sink->warn(record.sentence);
     return true;
+}
+
+void ProcessDecoder::preparePublishing(Time readUpTo) {
+    m_pauses.storeOpenPause();
+    m_calls.storeRunningCalls(std::max(readUpTo, m_lastTime));
 }
 
 void ProcessDecoder::prepareFlush() {

@@ -22,7 +22,8 @@ public:
     void start(std::uint32_t pid, const std::string& name);
     void take(const spool::Record& record);
     // These give the capture what changes too often to be stored at each change.
-    void preparePublishing() { m_pauses.storeOpenPause(); }
+    /// All records before `readUpTo` have been taken.
+    void preparePublishing(Time readUpTo);
     void prepareFlush();
     /// Stores what is unfinished. `end` is when the process was seen to be gone, if it was.
     void finish(std::optional<Time> end);

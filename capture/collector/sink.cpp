@@ -3,6 +3,19 @@
 #include <algorithm>
 
 namespace lanescope::collector {
+namespace {
+
+const char* sharedTrackName(TrackKind kind) {
+    switch (kind) {
+    case TrackKind::Process: return "Further processes";
+    case TrackKind::Thread: return "Further threads";
+    case TrackKind::Device: return "Further devices";
+    case TrackKind::Markers: return "Further markers";
+    default: return "Further streams";
+    }
+}
+
+}  // namespace
 
 void Sink::warn(const std::string& sentence) {
     constexpr std::size_t kMaxWarnings = 64;
@@ -23,27 +36,21 @@ void Sink::noteTiming(TimingSource source) {
 }
 
 TrackId Sink::addTrack(const Track& track) {
-    // The rest of the format's 262,144 is left to processes and devices.
-    constexpr std::size_t kManyTracks = 100'000;
-    if (builder.tracks().size() < kManyTracks || track.kind == TrackKind::Process ||
-        track.kind == TrackKind::Device)
-        return builder.addTrack(track);
+    // Most of the format's 262,144 are left to processes and devices.
+    const bool isHeading = track.kind == TrackKind::Process || track.kind == TrackKind::Device;
+    if (builder.tracks().size() < (isHeading ? 250'000 : 100'000)) return builder.addTrack(track);
     const auto [entry, isNew] = m_sharedTracks.try_emplace(track.kind);
     if (isNew) {
         warn(
             "There are more threads and streams than a capture keeps apart, so the later ones share tracks.");
-        entry->second = builder.addTrack({.name = track.kind == TrackKind::Thread    ? "Further threads"
-                                                  : track.kind == TrackKind::Markers ? "Further markers"
-                                                                                     : "Further streams"});
+        entry->second = builder.addTrack({.name = sharedTrackName(track.kind)});
     }
     return entry->second;
 }
 
 void Sink::changeTrack(TrackId id, const std::function<void(Track&)>& change) {
-    if (toNumber(id) >= builder.tracks().size()) return;
+    if (toNumber(id) >= builder.tracks().size() || isShared(id)) return;
     Track track = builder.tracks()[toNumber(id)];
-    // A shared one keeps its name.
-    if (track.kind == TrackKind::Other) return;
     change(track);
     builder.updateTrack(id, track);
 }

@@ -28,6 +28,8 @@ struct Counts {
     std::uint64_t dumpedLaunches = 0;
     std::uint64_t skippedDumps = 0;
     std::uint64_t untimed = 0;
+    /// A recorder says nothing until its program turns to a GPU.
+    std::uint64_t recorderWarnings = 0;
 
     std::uint64_t events() const { return calls + kernels + copies + commands + markers; }
 };
@@ -73,8 +75,9 @@ public:
     void lose(const std::string& cause, std::uint64_t count = 1);
     void noteTiming(TimingSource source);
 
-    /// Near the most that a capture can hold, further threads, streams and markers each share one track.
+    /// Near the most that a capture can hold, further tracks of a kind share one.
     TrackId addTrack(const Track& track);
+    bool isShared(TrackId id) const { return builder.tracks()[toNumber(id)].kind == TrackKind::Other; }
     void changeTrack(TrackId id, const std::function<void(Track&)>& change);
 
     void addEvent(TrackId track, Event event, const ExtraValues& values);

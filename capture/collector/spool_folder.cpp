@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "capture/spool/codec.h"
+#include "capture/spool/reader.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/unique_fd.h"
@@ -19,8 +20,9 @@ namespace fs = std::filesystem;
 constexpr std::string_view kStem = "lanescope-spool-";
 constexpr const char* kClaimFile = "/claim";
 
+/// Every release writes it alike, so that one can tell the user of another's spool, and clear it away.
 struct Claim {
-    std::uint64_t magic = spool::kMagic;
+    std::uint64_t magic = 0x31'4c'4f'4f'50'53'53'4c;  // "LSSPOOL1"
     std::uint64_t partialInode = 0;
 
     friend bool operator==(const Claim&, const Claim&) = default;
@@ -106,6 +108,12 @@ std::string SpoolFolder::processPath(const std::string& name) const {
 
 std::uint64_t SpoolFolder::dropsWithoutFile() const {
     return readValue<std::uint64_t>(m_path + spool::kTroubleFile).value_or(0);
+}
+
+bool SpoolFolder::isInUse() const {
+    return std::ranges::any_of(processFiles(), [&](const std::string& name) {
+        return !spool::ProcessReader::writerIsGone(processPath(name));
+    });
 }
 
 void SpoolFolder::remove() const noexcept {

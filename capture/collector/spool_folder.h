@@ -29,6 +29,8 @@ public:
     std::string processPath(const std::string& name) const;
     /// The records of processes that could not make their files.
     std::uint64_t dropsWithoutFile() const;
+    /// Whether some process still writes its file.
+    bool isInUse() const;
     void remove() const noexcept;
 
 private:

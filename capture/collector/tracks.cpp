@@ -44,7 +44,13 @@ bool Tracks::take(const PropertyRecord& record) {
 
 TrackId Tracks::addNamed(Names& names, std::uint64_t key, Track track) {
     if (auto early = names.early.extract(key)) track.name = std::move(early.mapped());
-    return names.tracks[key] = m_sink->addTrack(track);
+    const TrackId id = m_sink->addTrack(track);
+    if (m_sink->isShared(id)) {
+        names.tracks.erase(key);
+    } else {
+        names.tracks[key] = id;
+    }
+    return id;
 }
 
 void Tracks::rename(Names& names, std::uint64_t key, const std::string& name) {
@@ -59,7 +65,7 @@ TrackId Tracks::thread(const ThreadIdentity& identity) {
     if (!known) {
         const TrackId track =
             addNamed(m_threadNames, identity.id, {TrackKind::Thread, m_process, identity.id, identity.name});
-        m_threads[identity.lane] = {track, identity.name};
+        if (!m_sink->isShared(track)) m_threads[identity.lane] = {track, identity.name};
         return track;
     }
     if (known->systemName != identity.name) {
@@ -95,7 +101,12 @@ bool Tracks::take(const StreamRecord& record) {
     Track track{TrackKind::Stream, device(record.api, record.device, record.deviceName), record.ordinal,
                 record.name, record.properties};
     track.properties[property::kHandle] = fmt::format("{:#x}", record.handle);
-    m_streams[record.id] = {addNamed(m_streamNames, record.handle, std::move(track)), record.api};
+    const KnownStream known{addNamed(m_streamNames, record.handle, std::move(track)), record.api};
+    if (m_sink->isShared(known.track)) {
+        m_furtherStreams = known;
+    } else {
+        m_streams[record.id] = known;
+    }
     return true;
 }
 

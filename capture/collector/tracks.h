@@ -29,7 +29,11 @@ public:
     /// Adds it at its first use.
     TrackId thread(const spool::ThreadIdentity& identity);
     /// Null for one that was never defined.
-    const KnownStream* stream(std::uint32_t id) { return id != 0 ? m_streams.find(id) : nullptr; }
+    const KnownStream* stream(std::uint32_t id) {
+        if (id == 0) return nullptr;
+        const KnownStream* known = m_streams.find(id);
+        return known || !m_furtherStreams ? known : &*m_furtherStreams;
+    }
     /// The track of work whose stream nobody named.
     TrackId unknownStream();
 
@@ -41,8 +45,8 @@ public:
     bool take(const spool::RenameRecord& record);
 
     auto members() {
-        return std::tie(m_process, m_unknownStream, m_threads, m_devices, m_streams, m_threadNames,
-                        m_streamNames);
+        return std::tie(m_process, m_unknownStream, m_threads, m_devices, m_streams, m_furtherStreams,
+                        m_threadNames, m_streamNames);
     }
 
 private:
@@ -69,11 +73,13 @@ private:
     Sink* m_sink;
     TrackId m_process{};
     std::optional<TrackId> m_unknownStream;
-    /// By lane.
+    /// By lane. Those that share a track are not kept.
     CachedMap<Thread> m_threads;
     /// By API and ordinal.
     std::map<std::uint64_t, TrackId> m_devices;
     CachedMap<KnownStream> m_streams;
+    /// Stands for all that share a track, of which a program can make any number.
+    std::optional<KnownStream> m_furtherStreams;
     Names m_threadNames;
     Names m_streamNames;
 };

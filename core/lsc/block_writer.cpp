@@ -70,10 +70,10 @@ void BlockWriter::write(SequenceKey key, Pending& pending) {
 void BlockWriter::writeBlock(SequenceKey key, const Batch& batch, Batch::Selection chosen) {
     const std::string payload = m_file.failure().empty() ? batch.encode(chosen) : std::string();
     if (const auto offset = m_file.tryAppend(SectionType::Block, toNumber(key), payload)) {
-        m_blocks[key].push_back({.offset = *offset,
-                                 .count = chosen.size(),
-                                 .first = batch.events()[chosen.front()],
-                                 .last = batch.events()[chosen.back()]});
+        m_blocks.add(key, {.offset = *offset,
+                           .count = chosen.size(),
+                           .first = batch.events()[chosen.front()],
+                           .last = batch.events()[chosen.back()]});
     } else {
         m_file.countUnstored(chosen.size());
     }

@@ -2,8 +2,8 @@
 
 #include <map>
 
+#include "core/lsc/block_directory.h"
 #include "core/lsc/catalog_writer.h"
-#include "core/lsc/indexer.h"
 #include "core/lsc/partial_file.h"
 
 namespace lanescope::lsc {
@@ -19,7 +19,8 @@ public:
     void add(SequenceKey key, const Event& event, std::span<const Value> values);
     void flush();
 
-    const BlockLists& blocks() const { return m_blocks; }
+    /// For the index, once all is flushed. Throws Error.
+    BlockLists takeBlocks() { return m_blocks.take(); }
 
 private:
     struct Pending {
@@ -35,7 +36,7 @@ private:
 
     PartialFile& m_file;
     CatalogWriter& m_catalog;
-    BlockLists m_blocks;
+    BlockDirectory m_blocks;
     std::map<SequenceKey, Pending> m_pending;
     std::size_t m_memory = 0;
 };

@@ -36,11 +36,6 @@ fs::path checkOutput(const fs::path& output) {
     return error ? output : target;
 }
 
-/// Where an earlier run's partial file waits until this run has finished.
-fs::path asidePath(const fs::path& partial) {
-    return partial.string() + ".old";
-}
-
 /// False if another holds the lock. Some network file systems have no locks, and there everyone gets it.
 bool tryLock(const UniqueFd& file, int kind) {
     return ::flock(file.get(), kind | LOCK_NB) == 0 || errno != EWOULDBLOCK;
@@ -62,6 +57,10 @@ std::optional<SectionFile> openLocked(const fs::path& path, int access, int lock
 }
 
 }  // namespace
+
+fs::path asidePath(const fs::path& partial) {
+    return partial.string() + ".old";
+}
 
 PartialFile::PartialFile(fs::path path, fs::path output, SectionFile sections)
     : m_path(std::move(path)), m_output(std::move(output)), m_sections(std::move(sections)) {}

@@ -48,6 +48,9 @@ private:
     bool m_earlierSetAside = false;
 };
 
+/// Where an earlier run's partial file waits until this run has finished.
+std::filesystem::path asidePath(const std::filesystem::path& partial);
+
 /// The key of a checkpoint section from which a builder can carry on.
 inline constexpr std::uint64_t kResumable = 1;
 

@@ -43,7 +43,7 @@ public:
     }
 
     void writeIndex() {
-        const Index index = buildIndex(file.sections(), blocks.blocks(), file.sections());
+        const Index index = buildIndex(file.sections(), blocks.takeBlocks(), file.sections());
         const Trailer trailer{file.sections().end(), index.eventCount(), index.launches.root.count};
 
         catalog.writeAll();
@@ -110,6 +110,10 @@ CaptureInfo& TraceBuilder::info() {
 
 StringId TraceBuilder::intern(std::string_view text) {
     return m_impl->catalog.intern(text);
+}
+
+const std::string& TraceBuilder::text(StringId id) const {
+    return m_impl->catalog.catalog().strings.at(toNumber(id));
 }
 
 EnumId TraceBuilder::addEnumeration(const Enumeration& enumeration) {

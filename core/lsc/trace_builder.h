@@ -72,6 +72,7 @@ public:
     // the ids.
 
     StringId intern(std::string_view text);
+    const std::string& text(StringId id) const;
     EnumId addEnumeration(const Enumeration& enumeration);
     SignatureId addSignature(const Signature& signature);
     CodeObjectId addCodeObject(const CodeObject& codeObject);

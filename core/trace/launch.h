@@ -30,7 +30,7 @@ struct CodeObject {
 };
 
 /// What a parameter's bytes hold. Global and Constant: a pointer, or a buffer's handle. Local: the size of
-/// that memory, in 64 bits. The last four: a handle.
+/// that memory, in 64 bits. The last four: a handle, and after a sampler's its settings (docs/format.md).
 enum class ParameterKind : std::uint8_t {
     Unknown,
     Value,

@@ -112,6 +112,21 @@ TEST_F(Growing, TheTimelineKeepsToTheEndUntilItIsMoved) {
     EXPECT_EQ(warningText(), "");
 }
 
+TEST_F(Growing, ACallThatHangsIsDrawnBeforeItEnds) {
+    const TrackId thread = m_builder->addTrack(
+        {.kind = TrackKind::Thread, .parent = m_process, .properties = {{"in call", "4000000000 clFinish"}}});
+    addKernels(0, 4);
+    follow();
+    const TimelineScene& scene = timeline().scene();
+    const TrackLayout::Band* band = scene.layout.find(thread);
+    ASSERT_NE(band, nullptr);
+    const QRect box = scene.box(*band, 0, 4 * kSecond, kMaxTime) & scene.trackArea();
+    EXPECT_GT(box.width(), 50);
+    EXPECT_THAT(describePlace(scene, *context().trace(), box.center()).toStdString(), StartsWith("clFinish"));
+    const QImage picture = timeline().viewport()->grab().toImage();
+    EXPECT_NE(picture.pixel(box.topLeft() + QPoint(2, 2)), picture.pixel(box.topLeft() + QPoint(-3, 2)));
+}
+
 TEST_F(Growing, WhatIsSelectedAndInSightStaysWhenEarlierRecordsCome) {
     addKernels(10, 109);
     addKernel(109, "last");

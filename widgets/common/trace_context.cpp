@@ -161,7 +161,10 @@ QStringList describeFlags(EventFlags flags, EventKind kind) {
     QStringList sentences;
     if (hasFlag(flags, EventFlags::Failed))
         sentences << (isDeviceWork(kind) ? "It ended in an error." : "The call failed.");
-    if (hasFlag(flags, EventFlags::Untimed)) sentences << "Untimed: the device gave no usable times.";
+    if (hasFlag(flags, EventFlags::Untimed)) {
+        sentences << (isDeviceWork(kind) ? "Untimed: the device gave no usable times."
+                                         : "Untimed: its end is not in the capture.");
+    }
     if (hasFlag(flags, EventFlags::NeverReturned)) {
         sentences << (kind == EventKind::Call     ? "The call never returned."
                       : kind == EventKind::Marker ? "The range was never closed."

@@ -4,6 +4,7 @@
 
 #include "core/analysis/inventory.h"
 #include "core/base/text.h"
+#include "core/trace/running_call.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/shell_words.h"
 
@@ -88,6 +89,10 @@ std::vector<Detail> gapsOf(const Trace& trace) {
                         .value = displayText(trace.text(call.name)),
                         .type = displayText(trackTitle(trace.track(call.id.track))),
                         .link = call});
+    }
+    for (const Track& track : trace.tracks()) {
+        if (const auto call = runningCallOf(track); call && rows.size() <= kMostProcesses)
+            rows.push_back({"Not returned", displayText(call->name), displayText(trackTitle(track))});
     }
     for (const std::string& warning : trace.warnings()) rows.push_back({"Warning", displayText(warning)});
     return rows;

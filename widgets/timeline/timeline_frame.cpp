@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/trace/running_call.h"
 
 namespace lanescope {
 
@@ -59,19 +60,21 @@ TimeRange deviceWorkRange(const Trace& trace) {
 }
 
 TimeRange drawnSpan(const Trace& trace) {
-    constexpr Time kShortestPause = 1'000'000;
-    constexpr Time kLongestPause = 2'000'000'000;
+    constexpr Time kLeastRoom = 1'000'000;
+    constexpr Time kMostRoom = 2'000'000'000;
     TimeRange span = trace.eventCount() > 0 ? trace.span() : TimeRange{kMaxTime, kMinTime};
-    bool paused = false;
+    bool isOpenEnded = false;
     for (std::size_t index = 0; index < trace.tracks().size(); ++index) {
-        const std::optional<Time> since = trace.pausedSince(static_cast<TrackId>(index));
+        const auto track = static_cast<TrackId>(index);
+        const std::optional<RunningCall> call = runningCallOf(trace.track(track));
+        const std::optional<Time> since = call ? call->start : trace.pausedSince(track);
         if (!since) continue;
-        paused = true;
+        isOpenEnded = true;
         span = {std::min(span.begin, *since), std::max(span.end, *since)};
     }
-    if (!paused) return trace.span();
-    // Such a pause has no length yet, so it gets enough to be seen.
-    const Time room = std::clamp(span.length() / 4, kShortestPause, kLongestPause);
+    if (!isOpenEnded) return trace.span();
+    // Such a pause or call has no length yet, so it gets enough to be seen.
+    const Time room = std::clamp(span.length() / 4, kLeastRoom, kMostRoom);
     return {span.begin, std::min(span.end + room, kMaxTime)};
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/trace/running_call.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
@@ -155,7 +156,16 @@ private:
         }
     }
 
+    void paintRunningCall(const Band& band, const RunningCall& call) {
+        const QRect box = m_scene.box(band, 0, call.start, kMaxTime) & m_area;
+        if (box.isEmpty()) return;
+        m_painter.fillRect(box, m_context.colorOf(EventKind::Call, StringId::Empty));
+        paintFlags(box, {.flags = EventFlags::NeverReturned});
+        drawLabel(box.adjusted(4, 0, -4, 0), displayText(call.name) + " · not returned", kLabelColor);
+    }
+
     void paintEvents(const Band& band) {
+        if (const auto call = runningCallOf(m_trace.track(band.track))) paintRunningCall(band, *call);
         const int rowHeight = m_scene.layout.rowHeight();
         const int firstRow = std::max((m_scene.scrollY - band.top) / rowHeight - 1, 0);
         const int endRow = std::min(firstRow + m_area.height() / rowHeight + 3, band.rows);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/trace/running_call.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/trace_context.h"
 
@@ -96,8 +97,10 @@ QString describePlace(const TimelineScene& scene, const Trace& trace, QPoint pos
     if (hit.item) return describeItem(trace, *hit.item);
     if (!hit.band) return {};
     if (position.x() < scene.headerWidth) return describeTrack(trace, *hit.band);
-    if (!hit.band->process) return {};
     const Time time = scene.timeAt(position.x());
+    if (const auto call = runningCallOf(trace.track(hit.band->track)); call && call->start <= time)
+        return displayText(call->name) + "\nThe call has not returned, as far as the capture goes.";
+    if (!hit.band->process) return {};
     for (const DrawItem& pause : scene.pauses(*hit.band->process)) {
         if (pause.start <= time && time < pause.end) return describePause(pause);
     }

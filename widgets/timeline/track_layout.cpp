@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/trace/running_call.h"
 #include "core/trace/trace.h"
 
 namespace lanescope {
@@ -16,13 +17,18 @@ int rankOf(TrackKind kind) {
     return kind == TrackKind::Markers ? -1 : toNumber(kind);
 }
 
+int rowsOf(const Trace& trace, TrackId track) {
+    if (trace.eventCount(track) == 0) return runningCallOf(trace.track(track)) ? 1 : 0;
+    return static_cast<int>(std::clamp(trace.rowCount(track), 1U, kMostRows));
+}
+
 /// For each track, its children that have something to show, last first. The final entry holds the roots.
 std::vector<std::vector<TrackId>> childrenOf(const Trace& trace) {
     const std::span<const Track> tracks = trace.tracks();
     std::vector<std::vector<TrackId>> children(tracks.size() + 1);
     for (std::size_t index = tracks.size(); index-- > 0;) {
         const auto id = static_cast<TrackId>(index);
-        if (trace.eventCount(id) == 0 && children[index].empty() && !trace.pausedSince(id)) continue;
+        if (rowsOf(trace, id) == 0 && children[index].empty() && !trace.pausedSince(id)) continue;
         const std::optional<TrackId> parent = tracks[index].parent;
         children[parent ? toNumber(*parent) : tracks.size()].push_back(id);
     }
@@ -47,7 +53,7 @@ TrackLayout::TrackLayout(const Trace& trace, const std::set<TrackId>& collapsed,
         const std::vector<TrackId>& below = children[toNumber(band.track)];
         if (trace.track(band.track).kind == TrackKind::Process) band.process = band.track;
         const bool holdsPauses = band.process == band.track && trace.holds(band.track, EventKind::Pause);
-        const int rows = holdsPauses ? 0 : static_cast<int>(std::min(trace.rowCount(band.track), kMostRows));
+        const int rows = holdsPauses ? 0 : rowsOf(trace, band.track);
         band.collapsible = rows > 1 || !below.empty();
         band.collapsed = band.collapsible && collapsed.contains(band.track);
         band.rows = band.collapsed ? std::min(rows, 1) : rows;

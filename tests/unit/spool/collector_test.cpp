@@ -13,6 +13,7 @@
 #include "core/base/unique_fd.h"
 #include "core/lsc/open.h"
 #include "core/lsc/trace_builder.h"
+#include "tests/support/heap.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/unit/spool/fake_program.h"
 
@@ -112,6 +113,85 @@ TEST_F(Collecting, KeepsTheSpoolForRecoveryWhenTheOutputsDiskFills) {
     EXPECT_EQ(capture.kernels, 1000);
     EXPECT_THAT(openTrace(m_output)->info().losses, testing::IsEmpty());
     EXPECT_THAT(openTrace(m_output)->warnings(), testing::IsEmpty());
+}
+
+TEST_F(Collecting, LeavesThePartialFileAsItIsIfItsSpoolCannotBeRead) {
+    std::string spool;
+    {
+        Collector collector(options());
+        spool = folderOf(collector);
+        // Enough to fill blocks, and too few to bring on a checkpoint.
+        FakeProgram(spool).launch(1, 5001);
+        collector.poll();
+    }
+    const std::uint64_t stored = openTrace(m_partial)->launchCount();
+    ASSERT_GT(stored, 0);
+    // As in the spool of the first release, which kept its state in the capture.
+    for (const char* name : {"/checkpoint-1", "/checkpoint-2"}) fs::remove(spool + name);
+    EXPECT_THAT([&] { recoverCapture(m_partial, m_partial); },
+                ThrowsMessage<Error>(HasSubstr("another release")));
+    EXPECT_EQ(openTrace(m_partial)->launchCount(), stored);
+}
+
+TEST_F(Collecting, ClearsAKilledRunsSpoolAwayWithItsPartialFile) {
+    const std::string first = folderOf(Collector(options()));
+    const std::string second = folderOf(Collector(options()));
+    EXPECT_TRUE(canRecoverCapture(m_folder / "out.lsc.partial.old"));
+    Collector third(options());
+    EXPECT_FALSE(fs::exists(first));
+    EXPECT_TRUE(fs::exists(second));
+    third.finish({});
+    EXPECT_TRUE(fs::is_empty(m_spools.path()));
+}
+
+TEST_F(Collecting, KeepsTheSpoolOfAnEarlierProgramThatStillRuns) {
+    const std::string earlier = folderOf(Collector(options()));
+    const FakeProgram program(earlier);
+    Collector(options()).finish({});
+    EXPECT_TRUE(fs::exists(earlier));
+}
+
+TEST_F(Collecting, DoesNotBlameAProgramThatTheRecorderCouldNotFollow) {
+    Collector collector(options());
+    FakeProgram(folderOf(collector)).store(WarningRecord{"CUDA was not recorded."});
+    EXPECT_THAT(collector.finish({}).warnings, testing::ElementsAre("CUDA was not recorded."));
+}
+
+TEST_F(Collecting, SaysWhenItGivesUpOnRangesThatAreNeverEnded) {
+    constexpr std::uint64_t kRanges = 40'000;
+    Collector collector(options());
+    {
+        FakeProgram program(folderOf(collector));
+        for (std::uint64_t depth = 0; depth < kRanges; ++depth)
+            program.store(MarkerRecord{.id = depth, .scope = MarkerScope::Nested});
+    }
+    const CollectedCapture capture = collector.finish({});
+    EXPECT_EQ(capture.markers, kRanges);
+    EXPECT_THAT(capture.warnings, testing::ElementsAre(HasSubstr("ranges were open at once")));
+}
+
+TEST_F(Collecting, StopsGrowingWithStreamsThatShareATrack) {
+    Collector collector(options());
+    auto program = std::make_unique<FakeProgram>(folderOf(collector));
+    std::uint32_t last = 1;
+    const auto heapAfterMoreStreams = [&] {
+        for (int i = 0; i < 120'000; ++i) {
+            ++last;
+            program->store(StreamRecord{.id = last, .handle = last});
+        }
+        while (collector.poll().count() == 0) {
+        }
+        return test::heapBytes();
+    };
+    const std::size_t before = heapAfterMoreStreams();
+    EXPECT_LT(heapAfterMoreStreams(), before + (2U << 20));
+    program->store(CallEntryRecord{1});
+    program->store(LaunchRecord{.ticket = 1, .kernel = 1, .stream = last - 5});
+    program->store(CallExitRecord{});
+    program.reset();
+    collector.finish({});
+    const auto trace = openTrace(m_output);
+    EXPECT_EQ(trace->track(trace->launch(0).stream).name, "Further streams");
 }
 
 TEST_F(Collecting, GivesUpWaitingForRecordsThatNeverComeAndCountsEachKernelOnce) {

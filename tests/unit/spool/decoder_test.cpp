@@ -9,6 +9,7 @@
 #include "core/analysis/memory_use.h"
 #include "core/analysis/summary.h"
 #include "core/lsc/open.h"
+#include "core/trace/running_call.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/unit/spool/fake_program.h"
 
@@ -146,6 +147,25 @@ TEST_P(Decoding, CallsNestAndThoseThatNeverReturnAreListed) {
     const std::vector<PlacedEvent> unfinished = listUnfinished(trace, EventKind::Call);
     ASSERT_EQ(unfinished.size(), 2U);
     EXPECT_EQ(unfinished[0].id, calls[2].id);
+}
+
+TEST_P(Decoding, AnUnfinishedCaptureNamesALongCallUntilItEnds) {
+    constexpr TrackId kThread{3};
+    const auto runningASecondLater = [&] {
+        m_harvester->read(now() + 1'000'000'000);
+        m_harvester->flush();
+        m_trace = openTrace(m_partial);
+        return runningCallOf(m_trace->track(kThread));
+    };
+    enter();
+    const RunningCall first = runningASecondLater().value();
+    EXPECT_EQ(first.name, "launch");
+    leave();
+    EXPECT_FALSE(runningASecondLater());
+    EXPECT_EQ(first.start, events(EventKind::Call).at(0).start);
+    enter();
+    EXPECT_TRUE(runningASecondLater());
+    EXPECT_FALSE(runningCallOf(finish().track(kThread)));
 }
 
 TEST_P(Decoding, ValuesOfVaryingLengthAreListsNumbersOrBytes) {

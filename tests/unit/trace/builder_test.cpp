@@ -8,6 +8,7 @@
 #include "core/lsc/cache.h"
 #include "core/lsc/open.h"
 #include "core/lsc/trace_builder.h"
+#include "tests/support/heap.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/unit/trace/random_capture.h"
 #include "tests/unit/trace/sample_capture.h"
@@ -126,6 +127,24 @@ TEST_F(Builder, AnIdleRecordingDoesNotGrow) {
     const auto size = fs::file_size(partial);
     builder.flush();
     EXPECT_EQ(fs::file_size(partial), size);
+}
+
+TEST_F(Builder, ALongRecordingTakesNoMoreMemoryThanAShortOne) {
+    constexpr int kBlocks = 10'000;
+    TraceBuilder builder(output);
+    const auto heapAfterMoreBlocks = [&] {
+        for (int block = 0; block < kBlocks; ++block) {
+            addCalls(builder, 1);
+            builder.publish();
+        }
+        return heapBytes();
+    };
+    const std::size_t before = heapAfterMoreBlocks();
+    EXPECT_LT(heapAfterMoreBlocks(), before + kMiB / 2);
+    builder.finish();
+    const auto events = eventsOf(*openTrace(output), TrackId{0});
+    ASSERT_EQ(events.size(), 2 * kBlocks);
+    for (std::size_t i = 0; i < events.size(); ++i) ASSERT_EQ(events[i].start, 10 * i);
 }
 
 TEST_F(Builder, AnotherBuilderCarriesOnFromTheLastFlush) {
