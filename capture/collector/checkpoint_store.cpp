@@ -11,6 +11,7 @@ namespace lanescope::collector {
 namespace {
 
 constexpr std::uint64_t kMaxStateBytes = std::uint64_t{2} << 30;
+constexpr const char* kTimeFile = "/checkpoint-time";
 
 std::uint64_t hashOf(ByteView state) {
     return std::hash<std::string_view>()(asText(state));
@@ -50,6 +51,17 @@ std::optional<Bytes> CheckpointStore::load(ByteView reference) {
                                      : InputFile(pathOf(m_latest.place)).readAll(kMaxStateBytes);
     if (state && hashOf(*state) != m_latest.hash) state.reset();
     return state;
+}
+
+void CheckpointStore::saveTime(Time time) const {
+    replaceContent(m_folder + kTimeFile, spool::bytesOf(time));
+}
+
+Time CheckpointStore::loadTime() const {
+    const Bytes saved = InputFile(m_folder + kTimeFile).readAll(sizeof(Time)).value_or(Bytes());
+    ByteView bytes = saved;
+    Time time = 0;
+    return spool::decode(bytes, time) && time < kMaxTime ? time : 0;
 }
 
 }  // namespace lanescope::collector

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "core/base/bytes.h"
+#include "core/trace/event.h"
 
 namespace lanescope::collector {
 
@@ -18,6 +19,11 @@ public:
     Bytes save(ByteView state);
     /// The state that save() returned `reference` for. Nothing if it is damaged.
     std::optional<Bytes> load(ByteView reference);
+
+    /// The time of the last flush is kept apart from the state, which stays the same while a program hangs.
+    void saveTime(Time time) const;
+    /// 0 if there is none.
+    Time loadTime() const;
 
 private:
     enum class Place : std::uint64_t { Capture, FirstFile, SecondFile };

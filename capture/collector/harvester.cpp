@@ -52,7 +52,7 @@ Bytes Harvester::state() {
 }
 
 void Harvester::restore(ByteView checkpoint) {
-    m_recovering = true;
+    m_lastSeenRunning = m_checkpoints.loadTime();
     const Bytes saved = m_checkpoints.load(checkpoint).value_or(Bytes());
     ByteView state = saved;
     decodeState(state, m_sink, m_blobs);
@@ -119,7 +119,7 @@ bool Harvester::read(Time horizon) {
 }
 
 void Harvester::finish(Process& process) {
-    process.decoder.finish(m_recovering ? std::nullopt : std::optional(spool::now()));
+    process.decoder.finish(m_lastSeenRunning.value_or(spool::now()));
     process.reader.reset();
 }
 
@@ -160,6 +160,7 @@ void Harvester::flush() {
     m_stateBytes = current.size();
     builder.flush(m_checkpoints.save(current));
     if (!builder.failure().empty()) return;
+    m_checkpoints.saveTime(m_lastSeenRunning.value_or(m_lastFlush));
     m_blobs.removeSpent();
     std::erase_if(m_processes, [&](const auto& entry) {
         if (entry.second.reader) entry.second.reader->recycle();

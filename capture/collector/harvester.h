@@ -71,8 +71,8 @@ private:
     std::uint64_t m_publishedEvents = 0;
     /// By the name of the file.
     std::map<std::string, Process> m_processes;
-    /// The processes ended long ago, so the clock does not tell when.
-    bool m_recovering = false;
+    /// In a recovery, when the earlier collector last saw its processes run. The clock tells nothing of them.
+    std::optional<Time> m_lastSeenRunning;
 };
 
 }  // namespace lanescope::collector

@@ -134,8 +134,8 @@ void ProcessDecoder::prepareFlush() {
     m_calls.forgetIdleThreads();
 }
 
-void ProcessDecoder::finish(std::optional<Time> end) {
-    const Time last = std::max(m_lastTime, end.value_or(0));
+void ProcessDecoder::finish(Time end) {
+    const Time last = std::max(m_lastTime, end);
     m_calls.finish(last);
     m_work.finish();
     m_allocations.finish();

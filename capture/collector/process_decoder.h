@@ -25,8 +25,8 @@ public:
     /// All records before `readUpTo` have been taken.
     void preparePublishing(Time readUpTo);
     void prepareFlush();
-    /// Stores what is unfinished. `end` is when the process was seen to be gone, if it was.
-    void finish(std::optional<Time> end);
+    /// Stores what is unfinished. It lasts until `end`, or the last record if that is later.
+    void finish(Time end);
 
     auto members() {
         return std::tie(m_lastTime, m_tracks, m_definitions, m_pauses, m_markers, m_allocations, m_graphs,

@@ -115,6 +115,8 @@ TEST_F(Growing, TheTimelineKeepsToTheEndUntilItIsMoved) {
 TEST_F(Growing, ACallThatHangsIsDrawnBeforeItEnds) {
     const TrackId thread = m_builder->addTrack(
         {.kind = TrackKind::Thread, .parent = m_process, .properties = {{"in call", "4000000000 clFinish"}}});
+    const TrackId device = m_builder->addTrack({.kind = TrackKind::Device, .parent = m_process});
+    m_stream = m_builder->addTrack({.kind = TrackKind::Stream, .parent = device});
     addKernels(0, 4);
     follow();
     const TimelineScene& scene = timeline().scene();
@@ -125,6 +127,11 @@ TEST_F(Growing, ACallThatHangsIsDrawnBeforeItEnds) {
     EXPECT_THAT(describePlace(scene, *context().trace(), box.center()).toStdString(), StartsWith("clFinish"));
     const QImage picture = timeline().viewport()->grab().toImage();
     EXPECT_NE(picture.pixel(box.topLeft() + QPoint(2, 2)), picture.pixel(box.topLeft() + QPoint(-3, 2)));
+
+    m_builder.reset();
+    waitFor([&] { return !context().isLive(); });
+    finishJobs();
+    EXPECT_GT(view().end, 4 * kSecond + kSecond / 2) << "The view of the device work takes in the hang.";
 }
 
 TEST_F(Growing, WhatIsSelectedAndInSightStaysWhenEarlierRecordsCome) {
@@ -247,6 +254,7 @@ TEST_F(Recording, FromTheDialogGrowsPausesAndEndsOnTheFinishedFile) {
     waitForState("Paused");
     ASSERT_NO_FATAL_FAILURE(run("10"));
     waitFor([&] { return !timeline().scene().pauses(TrackId{0}).empty(); });
+    EXPECT_THAT(describeCaveats(*context().trace()).toStdString(), HasSubstr("recording is off"));
     EXPECT_EQ(button("pause").text(), "Resume");
     click(button("pause"));
     waitForState("Recording");

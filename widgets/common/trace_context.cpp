@@ -1,5 +1,7 @@
 #include "widgets/common/trace_context.h"
 
+#include <algorithm>
+
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/debuginfo/names.h"
@@ -181,6 +183,8 @@ QString describeCaveats(const Trace& trace) {
         if (totals.kind == EventKind::Pause) paused = saturatingAdd(paused, totals.total);
     }
     if (paused > 0) text += " · recording was off for " + formatDuration(paused);
+    const auto isOff = [](const Track& track) { return track.properties.contains(property::kPausedSince); };
+    if (std::ranges::any_of(trace.tracks(), isOff)) text += " · recording is off";
     return displayText(text);
 }
 

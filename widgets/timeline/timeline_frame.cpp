@@ -2,10 +2,25 @@
 
 #include <algorithm>
 
+#include "core/analysis/inventory.h"
 #include "core/base/error.h"
 #include "core/trace/running_call.h"
 
 namespace lanescope {
+namespace {
+
+/// The start of the last call that did not return, or kMinTime.
+Time lastHang(const Trace& trace) {
+    Time start = kMinTime;
+    for (const PlacedEvent& call : listUnfinished(trace, EventKind::Call))
+        start = std::max(start, call.start);
+    for (const Track& track : trace.tracks()) {
+        if (const auto call = runningCallOf(track)) start = std::max(start, call->start);
+    }
+    return start;
+}
+
+}  // namespace
 
 TimelineFrame::TimelineFrame(std::shared_ptr<const Trace> trace, std::span<const TrackId> tracks,
                              TimeRange view, int pixels, const std::stop_token& stop)
@@ -44,7 +59,11 @@ TimeRange deviceWorkRange(const Trace& trace) {
         if (const auto first = trace.event({track, 0})) range.begin = std::min(range.begin, first->start);
         if (const auto last = trace.event({track, count - 1})) range.end = std::max(range.end, last->end);
     }
-    if (range.begin >= range.end) return trace.span();
+    if (range.begin >= range.end) return drawnSpan(trace);
+    if (const Time hang = lastHang(trace); hang > range.begin) {
+        const Time last = std::max(range.end, hang);
+        range.end = last + std::min((last - range.begin) / 4, drawnSpan(trace).end - last);
+    }
     if (trace.launchCount() == 0) return range;
 
     const Launch launch = trace.launch(0);

@@ -37,10 +37,10 @@ private:
 };
 
 /// From the first kernel to the end of device work, since starting the runtime often takes far longer than
-/// that. The whole span if there is no device work.
+/// that. It reaches on to a call that did not return. The whole span if there is no device work.
 TimeRange deviceWorkRange(const Trace& trace);
 
-/// The span of the events, and of the pauses that have not ended. It reads nothing from the disk.
+/// The span of the events, and of the pauses and calls that have not ended. It reads nothing from the disk.
 TimeRange drawnSpan(const Trace& trace);
 
 }  // namespace lanescope

@@ -168,6 +168,14 @@ TEST_P(Decoding, AnUnfinishedCaptureNamesALongCallUntilItEnds) {
     EXPECT_FALSE(runningCallOf(finish().track(kThread)));
 }
 
+TEST_P(Decoding, ARecoveredCallThatHungLastsAsLongAsItWasWatched) {
+    m_program->store(CallEntryRecord{1});
+    const Time watched = now();
+    replaceCollector();
+    finish();
+    EXPECT_GE(events(EventKind::Call).at(0).end, watched);
+}
+
 TEST_P(Decoding, ValuesOfVaryingLengthAreListsNumbersOrBytes) {
     const auto varying = [](const char* name, ValueKind kind) {
         return ParameterDefinition{name, "", {ValueLayout::Place::Text, kind}};
