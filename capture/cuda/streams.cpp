@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "capture/cuda/cupti_library.h"
-#include "capture/cuda/data/data.h"
+#include "capture/cuda/data/stream_capture.h"
 #include "capture/cuda/driver.h"
 #include "capture/guest/process.h"
 #include "capture/guest/thread_cache.h"
@@ -89,19 +89,11 @@ const StreamUse* lookUp(const DriverCall& call, CUstream handle) {
     return stream.uses.emplace_back(new StreamUse{{handle, contextNumber}, stream.id});
 }
 
-bool isCapturing(CUstream handle) {
-    if (isLegacy(handle) || !data::isAnyStreamCapturing()) return false;
-    const OwnWork own;
-    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-    LANESCOPE_CU(cuStreamIsCapturing)(handle, &status);
-    return status != CU_STREAM_CAPTURE_STATUS_NONE;
-}
-
 }  // namespace
 
 std::uint32_t streamForWork(const DriverCall& call, CUstream handle) {
     handle = call.stream(handle);
-    if (!call.recorded || isCapturing(handle)) return 0;
+    if (!call.recorded || (!isLegacy(handle) && data::isCapturing(handle))) return 0;
     const auto contextNumber = static_cast<int>(call.data.contextUid);
     const StreamUse* use = cache.find(handle, contextNumber);
     if (!use) {

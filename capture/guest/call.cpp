@@ -167,8 +167,4 @@ ProgramCallback::~ProgramCallback() {
     callingThread.ownCalls = m_madeOwnCalls;
 }
 
-Ticket currentTicket() {
-    return callingThread.ownCalls ? kOwnTicket : callingThread.call ? callingThread.call->ticket() : 0;
-}
-
 }  // namespace lanescope::guest

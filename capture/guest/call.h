@@ -34,10 +34,6 @@ inline constexpr Ticket kOwnTicket = kTicketTag;
 /// Set for a call with several kernels, whose records have to be told apart by name.
 inline constexpr Ticket kTicketWantsNames = Ticket{1} << 47;
 
-constexpr bool isTicket(std::uint64_t id) {
-    return id >> 48 == kTicketTag >> 48;
-}
-
 class Call;
 
 /// Only this file's classes use it.
@@ -167,8 +163,5 @@ private:
 inline bool isInsideCall() {
     return callingThread.inside;
 }
-
-/// The ticket that device work made by this thread at this moment should carry; 0 if none.
-Ticket currentTicket();
 
 }  // namespace lanescope::guest

@@ -64,7 +64,8 @@ struct ControlPage {
     std::int64_t flips[kFlipsKept];
 };
 
-inline constexpr std::uint64_t kMagic = 0x31'4c'4f'4f'50'53'53'4c;  // "LSSPOOL1"
+/// It changes with the layout, so that no release misreads the spool of another.
+inline constexpr std::uint64_t kMagic = 0x32'4c'4f'4f'50'53'53'4c;  // "LSSPOOL2"
 inline constexpr std::uint32_t kChunkSize = 256U << 10;
 /// A backlog of 8 GiB for each process.
 inline constexpr std::uint32_t kMaxChunks = 32768;

@@ -9,6 +9,7 @@
 #include <map>
 
 #include "capture/opencl/data/programs.h"
+#include "capture/spool/undisturbed.h"
 #include "core/base/unique_fd.h"
 #include "core/clsource/preprocessor.h"
 
@@ -22,6 +23,7 @@ constexpr std::size_t kMaxHeaders = 4096;
 
 /// Only a regular file: reading a pipe or a device would take what the compiler is to read.
 std::optional<std::string> readHeader(const fs::path& path) {
+    const spool::Undisturbed undisturbed;
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > kMaxHeaderSize)
         return std::nullopt;
