@@ -4,11 +4,22 @@
 #include <cstring>
 #include <type_traits>
 
+#include "capture/guest/call_inline.h"
 #include "capture/guest/hook.h"
 
 namespace lanescope::guest {
 
-/// The body of every wrapper. It is never inlined, so that wrappers with the same signature share it.
+template <class... Arguments>
+struct PackedArguments {
+    [[gnu::always_inline]] explicit PackedArguments(const Arguments&... arguments) {
+        [[maybe_unused]] std::byte* next = bytes.data();
+        ((std::memcpy(next, &arguments, sizeof arguments), next += spool::padded(sizeof arguments)), ...);
+    }
+
+    alignas(8) std::array<std::byte, (spool::padded(sizeof(Arguments)) + ... + 8)> bytes{};
+};
+
+/// The body of a wrapper. It is never inlined, so that wrappers with the same signature share it.
 /// The record holds the arguments as they were before the hook, which may change them.
 /// Compile it with -fno-exceptions: the program's unwinder may pass through, and cannot run clean-ups that
 /// were made for our private one.
@@ -16,12 +27,9 @@ template <class ApiCall, class Result, class... Arguments>
 [[gnu::noinline]] Result forward(const FunctionTable& table, std::uint16_t function,
                                  Result (*target)(Arguments...), const Hook<ApiCall>* hook,
                                  std::type_identity_t<Arguments>&... arguments) {
-    alignas(8) std::array<std::byte, (spool::padded(sizeof arguments) + ... + 8)> packed{};
-    [[maybe_unused]] std::byte* next = packed.data();
-    ((std::memcpy(next, &arguments, sizeof arguments), next += spool::padded(sizeof arguments)), ...);
-
+    const PackedArguments<Arguments...> packed(arguments...);
     ApiCall call;
-    if (!call.begin(table, function, packed.data(), hook ? hook->gate() : Gate::None))
+    if (!call.begin(table, function, packed.bytes.data(), hook ? hook->gate() : Gate::None))
         return target(arguments...);
     if (hook) hook->before(call);
     call.enterRuntime();
@@ -41,6 +49,21 @@ template <class ApiCall, class Result, class... Arguments>
         finish(word);
         return result;
     }
+}
+
+/// In place of forward(), for a function without a hook that is so cheap, and called so often, that it is
+/// worth code of its own.
+template <class... Arguments>
+[[gnu::always_inline]] inline std::int32_t forwardFrequent(const FunctionTable& table, std::uint16_t function,
+                                                           std::int32_t (*target)(Arguments...),
+                                                           std::type_identity_t<Arguments>... arguments) {
+    const PackedArguments<Arguments...> packed(arguments...);
+    Call call;
+    if (!call.beginInline(table, function, packed.bytes.data(), Gate::None)) return target(arguments...);
+    const std::int32_t result = target(arguments...);
+    call.setResult(static_cast<std::uint32_t>(result));
+    call.endInline(table.functions[function]);
+    return result;
 }
 
 }  // namespace lanescope::guest

@@ -52,7 +52,15 @@ void writeWrapper(std::ostream& out, const Table& table, const std::string& symb
         << "    const auto runtime = " << runtimeFunction("enteredBy", symbol) << ";\n"
         << "    if (guest::isInsideCall()) return runtime" << arguments
         << "    const RouteScope route(enteredBy);\n";
-    writeWrapperBody(out, table, symbol, "runtime");
+    if (function.attributes.contains("frequent")) {
+        if (!function.hooks.empty())
+            throw std::runtime_error(symbol + " is frequent, and so can have no hook");
+        out << "    return guest::forwardFrequent(kTable, toNumber(Function::" << symbol << "), "
+            << (function.through.empty() ? "runtime" : function.through) << ", " << passParameters(function)
+            << ");\n";
+    } else {
+        writeWrapperBody(out, table, symbol, "runtime");
+    }
     out << "}\n";
     if (!isDispatched(function)) return;
     const std::string exported = declaration("export_" + symbol, function);
@@ -88,7 +96,7 @@ void writeWrappers(std::ostream& out, const Table& table) {
 }
 
 void generate(const std::string& tablePath, const std::string& folder) {
-    Table table = readTable(tablePath, {"extension", "command"});
+    Table table = readTable(tablePath, {"extension", "command", "frequent"});
     for (auto& [symbol, function] : table.functions) {
         const auto command = function.attributes.find("command");
         if (command == function.attributes.end()) continue;

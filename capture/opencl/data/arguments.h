@@ -37,7 +37,15 @@ public:
         if (index >= m_layout.size() || value == nullptr) return false;
         const Slot& slot = m_layout[index];
         if (size != slot.size || slot.kind == ParameterKind::Local) return false;
-        std::memcpy(data() + slot.offset, value, size);
+        // The usual sizes then take one instruction, and no call.
+        std::byte* const place = data() + slot.offset;
+        if (size == 4) {
+            std::memcpy(place, value, 4);
+        } else if (size == 8) {
+            std::memcpy(place, value, 8);
+        } else {
+            std::memcpy(place, value, size);
+        }
         return true;
     }
 
