@@ -136,13 +136,17 @@ int overhead(const OverheadOptions& options) {
     std::vector<Series> all;
     all.reserve(ways.size());
     for (const Way& way : ways) all.push_back({way.name});
+    // A shared machine's speed drifts, so the clock too is timed in every round.
+    std::vector<double> clockReads;
     // Round 0 fills the caches of compiled kernels and is not counted. Each round starts with another way.
     for (unsigned round = 0; round <= options.rounds; ++round) {
         for (std::size_t turn = 0; turn < ways.size(); ++turn) {
             const std::size_t i = (round + turn) % ways.size();
             try {
                 const RunFigures run = measureRun(ways[i].run, scratch.path(), capture, signals);
-                if (round > 0) all[i].runs.push_back(run);
+                if (round == 0) continue;
+                all[i].runs.push_back(run);
+                clockReads.push_back(clockReadNs());
             } catch (const RunFailed& failure) {
                 say(fmt::format("The {} run ended with status {}, so nothing is compared.{}{}", ways[i].name,
                                 failure.status, *failure.what() ? " It said: " : "", failure.what()));
@@ -152,11 +156,12 @@ int overhead(const OverheadOptions& options) {
     }
 
     const Comparison comparison = compare(all);
+    const double clockRead = median(clockReads);
     if (options.json) {
-        printJson(toJson(comparison, options.rounds, clockReadNs()));
+        printJson(toJson(comparison, options.rounds, clockRead));
     } else {
         print(fmt::format("Medians of {}\n\n{}\n{}", formatCount(options.rounds, "round"),
-                          renderTimes(comparison), renderRecorder(comparison, clockReadNs())));
+                          renderTimes(comparison), renderRecorder(comparison, clockRead)));
     }
     return status::kFine;
 }

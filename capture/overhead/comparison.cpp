@@ -7,12 +7,6 @@ namespace lanescope {
 namespace {
 
 template <class Number>
-Number median(std::vector<Number> numbers) {
-    std::ranges::sort(numbers);
-    return (numbers[(numbers.size() - 1) / 2] + numbers[numbers.size() / 2]) / 2;
-}
-
-template <class Number>
 std::vector<Number> column(const Series& series, Number RunFigures::* member) {
     std::vector<Number> numbers;
     numbers.reserve(series.runs.size());

@@ -3,6 +3,7 @@
 // Compares ways of running one program. A machine's speed drifts, so each run is set against the bare run of
 // its own round, and the result is the median over the rounds.
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,12 @@
 #include "capture/overhead/measured_run.h"
 
 namespace lanescope {
+
+template <class Number>
+Number median(std::vector<Number> numbers) {
+    std::ranges::sort(numbers);
+    return (numbers[(numbers.size() - 1) / 2] + numbers[numbers.size() / 2]) / 2;
+}
 
 /// One way of running the program, with a run for each round.
 struct Series {
