@@ -16,7 +16,7 @@ inline std::uint64_t addressOf(Handle handle) {
 template <class T>
 T valueAt(const void* pointer) {
     T value{};
-    if (pointer) std::memcpy(&value, pointer, sizeof value);
+    if (pointer) std::memcpy(&value, pointer, sizeof(T));
     return value;
 }
 

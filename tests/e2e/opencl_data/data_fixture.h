@@ -18,6 +18,8 @@ class OpenClDataTest : public testing::Test {
 protected:
     explicit OpenClDataTest(const std::string& program) : m_program(buildPath("tests/programs/" + program)) {}
 
+    static bool isPocl() { return std::getenv("TEST_PLATFORM") == nullptr; }
+
     void useOtherDriver() {
         m_options.environment.push_back("OPENCL_LAYERS=" +
                                         buildPath("tests/programs/libopencl_other_driver.so").string());

@@ -86,6 +86,7 @@ TEST_F(OpenClLaunch, ArgumentsHaveNamesTypesAndKinds) {
 }
 
 TEST_F(OpenClLaunch, KindsAreToldApartWithNoHelpFromTheDriver) {
+    if (!isPocl()) GTEST_SKIP() << "It needs the test layer over PoCL.";
     useOtherDriver();
     const Recording recording = record("kinds-from-binary", {"--dump"});
     const Json launch = readJson("args");
@@ -180,6 +181,7 @@ TEST_F(OpenClDump, ImagesHaveNoPadding) {
 }
 
 TEST_F(OpenClDump, SvmIsFollowedThroughPointersAndExecInfo) {
+    if (!isPocl()) GTEST_SKIP() << "The program needs PoCL's SVM, and crashes alone on NVIDIA's.";
     const Recording recording = record("svm", {"--dump"});
     std::map<int, int> changes;
     for (const DumpRegion& region : dumpOf(recording, 0).regions)
@@ -202,6 +204,7 @@ TEST_F(OpenClDump, ALaunchFromACallbackDoesNotDeadlock) {
 }
 
 TEST_F(OpenClDump, ACommandBuffersKernelIsSkipped) {
+    if (!isPocl()) GTEST_SKIP() << "The program needs command buffers.";
     const Recording recording = record("command-buffer", {"--dump"});
     EXPECT_EQ(recording.arguments(0).at(2), "int amount=5");
     EXPECT_THAT(dumpOf(recording, 0).skipped, HasSubstr("inside a command buffer"));
@@ -229,6 +232,7 @@ TEST_F(OpenClDump, EightThreadsEachGetTheirOwnArgumentsAndMemory) {
 }
 
 TEST_F(OpenClDump, UnifiedSharedMemoryIsSavedAndPipesAreNot) {
+    if (!isPocl()) GTEST_SKIP() << "It needs the test layer over PoCL.";
     useOtherDriver();
     const Recording recording = record("extras", {"--dump"});
     EXPECT_EQ(column(argumentsOf(0), "kind"), Json({"pipe", "pointer", "value"}));

@@ -57,6 +57,7 @@ TEST_F(KeptProgram, TheAddedOptionIsHiddenOnADriverThatNeedsIt) {
 }
 
 TEST_F(KeptProgram, ADriverThatDescribesArgumentsUnaskedStillDoes) {
+    if (!isPocl()) GTEST_SKIP() << "It needs the test layer over PoCL.";
     useOtherDriver();
     m_options.environment.emplace_back("DESCRIBE_UNASKED=1");
     EXPECT_THAT(runAlone("options").out, Not(HasSubstr("-19")));
@@ -64,7 +65,7 @@ TEST_F(KeptProgram, ADriverThatDescribesArgumentsUnaskedStillDoes) {
 }
 
 TEST_F(KeptProgram, ABuildThatTheOptionSpoilsIsMadeAgain) {
-    if (std::getenv("TEST_PLATFORM") == nullptr) useOtherDriver();
+    if (isPocl()) useOtherDriver();
     m_options.environment.emplace_back("BUILD_AT_ONCE=1");
     expectSecondTry();
 }
@@ -112,7 +113,7 @@ TEST_F(KeptProgram, TwoHeadersOfOneNameAreToldApart) {
 }
 
 TEST_F(KeptProgram, AKernelThatWouldCrashPoclCostsOnlyTheBinary) {
-    if (std::getenv("TEST_PLATFORM") != nullptr) GTEST_SKIP() << "Other drivers refuse to build it.";
+    if (!isPocl()) GTEST_SKIP() << "Other drivers refuse to build it.";
     for (const Strings& flags : {Strings{}, Strings{"--dump"}}) {
         EXPECT_EQ(record("unlaunched", flags).run.out, "released\n");
         for (const int number : {1, 2})
@@ -158,11 +159,13 @@ TEST_F(KeptProgram, ACallbackWithinTheBuildMayMakeKernels) {
 }
 
 TEST_F(KeptProgram, ABuildInTheBackgroundIsKeptWhenItEnds) {
+    if (!isPocl()) GTEST_SKIP() << "It needs the test layer over PoCL.";
     useOtherDriver();
     expectNotifiedBuild();
 }
 
 TEST_F(KeptProgram, AKillCostsOnlyPoclsBinaryAndNotWithDump) {
+    if (!isPocl()) GTEST_SKIP() << "Other drivers give the binary at once.";
     record("killed", {}, 137);
     EXPECT_THAT(programOf(0)["source"].get<std::string>(), HasSubstr("kernel void store"));
     const ProcessResult refused = read("source", {"-o", "kernel.bin"});
@@ -175,6 +178,7 @@ TEST_F(KeptProgram, AKillCostsOnlyPoclsBinaryAndNotWithDump) {
 }
 
 TEST_F(KeptProgram, BinariesAndBuiltInKernels) {
+    if (!isPocl()) GTEST_SKIP() << "The program needs PoCL's built-in kernels.";
     const Recording recording = record("cached");
     EXPECT_EQ(recording.arguments(0).at(1), "int value=9");
     EXPECT_EQ(column(readJson("source")["programs"], "origin"), Json({"source", "binary", "built-in"}));
@@ -184,6 +188,7 @@ TEST_F(KeptProgram, BinariesAndBuiltInKernels) {
 }
 
 TEST_F(KeptProgram, IntermediateLanguage) {
+    if (!isPocl()) GTEST_SKIP() << "It needs the test layer over PoCL.";
     useOtherDriver();
     record("intermediate");
     EXPECT_EQ(programOf(0)["origin"], "il");
@@ -192,6 +197,7 @@ TEST_F(KeptProgram, IntermediateLanguage) {
 }
 
 TEST_F(KeptProgram, BadChoicesAreRefused) {
+    if (!isPocl()) GTEST_SKIP() << "The program needs PoCL's built-in kernels.";
     record("cached");
     const std::vector<std::pair<Strings, std::string>> cases{
         {{"--program", "0"}, "from 1 to 3"},
