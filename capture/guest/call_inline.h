@@ -41,10 +41,7 @@ template <class Record>
         std::bit_cast<std::uint64_t>(spool::CallEntryRecord{table.idOf(function), callingThread.depth});
     const auto giveWords = [&](auto take) __attribute__((always_inline)) {
         take(record);
-#pragma GCC unroll 4
-        for (std::size_t at = 0; at + 8 <= info.argumentBytes; at += 8)
-            take(spool::loadWord<std::uint64_t>(arguments + at));
-        giveAsWords(arguments + info.argumentBytes / 8 * 8, info.argumentBytes % 8, take);
+        giveAsWords(arguments, info.argumentBytes, take);
         pointed.giveWords(take);
     };
     const auto giveTime = []() __attribute__((always_inline)) { return spool::now(); };

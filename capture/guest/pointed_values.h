@@ -15,6 +15,7 @@ bool isReadable(const void* address);
 
 /// Calls `take` with each 8 of the bytes, the last padded with zeros.
 [[gnu::always_inline]] inline void giveAsWords(const std::byte* bytes, std::size_t size, auto take) {
+#pragma GCC unroll 4
     for (; size >= 8; bytes += 8, size -= 8) take(spool::loadWord<std::uint64_t>(bytes));
     if (size == 0) return;
     std::uint64_t rest = 0;
