@@ -59,13 +59,12 @@ Time offsetOf(clockid_t clock) {
     Time offset = 0;
     // A thread that was interrupted between the readings tries again.
     for (int attempt = 0; attempt < 4 && narrowest > 500; ++attempt) {
-        timespec other{};
         const Time before = spool::now();
-        ::clock_gettime(clock, &other);
+        const Time other = spool::kernelTime(clock);
         const Time width = spool::now() - before;
         if (width >= narrowest) continue;
         narrowest = width;
-        offset = before + width / 2 - (other.tv_sec * Time{1'000'000'000} + other.tv_nsec);
+        offset = before + width / 2 - other;
     }
     return offset;
 }

@@ -14,12 +14,6 @@
 namespace lanescope::spool {
 namespace {
 
-Time kernelTime() {
-    timespec time;
-    ::clock_gettime(CLOCK_BOOTTIME, &time);
-    return time.tv_sec * Time{1'000'000'000} + time.tv_nsec;
-}
-
 #ifdef __x86_64__
 
 /// Even a clock that is being slewed at the usual limit, 500 ppm, gains only 125 ns in this.
@@ -71,7 +65,7 @@ void measureRate(Reading reading) {
 Time renewAnchor() {
     ClockAnchor& anchor = clockAnchor;
     const std::uint64_t before = __builtin_ia32_rdtsc();
-    const Time time = kernelTime();
+    const Time time = kernelTime(CLOCK_BOOTTIME);
     const std::uint64_t taken = __builtin_ia32_rdtsc() - before;
     const Reading reading{before + taken / 2, time};
 
@@ -99,12 +93,18 @@ Time renewAnchor() {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local ClockAnchor clockAnchor{};
 
+Time kernelTime(clockid_t clock) {
+    timespec time{};
+    ::clock_gettime(clock, &time);
+    return time.tv_sec * Time{1'000'000'000} + time.tv_nsec;
+}
+
 Time askTime() {
 #ifdef __x86_64__
     if (counter.load(std::memory_order_relaxed) == Counter::Unknown) counter = examineCounter();
     if (counter.load(std::memory_order_relaxed) == Counter::Usable) return renewAnchor();
 #endif
-    return kernelTime();
+    return kernelTime(CLOCK_BOOTTIME);
 }
 
 }  // namespace lanescope::spool

@@ -7,6 +7,7 @@
 // there. The result is within some tens of nanoseconds of the kernel's, and never goes back within a thread.
 
 #include <cstdint>
+#include <ctime>
 
 #include "core/trace/event.h"
 
@@ -25,6 +26,9 @@ struct ClockAnchor {
 };
 
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local ClockAnchor clockAnchor;
+
+/// What any of the kernel's clocks reads; 0 if it cannot be read.
+Time kernelTime(clockid_t clock);
 
 /// Asks the kernel, and renews the anchor if the counter is of use.
 Time askTime();

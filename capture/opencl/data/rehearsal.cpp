@@ -47,9 +47,7 @@ pid_t startCopy(const std::function<void()>& step) {
 
 Time processorTimeOf(pid_t process) {
     clockid_t clock{};
-    timespec time{};
-    if (::clock_getcpuclockid(process, &clock) != 0 || ::clock_gettime(clock, &time) != 0) return 0;
-    return time.tv_sec * Time{1'000'000'000} + time.tv_nsec;
+    return ::clock_getcpuclockid(process, &clock) == 0 ? spool::kernelTime(clock) : 0;
 }
 
 /// The copy is stuck once it has not run for as long as `patience`.
