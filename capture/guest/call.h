@@ -66,10 +66,6 @@ public:
                        : valueAt<std::int32_t>(valueAt<Handle>(m_arguments + m_info->statusOffset));
     }
     void end();
-    /// The same as begin() and end(), from call_inline.h. `info` is info().
-    inline bool beginInline(const FunctionTable& table, std::uint16_t function, const void* arguments,
-                            Gate gate);
-    inline void endInline(const FunctionInfo& info);
 
     /// The program's call that this thread is in. Null also while the recorder makes calls of its own.
     static Call* current() { return callingThread.ownCalls ? nullptr : callingThread.call; }
@@ -112,9 +108,8 @@ private:
     /// What the spool has, or is to have, of the call.
     enum class Stored : std::uint8_t { None, Count, Entry };
 
-    inline void storeEntry(const FunctionTable& table, std::uint16_t function, const std::byte* arguments);
     void storeCount();
-    inline void storeExit(const FunctionInfo& info);
+    void storeExit();
     void storeExitWithValues(spool::CallExitRecord record, Time time);
 
     const FunctionTable* m_table;

@@ -4,8 +4,9 @@
 #include <cstring>
 #include <type_traits>
 
-#include "capture/guest/call_inline.h"
+#include "capture/guest/call_records.h"
 #include "capture/guest/hook.h"
+#include "capture/guest/switch.h"
 
 namespace lanescope::guest {
 
@@ -13,10 +14,18 @@ template <class... Arguments>
 struct PackedArguments {
     [[gnu::always_inline]] explicit PackedArguments(const Arguments&... arguments) {
         [[maybe_unused]] std::byte* next = bytes.data();
-        ((std::memcpy(next, &arguments, sizeof arguments), next += spool::padded(sizeof arguments)), ...);
+        (put(next, arguments), ...);
     }
 
     alignas(8) std::array<std::byte, (spool::padded(sizeof(Arguments)) + ... + 8)> bytes{};
+
+private:
+    /// In whole words, since reading a word that was written in parts stalls the processor.
+    template <class T>
+    [[gnu::always_inline]] static void put(std::byte*& next, const T& argument) {
+        giveAsWords(spool::bytesOf(argument).data(), sizeof(T),
+                    [&](std::uint64_t word) { spool::storeWord(std::exchange(next, next + 8), word); });
+    }
 };
 
 /// The body of a wrapper. It is never inlined, so that wrappers with the same signature share it.
@@ -51,19 +60,29 @@ template <class ApiCall, class Result, class... Arguments>
     }
 }
 
-/// In place of forward(), for a function without a hook that is so cheap, and called so often, that it is
-/// worth code of its own.
+/// In place of forward(), for a function that is so cheap, and called so often, that it is worth code of its
+/// own. It has no hook or out-value, and at most one text or array. Call::current() stays null within it.
 template <class... Arguments>
 [[gnu::always_inline]] inline std::int32_t forwardFrequent(const FunctionTable& table, std::uint16_t function,
                                                            std::int32_t (*target)(Arguments...),
                                                            std::type_identity_t<Arguments>... arguments) {
+    if (table.treatments[function].load(std::memory_order_acquire) != Treatment::Record || !isRecording())
+        [[unlikely]] {
+        return [&](Arguments... copies) {
+            return forward<Call>(table, function, target, nullptr, copies...);
+        }(arguments...);
+    }
+    callingThread.inside = true;
     const PackedArguments<Arguments...> packed(arguments...);
-    Call call;
-    if (!call.beginInline(table, function, packed.bytes.data(), Gate::None)) return target(arguments...);
-    const std::int32_t result = target(arguments...);
-    call.setResult(static_cast<std::uint32_t>(result));
-    call.endInline(table.functions[function]);
-    return result;
+    const bool stored = storeCallEntry<1>(table, function, packed.bytes.data());
+    callingThread.depth += stored ? 1 : 0;
+    const std::int32_t status = target(arguments...);
+    if (stored) [[likely]] {
+        --callingThread.depth;
+        storeOneWord(callExitRecord(table, table.functions[function], status), spool::now());
+    }
+    callingThread.inside = false;
+    return status;
 }
 
 }  // namespace lanescope::guest

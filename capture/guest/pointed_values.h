@@ -28,6 +28,7 @@ bool isReadable(const void* address);
 }
 
 /// The texts and arrays that a call's arguments point at, as its entry record holds them.
+template <std::size_t Capacity>
 class PointedValues {
 public:
     [[gnu::always_inline]] PointedValues(std::span<const ValueInfo> values, const std::byte* arguments) {
@@ -43,7 +44,8 @@ public:
     std::size_t storedSize() const { return m_storedSize; }
 
     [[gnu::always_inline]] void giveWords(auto take) const {
-        for (const Piece& piece : std::span(m_pieces).first(m_count)) {
+        for (std::size_t i = 0; i < Capacity && i < m_count; ++i) {
+            const Piece& piece = m_pieces[i];
             take(piece.data ? piece.size : spool::CallEntryRecord::kNoText);
             giveAsWords(piece.data, piece.size, take);
         }
@@ -84,7 +86,7 @@ private:
         return {data, size <= restOfPage || isReadable(data + restOfPage) ? size : restOfPage};
     }
 
-    std::array<Piece, 12> m_pieces;
+    std::array<Piece, Capacity> m_pieces;
     std::size_t m_count = 0;
     std::size_t m_storedSize = 0;
 };

@@ -4,6 +4,8 @@
 //     opencl_wrappers.cpp   the wrappers, the entries that lead to them, and their parameters' description
 //     opencl_symbols.inc    the exported names
 
+#include <algorithm>
+
 #include "capture/guest/generator/output.h"
 
 namespace lanescope::opencl {
@@ -45,23 +47,32 @@ void writeHeader(std::ostream& out, const Table& table) {
     out << "}\n}\n";
 }
 
+void writeFrequentBody(std::ostream& out, const std::string& symbol, const Function& function) {
+    const auto count = [&](auto predicate) { return std::ranges::count_if(function.parameters, predicate); };
+    if (!function.hooks.empty() || count([](const Parameter& it) { return it.out || it.status; }) > 0 ||
+        count([](const Parameter& it) { return !it.count.empty() || it.type == "const char*"; }) > 1)
+        throw std::runtime_error(symbol + " is not simple enough to be frequent");
+    out << "    return guest::forwardFrequent(kTable, toNumber(Function::" << symbol << "), "
+        << (function.through.empty() ? "runtime" : function.through) << ", " << passParameters(function)
+        << ");\n";
+}
+
 void writeWrapper(std::ostream& out, const Table& table, const std::string& symbol,
                   const Function& function) {
     const std::string arguments = '(' + passParameters(function) + ");\n";
-    out << "[[gnu::noinline]] static " << declaration("wrap_" + symbol, function) << " {\n"
-        << "    const auto runtime = " << runtimeFunction("enteredBy", symbol) << ";\n"
-        << "    if (guest::isInsideCall()) return runtime" << arguments
+    const std::string runtime = runtimeFunction("enteredBy", symbol);
+    // Apart from the check, so that a call on its second way in passes without a stack frame.
+    out << "[[gnu::noinline]] static " << declaration("record_" + symbol, function) << " {\n"
         << "    const RouteScope route(enteredBy);\n";
+    if (function.through.empty()) out << "    const auto runtime = " << runtime << ";\n";
     if (function.attributes.contains("frequent")) {
-        if (!function.hooks.empty())
-            throw std::runtime_error(symbol + " is frequent, and so can have no hook");
-        out << "    return guest::forwardFrequent(kTable, toNumber(Function::" << symbol << "), "
-            << (function.through.empty() ? "runtime" : function.through) << ", " << passParameters(function)
-            << ");\n";
+        writeFrequentBody(out, symbol, function);
     } else {
         writeWrapperBody(out, table, symbol, "runtime");
     }
-    out << "}\n";
+    out << "}\n[[gnu::noinline]] static " << declaration("wrap_" + symbol, function) << " {\n"
+        << "    if (!guest::isInsideCall()) return record_" << symbol << arguments << "    return "
+        << runtime << arguments << "}\n";
     if (!isDispatched(function)) return;
     const std::string exported = declaration("export_" + symbol, function);
     out << "[[gnu::visibility(\"default\")]] " << exported << " asm(\"" << symbol << "\");\n"
