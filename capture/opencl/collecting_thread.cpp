@@ -26,15 +26,15 @@ constinit std::atomic<bool> exiting = false;
 constinit std::atomic<bool> exitHandlerSet = false;
 
 /// False if there were no commands, or no memory.
-bool collect() {
+bool collect(Effort effort) {
     bool any = false;
-    guest::carefully([&] { any = RunningCommands::collectEverywhere(Effort::Thorough); });
+    guest::carefully([&] { any = RunningCommands::collectEverywhere(effort); });
     return any;
 }
 
 bool collectUnlessExiting() {
     inRuntime = true;
-    const bool any = !exiting && collect();
+    const bool any = !exiting && collect(Effort::Periodic);
     inRuntime = false;
     return any;
 }
@@ -60,7 +60,7 @@ void collectAtExit() {
     if (guest::isInsideCall()) return;
     for (const Time start = spool::now(); inRuntime && spool::now() - start < kExitWaitForThread;)
         ::usleep(100);
-    collect();
+    collect(Effort::Thorough);
 }
 
 }  // namespace

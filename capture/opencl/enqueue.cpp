@@ -9,6 +9,10 @@
 namespace lanescope::opencl {
 namespace {
 
+cl_command_queue handleOf(const Queue& queue) {
+    return static_cast<cl_command_queue>(const_cast<void*>(queue.handle));
+}
+
 void announce(Call& call, const Queue& queue, const Work& work) {
     spool::TransferRecord record = work.record();
     record.ticket = call.ticket();
@@ -33,9 +37,8 @@ Queue* Submission::prepare(const Call& call, cl_command_queue queue, bool waits,
 void Submission::openWithMarker(const WaitList& waitList) {
     if (!m_event) return;
     const guest::OwnCalls own;
-    const auto handle = static_cast<cl_command_queue>(const_cast<void*>(m_queue->handle));
-    if (real::clEnqueueMarkerWithWaitList(handle, waitList.count, waitList.events, &m_command.opening) !=
-        CL_SUCCESS)
+    if (real::clEnqueueMarkerWithWaitList(handleOf(*m_queue), waitList.count, waitList.events,
+                                          &m_command.opening) != CL_SUCCESS)
         m_command.opening = nullptr;
 }
 
@@ -50,7 +53,7 @@ void Submission::succeed(Call& call, EventKind kind) {
     m_command.ticket = call.ticket();
     m_command.kind = kind;
     m_command.route = currentRoute;
-    m_queue->running.add(m_command);
+    m_queue->running.add(m_command, handleOf(*m_queue));
     if (kind != EventKind::Kernel) call.expectTransfer();
 }
 

@@ -40,7 +40,7 @@ void collectBeforeCallback(cl_event event, Route route) {
 }
 
 void Finish::before(Call&) const {
-    if (Queue* known = knownQueue(queue)) known->running.collectIfMany();
+    if (Queue* known = knownQueue(queue)) known->running.collectIfMany(queue);
 }
 
 void Finish::after(Call&) const {

@@ -71,8 +71,8 @@ void writeWrapper(std::ostream& out, const Table& table, const std::string& symb
         writeWrapperBody(out, table, symbol, "runtime");
     }
     out << "}\n[[gnu::noinline]] static " << declaration("wrap_" + symbol, function) << " {\n"
-        << "    if (!guest::isInsideCall()) return record_" << symbol << arguments << "    return "
-        << runtime << arguments << "}\n";
+        << "    if (!guest::isInsideCall()) return record_" << symbol << arguments << "    return " << runtime
+        << arguments << "}\n";
     if (!isDispatched(function)) return;
     const std::string exported = declaration("export_" + symbol, function);
     out << "[[gnu::visibility(\"default\")]] " << exported << " asm(\"" << symbol << "\");\n"

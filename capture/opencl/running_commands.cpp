@@ -74,7 +74,7 @@ void RunningCommands::belongTo(Device& device, bool outOfOrder) {
     m_outOfOrder = outOfOrder;
 }
 
-void RunningCommands::add(const Command& command) {
+void RunningCommands::add(const Command& command, cl_command_queue queue) {
     std::unique_lock lock(m_newMutex);
     m_new.push_back(command);
     const bool many = m_new.size() % kMaxNew == 0;
@@ -89,15 +89,21 @@ void RunningCommands::add(const Command& command) {
         needCollectingThread();
     } else if (many) {
         lock.unlock();
-        collect(Effort::IfFree);
+        flushAndCollect(queue);
     }
 }
 
-void RunningCommands::collectIfMany() {
+void RunningCommands::collectIfMany(cl_command_queue queue) {
     std::unique_lock lock(m_newMutex);
     const bool many = m_new.size() >= kBatchSize;
     lock.unlock();
-    if (many) collect(Effort::IfFree);
+    if (many) flushAndCollect(queue);
+}
+
+void RunningCommands::flushAndCollect(cl_command_queue queue) {
+    const guest::OwnCalls own;
+    real::clFlush(queue);
+    collect(Effort::IfFree);
 }
 
 std::unique_lock<std::timed_mutex> RunningCommands::lockForCollecting(Effort effort) {
@@ -120,15 +126,17 @@ void RunningCommands::takeNew() {
 
 void RunningCommands::collect(Effort effort) {
     if (!m_busy) return;
+    const bool periodic = effort == Effort::Periodic;
+    // Only a thorough look finds what has finished behind a stuck command of a queue that is out of order.
+    if (m_collectedLately.exchange(!periodic, std::memory_order_relaxed) && periodic && !m_outOfOrder) return;
     const std::unique_lock lock = lockForCollecting(effort);
     if (!lock) return;
     takeNew();
     const guest::OwnCalls own;
     thread.collecting = true;
 
-    const std::size_t patience = !m_outOfOrder                ? kPatienceInOrder
-                                 : effort == Effort::Thorough ? SIZE_MAX
-                                                              : kPatienceOutOfOrder;
+    const bool thorough = effort == Effort::Thorough || periodic;
+    const std::size_t patience = !m_outOfOrder ? kPatienceInOrder : thorough ? SIZE_MAX : kPatienceOutOfOrder;
     std::array<Finished, kBatchSize> batch;
     std::size_t batchSize = 0;
     std::size_t next = m_first;

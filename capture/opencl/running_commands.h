@@ -5,6 +5,9 @@
 // An enqueue only appends its event here. Times are read in batches: when the program has waited for its
 // work, when very many have gathered, and every so often by a thread of ours. A callback for each event would
 // cost the driver several times as much. An enqueue never waits for a thread that is collecting.
+//
+// NVIDIA's driver takes four times as long over an event while its queue has not been flushed. So the
+// program's thread flushes before a large batch, and ours keeps away from a queue that the program sees to.
 
 #include <atomic>
 #include <mutex>
@@ -41,13 +44,15 @@ public:
         AfterWait,
         /// Also looks behind any number of unfinished commands.
         Thorough,
+        /// The same, unless a thread of the program's has collected since the last such time.
+        Periodic,
     };
 
     void belongTo(Device& device, bool outOfOrder);
-    void add(const Command& command);
+    void add(const Command& command, cl_command_queue queue);
     /// Stores the times of the finished commands, and releases their events.
     void collect(Effort effort);
-    void collectIfMany();
+    void collectIfMany(cl_command_queue queue);
     /// Asks for the event's reference count, and leaves out ours.
     cl_int countReferences(cl_event event, size_t room, void* value, size_t* size);
 
@@ -60,12 +65,14 @@ private:
 
     std::unique_lock<std::timed_mutex> lockForCollecting(Effort effort);
     void takeNew();
+    void flushAndCollect(cl_command_queue queue);
     void report(std::span<const Finished> batch);
 
     std::atomic<Device*> m_device = nullptr;
     std::atomic<bool> m_outOfOrder = false;
     /// Whether either list has a command.
     std::atomic<bool> m_busy = false;
+    std::atomic<bool> m_collectedLately = false;
     /// All that have ever had one form a chain.
     RunningCommands* m_next = nullptr;
     bool m_chained = false;

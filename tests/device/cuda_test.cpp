@@ -48,6 +48,11 @@ Recording CudaTest::record(const Strings& command, const Setting& setting) const
     return {result, openTrace(output)};
 }
 
+std::string CudaTest::recordingCommand(const std::string& action) const {
+    return fmt::format("'{}' recording {} '{}'", buildPath("bin/lanescope").string(), action,
+                       (m_scratch / "out.lsc").string());
+}
+
 Recording CudaTest::recordAndCompare(const Strings& command, const Setting& setting) const {
     const ProcessResult alone = runAlone(command, setting.environment);
     const Recording recording = record(command, setting);

@@ -29,6 +29,9 @@ protected:
     Recording recordAndCompare(const Strings& command, const Setting& setting = {}) const;
     static ProcessResult runAlone(const Strings& command, const Strings& environment = {});
 
+    /// The shell's words for what the window's button does to the recording: start, stop or status.
+    std::string recordingCommand(const std::string& action) const;
+
     static std::string program(const std::string& name);
     static Strings driver(const std::string& scenario, const std::string& parameter = "") {
         return {program("cuda_driver"), scenario, parameter};

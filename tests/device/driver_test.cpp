@@ -156,6 +156,30 @@ TEST_F(Driver, RecordsOnlyAllocationsBeforeTheDelayIsOver) {
     EXPECT_THAT(allocationsOf(recording), ElementsAre("device 8 freed"));
 }
 
+TEST_F(Driver, StopsAndStartsOnCommand) {
+    const Recording recording =
+        record(driver("three-steps", "if [ $STEP = 1 ]; then " + recordingCommand("stop") + "; else " +
+                                         recordingCommand("start") + "; fi"));
+    Strings expected = numbersFrom(0, 600);
+    std::ranges::copy(numbersFrom(1200, 600), std::back_inserter(expected));
+    EXPECT_EQ(argumentOfEach(recording, 0), expected);
+    EXPECT_EQ(recording.events(EventKind::Kernel).size(), 1200);
+    EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
+    EXPECT_EQ(recording.events(EventKind::Pause).size(), 1);
+}
+
+TEST_F(Driver, StopsAfterTheDurationWhileTheProgramRunsOn) {
+    const Recording recording = record(
+        driver("three-steps", "test \"$(" + recordingCommand("status") + ")\" = off"), {{"--duration", "4"}});
+    // A driver that is slow to start uses the time up.
+    const auto count = static_cast<int>(recording.trace->launchCount());
+    ASSERT_LE(count, 600);
+    EXPECT_EQ(argumentOfEach(recording, 0), numbersFrom(0, count));
+    EXPECT_EQ(recording.events(EventKind::Kernel).size(), count);
+    EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
+    EXPECT_EQ(recording.events(EventKind::Pause).size(), 1);
+}
+
 class Death : public CudaTest, public WithParamInterface<int> {};
 INSTANTIATE_TEST_SUITE_P(Driver, Death, Values(SIGKILL, SIGSEGV, 0), PrintToStringParamName());
 

@@ -1,7 +1,8 @@
 """What recording costs a training step of a four-layer transformer.
 
 `training_step.py [STEPS]` prints the time of one step. With TORCH_PROFILE=1 the steps run under
-torch.profiler, which records CUDA activity only.
+torch.profiler, which records CUDA activity only. With TAKE_TURNS=1 it times STEPS more steps for each line
+of its input, as take_turns.py needs.
 """
 
 import contextlib
@@ -35,11 +36,13 @@ def main() -> None:
     with profiler if os.environ.get("TORCH_PROFILE") else contextlib.nullcontext():
         # With `lanescope record --paused`, these two calls leave just the timed steps in the capture.
         torch.cuda.profiler.start()
-        start = time.perf_counter_ns()
-        train(model, optimizer, batch, steps)
-        took = time.perf_counter_ns() - start
+        for _ in sys.stdin if os.environ.get("TAKE_TURNS") else range(1):
+            # After a rest, the caches are cold.
+            train(model, optimizer, batch, 1)
+            start = time.perf_counter_ns()
+            train(model, optimizer, batch, steps)
+            print(f"ns_per_op={(time.perf_counter_ns() - start) / steps:.0f}", flush=True)
         torch.cuda.profiler.stop()
-    print(f"ns_per_op={took / steps:.0f}")
 
 
 if __name__ == "__main__":

@@ -234,6 +234,18 @@ void longPause() {
     launch(kernel(kMark), nullptr, 1);
 }
 
+/// Before the second and the third 600 launches, it runs the parameter in a shell until that succeeds.
+void threeSteps() {
+    start();
+    CUfunction mark = kernel(kMark);
+    for (int step = 0; step < 3; ++step) {
+        const std::string command = "STEP=" + std::to_string(step) + "; " + parameter;
+        while (step > 0 && std::system(command.c_str()) != 0) usleep(50'000);
+        for (int i = 0; i < 600; ++i) launch(mark, nullptr, 600 * step + i);
+    }
+    CALL(cuCtxSynchronize);
+}
+
 void askTrivially() {
     start();
     CALL(cuStreamIsCapturing, nullptr, std::vector<CUstreamCaptureStatus>(1).data());
@@ -349,6 +361,7 @@ int main(int argc, char** argv) {
                         {"profiler-calls", profilerCalls},
                         {"long-pause", longPause},
                         {"long-runs", longRuns},
+                        {"three-steps", threeSteps},
                         {"ask-trivially", askTrivially},
                         {"profile-itself", profileItself},
                         {"die", die},
