@@ -240,6 +240,7 @@ void threeSteps() {
     CUfunction mark = kernel(kMark);
     for (int step = 0; step < 3; ++step) {
         const std::string command = "STEP=" + std::to_string(step) + "; " + parameter;
+        // NOLINTNEXTLINE(bugprone-command-processor): the test gives a shell command.
         while (step > 0 && std::system(command.c_str()) != 0) usleep(50'000);
         for (int i = 0; i < 600; ++i) launch(mark, nullptr, 600 * step + i);
     }
