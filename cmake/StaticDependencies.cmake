@@ -6,18 +6,19 @@ if(EXISTS /etc/debian_version)
     # Debian's archives can be linked into shared libraries; not every distribution's can.
     set(static_by_default ON)
 endif()
-option(LANESCOPE_STATIC_DEPENDENCIES "Link zstd, zlib, xxHash and libedit statically" ${static_by_default})
+option(LANESCOPE_STATIC_DEPENDENCIES "Link zstd, zlib, xxHash, SQLite and libedit statically" ${static_by_default})
 if(NOT LANESCOPE_STATIC_DEPENDENCIES)
     return()
 endif()
 
-foreach(name zstd z xxhash edit tinfo bsd md)
+foreach(name zstd z xxhash sqlite3 edit tinfo bsd md)
     find_library(LANESCOPE_ARCHIVE_${name} lib${name}.a REQUIRED)
     mark_as_advanced(LANESCOPE_ARCHIVE_${name})
 endforeach()
 
 set_property(TARGET PkgConfig::Zstd PROPERTY INTERFACE_LINK_LIBRARIES ${LANESCOPE_ARCHIVE_zstd})
 set_property(TARGET PkgConfig::XxHash PROPERTY INTERFACE_LINK_LIBRARIES ${LANESCOPE_ARCHIVE_xxhash})
+set_property(TARGET PkgConfig::Sqlite PROPERTY INTERFACE_LINK_LIBRARIES ${LANESCOPE_ARCHIVE_sqlite3} m ${CMAKE_DL_LIBS})
 set_property(TARGET PkgConfig::Edit PROPERTY INTERFACE_LINK_LIBRARIES
              ${LANESCOPE_ARCHIVE_edit} ${LANESCOPE_ARCHIVE_tinfo} ${LANESCOPE_ARCHIVE_bsd} ${LANESCOPE_ARCHIVE_md})
 set_target_properties(ZLIB::ZLIB PROPERTIES IMPORTED_LOCATION ${LANESCOPE_ARCHIVE_z}

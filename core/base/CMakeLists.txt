@@ -1,4 +1,4 @@
-lanescope_library(base SOURCES files.cpp temporary_folder.cpp text.cpp text_table.cpp)
+lanescope_library(base SOURCES decimal.cpp files.cpp ordered_work.cpp temporary_folder.cpp text.cpp text_table.cpp)
 
 if(fmt_VERSION MATCHES "^9\\.")
     target_sources(lanescope_base PRIVATE fmt_library.cpp)

@@ -25,6 +25,7 @@ enum EventField : std::uint32_t {
     kResult,
     kBytes,
     kDirection,
+    kSampleValue,
     kEventFieldsEnd
 };
 
@@ -43,13 +44,15 @@ std::string encodeEventColumns(const Event* events, Batch::Selection chosen) {
     };
     // Most blocks have none of these, and one pass tells.
     Event any;
+    bool anySample = false;
     for (const std::uint32_t index : chosen) {
         const Event& event = events[index];
         any.flags |= event.flags;
         any.correlation |= event.correlation;
         any.part |= event.part;
         any.result |= event.result;
-        any.bytes |= event.bytes;
+        any.bytes |= event.bytesMoved();
+        anySample |= event.kind == EventKind::Sample;
         any.direction = std::max(any.direction, event.direction);
     }
 
@@ -68,9 +71,15 @@ std::string encodeEventColumns(const Event* events, Batch::Selection chosen) {
     if (any.part != 0) addColumn(kPart, [](const Event& it) { return it.part; });
     addColumn(kSignature, [](const Event& it) { return toNumber(it.signature); });
     if (any.result != 0) addColumn(kResult, [](const Event& it) { return zigzag(std::int64_t{it.result}); });
-    if (any.bytes != 0) addColumn(kBytes, [](const Event& it) { return it.bytes; });
+    if (any.bytes != 0) addColumn(kBytes, [](const Event& it) { return it.bytesMoved(); });
     if (any.direction != CopyDirection::Unknown)
         addColumn(kDirection, [](const Event& it) { return toNumber(it.direction); });
+    // Most doubles end in zeros, which a varint leaves out once they come first.
+    if (anySample) {
+        addColumn(kSampleValue, [](const Event& it) {
+            return __builtin_bswap64(std::bit_cast<std::uint64_t>(it.sampleValue()));
+        });
+    }
     return message.take();
 }
 
@@ -101,6 +110,8 @@ std::vector<Event> decodeEventColumns(std::string_view message) {
         event.result = static_cast<std::int32_t>(unzigzag(columns[kResult].next()));
         event.bytes = columns[kBytes].next();
         event.direction = knownOrDefault(columns[kDirection].next(), CopyDirection::HostToHost);
+        const std::uint64_t value = columns[kSampleValue].next();
+        if (event.kind == EventKind::Sample) event.bytes = __builtin_bswap64(value);
     }
     require(std::ranges::is_sorted(events, [](const Event& a, const Event& b) { return comesBefore(a, b); }));
     return events;

@@ -151,7 +151,7 @@ Track decodeTrack(std::string_view message, std::uint32_t id) {
     Track track;
     for (MessageReader field(message); field.next();) {
         switch (field.tag()) {
-        case 1: track.kind = knownOrDefault(field.number(), TrackKind::Markers); break;
+        case 1: track.kind = knownOrDefault(field.number(), kLastTrackKind); break;
         case 2:
             // A parent that does not come first could close a cycle.
             if (field.number() > 0 && field.number() <= id) track.parent = TrackId{field.number32() - 1};

@@ -32,6 +32,7 @@ public:
     CatalogWriter(PartialFile& file, Catalog stored);
 
     const Catalog& catalog() const { return m_catalog; }
+    Catalog takeCatalog() { return std::move(m_catalog); }
     CaptureInfo& info() { return m_catalog.info; }
 
     StringId intern(std::string_view text);

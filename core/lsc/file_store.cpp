@@ -113,18 +113,18 @@ public:
         });
     }
 
-    std::vector<NamedValue> values(const IndexEntry& page, std::size_t index) const override {
-        std::vector<NamedValue> values;
+    std::shared_ptr<const void> values(const IndexEntry& page, std::size_t index,
+                                       std::vector<Value>& into) const override {
+        into.clear();
         try {
-            const auto [batch, at] = locate(page, index);
-            for (std::size_t field = 0; field < batch->valueCount(at); ++field) {
-                const Value value = batch->value(at, field);
-                values.push_back({{}, value.form, value.bits, Bytes(value.bytes.begin(), value.bytes.end())});
-            }
+            auto [batch, at] = locate(page, index);
+            for (std::size_t field = 0; field < batch->valueCount(at); ++field)
+                into.push_back(batch->value(at, field));
+            return std::move(batch);
         } catch (const Error&) {
             m_metDamage = true;
+            return nullptr;
         }
-        return values;
     }
 
     Launch launch(const IndexEntry& page, std::size_t index) const override {

@@ -45,7 +45,10 @@ enum class SequenceKey : std::uint64_t {
     Launches = std::uint64_t{1} << 32,
     Allocations,
     Dumps,
+    Flows,
 };
+
+inline constexpr SequenceKey kLastSequenceKey = SequenceKey::Flows;
 
 constexpr SequenceKey keyOf(TrackId track) {
     return SequenceKey{toNumber(track)};

@@ -24,6 +24,9 @@ enum SummaryField : std::uint32_t {
     kKind,
     kFlags,
     kRow,
+    kLowest,
+    kHighest,
+    kLatest,
     kSummaryFieldsEnd
 };
 
@@ -32,8 +35,13 @@ Time checkedLength(std::uint64_t length) {
     return static_cast<Time>(length);
 }
 
+float decodeDrawnValue(std::uint64_t bits) {
+    return toDrawnValue(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+}
+
 std::string encodeSummary(const IndexEntry& entry) {
     std::array<ColumnWriter, kSummaryFieldsEnd> columns;
+    const bool hasSamples = (entry.kinds & kindBit(EventKind::Sample)) != 0;
     std::uint64_t end = entry.firstStart;
     std::uint64_t position = 0;
     for (const DrawItem& item : entry.summary) {
@@ -47,6 +55,11 @@ std::string encodeSummary(const IndexEntry& entry) {
         columns[kKind].add(toNumber(item.kind));
         columns[kFlags].add(toNumber(item.flags));
         columns[kRow].add(item.row);
+        if (hasSamples) {
+            columns[kLowest].add(std::bit_cast<std::uint32_t>(item.lowest));
+            columns[kHighest].add(std::bit_cast<std::uint32_t>(item.highest));
+            columns[kLatest].add(std::bit_cast<std::uint32_t>(item.latest));
+        }
         end = item.end;
         position = item.position;
     }
@@ -83,6 +96,9 @@ void decodeSummary(std::string_view message, IndexEntry& entry) {
         item.kind = knownOrDefault(columns[kKind].next(), kLastEventKind);
         item.flags = static_cast<EventFlags>(columns[kFlags].next());
         item.row = static_cast<std::uint16_t>(columns[kRow].next());
+        if (!columns[kLowest].atEnd()) item.lowest = decodeDrawnValue(columns[kLowest].next());
+        if (!columns[kHighest].atEnd()) item.highest = decodeDrawnValue(columns[kHighest].next());
+        if (!columns[kLatest].atEnd()) item.latest = decodeDrawnValue(columns[kLatest].next());
         require(item.longest >= 0 && item.row < kMaxRows && item.position < entry.count);
     }
 }
@@ -184,6 +200,7 @@ void decodeSequence(std::string_view message, std::uint64_t fileSize, Index& ind
     if (key == SequenceKey::Launches) index.launches = sequence;
     if (key == SequenceKey::Allocations) index.allocations = sequence;
     if (key == SequenceKey::Dumps) index.dumps = sequence;
+    if (key == SequenceKey::Flows) index.flows = sequence;
     if (!isTrack(key)) return;
     require(number < kMaxTracks);
     if (number >= index.tracks.size()) index.tracks.resize(number + 1);
@@ -263,6 +280,7 @@ void encodeIndex(const Index& index, const ObjectOffsets& objects,
     addSequence(SequenceKey::Launches, index.launches);
     addSequence(SequenceKey::Allocations, index.allocations);
     addSequence(SequenceKey::Dumps, index.dumps);
+    addSequence(SequenceKey::Flows, index.flows);
     for (const NameTotals& name : totals.byName) add(3, encodeTotals(name));
     for (const auto& [number, offset] : objects)
         add(4, MessageWriter().number(1, number).number(2, offset).bytes());

@@ -102,6 +102,7 @@ Sequence& sequenceOf(Index& index, SequenceKey key) {
     if (key == SequenceKey::Launches) return index.launches;
     if (key == SequenceKey::Allocations) return index.allocations;
     if (key == SequenceKey::Dumps) return index.dumps;
+    if (key == SequenceKey::Flows) return index.flows;
     index.tracks.resize(std::max<std::size_t>(index.tracks.size(), toNumber(key) + 1));
     return index.tracks[toNumber(key)];
 }

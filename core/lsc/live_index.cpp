@@ -134,7 +134,7 @@ std::vector<BlockInfo> droppedBlocks(const Cut& cut, const TraceStore& store, co
 
 void LiveIndex::add(const Section& block) {
     const SequenceKey key{block.header.key};
-    if (key > SequenceKey::Dumps) return;
+    if (key > kLastSequenceKey) return;
     require(!isTrack(key) || toNumber(key) < kMaxTracks);
     const std::vector<Event> events = Batch::decodeEvents(block.payload);
     Growing& growing = m_sequences[key];

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include <array>
 #include <cerrno>
 
 #include "core/base/error.h"
@@ -14,19 +13,13 @@
 namespace lanescope {
 namespace {
 
-/// A format that Lanescope reads. The first that recognises a file opens it.
-struct Format {
-    bool (*recognises)(const RandomAccessFile&);
-    std::unique_ptr<const TraceStore> (*read)(RandomAccessFile, const OpenOptions&);
-};
-
-constexpr std::array kFormats{Format{lsc::isLsc, lsc::readLsc}};
-
 [[noreturn]] void refuse(const std::filesystem::path& path, std::string_view cause) {
     throw Error(fmt::format("Cannot read '{}': {}.", path.string(), cause));
 }
 
-RandomAccessFile openFile(const std::filesystem::path& path) {
+}  // namespace
+
+RandomAccessFile openForReading(const std::filesystem::path& path) {
     // Without O_NONBLOCK, opening a named pipe would wait for a writer.
     UniqueFd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     struct stat status{};
@@ -43,16 +36,13 @@ RandomAccessFile openFile(const std::filesystem::path& path) {
     return {std::move(fd), fmt::format("'{}'", path.string())};
 }
 
-}  // namespace
-
 std::shared_ptr<const Trace> openTrace(const std::filesystem::path& path, const OpenOptions& options) {
-    RandomAccessFile file = openFile(path);
-    for (const Format& format : kFormats) {
-        if (format.recognises(file))
-            return std::make_shared<const Trace>(format.read(std::move(file), options));
+    RandomAccessFile file = openForReading(path);
+    if (!lsc::isLsc(file)) {
+        refuse(path, fmt::format("it is {}; open a .lsc file that 'lanescope record' made",
+                                 file.size() == 0 ? "empty" : "not a trace"));
     }
-    refuse(path, fmt::format("it is {}; open a .lsc file that 'lanescope record' made",
-                             file.size() == 0 ? "empty" : "not a trace"));
+    return std::make_shared<const Trace>(lsc::readLsc(std::move(file), options));
 }
 
 }  // namespace lanescope

@@ -5,6 +5,7 @@
 #include <memory>
 #include <stop_token>
 
+#include "core/trace/random_access_file.h"
 #include "core/trace/trace.h"
 
 namespace lanescope {
@@ -19,8 +20,11 @@ struct OpenOptions {
     std::function<void(double)> progress;
 };
 
-/// Opens a file of any format that Lanescope reads, found by its content. A partial, cut or damaged file
-/// opens with what is whole, and a warning. Throws Error or Cancelled.
+/// Throws Error, with what to do, unless it is an ordinary file that can be read.
+RandomAccessFile openForReading(const std::filesystem::path& path);
+
+/// Opens a .lsc file; core/import/open_files.h opens any. A partial, cut or damaged file opens with what is
+/// whole, and a warning. Throws Error or Cancelled.
 std::shared_ptr<const Trace> openTrace(const std::filesystem::path& path, const OpenOptions& options = {});
 
 }  // namespace lanescope

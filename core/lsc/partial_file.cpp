@@ -99,6 +99,14 @@ PartialFile PartialFile::create(const fs::path& output) {
     return file;
 }
 
+PartialFile PartialFile::scratch() {
+    PartialFile file({}, {}, SectionFile(RandomAccessFile::scratch()));
+    file.m_ownsPath = false;
+    file.m_sections.writeFileHeader();
+    file.m_sections.append(SectionType::Loss, 0, {});
+    return file;
+}
+
 PartialFile PartialFile::reopen(const fs::path& path, const fs::path& output) {
     const fs::path target = checkOutput(output);
     std::optional<SectionFile> file = openLocked(path, O_RDWR, LOCK_EX);
@@ -136,9 +144,10 @@ void PartialFile::storeUnstoredCount() {
 }
 
 void PartialFile::fail(std::string_view reason) {
-    if (m_failure.empty())
-        m_failure =
-            fmt::format("{} What was stored until then is in '{}', which opens.", reason, m_path.string());
+    if (!m_failure.empty()) return;
+    m_failure = reason;
+    if (!m_path.empty())
+        m_failure += fmt::format(" What was stored until then is in '{}', which opens.", m_path.string());
 }
 
 void PartialFile::commit() {

@@ -16,6 +16,8 @@ class PartialFile {
 public:
     /// Starts OUTPUT.partial, or throws Error.
     static PartialFile create(const std::filesystem::path& output);
+    /// Starts a file with no name, which can be neither committed nor carried on.
+    static PartialFile scratch();
     /// Opens an unfinished file, and drops what follows its last checkpoint. Throws Error.
     static PartialFile reopen(const std::filesystem::path& path, const std::filesystem::path& output);
 

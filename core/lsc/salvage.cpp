@@ -9,7 +9,7 @@ namespace {
 
 void addBlock(const Section& section, BlockLists& blocks) {
     const SequenceKey key{section.header.key};
-    if (key > SequenceKey::Dumps) return;
+    if (key > kLastSequenceKey) return;
     require(!isTrack(key) || toNumber(key) < kMaxTracks);
     // Unpacking the values too shows now, rather than while sorting, whether they are well formed.
     const BlockInfo block = BlockInfo::of(section.offset, Batch::decode(section.payload).events());

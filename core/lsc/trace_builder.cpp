@@ -5,9 +5,11 @@
 #include "core/lsc/blob_encoder.h"
 #include "core/lsc/block_writer.h"
 #include "core/lsc/catalog_writer.h"
+#include "core/lsc/file_store.h"
 #include "core/lsc/partial_file.h"
 #include "core/lsc/salvage.h"
 #include "core/lsc/table_records.h"
+#include "core/trace/trace.h"
 
 namespace lanescope {
 
@@ -91,6 +93,8 @@ std::optional<Checkpoint> readCheckpoint(const std::filesystem::path& path) {
         return std::nullopt;
     }
 }
+
+TraceBuilder::TraceBuilder() : m_impl(std::make_unique<Impl>(PartialFile::scratch())) {}
 
 TraceBuilder::TraceBuilder(const std::filesystem::path& output)
     : m_impl(std::make_unique<Impl>(PartialFile::create(output))) {}
@@ -202,6 +206,10 @@ void TraceBuilder::addAllocation(const AllocationLifetime& lifetime) {
     m_impl->addRecord(SequenceKey::Allocations, encodeAllocation(lifetime, m_impl->message));
 }
 
+void TraceBuilder::addFlowPoint(const FlowPoint& point) {
+    if (isStorable(point.time)) m_impl->blocks.add(SequenceKey::Flows, toRecord(point), {});
+}
+
 void TraceBuilder::addSourceFile(const std::string& path, Blob content) {
     m_impl->catalog.addSourceFile(path, content);
 }
@@ -242,6 +250,17 @@ void TraceBuilder::finish() {
     }
     if (!failure().empty()) throw Error(failure());
     file.commit();
+}
+
+std::shared_ptr<const Trace> TraceBuilder::finishAndOpen(const std::stop_token& stop,
+                                                         const std::function<void(double)>& progress) {
+    publish();
+    if (!failure().empty()) throw Error(failure());
+    SectionFile& sections = m_impl->file.sections();
+    Contents contents{m_impl->catalog.takeCatalog(),
+                      buildIndex(sections, m_impl->blocks.takeBlocks(), sections, stop, progress),
+                      m_impl->blobs.offsets()};
+    return std::make_shared<const Trace>(makeFileStore(std::move(sections), std::move(contents)));
 }
 
 void TraceBuilder::abandon() {

@@ -8,20 +8,25 @@
 // failure() and finish().
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
 #include "core/trace/call_stack.h"
 #include "core/trace/capture_info.h"
 #include "core/trace/event.h"
+#include "core/trace/flow.h"
 #include "core/trace/launch.h"
 #include "core/trace/program.h"
 #include "core/trace/values.h"
 
 namespace lanescope {
+
+class Trace;
 
 namespace lsc {
 class BlobEncoder;
@@ -55,6 +60,8 @@ std::optional<Checkpoint> readCheckpoint(const std::filesystem::path& path);
 
 class TraceBuilder {
 public:
+    /// Writes a temporary file with no name, for finishAndOpen().
+    TraceBuilder();
     /// Throws Error if `output` cannot be written, or another builder is writing it.
     explicit TraceBuilder(const std::filesystem::path& output);
     /// Carries on the file `partial` in place, from its last flush(), and drops what followed that. Ids stay
@@ -100,6 +107,7 @@ public:
     void addDump(const Dump& dump);
     /// Once for each allocation: when it is freed, or at the end.
     void addAllocation(const AllocationLifetime& lifetime);
+    void addFlowPoint(const FlowPoint& point);
     void addSourceFile(const std::string& path, Blob content);
 
     /// Content that the file already holds, whole or by chunk, is not stored again.
@@ -115,6 +123,9 @@ public:
     const std::string& failure() const;
     /// Writes the index and renames the file. If a write failed, throws Error and leaves the partial file.
     void finish();
+    /// In place of finish(), for a temporary file, which goes with the trace. Throws Error or Cancelled.
+    std::shared_ptr<const Trace> finishAndOpen(const std::stop_token& stop = {},
+                                               const std::function<void(double)>& progress = {});
     /// Removes the partial file. An earlier OUT stays as it was.
     void abandon();
 

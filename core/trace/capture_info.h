@@ -18,6 +18,22 @@ using Properties = std::map<std::string, std::string>;
 /// The keys of properties that have a meaning to Lanescope.
 namespace property {
 
+// Of a capture.
+/// What an imported file was, such as "PyTorch profiler JSON".
+inline constexpr const char* kFormat = "format";
+/// The nanoseconds since 1970 (UTC) at which the trace's clock read 0, in decimal.
+inline constexpr const char* kClockOrigin = "clock origin";
+
+// Of any track.
+/// Stands in place of the title that its kind, number and name would give it.
+inline constexpr const char* kTitle = "title";
+/// A number in decimal, by which it is sorted among its siblings before its own number counts.
+inline constexpr const char* kSortIndex = "sort index";
+
+/// Of a counter.
+inline constexpr const char* kUnit = "unit";
+inline constexpr const char* kBytesUnit = "bytes";
+
 // Of a device.
 inline constexpr const char* kApi = "api";
 inline constexpr const char* kPciAddress = "pci address";
@@ -29,6 +45,9 @@ inline constexpr const char* kLabel = "label";
 inline constexpr const char* kHandle = "handle";
 
 // Of a process.
+inline constexpr const char* kRank = "rank";
+/// Where several files are open as one, the name of its own.
+inline constexpr const char* kFile = "file";
 /// Then the name of a library.
 inline constexpr std::string_view kVersionPrefix = "version ";
 /// Then the name of an environment variable.
@@ -85,7 +104,9 @@ struct CaptureInfo {
 };
 
 /// A kind that a later release stored reads as Other.
-enum class TrackKind : std::uint8_t { Other, Process, Thread, Device, Stream, Markers };
+enum class TrackKind : std::uint8_t { Other, Process, Thread, Device, Stream, Markers, Counter };
+
+inline constexpr TrackKind kLastTrackKind = TrackKind::Counter;
 
 /// The name of the markers' track for the domain that has none.
 inline constexpr const char* kDefaultMarkerDomain = "Markers";

@@ -24,6 +24,10 @@ struct DrawItem {
     EventFlags flags = EventFlags::None;
     /// From 0. Each event takes the first row that is free at its start.
     std::uint16_t row = 0;
+    /// The values of samples, as closely as drawing needs them.
+    float lowest = 0;
+    float highest = 0;
+    float latest = 0;
 
     friend constexpr bool operator==(const DrawItem&, const DrawItem&) = default;
 };

@@ -2,6 +2,7 @@
 
 // The numbers of the enumerators here are stored in files: add to them, and never change one.
 
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -42,9 +43,13 @@ enum class EventKind : std::uint8_t {
     Command,
     /// Recording was off in the process on whose track it lies.
     Pause,
+    /// An operator of a framework, such as PyTorch's aten::add.
+    Operator,
+    /// An instant on a counter's track, whose value holds until the next.
+    Sample,
 };
 
-inline constexpr EventKind kLastEventKind = EventKind::Pause;
+inline constexpr EventKind kLastEventKind = EventKind::Sample;
 
 enum class CopyDirection : std::uint8_t { Unknown, HostToDevice, DeviceToHost, DeviceToDevice, HostToHost };
 
@@ -82,7 +87,7 @@ struct Event {
     /// Joins a call to its device work, launches and dumps; 0 for none. It is unique to the call across the
     /// capture. Any numbers work, and those that rise with time, such as a running count, are found fastest.
     std::uint64_t correlation = 0;
-    /// What a copy or a fill moved.
+    /// What a copy or a fill moved. A sample keeps its value here: see sampleValue().
     std::uint64_t bytes = 0;
     /// For a kernel, its Kernel::name.
     StringId name = StringId::Empty;
@@ -97,11 +102,23 @@ struct Event {
     EventFlags flags = EventFlags::None;
 
     constexpr Time duration() const { return end - start; }
+    constexpr std::uint64_t bytesMoved() const { return kind == EventKind::Sample ? 0 : bytes; }
+    constexpr double sampleValue() const {
+        return kind == EventKind::Sample ? std::bit_cast<double>(bytes) : 0;
+    }
     constexpr bool has(EventFlags flag) const { return hasFlag(flags, flag); }
     friend constexpr bool operator==(const Event&, const Event&) = default;
 };
 
-/// "call", "kernel", "copy", "fill", "marker", "command", "pause" or "other".
+constexpr Event makeSample(Time time, StringId name, double value) {
+    return {.start = time,
+            .end = time,
+            .bytes = std::bit_cast<std::uint64_t>(value),
+            .name = name,
+            .kind = EventKind::Sample};
+}
+
+/// "call", "kernel", "copy", "fill", "marker", "command", "pause", "operator", "sample" or "other".
 std::string_view toText(EventKind kind);
 
 /// "host to device" and so on; empty for Unknown.

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <vector>
 
 #include "core/trace/draw_item.h"
@@ -16,9 +17,19 @@
 
 namespace lanescope {
 
+/// It is always finite.
+constexpr float toDrawnValue(double value) {
+    constexpr double kMost = std::numeric_limits<float>::max();
+    return static_cast<float>(value > -kMost ? std::min(value, kMost) : -kMost);
+}
+
 constexpr DrawItem toDrawItem(const Event& event, std::uint16_t row, std::uint64_t position) {
     const Time length = event.duration();
-    return {event.start, event.end, 1, length, length, position, event.name, event.kind, event.flags, row};
+    DrawItem item{event.start, event.end,  1,          length,      length,
+                  position,    event.name, event.kind, event.flags, row};
+    if (event.kind == EventKind::Sample)
+        item.lowest = item.highest = item.latest = toDrawnValue(event.sampleValue());
+    return item;
 }
 
 class Folder {
@@ -60,6 +71,9 @@ private:
         fold.count += item.count;
         fold.busy = saturatingAdd(fold.busy, item.busy);
         fold.flags |= item.flags;
+        fold.lowest = std::min(fold.lowest, item.lowest);
+        fold.highest = std::max(fold.highest, item.highest);
+        fold.latest = item.latest;
         if (item.longest <= fold.longest) return;
         fold.longest = item.longest;
         fold.position = item.position;

@@ -89,6 +89,7 @@ struct Index {
     Sequence launches;
     Sequence allocations;
     Sequence dumps;
+    Sequence flows;
     /// Without the dumps that a later one replaced.
     std::uint64_t dumpCount = 0;
     Totals totals;

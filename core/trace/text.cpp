@@ -95,6 +95,8 @@ std::string_view toText(EventKind kind) {
     case EventKind::Marker: return "marker";
     case EventKind::Command: return "command";
     case EventKind::Pause: return "pause";
+    case EventKind::Operator: return "operator";
+    case EventKind::Sample: return "sample";
     default: return "other";
     }
 }
@@ -159,7 +161,11 @@ std::string toText(Ending ending) {
     }
 }
 
-std::string trackTitle(const Track& track) {
+namespace {
+
+std::string ownTitle(const Track& track) {
+    if (const auto title = track.properties.find(property::kTitle); title != track.properties.end())
+        return title->second;
     const bool named = !track.name.empty();
     switch (track.kind) {
     case TrackKind::Process:
@@ -174,6 +180,17 @@ std::string trackTitle(const Track& track) {
         return named && track.name != kDefaultMarkerDomain ? "Markers: " + track.name : "Markers";
     default: return named ? track.name : "Unknown track";
     }
+}
+
+}  // namespace
+
+std::string trackTitle(const Track& track) {
+    std::string title = ownTitle(track);
+    const auto file = track.properties.find(property::kFile);
+    if (track.parent || file == track.properties.end() || file->second == title) return title;
+    if (const auto rank = track.properties.find(property::kRank); rank != track.properties.end())
+        title = fmt::format("Rank {}: {}", rank->second, title);
+    return fmt::format("{} in {}", title, file->second);
 }
 
 }  // namespace lanescope

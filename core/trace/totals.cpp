@@ -10,7 +10,7 @@ void NameTotals::add(const Event& event) {
     const bool firstTimed = count == untimed;
     ++count;
     failed += event.has(EventFlags::Failed) ? 1 : 0;
-    bytes = saturatingAdd(bytes, event.bytes);
+    bytes = saturatingAdd(bytes, event.bytesMoved());
     if (event.has(EventFlags::Untimed)) {
         ++untimed;
         return;

@@ -8,6 +8,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/trace/folder.h"
 #include "core/trace/sequence_view.h"
 #include "core/trace/store.h"
 
@@ -109,6 +110,18 @@ std::string_view Trace::text(StringId id) const {
     return toNumber(id) < strings.size() ? strings[toNumber(id)] : kLostName;
 }
 
+const Signature& Trace::signature(SignatureId id) const {
+    return lookUp(m_store->catalog().signatures, id);
+}
+
+const Enumeration& Trace::enumeration(EnumId id) const {
+    return lookUp(m_store->catalog().enumerations, id);
+}
+
+const Catalog& Trace::catalog() const {
+    return m_store->catalog();
+}
+
 std::span<const Track> Trace::tracks() const {
     return m_store->catalog().tracks;
 }
@@ -169,7 +182,12 @@ EventDetails Trace::details(EventId id) const {
     EventDetails details;
     viewOf(*m_store, id.track).at(id.position, [&](const Found& found) {
         const std::vector<Field>& fields = lookUp(catalog.signatures, found.event.signature).fields;
-        details = {m_store->values(found.page, found.index), resultText(found.event)};
+        std::vector<Value> stored;
+        const auto owner = m_store->values(found.page, found.index, stored);
+        for (const Value& value : stored)
+            details.values.push_back(
+                {{}, value.form, value.bits, Bytes(value.bytes.begin(), value.bytes.end())});
+        details.result = resultText(found.event);
         details.values.resize(std::max(details.values.size(), fields.size()));
         for (std::size_t i = 0; i < details.values.size(); ++i) {
             NamedValue& value = details.values[i];
@@ -192,12 +210,28 @@ void Trace::forEachEvent(TrackId track, TimeRange range, const std::function<voi
     viewOf(*m_store, track).overlapping(range, [&](const Found& found) { visit(place(track, found)); }, stop);
 }
 
+void Trace::forEachEventWithValues(TrackId track, TimeRange range, const ValuesVisitor& visit,
+                                   const std::stop_token& stop) const {
+    std::vector<Value> values;
+    const auto read = [&](const Found& found) {
+        const auto owner = m_store->values(found.page, found.index, values);
+        visit(place(track, found), values);
+    };
+    viewOf(*m_store, track).overlapping(range, read, stop);
+}
+
 std::vector<DrawItem> Trace::drawList(TrackId track, TimeRange range, int pixels) const {
     range = {clampTime(range.begin), clampTime(range.end)};
     if (range.length() <= 0 || pixels <= 0) return {};
     // The widest cells that are no wider than a pixel.
     const auto pixelLength = static_cast<std::uint64_t>(std::max(range.length() / pixels, Time{1}));
-    return viewOf(*m_store, track).fold(range, static_cast<int>(std::bit_width(pixelLength)) - 1);
+    std::vector<DrawItem> items =
+        viewOf(*m_store, track).fold(range, static_cast<int>(std::bit_width(pixelLength)) - 1);
+    if (!holds(track, EventKind::Sample)) return items;
+    const std::uint64_t next = countBefore(track, items.empty() ? range.begin : items.front().start);
+    if (const auto earlier = next > 0 ? event({track, next - 1}) : std::nullopt)
+        items.insert(items.begin(), toDrawItem(*earlier, earlier->row, earlier->id.position));
+    return items;
 }
 
 std::optional<PlacedEvent> Trace::hitTest(TrackId track, std::uint32_t row, Time time, Time tolerance) const {
@@ -228,6 +262,23 @@ std::vector<PlacedEvent> Trace::workOf(const Event& call) const {
     });
     std::stable_sort(work.begin(), work.end(), comesBefore);
     return work;
+}
+
+void Trace::forEachFlowPoint(TimeRange range, const std::function<void(const FlowPoint&)>& visit,
+                             const std::stop_token& stop) const {
+    const auto read = [&](const Found& found) { visit(toFlowPoint(found.event)); };
+    SequenceView(*m_store, m_store->index().flows).overlapping(range, read, stop);
+}
+
+void Trace::forEachPointOfFlow(std::uint64_t id, const std::function<void(const FlowPoint&)>& visit) const {
+    const auto read = [&](const Found& found) { visit(toFlowPoint(found.event)); };
+    SequenceView(*m_store, m_store->index().flows).correlated(id, kAnyKind, read);
+}
+
+void Trace::forEachLaunch(TimeRange range, const std::function<void(const Launch&)>& visit,
+                          const std::stop_token& stop) const {
+    const auto read = [&](const Found& found) { visit(m_store->launch(found.page, found.index)); };
+    SequenceView(*m_store, m_store->index().launches).overlapping(range, read, stop);
 }
 
 std::uint64_t Trace::launchCount() const {

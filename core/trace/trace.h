@@ -22,6 +22,7 @@
 #include "core/trace/capture_info.h"
 #include "core/trace/draw_item.h"
 #include "core/trace/event.h"
+#include "core/trace/flow.h"
 #include "core/trace/launch.h"
 #include "core/trace/program.h"
 #include "core/trace/totals.h"
@@ -30,6 +31,7 @@
 namespace lanescope {
 
 class TraceStore;
+struct Catalog;
 
 /// An event with its place in a trace.
 struct PlacedEvent : Event {
@@ -59,6 +61,10 @@ public:
     TimeRange span() const;
     /// Lives as long as the trace.
     std::string_view text(StringId id) const;
+    const Signature& signature(SignatureId id) const;
+    const Enumeration& enumeration(EnumId id) const;
+    /// Every definition, for those who copy a trace.
+    const Catalog& catalog() const;
 
     // Tracks
 
@@ -87,9 +93,14 @@ public:
     /// Visits the track's events that overlap `range`, in order. Throws Cancelled.
     void forEachEvent(TrackId track, TimeRange range, const std::function<void(const PlacedEvent&)>& visit,
                       const std::stop_token& stop = {}) const;
+    /// The same, with each event's values, which follow its signature and last for the visit.
+    using ValuesVisitor = std::function<void(const PlacedEvent&, std::span<const Value>)>;
+    void forEachEventWithValues(TrackId track, TimeRange range, const ValuesVisitor& visit,
+                                const std::stop_token& stop = {}) const;
 
     /// What to paint for `range` across `pixels`, ordered by start within each row. It has at most a few
     /// items for each pixel and row, and its cost follows that. An event as wide as a pixel is never folded.
+    /// For a counter it starts with the sample before the range.
     std::vector<DrawItem> drawList(TrackId track, TimeRange range, int pixels) const;
     /// The event of this row at `time`, or else the nearest within `tolerance` (a few pixels' worth).
     /// Where very many lie within `tolerance`, it is the longest of the nearest fold.
@@ -100,11 +111,20 @@ public:
     /// The device work that this call caused, by start.
     std::vector<PlacedEvent> workOf(const Event& call) const;
 
+    /// Visits the points that lie in `range`, in order. Throws Cancelled.
+    void forEachFlowPoint(TimeRange range, const std::function<void(const FlowPoint&)>& visit,
+                          const std::stop_token& stop = {}) const;
+    /// Visits the points that have this id, in order.
+    void forEachPointOfFlow(std::uint64_t id, const std::function<void(const FlowPoint&)>& visit) const;
+
     // Launches
 
     std::uint64_t launchCount() const;
     /// Throws Error, with the numbers that there are, if there is no such launch.
     Launch launch(std::uint64_t number) const;
+    /// Visits those whose call began in `range`, in order, as they are stored. Throws Error or Cancelled.
+    void forEachLaunch(TimeRange range, const std::function<void(const Launch&)>& visit,
+                       const std::stop_token& stop = {}) const;
     /// The launch of a kernel event, or the first launch of a call.
     std::optional<std::uint64_t> launchOf(const Event& event) const;
     std::optional<PlacedEvent> callOf(const Launch& launch) const;

@@ -59,6 +59,16 @@ inline constexpr const char* kColor = "color";
 
 }  // namespace field_name
 
+/// The values of Field::type that have a meaning to Lanescope.
+namespace field_type {
+
+/// A hardware counter of a kernel, which tables show as a column.
+inline constexpr std::string_view kCounter = "counter";
+/// Text that is a JSON list or object.
+inline constexpr std::string_view kJson = "json";
+
+}  // namespace field_type
+
 struct Enumerator {
     std::int64_t value = 0;
     std::string name;

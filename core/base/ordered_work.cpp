@@ -1,0 +1,14 @@
+#include "core/base/ordered_work.h"
+
+#include <sched.h>
+
+namespace lanescope {
+
+unsigned usableCores() {
+    cpu_set_t cores;
+    const bool known = ::sched_getaffinity(0, sizeof cores, &cores) == 0;
+    return std::max(known ? static_cast<unsigned>(CPU_COUNT(&cores)) : std::thread::hardware_concurrency(),
+                    1U);
+}
+
+}  // namespace lanescope
