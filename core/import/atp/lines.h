@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/base/strings.h"
+#include "core/exchange/json_cursor.h"
+#include "core/import/input.h"
+
+namespace lanescope::atp {
+
+/// The lines of a part of an Input's text that are not blank, trimmed.
+class Lines {
+public:
+    Lines(std::string_view text, const Progress& progress) : m_rest(text), m_pass(text, progress) {}
+
+    /// Empty at the end. Throws OverLimit or Cancelled.
+    std::string_view next() {
+        m_pass.reach(m_rest.data());
+        return takeLine(m_rest);
+    }
+    std::string_view rest() const { return m_rest; }
+
+    static std::string_view takeLine(std::string_view& text) {
+        std::string_view line;
+        while (line.empty() && !text.empty()) line = trimmed(takeUpTo(text, '\n'));
+        if (line.size() > kMaxTextLength) refuseLongText();
+        return line;
+    }
+
+private:
+    std::string_view m_rest;
+    import::Input::Pass m_pass;
+};
+
+/// Removes and returns the first word. Empty if there is none.
+constexpr std::string_view takeWord(std::string_view& text) {
+    text = trimmed(text);
+    const std::string_view word = text.substr(0, text.find_first_of(kBlanks));
+    text = trimmed(text.substr(word.size()));
+    return word;
+}
+
+}  // namespace lanescope::atp

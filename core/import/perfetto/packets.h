@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "core/import/assembler.h"
+#include "core/import/input.h"
+
+namespace lanescope::perfetto {
+
+/// Visits the file's packets, and in place of a compressed one those within it. A packet that is damaged, or
+/// for which `visit` throws protozero::exception, is counted as skipped. Throws OverLimit or Cancelled.
+void forEachPacket(const import::Input& input, const Progress& progress, import::Assembler& assembler,
+                   const std::function<void(std::string_view)>& visit);
+
+}  // namespace lanescope::perfetto
