@@ -1,11 +1,11 @@
 add_executable(lanescope
-    args_command.cpp captures.cpp command_line.cpp doctor_command.cpp emulate_command.cpp lanes_command.cpp
-    main.cpp output.cpp overhead_command.cpp prompt.cpp record_command.cpp record_options.cpp
+    args_command.cpp captures.cpp command_line.cpp convert_command.cpp doctor_command.cpp emulate_command.cpp
+    lanes_command.cpp main.cpp output.cpp overhead_command.cpp prompt.cpp record_command.cpp record_options.cpp
     recording_command.cpp replay_command.cpp run_program.cpp source_command.cpp summary_command.cpp summary_facts.cpp
-    window_commands.cpp)
+    time_option.cpp window_commands.cpp)
 target_link_libraries(lanescope PRIVATE
-    lanescope_analysis lanescope_arguments lanescope_collector lanescope_console lanescope_doctor lanescope_lanes
-    lanescope_launcher lanescope_lsc lanescope_names lanescope_overhead lanescope_replay
+    lanescope_analysis lanescope_arguments lanescope_collector lanescope_console lanescope_doctor lanescope_export
+    lanescope_import lanescope_lanes lanescope_launcher lanescope_names lanescope_overhead lanescope_replay
     CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Edit)
 # It must run on machines with an older C++ library, or none.
 target_link_options(lanescope PRIVATE -static-libstdc++ -static-libgcc)

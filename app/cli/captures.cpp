@@ -5,6 +5,7 @@
 #include "app/cli/output.h"
 #include "capture/collector/collector.h"
 #include "core/base/error.h"
+#include "core/import/open_files.h"
 
 namespace lanescope::cli {
 namespace {
@@ -18,18 +19,20 @@ void sayWarningsAboutNumbering(const Trace& trace) {
 
 }  // namespace
 
-std::shared_ptr<const Trace> openCapture(const std::string& file, const OpenOptions& options) {
-    try {
-        // In place: reading a file must not rename it, or replace an older capture beside it.
-        if (canRecoverCapture(file)) recoverCapture(file, file);
-    } catch (const Error& error) {
-        say(fmt::format("The last records of '{}' could not be recovered. {}", file, error.what()));
+std::shared_ptr<const Trace> openCaptures(const std::vector<std::string>& files, const OpenOptions& options) {
+    for (const std::string& file : files) {
+        try {
+            // In place: reading a file must not rename it, or replace an older capture beside it.
+            if (canRecoverCapture(file)) recoverCapture(file, file);
+        } catch (const Error& error) {
+            say(fmt::format("The last records of '{}' could not be recovered. {}", file, error.what()));
+        }
     }
-    return openTrace(file, options);
+    return openFiles(std::vector<std::filesystem::path>(files.begin(), files.end()), options);
 }
 
 ChosenLaunch openLaunch(const LaunchChoice& choice) {
-    ChosenLaunch chosen{openCapture(choice.file), choice.launch.value_or(0)};
+    ChosenLaunch chosen{openCaptures({choice.file}), choice.launch.value_or(0)};
     sayWarningsAboutNumbering(*chosen.trace);
     if (const std::uint64_t count = chosen.trace->launchCount(); !choice.launch && count > 1) {
         throw Error(fmt::format("'{}' has {} launches; choose one with --launch, from 0 to {}.", choice.file,

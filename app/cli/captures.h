@@ -8,8 +8,10 @@
 
 namespace lanescope::cli {
 
-/// Opens a capture. One whose collector died first takes in what its spool still holds.
-std::shared_ptr<const Trace> openCapture(const std::string& file, const OpenOptions& options = {});
+/// Opens files of any format as one trace. A capture whose collector died first takes in what its spool still
+/// holds.
+std::shared_ptr<const Trace> openCaptures(const std::vector<std::string>& files,
+                                          const OpenOptions& options = {});
 
 struct ChosenLaunch {
     std::shared_ptr<const Trace> trace;

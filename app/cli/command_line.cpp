@@ -52,6 +52,12 @@ void addLaunch(CLI::App& command, std::optional<std::uint64_t>& launch, const st
     addNumber(command, "--launch", launch, "is not a launch number; launches count from 0", help);
 }
 
+void addFiles(CLI::App& command, std::vector<std::string>& files) {
+    command.add_option("FILE", files, "Captures, other tools' traces or their folders, as one timeline")
+        ->type_name("")
+        ->required();
+}
+
 void addLaunchChoice(CLI::App& command, LaunchChoice& choice) {
     command.add_option("FILE", choice.file, "The capture")->type_name("")->required();
     addLaunch(command, choice.launch, "The launch, counted from 0; not needed if there is only one");
@@ -119,13 +125,14 @@ public:
     CommandLine() {
         m_app.set_version_flag("--version", "lanescope " LANESCOPE_VERSION);
         m_app.require_subcommand(0, 1);
-        m_app.add_option("FILE", m_files, "Captures to open in the window")->type_name("");
+        m_app.add_option("FILE", m_files, "Traces to open in the window, as one timeline")->type_name("");
         m_app.footer(
             "Example:\n  lanescope record --emulate --dump -o run.lsc -- ./my_program\n  lanescope run.lsc");
         addRecord();
         addRecording();
         addEmulate();
         addSummary();
+        addConvert();
         addArgs();
         addSource();
         addLanes();
@@ -239,9 +246,26 @@ private:
     void addSummary() {
         CLI::App& command = addCommand("summary", "Print a capture's totals, by kernel and by call",
                                        "run.lsc --json", [this] { return summary(m_summary); });
-        command.add_option("FILE", m_summary.files, "The capture")->type_name("")->required();
+        addFiles(command, m_summary.files);
         command.add_flag("--verify", m_summary.verify, "Check every checksum, however large the file");
         addJson(command, m_summary.json);
+    }
+
+    void addConvert() {
+        CLI::App& command =
+            addCommand("convert", "Write traces, or a range of them, in another format",
+                       "rank-0.json rank-1.json -o both.lsc", [this] { return convert(m_convert); });
+        addFiles(command, m_convert.files);
+        command
+            .add_option("-o,--output", m_convert.output,
+                        "A .lsc, .json, .pftrace, .atp, .csv or .sqlite file; add .gz to pack it")
+            ->type_name("OUT")
+            ->required();
+        addOptional(command, "--format", "NAME", m_convert.format,
+                    "lsc, json, pftrace, atp, csv or sqlite, whatever the output's name");
+        addOptional(command, "--from", "TIME", m_convert.from,
+                    "Leave out what ends before this, counted from the start: 2.5, 500ms");
+        addOptional(command, "--to", "TIME", m_convert.to, "Leave out what starts from this time on");
     }
 
     void addArgs() {
@@ -300,7 +324,7 @@ private:
         CLI::App& command =
             addCommand("screenshot", "Draw the window into a picture, with no display",
                        "run.lsc --launch 0 -o run.png", [this] { return screenshot(m_screenshot); });
-        command.add_option("FILE", m_screenshot.files, "The capture")->type_name("")->required();
+        addFiles(command, m_screenshot.files);
         command.add_option("-o,--output", m_screenshot.output, "A .png or .svg file")
             ->type_name("OUT")
             ->required();
@@ -319,6 +343,7 @@ private:
     OverheadOptions m_overhead;
     EmulateOptions m_emulate{.architecture = std::string(kDefaultEmulatedArchitecture)};
     SummaryOptions m_summary;
+    ConvertOptions m_convert;
     ArgsOptions m_args;
     SourceOptions m_source;
     LanesOptions m_lanes;

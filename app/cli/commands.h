@@ -56,6 +56,15 @@ struct SummaryOptions {
 };
 int summary(const SummaryOptions& options);
 
+struct ConvertOptions {
+    std::vector<std::string> files;
+    std::string output;
+    std::optional<std::string> format;
+    std::optional<std::string> from;
+    std::optional<std::string> to;
+};
+int convert(const ConvertOptions& options);
+
 /// One launch of one capture.
 struct LaunchChoice {
     std::string file;

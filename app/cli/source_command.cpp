@@ -195,7 +195,7 @@ int source(const SourceOptions& options) {
     if (!options.output && (options.part || options.device))
         throw Error("--part and --device say what -o writes; give -o too.");
     const ChosenLaunch chosen =
-        options.launch ? openLaunch(options) : ChosenLaunch{openCapture(options.file)};
+        options.launch ? openLaunch(options) : ChosenLaunch{openCaptures({options.file})};
     const Trace& trace = *chosen.trace;
     if (!options.launch && !options.program && !options.output) {
         listPrograms(trace, options.json);

@@ -8,7 +8,6 @@
 #include "app/cli/json_output.h"
 #include "app/cli/summary_facts.h"
 #include "core/analysis/summary.h"
-#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/text_table.h"
 #include "core/debuginfo/names.h"
@@ -19,6 +18,12 @@ namespace {
 constexpr auto kRight = TextTable::Align::Right;
 constexpr std::size_t kMostRows = 20;
 constexpr std::size_t kLongestName = 90;
+
+/// Empty for a recording, and for files of several formats.
+std::string formatOf(const CaptureInfo& info) {
+    const auto found = info.properties.find(property::kFormat);
+    return found != info.properties.end() ? found->second : "";
+}
 
 Json toJson(const std::vector<Summary::NamedTotal>& totals) {
     Json list = Json::array();
@@ -52,6 +57,9 @@ Json toJson(const Summary& summary, const Trace& trace) {
         {"by_marker", toJson(summary.byMarker)},
         {"pause_count", summary.pauses},
         {"paused_ns", summary.pausedNs},
+        {"operators", summary.operators},
+        {"events", trace.eventCount()},
+        {"format", orNull(formatOf(info))},
     };
     addFacts(trace, object);
     object["warnings"] = summary.warnings;
@@ -78,6 +86,7 @@ std::string describeTiming(const CaptureInfo& info) {
 std::string overview(const Summary& summary, const Trace& trace) {
     const CaptureInfo& info = trace.info();
     TextTable table = TextTable::ofFacts();
+    if (const std::string format = formatOf(info); !format.empty()) table.addRow({"Format", format});
     if (!info.command.empty()) table.addRow({"Program", fmt::format("{}", fmt::join(info.command, " "))});
     table.addRow({"Ended", summary.ended});
     table.addRow({"Processes", formatCount(summary.processes)});
@@ -95,6 +104,8 @@ std::string overview(const Summary& summary, const Trace& trace) {
     table.addRow({"Fills", formatCount(summary.fills)});
     if (summary.commands > 0) table.addRow({"Other commands", formatCount(summary.commands)});
     if (summary.markers > 0) table.addRow({"Markers", formatCount(summary.markers)});
+    if (summary.operators > 0) table.addRow({"Operators", formatCount(summary.operators)});
+    if (summary.others > 0) table.addRow({"Other events", formatCount(summary.others)});
     table.addRow({"Calls", fmt::format("{}, of which {} failed", formatCount(summary.apiCalls),
                                        formatCount(summary.failedCalls))});
     std::string gaps =
@@ -148,11 +159,9 @@ std::string timeByName(const Trace& trace, EventKind kind, const std::string& ti
 }  // namespace
 
 int summary(const SummaryOptions& options) {
-    if (options.files.size() > 1)
-        throw Error("Several files cannot be summarised together; name one at a time.");
     using Verify = OpenOptions::Verify;
     const auto trace =
-        openCapture(options.files.at(0), {.verify = options.verify ? Verify::Always : Verify::SmallFiles});
+        openCaptures(options.files, {.verify = options.verify ? Verify::Always : Verify::SmallFiles});
     const Summary totals = summarize(*trace);
     if (options.json) {
         printJson(toJson(totals, *trace));
@@ -161,7 +170,10 @@ int summary(const SummaryOptions& options) {
     print(overview(totals, *trace));
     print(timeByName(*trace, EventKind::Kernel, "Kernel"));
     print(timeByName(*trace, EventKind::Marker, "Marker"));
+    print(timeByName(*trace, EventKind::Operator, "Operator"));
     print(timeByName(*trace, EventKind::Call, "Call"));
+    // A generic trace has nothing else.
+    if (totals.kernels + totals.apiCalls == 0) print(timeByName(*trace, EventKind::Other, "Event"));
     if (!totals.warnings.empty()) print("\n");
     for (const std::string& warning : totals.warnings)
         print(fmt::format("Warning: {}\n", printable(warning)));

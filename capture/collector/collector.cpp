@@ -7,6 +7,7 @@
 
 #include "capture/collector/earlier_spools.h"
 #include "capture/collector/harvester.h"
+#include "capture/spool/clock.h"
 #include "capture/spool/guest.h"
 #include "capture/spool/name_pattern.h"
 #include "capture/spool/schedule.h"
@@ -102,6 +103,8 @@ public:
         info.host = hostName();
         info.startedAt =
             std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+        info.properties[property::kClockOrigin] =
+            std::to_string(info.startedAt - spool::kernelTime(CLOCK_BOOTTIME));
         info.emulatedArch = options.emulatedArch.value_or("");
         info.spoolFolder = harvester.folder().path();
         if (options.dumpPattern) harvester.saveSourceFiles();

@@ -16,8 +16,8 @@
 
 namespace lanescope {
 
-/// Size is Event::bytes.
-enum class EventColumn { Start, Duration, Name, Kind, Track, Size, Result };
+/// Size is Event::bytes. Counter is EventQuery::counter, and events without it come first.
+enum class EventColumn { Start, Duration, Name, Kind, Track, Size, Result, Counter };
 
 struct EventQuery {
     /// A part of the name, in either case of ASCII letters. Empty for all.
@@ -29,6 +29,8 @@ struct EventQuery {
     /// Ties are in time order. Descending is the exact reverse.
     EventColumn sortBy = EventColumn::Start;
     bool descending = false;
+    /// The name of a hardware counter.
+    std::string counter;
 
     friend bool operator==(const EventQuery&, const EventQuery&) = default;
 };

@@ -7,7 +7,9 @@
 
 #include "core/analysis/event_filter.h"
 #include "core/analysis/event_order.h"
+#include "core/analysis/hardware_counters.h"
 #include "core/base/error.h"
+#include "core/base/strings.h"
 #include "core/trace/random_access_file.h"
 
 namespace lanescope {
@@ -34,26 +36,31 @@ struct SortKey {
     friend auto operator<=>(const SortKey&, const SortKey&) = default;
 };
 
-char lower(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+/// In the same order, and above 0.
+std::uint64_t orderedBits(double value) {
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    return std::max<std::uint64_t>(bits >> 63 != 0 ? ~bits : bits | std::uint64_t{1} << 63, 1);
 }
 
 /// Applies a query's text to names, and gives events their keys.
 class Keys {
 public:
     Keys(const Trace& trace, const EventQuery& query)
-        : m_column(query.sortBy), m_filtersNames(!query.text.empty()) {
+        : m_trace(trace),
+          m_column(query.sortBy),
+          m_counter(query.counter),
+          m_filtersNames(!query.text.empty()) {
         std::vector<StringId> names;
         for (const NameTotals& totals : trace.totals().byName) {
             if (!m_filtersNames ||
-                !std::ranges::search(trace.text(totals.name), query.text, {}, lower, lower).empty())
+                !std::ranges::search(trace.text(totals.name), query.text, {}, toLower, toLower).empty())
                 names.push_back(totals.name);
         }
         std::ranges::sort(names, [&](StringId a, StringId b) {
             const std::string_view first = trace.text(a);
             const std::string_view second = trace.text(b);
-            if (std::ranges::equal(first, second, {}, lower, lower)) return first < second;
-            return std::ranges::lexicographical_compare(first, second, {}, lower, lower);
+            if (std::ranges::equal(first, second, {}, toLower, toLower)) return first < second;
+            return std::ranges::lexicographical_compare(first, second, {}, toLower, toLower);
         });
         for (const StringId name : names) m_nameRanks.emplace(name, m_nameRanks.size());
     }
@@ -61,6 +68,11 @@ public:
     bool matchesNothing() const { return m_filtersNames && m_nameRanks.empty(); }
     bool matches(const Event& event) const { return !m_filtersNames || m_nameRanks.contains(event.name); }
     SortKey of(const PlacedEvent& event) const { return {columnOf(event), event.start, pack(event.id)}; }
+    /// Spares reading the values again.
+    SortKey byCounter(const PlacedEvent& event, std::span<const Value> values) const {
+        const auto value = counterValue(m_trace.signature(event.signature), values, m_counter);
+        return {value ? orderedBits(*value) : 0, event.start, pack(event.id)};
+    }
 
 private:
     std::uint64_t columnOf(const PlacedEvent& event) const {
@@ -72,13 +84,21 @@ private:
         }
         case EventColumn::Kind: return toNumber(event.kind);
         case EventColumn::Track: return toNumber(event.id.track);
-        case EventColumn::Size: return event.bytes;
+        case EventColumn::Size: return event.bytesMoved();
         case EventColumn::Result: return std::int64_t{event.result} - INT32_MIN;
+        case EventColumn::Counter: {
+            const auto value = event.kind == EventKind::Kernel
+                                   ? counterValue(m_trace.details(event.id), m_counter)
+                                   : std::nullopt;
+            return value ? orderedBits(*value) : 0;
+        }
         default: return 0;
         }
     }
 
+    const Trace& m_trace;
     EventColumn m_column;
+    std::string m_counter;
     bool m_filtersNames;
     std::unordered_map<StringId, std::uint64_t> m_nameRanks;
 };
@@ -153,12 +173,23 @@ public:
             runs->add(keys);
             keys.clear();
         };
-        forEachEventOfKinds(*m_trace, query.kinds, query.range, stop, [&](const PlacedEvent& event) {
-            if (!m_keys.matches(event)) return;
+        const auto add = [&](const SortKey& key) {
             if (keys.size() == rowsInMemory) spill();
-            keys.push_back(m_keys.of(event));
+            keys.push_back(key);
             ++m_size;
-        });
+        };
+        if (query.sortBy == EventColumn::Counter) {
+            const auto addWithValues = [&](const PlacedEvent& event, std::span<const Value> values) {
+                if (includesKind(query.kinds, event.kind) && m_keys.matches(event))
+                    add(m_keys.byCounter(event, values));
+            };
+            for (std::uint32_t track = 0; track < m_trace->tracks().size(); ++track)
+                m_trace->forEachEventWithValues(TrackId{track}, query.range, addWithValues, stop);
+        } else {
+            forEachEventOfKinds(*m_trace, query.kinds, query.range, stop, [&](const PlacedEvent& event) {
+                if (m_keys.matches(event)) add(m_keys.of(event));
+            });
+        }
         if (runs) {
             spill();
             runs->mergeInto(m_file.emplace(RandomAccessFile::scratch()), stop);

@@ -43,7 +43,9 @@ void addName(const NameTotals& totals, const std::string& name, Summary& summary
         addTo(summary.pauses, totals.count);
         addTo(summary.pausedNs, totals.total);
         break;
-    default: break;
+    case EventKind::Operator: addTo(summary.operators, totals.count); break;
+    case EventKind::Other: addTo(summary.others, totals.count); break;
+    case EventKind::Sample: break;
     }
 }
 

@@ -27,6 +27,9 @@ struct Summary {
     /// Other device work, such as maps and barriers.
     std::uint64_t commands = 0;
     std::uint64_t markers = 0;
+    std::uint64_t operators = 0;
+    /// Events of an imported file that have no known meaning.
+    std::uint64_t others = 0;
     /// The times when recording was off, summed over the processes.
     std::uint64_t pauses = 0;
     Time pausedNs = 0;
