@@ -5,7 +5,6 @@
 #include <QRegularExpression>
 #include <QSettings>
 #include <cstdio>
-#include <list>
 
 #include "capture/collector/collector.h"
 #include "capture/launcher/installation.h"
@@ -22,9 +21,9 @@ constexpr QSize kSmallestPicture(800, 500);
 constexpr QSize kLargestPicture(8192, 8192);
 
 constexpr const char* kUsage = R"(Usage: lanescope-gui [FILE...]
-       lanescope-gui --screenshot OUT [--launch N [--ex COMMAND]...] [--size WxH] FILE
+       lanescope-gui --screenshot OUT [--launch N [--ex COMMAND]...] [--size WxH] FILE...
 
-Opens each capture in a window, or draws the window into a picture with no display.
+Opens traces and their folders as one timeline, or draws the window into a picture with no display.
 
   --screenshot OUT  The picture to write: .png or .svg
   --launch N        Select this launch, counted from 0
@@ -57,11 +56,11 @@ QSize parseSize(const QString& text) {
 }
 
 ScreenshotRequest screenshotRequest(const QCommandLineParser& parser) {
-    if (parser.positionalArguments().size() != 1)
-        fail("A screenshot shows one capture; name exactly one file.");
+    if (parser.positionalArguments().isEmpty()) fail("A screenshot shows a capture; name its file.");
     ScreenshotRequest request{.capture = parser.positionalArguments().first(),
                               .output = parser.value("screenshot"),
-                              .laneCommands = parser.values("ex")};
+                              .laneCommands = parser.values("ex"),
+                              .furtherFiles = parser.positionalArguments().mid(1)};
     if (parser.isSet("size")) request.size = parseSize(parser.value("size"));
     if (parser.isSet("launch")) {
         bool isNumber = false;
@@ -91,7 +90,7 @@ int drawScreenshot(const ScreenshotRequest& request, char* program) {
     return 0;
 }
 
-int showWindows(const QStringList& files, char* program) {
+int showWindow(const QStringList& files, char* program) {
     if (qgetenv("DISPLAY").isEmpty() && qgetenv("WAYLAND_DISPLAY").isEmpty() &&
         qgetenv("QT_QPA_PLATFORM").isEmpty()) {
         fail("There is no display for the window; draw it into a file with --screenshot OUT.png.");
@@ -102,10 +101,9 @@ int showWindows(const QStringList& files, char* program) {
     QApplication::setApplicationVersion(LANESCOPE_VERSION);
     QSettings settings("lanescope", "lanescope");
     applyStoredTheme(settings);
-    std::list<MainWindow> windows;
-    for (const QString& file : files) windows.emplace_back(installedSetup(), settings).openFile(file);
-    if (windows.empty()) windows.emplace_back(installedSetup(), settings);
-    for (MainWindow& window : windows) window.show();
+    MainWindow window(installedSetup(), settings);
+    if (!files.isEmpty()) window.openFiles(files);
+    window.show();
     return QApplication::exec();
 }
 
@@ -125,7 +123,7 @@ int run(int argc, char** argv) {
     if (parser.isSet("launch") || parser.isSet("ex") || parser.isSet("size")) {
         fail("--launch, --ex and --size are for pictures; add --screenshot OUT.png.");
     }
-    return showWindows(parser.positionalArguments(), argv[0]);
+    return showWindow(parser.positionalArguments(), argv[0]);
 }
 
 }  // namespace

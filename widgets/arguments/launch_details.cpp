@@ -112,7 +112,8 @@ Detail geometryOf(const Launch& launch, const Kernel& kernel) {
         rows.push_back({"Whole grid", displayText(formatDim3(*launch.workItems)), terms.items});
     }
     if (launch.block.x == 0) {
-        rows.push_back({terms.group, "left to the driver"});
+        rows.push_back(
+            {terms.group, launch.range || kernel.api == Api::OpenCl ? "left to the driver" : "not recorded"});
     } else {
         rows.push_back({"Grid", displayText(formatDim3(launch.grid)), terms.groups});
         rows.push_back({terms.group, displayText(formatDim3(launch.block)), terms.items});

@@ -50,6 +50,35 @@ Detail workOf(const Trace& trace, std::span<const PlacedEvent> works) {
     return section;
 }
 
+/// For device work, what its call was made within.
+void addEnclosing(SelectionDetails& details, const Trace& trace, const Selection& selection,
+                  const PlacedEvent& event) {
+    constexpr std::size_t kMostOpenRows = 8;
+    const bool isOfCall = isDeviceWork(event.kind) && selection.call;
+    Detail section{isOfCall ? "Issued within" : "Within"};
+    for (const PlacedEvent& outer : enclosingEvents(trace, isOfCall ? *selection.call : event)) {
+        if (section.children.size() == kMostWorkListed) break;
+        section.children.push_back({.name = displayText(toText(outer.kind)),
+                                    .value = shortEventName(trace, outer.kind, outer.name),
+                                    .type = durationOf(trace, outer),
+                                    .link = outer});
+    }
+    section.startsFolded = section.children.size() > kMostOpenRows;
+    if (section.startsFolded) section.value = section.children.front().value;
+    if (!section.children.empty()) details.sections.push_back(std::move(section));
+}
+
+Detail flowsOf(const Trace& trace, std::span<const FlowLink> links) {
+    Detail section{"Flows"};
+    for (const FlowLink& link : links) {
+        section.children.push_back({.name = link.isOutgoing ? "Leads to" : "Follows",
+                                    .value = shortEventName(trace, link.other.kind, link.other.name),
+                                    .type = displayText(trace.text(link.name)),
+                                    .link = link.other});
+    }
+    return section;
+}
+
 /// The steps of a command's way through its queue, each with the time since the last.
 Detail stepsOf(const Trace& trace, const Selection& selection) {
     const Event& event = *selection.event;
@@ -92,11 +121,13 @@ void addValues(SelectionDetails& details, const Trace& trace, const PlacedEvent&
 
 Detail transferOf(const Trace& trace, const Event& event) {
     Detail section{event.kind == EventKind::Fill ? "Fill" : "Copy"};
-    section.children.push_back(
-        {"Size", displayText(formatBytes(event.bytes)), displayText(formatCount(event.bytes, "byte"))});
+    // Several profilers do not write the size.
+    section.children.push_back(event.bytes == 0 ? Detail{"Size", "0, or not recorded"}
+                                                : Detail{"Size", displayText(formatBytes(event.bytes)),
+                                                         displayText(formatCount(event.bytes, "byte"))});
     if (event.direction != CopyDirection::Unknown)
         section.children.push_back({"Direction", displayText(toText(event.direction))});
-    if (!event.has(EventFlags::Untimed) && event.duration() > 0) {
+    if (!event.has(EventFlags::Untimed) && event.duration() > 0 && event.bytes > 0) {
         const double perSecond =
             static_cast<double>(event.bytes) * 1e9 / static_cast<double>(event.duration());
         section.children.push_back(
@@ -108,7 +139,9 @@ Detail transferOf(const Trace& trace, const Event& event) {
 
 Detail factsOf(const Trace& trace, const PlacedEvent& event, const Selection& selection) {
     Detail section{"Event"};
-    if (event.kind == EventKind::Kernel || event.kind == EventKind::Marker)
+    if (event.kind == EventKind::Sample)
+        section.children.push_back({"Value", formatSample(trace.track(event.id.track), event.sampleValue())});
+    if (event.kind == EventKind::Kernel || event.kind == EventKind::Marker || event.kind == EventKind::Other)
         section.children.push_back({"Name", displayText(trace.text(event.name))});
     section.children.push_back({"Start", formatTimestamp(event.start - trace.span().begin)});
     section.children.push_back({"Duration", durationOf(trace, event)});
@@ -160,9 +193,11 @@ SelectionDetails readDetails(const Trace& trace, const ArgumentReader& arguments
         }
         if (selection.queued || selection.submitted) details.sections.push_back(stepsOf(trace, selection));
         addValues(details, trace, *event);
-        if (isCall && kernels <= 1 && !selection.work.empty())
+        if (!isDeviceWork(event->kind) && kernels <= 1 && !selection.work.empty())
             details.sections.push_back(workOf(trace, selection.work));
         details.sections.push_back(factsOf(trace, *event, selection));
+        if (!selection.flows.empty()) details.sections.push_back(flowsOf(trace, selection.flows));
+        addEnclosing(details, trace, selection, *event);
     }
     details.subtitle = facts.join(" · ");
     return details;

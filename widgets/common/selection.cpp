@@ -27,7 +27,10 @@ Selection selectionOf(const Trace& trace, const std::optional<PlacedEvent>& even
     } else if (event->kind == EventKind::Call) {
         selection.call = event;
         selection.work = trace.workOf(*event);
+    } else if (event->kind == EventKind::Operator) {
+        selection.work = workWithin(trace, *event);
     }
+    selection.flows = flowsOf(trace, *event);
     return selection;
 }
 

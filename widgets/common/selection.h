@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/trace/trace.h"
+#include "core/analysis/relations.h"
 
 namespace lanescope {
 
@@ -25,11 +25,12 @@ struct Selection {
     std::optional<LaunchKey> launchKey;
     /// The event itself if it is a call, or else the call that caused it.
     std::optional<PlacedEvent> call;
-    /// The device work of a selected call, or the selected device work alone.
+    /// The device work of a selected call or operator, or the selected device work alone.
     std::vector<PlacedEvent> work;
     /// When the selected device work was queued and submitted, where its runtime tells.
     std::optional<Time> queued;
     std::optional<Time> submitted;
+    std::vector<FlowLink> flows;
 };
 
 Selection selectionOf(const Trace& trace, const std::optional<PlacedEvent>& event);

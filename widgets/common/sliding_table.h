@@ -26,6 +26,14 @@ public:
         emit dataChanged(index(0, 0), index(static_cast<int>(m_rows.size()) - 1, m_columns - 1));
     }
 
+    /// It has no rows then.
+    void setColumnCount(int columns) {
+        beginResetModel();
+        m_rows.clear();
+        m_columns = columns;
+        endResetModel();
+    }
+
     int rowCount(const QModelIndex& parent = {}) const override {
         return parent.isValid() ? 0 : static_cast<int>(m_rows.size());
     }

@@ -1,6 +1,7 @@
 #include "widgets/common/trace_context.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -157,6 +158,21 @@ QString formatTimestamp(Time sinceStart, Time resolution) {
     }
     constexpr std::array kUnits{" ns", " µs", " ms", " s"};
     return (sinceStart < 0 ? "-" : "") + text + kUnits[unitIndex];
+}
+
+QString formatMeasure(double value) {
+    const double size = std::abs(value);
+    // Further decimals of a large number say nothing.
+    if (!(size < 1e18) || (size < 1e6 && size != std::floor(size))) return QString::number(value, 'g', 6);
+    return (value < 0 ? "-" : "") + displayText(formatCount(static_cast<std::uint64_t>(std::llround(size))));
+}
+
+QString formatSample(const Track& counter, double value) {
+    const auto unit = counter.properties.find(property::kUnit);
+    if (unit == counter.properties.end()) return formatMeasure(value);
+    if (unit->second == property::kBytesUnit && value >= 0 && value < 1e18)
+        return displayText(formatBytes(static_cast<std::uint64_t>(value)));
+    return formatMeasure(value) + ' ' + displayText(unit->second);
 }
 
 QStringList describeFlags(EventFlags flags, EventKind kind) {

@@ -95,6 +95,11 @@ QString shortEventName(const Trace& trace, EventKind kind, StringId name);
 /// needs.
 QString formatTimestamp(Time sinceStart, Time resolution = 1);
 
+/// "1,234,567" or "0.25".
+QString formatMeasure(double value);
+/// With the counter's unit.
+QString formatSample(const Track& counter, double value);
+
 /// Sentences about what is unusual in an event's flags.
 QStringList describeFlags(EventFlags flags, EventKind kind);
 

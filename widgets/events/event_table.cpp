@@ -4,6 +4,7 @@
 #include <QScopedValueRollback>
 #include <array>
 
+#include "core/analysis/hardware_counters.h"
 #include "core/base/text.h"
 #include "widgets/common/background_job.h"
 #include "widgets/common/panel.h"
@@ -32,13 +33,37 @@ constexpr std::array<ColumnInfo, EventPageModel::ColumnCount> kColumns{{
     {"Result", EventColumn::Result, false, "hipErrorInvalidValue"},
 }};
 
+bool isNumeric(int column) {
+    return column >= EventPageModel::ColumnCount || kColumns[column].numeric;
+}
+
+EventRow readRow(const Trace& trace, const PlacedEvent& event, const std::vector<std::string>& counters) {
+    EventRow row{event};
+    if (event.kind == EventKind::Call || event.has(EventFlags::Failed))
+        row.result = displayText(trace.resultText(event));
+    if (event.kind == EventKind::Sample)
+        row.result = formatSample(trace.track(event.id.track), event.sampleValue());
+    if (event.kind != EventKind::Kernel || counters.empty()) return row;
+    const EventDetails details = trace.details(event.id);
+    for (const std::string& name : counters) {
+        const std::optional<double> value = counterValue(details, name);
+        row.counters << (value ? formatMeasure(*value) : QString());
+    }
+    return row;
+}
+
 }  // namespace
 
 EventPageModel::EventPageModel(const TraceContext& context, QObject* parent)
     : PageModel(ColumnCount, parent), m_context(context) {}
 
 EventColumn EventPageModel::sortKeyOf(int column) {
-    return kColumns.at(column).sortKey;
+    return column >= ColumnCount ? EventColumn::Counter : kColumns.at(column).sortKey;
+}
+
+void EventPageModel::setCounters(std::vector<std::string> names) {
+    m_counters = std::move(names);
+    setColumnCount(ColumnCount + static_cast<int>(m_counters.size()));
 }
 
 QVariant EventPageModel::data(const QModelIndex& index, int role) const {
@@ -46,7 +71,7 @@ QVariant EventPageModel::data(const QModelIndex& index, int role) const {
     const EventRow& row = rows()[index.row()];
     switch (role) {
     case Qt::DisplayRole: return text(row, index.column());
-    case Qt::TextAlignmentRole: return cellAlignment(kColumns[index.column()].numeric);
+    case Qt::TextAlignmentRole: return cellAlignment(isNumeric(index.column()));
     case Qt::DecorationRole:
         return index.column() == Name ? m_context.colorOf(row.event.kind, row.event.name) : QVariant();
     case Qt::ForegroundRole:
@@ -64,14 +89,17 @@ QVariant EventPageModel::data(const QModelIndex& index, int role) const {
 }
 
 QVariant EventPageModel::headerData(int section, Qt::Orientation orientation, int role) const {
-    if (orientation != Qt::Horizontal || section < 0 || section >= ColumnCount) return {};
-    if (role == Qt::TextAlignmentRole) return cellAlignment(kColumns[section].numeric);
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) return {};
+    if (role == Qt::TextAlignmentRole) return cellAlignment(isNumeric(section));
+    if (role == Qt::DisplayRole && section >= ColumnCount)
+        return displayText(m_counters[section - ColumnCount]);
     return role == Qt::DisplayRole ? kColumns[section].title : QVariant();
 }
 
 QString EventPageModel::text(const EventRow& row, int column) const {
     const Trace& trace = *m_context.trace();
     const PlacedEvent& event = row.event;
+    if (column >= ColumnCount) return row.counters.value(column - ColumnCount);
     switch (column) {
     case Start: return formatTimestamp(event.start - trace.span().begin);
     case Duration:
@@ -79,7 +107,7 @@ QString EventPageModel::text(const EventRow& row, int column) const {
     case Name: return shortEventName(trace, event.kind, event.name);
     case Kind: return displayText(toText(event.kind));
     case Track: return displayText(trackTitle(trace.track(event.id.track)));
-    case Size: return event.bytes > 0 ? displayText(formatBytes(event.bytes)) : QString();
+    case Size: return event.bytesMoved() > 0 ? displayText(formatBytes(event.bytes)) : QString();
     default:
         if (!event.has(EventFlags::NeverReturned)) return row.result;
         return event.kind == EventKind::Call ? "never returned" : "unfinished";
@@ -95,6 +123,35 @@ EventTable::EventTable(TraceContext& context)
     }
     connect(m_job, &BackgroundJob::failed, &context, &TraceContext::failed);
     connect(&context, &TraceContext::selectionChanged, this, &EventTable::followSelection);
+}
+
+void EventTable::resetColumns() {
+    setList({});
+    QHeaderView* header = horizontalHeader();
+    header->setSortIndicator(EventPageModel::Start, Qt::AscendingOrder);
+    std::vector<std::string> counters =
+        m_context.trace() ? counterNames(*m_context.trace()) : std::vector<std::string>();
+    if (counters == m_model->counters()) return;
+    for (int column = 0; column < header->count(); ++column)
+        header->moveSection(header->visualIndex(column), column);
+    m_model->setCounters(std::move(counters));
+    for (int column = 0; column < m_model->columnCount(); ++column) {
+        const int counter = column - EventPageModel::ColumnCount;
+        const QString sample =
+            counter < 0 ? kColumns[column].sample : displayText(m_model->counters()[counter]).left(40) + "  ";
+        const int least = counter < 0 ? 0 : fontMetrics().horizontalAdvance("000,000,000");
+        setColumnWidth(column, std::max(fontMetrics().horizontalAdvance(sample), least) + 16);
+        // They are what such a file was made for, so they stand next to the name.
+        if (counter >= 0) header->moveSection(column, EventPageModel::Name + 1 + counter);
+    }
+}
+
+void EventTable::readOrder(EventQuery& query) const {
+    const int column = horizontalHeader()->sortIndicatorSection();
+    query.sortBy = EventPageModel::sortKeyOf(column);
+    query.descending = horizontalHeader()->sortIndicatorOrder() == Qt::DescendingOrder;
+    if (query.sortBy == EventColumn::Counter)
+        query.counter = m_model->counters().at(column - EventPageModel::ColumnCount);
 }
 
 void EventTable::setList(Source source) {
@@ -125,16 +182,14 @@ void EventTable::readPage(const PageRequest& request) {
     if (!m_source.list) return;
     m_request = request;
     m_job->start([this, source = m_source, last = lastFirstRow(), count = pageSize(),
-                  request](const std::stop_token&) {
+                  counters = m_model->counters(), request](const std::stop_token&) {
         const auto anchor = request.anchor ? findAgain(*source.trace, *request.anchor) : std::nullopt;
         const auto row = anchor ? source.list->find(anchor->id) : std::nullopt;
         const std::uint64_t top =
             std::min(row ? *row - std::min(*row, request.rowsAbove) : request.first, last);
         std::vector<EventRow> rows;
-        for (const PlacedEvent& event : source.list->rows(top, count + 1)) {
-            const bool hasResult = event.kind == EventKind::Call || event.has(EventFlags::Failed);
-            rows.push_back({event, hasResult ? displayText(source.trace->resultText(event)) : ""});
-        }
+        for (const PlacedEvent& event : source.list->rows(top, count + 1))
+            rows.push_back(readRow(*source.trace, event, counters));
         return [this, top, rows, request] {
             m_model->setRows(rows);
             pageShown(top);

@@ -15,6 +15,8 @@ class TraceContext;
 struct EventRow {
     PlacedEvent event;
     QString result;
+    /// Of a kernel, one for each column of hardware counters.
+    QStringList counters;
 };
 
 class EventPageModel : public PageModel<EventRow> {
@@ -24,6 +26,9 @@ public:
     EventPageModel(const TraceContext& context, QObject* parent);
 
     static EventColumn sortKeyOf(int column);
+    /// Each has a column, from ColumnCount on.
+    const std::vector<std::string>& counters() const { return m_counters; }
+    void setCounters(std::vector<std::string> names);
 
     QVariant data(const QModelIndex& index, int role) const override;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
@@ -32,6 +37,7 @@ private:
     QString text(const EventRow& row, int column) const;
 
     const TraceContext& m_context;
+    std::vector<std::string> m_counters;
 };
 
 class EventTable : public SlidingTable {
@@ -43,6 +49,11 @@ public:
     };
 
     explicit EventTable(TraceContext& context);
+
+    /// Empties the table, and gives it the columns of the context's trace.
+    void resetColumns();
+    /// Sets the query's order to that which the header shows.
+    void readOrder(EventQuery& query) const;
 
     /// Starts at the selected event if the list has it, or else at the top. No list empties the table.
     void setList(Source source);

@@ -5,6 +5,7 @@
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QToolBar>
+#include <QToolButton>
 
 #include "core/base/text.h"
 #include "widgets/common/background_job.h"
@@ -28,7 +29,10 @@ const std::vector<KindChoice> kKindChoices{{"All kinds", {}},
                                            {"Other commands", {EventKind::Command}},
                                            {"Markers", {EventKind::Marker}},
                                            {"Pauses", {EventKind::Pause}},
-                                           {"Calls", {EventKind::Call}}};
+                                           {"Calls", {EventKind::Call}},
+                                           {"Operators", {EventKind::Operator}},
+                                           {"Counter samples", {EventKind::Sample}},
+                                           {"Other events", {EventKind::Other}}};
 
 QString describeCount(std::uint64_t shown, const Trace& trace, const TraceContext& context) {
     const std::uint64_t all = trace.eventCount();
@@ -48,6 +52,7 @@ EventsView::EventsView(TraceContext& context)
       m_filter(new QLineEdit),
       m_kinds(new QComboBox),
       m_count(new ElidedLabel("dim")),
+      m_cancel(new QToolButton),
       m_table(new EventTable(context)) {
     m_filter->setPlaceholderText("Filter by name");
     m_filter->setClearButtonEnabled(true);
@@ -61,8 +66,18 @@ EventsView::EventsView(TraceContext& context)
     tools->addWidget(m_kinds);
     content()->addWidget(tools);
     content()->addLayout(m_table->withPositionBar());
-    content()->addWidget(m_count);
+    m_cancel->setObjectName("cancelQuery");
+    m_cancel->setText("Cancel");
+    m_cancel->setStyleSheet("padding: 0 6px");
+    m_cancel->hide();
+    auto* footer = new QHBoxLayout;
+    footer->addWidget(m_count, 1);
+    footer->addWidget(m_cancel);
+    content()->addLayout(footer);
 
+    connect(m_cancel, &QToolButton::clicked, this, &EventsView::cancelQuery);
+    connect(m_job, &BackgroundJob::busyChanged, this,
+            [this](bool isBusy) { m_cancel->setVisible(isBusy && m_queryIsNew); });
     connect(m_filter, &QLineEdit::textChanged, this, &EventsView::runQuery);
     connect(m_kinds, &QComboBox::currentIndexChanged, this, &EventsView::runQuery);
     connect(m_table->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, &EventsView::runQuery);
@@ -88,9 +103,9 @@ void EventsView::focusFilter() {
 }
 
 void EventsView::openTrace() {
-    m_table->setList({});
+    m_table->resetColumns();
     filterByName({});
-    m_table->horizontalHeader()->setSortIndicator(EventPageModel::Start, Qt::AscendingOrder);
+    m_shown = {};
     runQuery();
 }
 
@@ -106,17 +121,28 @@ void EventsView::runQuery() {
     refresh();
 }
 
+void EventsView::cancelQuery() {
+    // Each of these starts a query, which the last step drops.
+    m_filter->setText(m_shown.text);
+    m_kinds->setCurrentIndex(m_shown.kinds);
+    m_table->horizontalHeader()->setSortIndicator(m_shown.column, m_shown.order);
+    m_job->cancel();
+    m_count->setText("Cancelled. The rows above are those of the last query.");
+}
+
 void EventsView::refresh() {
     if (!m_context.trace() || m_context.trace()->eventCount() == 0) return showEmptiness();
     showContent();
     const QHeaderView* header = m_table->horizontalHeader();
-    const EventQuery query{.text = m_filter->text().trimmed().toStdString(),
-                           .kinds = kKindChoices[m_kinds->currentIndex()].kinds,
-                           .range = m_context.range().value_or(TimeRange()),
-                           .sortBy = EventPageModel::sortKeyOf(header->sortIndicatorSection()),
-                           .descending = header->sortIndicatorOrder() == Qt::DescendingOrder};
-    m_job->start([this, trace = m_context.trace(), query](const std::stop_token& stop) {
-        return [this, trace, list = std::make_shared<const EventList>(trace, query, stop)] {
+    const Choices choices{m_filter->text(), m_kinds->currentIndex(), header->sortIndicatorSection(),
+                          header->sortIndicatorOrder()};
+    EventQuery query{.text = choices.text.trimmed().toStdString(),
+                     .kinds = kKindChoices[choices.kinds].kinds,
+                     .range = m_context.range().value_or(TimeRange())};
+    m_table->readOrder(query);
+    m_job->start([this, trace = m_context.trace(), query, choices](const std::stop_token& stop) {
+        return [this, trace, choices, list = std::make_shared<const EventList>(trace, query, stop)] {
+            m_shown = choices;
             m_count->setText(describeCount(list->size(), *trace, m_context));
             std::exchange(m_queryIsNew, false) ? m_table->setList({trace, list})
                                                : m_table->growList({trace, list});

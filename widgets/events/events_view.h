@@ -4,6 +4,7 @@
 
 class QComboBox;
 class QLineEdit;
+class QToolButton;
 
 namespace lanescope {
 
@@ -21,9 +22,18 @@ public:
     void focusFilter();
 
 private:
+    /// What the controls show.
+    struct Choices {
+        QString text;
+        int kinds = 0;
+        int column = 0;
+        Qt::SortOrder order = Qt::AscendingOrder;
+    };
+
     void openTrace();
     void showEmptiness();
     void runQuery();
+    void cancelQuery();
     void refresh();
 
     TraceContext& m_context;
@@ -31,7 +41,10 @@ private:
     QLineEdit* m_filter;
     QComboBox* m_kinds;
     QLabel* m_count;
+    QToolButton* m_cancel;
     EventTable* m_table;
+    /// Those of the list in the table.
+    Choices m_shown;
     /// Whether the table still shows the list of another query.
     bool m_queryIsNew = true;
 };

@@ -42,7 +42,8 @@ void addProperties(std::vector<Detail>& rows, const Properties& properties) {
         } else if (key.starts_with(property::kVariablePrefix)) {
             variables.push_back({displayText(key.substr(property::kVariablePrefix.size())),
                                  value.empty() ? "(empty)" : displayText(value)});
-        } else if (key != property::kPausedSince) {
+        } else if (key != property::kPausedSince && key != property::kClockOrigin &&
+                   key != property::kTitle && key != property::kSortIndex) {
             rows.push_back({labelOf(key), displayText(value)});
         }
     }

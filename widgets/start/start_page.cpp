@@ -5,6 +5,7 @@
 #include <QDir>
 #include <QPainter>
 
+#include "widgets/common/file_set.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 
@@ -139,10 +140,11 @@ void StartPage::setRecentFiles(const QStringList& paths) {
     }
     if (paths.isEmpty()) m_recent->addWidget(makeNote("Captures that you open are listed here."));
     for (const QString& path : paths) {
-        const QFileInfo file(path);
-        auto* card = new Card(Card::Size::Small, "file", file.fileName(), file.path());
+        const QStringList files = splitPaths(path);
+        auto* card = new Card(Card::Size::Small, "file", describeFiles(files),
+                              QFileInfo(QDir::cleanPath(files.first())).path());
         card->setObjectName("recentFile");
-        card->setToolTip(plainToolTip(path));
+        card->setToolTip(plainToolTip(files.join('\n')));
         connect(card, &Card::clicked, this, [this, path] { emit fileChosen(path); });
         m_recent->addWidget(card);
     }
@@ -152,7 +154,8 @@ QLayout* StartPage::makeActions() {
     auto* capture =
         new Card(Card::Size::Large, "record", "Capture a program", "HIP, OpenCL or CUDA, unmodified");
     capture->setObjectName("captureCard");
-    auto* open = new Card(Card::Size::Large, "open", "Open a capture", "Or drop one on this window");
+    auto* open =
+        new Card(Card::Size::Large, "open", "Open a capture", "Ours or another tool's; or drop files here");
     connect(capture, &Card::clicked, this, &StartPage::captureRequested);
     connect(open, &Card::clicked, this, &StartPage::openRequested);
     auto* row = new QHBoxLayout;

@@ -38,7 +38,9 @@ const std::vector<Subject> kSubjects{
     {"Copies and fills", "copies and fills", {EventKind::Copy, EventKind::Fill}},
     {"Other commands", "other commands", {EventKind::Command}},
     {"Markers", "markers", {EventKind::Marker}},
-    {"Calls", "calls", {EventKind::Call}}};
+    {"Calls", "calls", {EventKind::Call}},
+    {"Operators", "operators", {EventKind::Operator}},
+    {"Other events", "other events", {EventKind::Other}}};
 
 /// Underlines a share with a bar of that length.
 class ShareDelegate : public QStyledItemDelegate {

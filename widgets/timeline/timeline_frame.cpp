@@ -55,7 +55,8 @@ TimeRange deviceWorkRange(const Trace& trace) {
     for (std::size_t index = 0; index < trace.tracks().size(); ++index) {
         const auto track = static_cast<TrackId>(index);
         const std::uint64_t count = trace.eventCount(track);
-        if (count == 0 || !trace.ancestor(track, TrackKind::Device)) continue;
+        if (count == 0 || trace.holds(track, EventKind::Sample) || !trace.ancestor(track, TrackKind::Device))
+            continue;
         if (const auto first = trace.event({track, 0})) range.begin = std::min(range.begin, first->start);
         if (const auto last = trace.event({track, count - 1})) range.end = std::max(range.end, last->end);
     }

@@ -10,6 +10,7 @@
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
+#include "widgets/timeline/counter_painter.h"
 
 namespace lanescope {
 namespace {
@@ -165,6 +166,8 @@ private:
     }
 
     void paintEvents(const Band& band) {
+        if (band.isCounter)
+            return paintCounter(m_painter, m_scene, band, m_trace, seriesColor(toNumber(band.track)));
         if (const auto call = runningCallOf(m_trace.track(band.track))) paintRunningCall(band, *call);
         const int rowHeight = m_scene.layout.rowHeight();
         const int firstRow = std::max((m_scene.scrollY - band.top) / rowHeight - 1, 0);
@@ -279,8 +282,14 @@ private:
             m_painter.setPen(QPen(theme().text, 2));
             m_painter.drawRoundedRect(box->adjusted(-1, -1, 0, 1), 2, 2);
         }
-        if (const auto call = selection.call ? m_scene.box(*selection.call) : std::nullopt)
-            paintLinks(*call, selection.work);
+        const bool isOperator = selection.event && selection.event->kind == EventKind::Operator;
+        const std::optional<PlacedEvent>& cause = isOperator ? selection.event : selection.call;
+        if (const auto box = cause ? m_scene.box(*cause) : std::nullopt) paintLinks(*box, selection.work);
+        for (const FlowLink& link : selection.flows) {
+            const auto own = selection.event ? m_scene.box(*selection.event) : std::nullopt;
+            const auto other = m_scene.box(link.other);
+            if (own && other) link.isOutgoing ? paintArrow(*own, *other) : paintArrow(*other, *own);
+        }
         m_painter.setRenderHint(QPainter::Antialiasing, false);
         if (selection.queued) paintWait(selection);
     }

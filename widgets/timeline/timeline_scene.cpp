@@ -30,6 +30,16 @@ QString describeItem(const Trace& trace, const DrawItem& item) {
     return lines.join('\n');
 }
 
+QString describeSample(const Trace& trace, const Track& counter, const DrawItem& item) {
+    const QString value =
+        item.count == 1 ? formatSample(counter, item.latest)
+                        : QString("%1, from %2 to %3")
+                              .arg(displayText(formatCount(item.count, "sample")),
+                                   formatSample(counter, item.lowest), formatSample(counter, item.highest));
+    return displayText(counter.name) + '\n' + value + ", at " +
+           formatTimestamp(item.start - trace.span().begin);
+}
+
 QString describeTrack(const Trace& trace, const Band& band) {
     const Track& track = trace.track(band.track);
     QStringList lines(displayText(trackTitle(track)));
@@ -87,6 +97,12 @@ TimelineScene::Hit TimelineScene::hitAt(QPoint position) const {
     if (position.x() < headerWidth || band.rows == 0) return {&band};
     const int row = std::clamp((y - layout.rowTop(band, 0)) / layout.rowHeight(), 0, band.rows - 1);
     const Time time = timeAt(position.x());
+    if (band.isCounter) {
+        // A value holds until the next.
+        const std::span<const DrawItem> samples = frame.items(band.track, 0);
+        const auto next = std::ranges::upper_bound(samples, timeAt(position.x() + 1), {}, &DrawItem::start);
+        return {&band, next == samples.begin() ? nullptr : &*std::prev(next)};
+    }
     const Time tolerance = timeAt(position.x() + kHitTolerance) - time;
     return {&band, frame.itemAt(band.track, row, time, tolerance)};
 }
@@ -94,6 +110,8 @@ TimelineScene::Hit TimelineScene::hitAt(QPoint position) const {
 QString describePlace(const TimelineScene& scene, const Trace& trace, QPoint position) {
     if (position.y() < scene.rulerHeight) return "Drag here to select a range of time.";
     const TimelineScene::Hit hit = scene.hitAt(position);
+    if (hit.item && hit.band->isCounter)
+        return describeSample(trace, trace.track(hit.band->track), *hit.item);
     if (hit.item) return describeItem(trace, *hit.item);
     if (!hit.band) return {};
     if (position.x() < scene.headerWidth) return describeTrack(trace, *hit.band);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/decimal.h"
 #include "core/trace/running_call.h"
 #include "core/trace/trace.h"
 
@@ -12,9 +13,29 @@ namespace {
 constexpr int kGreatestHeight = 1 << 30;
 constexpr std::uint32_t kMostRows = 1 << 16;
 
-/// Markers lie above the threads and devices whose work they name.
-int rankOf(TrackKind kind) {
-    return kind == TrackKind::Markers ? -1 : toNumber(kind);
+std::optional<std::int64_t> numberAmong(const Properties& properties, const char* key) {
+    const auto found = properties.find(key);
+    return found != properties.end() ? parseInteger(found->second) : std::nullopt;
+}
+
+/// Markers lie above the threads and devices whose work they name. Other tools record deep stacks on many
+/// threads, which would push the devices out of sight.
+int rankOf(TrackKind kind, bool isImported) {
+    if (kind == TrackKind::Markers) return -1;
+    if (kind == TrackKind::Device && isImported) return -2;
+    return toNumber(kind == TrackKind::Other ? TrackKind::Markers : kind);
+}
+
+/// Among its siblings, the least comes first.
+auto orderOf(const Trace& trace, TrackId id) {
+    const Track& track = trace.track(id);
+    const bool isImported =
+        trace.info().properties.contains(property::kFormat) ||
+        (track.parent && trace.track(*track.parent).properties.contains(property::kFormat));
+    // The processes of several files go by their ranks, and then stay in the order of the files.
+    const bool isOfFile = !track.parent && track.properties.contains(property::kFile);
+    const auto index = numberAmong(track.properties, isOfFile ? property::kRank : property::kSortIndex);
+    return std::tuple(rankOf(track.kind, isImported), index.value_or(0), isOfFile ? 0 : track.number, id);
 }
 
 int rowsOf(const Trace& trace, TrackId track) {
@@ -33,9 +54,7 @@ std::vector<std::vector<TrackId>> childrenOf(const Trace& trace) {
         children[parent ? toNumber(*parent) : tracks.size()].push_back(id);
     }
     for (std::vector<TrackId>& siblings : children) {
-        std::ranges::stable_sort(siblings, std::greater(), [&](TrackId id) {
-            return std::pair(rankOf(trace.track(id).kind), trace.track(id).number);
-        });
+        std::ranges::stable_sort(siblings, std::greater(), [&](TrackId id) { return orderOf(trace, id); });
     }
     return children;
 }
@@ -59,6 +78,8 @@ TrackLayout::TrackLayout(const Trace& trace, const std::set<TrackId>& collapsed,
         band.rows = band.collapsed ? std::min(rows, 1) : rows;
         band.top = height();
         band.height = band.rows == 0 ? rowHeight : band.rows * rowHeight + 2 * kPadding;
+        band.isCounter = band.rows == 1 && trace.track(band.track).kind == TrackKind::Counter;
+        if (band.isCounter) band.height += rowHeight / 2;
         m_bands.push_back(band);
         if (band.collapsed) continue;
         for (const TrackId child : below)

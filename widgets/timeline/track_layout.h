@@ -28,6 +28,8 @@ public:
         int rows = 0;
         bool collapsible = false;
         bool collapsed = false;
+        /// It has one row, which is higher.
+        bool isCounter = false;
     };
 
     TrackLayout() = default;

@@ -1,7 +1,7 @@
 lanescope_widgets(window
-    SOURCES capture_loader.cpp main_window.cpp main_window_menus.cpp notices.cpp recording_controls.cpp
-            screenshot.cpp workspace.cpp
+    SOURCES capture_loader.cpp export_bar.cpp main_window.cpp main_window_menus.cpp notices.cpp
+            recording_controls.cpp screenshot.cpp workspace.cpp
     PUBLIC lanescope_lsc lanescope_widgets_allocations lanescope_widgets_arguments lanescope_widgets_capture
            lanescope_widgets_events lanescope_widgets_info lanescope_widgets_lanes lanescope_widgets_source
            lanescope_widgets_start lanescope_widgets_statistics lanescope_widgets_timeline
-    PRIVATE Qt6::Svg)
+    PRIVATE lanescope_export lanescope_import Qt6::Svg)

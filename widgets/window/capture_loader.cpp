@@ -7,9 +7,10 @@
 #include <QTimer>
 
 #include "core/base/error.h"
+#include "core/import/open_files.h"
 #include "core/lsc/live_reader.h"
-#include "core/lsc/open.h"
 #include "widgets/common/background_job.h"
+#include "widgets/common/file_set.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/trace_context.h"
 
@@ -105,7 +106,7 @@ void CaptureLoader::open(const QString& path) {
         auto feed = std::make_shared<Feed>();
         feed->partial = inodeOf(named) == 0 ? partialPathOf(named) : named;
         if (feed->partial.extension() == ".partial") feed->reader = LiveReader::open(feed->partial);
-        if (!feed->reader || !feed->reader->isBeingWritten()) return [this, path] { load(path); };
+        if (!feed->reader || !feed->reader->isBeingWritten()) return [this, path] { load({path}); };
         feed->output = fs::path(feed->partial).replace_extension().c_str();
         return [this, feed] {
             m_feed = feed;
@@ -124,7 +125,12 @@ void CaptureLoader::followRun(const QString& output) {
 void CaptureLoader::finish(const QString& path) {
     m_nextPoll->stop();
     m_feed.reset();
-    load(path);
+    load({path});
+}
+
+void CaptureLoader::openTogether(const QStringList& paths) {
+    cancel();
+    load(paths);
 }
 
 void CaptureLoader::cancel() {
@@ -134,19 +140,24 @@ void CaptureLoader::cancel() {
     if (std::exchange(m_isShown, false)) m_context.endGrowth();
 }
 
-void CaptureLoader::load(const QString& path) {
-    m_job->start([this, recover = m_recover, path](const std::stop_token& stop) {
+void CaptureLoader::load(const QStringList& paths) {
+    m_job->start([this, recover = m_recover, paths](const std::stop_token& stop) {
         const auto progress = [this, told = 0.0](double share) mutable {
             if (share < told + kProgressStep) return;
             told = share;
             QMetaObject::invokeMethod(this, [this, share] { emit progressed(share); });
         };
-        const QString problem = tryToRecover(recover, path.toStdString());
-        return [this, path, problem,
-                trace = openTrace(path.toStdString(), {.stop = stop, .progress = progress})] {
+        QString problem;
+        QStringList absolute;
+        std::vector<fs::path> files;
+        for (const QString& path : paths) {
+            absolute << QFileInfo(path).absoluteFilePath();
+            problem += tryToRecover(recover, files.emplace_back(path.toStdString()));
+        }
+        return [this, absolute, problem, trace = openFiles(files, {.stop = stop, .progress = progress})] {
             std::exchange(m_isShown, false) ? m_context.growTrace(trace, TraceContext::Growth::Ended)
                                             : m_context.setTrace(trace);
-            emit opened(QFileInfo(path).absoluteFilePath(), *trace);
+            emit opened(joinPaths(absolute), *trace);
             if (!problem.isEmpty()) emit complained(problem);
         };
     });

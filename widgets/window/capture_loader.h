@@ -33,6 +33,8 @@ public:
     /// Opens the file as it is. It takes the place of what was being followed, as the end of the same
     /// capture.
     void finish(const QString& path);
+    /// Opens files and folders as they are, as one trace.
+    void openTogether(const QStringList& paths);
     /// What was followed stays as it is.
     void cancel();
 
@@ -41,7 +43,7 @@ signals:
     void progressed(double share);
     /// The context has the first snapshot of a recording to `output`.
     void following(const QString& output);
-    /// The context has the whole file, or is about to.
+    /// The context has the whole file, or is about to. Of several, the path is that of joinPaths().
     void opened(const QString& path, const lanescope::Trace& trace);
     /// The file could not be opened.
     void failed(const QString& sentence);
@@ -51,7 +53,7 @@ signals:
 private:
     struct Feed;
 
-    void load(const QString& path);
+    void load(const QStringList& paths);
     void poll();
 
     TraceContext& m_context;

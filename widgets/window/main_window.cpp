@@ -18,11 +18,13 @@
 #include "widgets/capture/capture_run.h"
 #include "widgets/capture/output_view.h"
 #include "widgets/common/background_job.h"
+#include "widgets/common/file_set.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/start/start_page.h"
 #include "widgets/timeline/timeline_view.h"
 #include "widgets/window/capture_loader.h"
+#include "widgets/window/export_bar.h"
 #include "widgets/window/notices.h"
 #include "widgets/window/recording_controls.h"
 #include "widgets/window/workspace.h"
@@ -54,6 +56,7 @@ MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
       m_loader(new CaptureLoader(*m_context, m_setup.recover, this)),
       m_error(new ErrorBanner),
       m_warnings(new WarningBanner(*m_context)),
+      m_export(new ExportBar(*m_context)),
       m_pages(new QStackedWidget),
       m_startPage(new StartPage(m_setup.examplesFolder)),
       m_recordingPage(new OutputView(*m_run)),
@@ -76,6 +79,7 @@ MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
     column->setSpacing(0);
     column->addWidget(m_error);
     column->addWidget(m_warnings);
+    column->addWidget(m_export);
     column->addWidget(m_pages, 1);
 
     makeMenus();
@@ -103,21 +107,28 @@ bool MainWindow::isBusy() const {
 }
 
 void MainWindow::openFile(const QString& path) {
-    showOpening(path);
+    showOpening({path});
     m_loader->open(path);
 }
 
 void MainWindow::openFileOnce(const QString& path) {
-    showOpening(path);
-    m_loader->cancel();
-    m_loader->finish(path);
+    openFilesOnce({path});
 }
 
-void MainWindow::showOpening(const QString& path) {
+void MainWindow::openFiles(const QStringList& paths) {
+    paths.size() == 1 ? openFile(paths.first()) : openFilesOnce(paths);
+}
+
+void MainWindow::openFilesOnce(const QStringList& paths) {
+    showOpening(paths);
+    m_loader->openTogether(paths);
+}
+
+void MainWindow::showOpening(const QStringList& paths) {
     m_error->hide();
     m_controls->end();
     m_loadsOwnCapture = false;
-    m_openingLabel->setText(QString("Opening %1…").arg(QFileInfo(path).fileName()));
+    m_openingLabel->setText(QString("Opening %1…").arg(describeFiles(paths)));
     m_openingProgress->setRange(0, 0);
     showPage(m_openingPage);
 }
@@ -156,6 +167,7 @@ void MainWindow::connectParts() {
     connect(this, &MainWindow::failed, m_error, &ErrorBanner::showError);
     connect(m_context, &TraceContext::failed, this, &MainWindow::failed);
     connect(m_controls, &RecordingControls::failed, this, &MainWindow::failed);
+    connect(m_export, &ExportBar::failed, this, &MainWindow::failed);
     connect(m_loader, &CaptureLoader::complained, m_error, &ErrorBanner::showError);
     connect(m_loader, &CaptureLoader::following, this, &MainWindow::showRecording);
     connect(m_loader, &CaptureLoader::opened, this, &MainWindow::showFinished);
@@ -170,7 +182,8 @@ void MainWindow::connectParts() {
     });
     connect(m_startPage, &StartPage::captureRequested, this, &MainWindow::askForCapture);
     connect(m_startPage, &StartPage::openRequested, this, &MainWindow::askForFile);
-    connect(m_startPage, &StartPage::fileChosen, this, &MainWindow::openFile);
+    connect(m_startPage, &StartPage::fileChosen, this,
+            [this](const QString& entry) { openFiles(splitPaths(entry)); });
     connect(m_startPage, &StartPage::exampleChosen, this, &MainWindow::recordExample);
 
     // A recording that fails shows the program's output, which may say why.
@@ -204,7 +217,8 @@ void MainWindow::showRestingPage() {
 
 void MainWindow::showWorkspace(const QString& path) {
     if (!m_loadsOwnCapture) m_workspace->output().clear();
-    setWindowTitle(QFileInfo(path).fileName().replace("[*]", "[*][*]") + " – Lanescope");
+    m_openPaths = splitPaths(path);
+    setWindowTitle(describeFiles(m_openPaths).replace("[*]", "[*][*]") + " – Lanescope");
     const bool wasShown = m_pages->currentWidget() == m_workspace;
     showPage(m_workspace);
     if (!wasShown) m_workspace->timeline().setFocus();
@@ -243,11 +257,20 @@ void MainWindow::closeCapture() {
     showPage(m_startPage);
 }
 
+QString MainWindow::lastFolder() const {
+    return QFileInfo(splitPaths(m_settings.value(kRecentFilesKey).toStringList().value(0)).first()).path();
+}
+
 void MainWindow::askForFile() {
-    const QString last = m_settings.value(kRecentFilesKey).toStringList().value(0);
-    const QString path =
-        QFileDialog::getOpenFileName(this, "Open a capture", QFileInfo(last).path(),
-                                     "Lanescope captures (*.lsc *.lsc.partial);;All files (*)");
+    const QStringList paths =
+        QFileDialog::getOpenFileNames(this, "Open one trace, or several as one timeline", lastFolder(),
+                                      "Traces (*.lsc *.partial *.json *.gz *.csv *.db *.rpd *.sqlite "
+                                      "*.nsys-rep *.pftrace *.perfetto-trace *.proto *.atp);;All files (*)");
+    if (!paths.isEmpty()) openFiles(paths);
+}
+
+void MainWindow::askForFolder() {
+    const QString path = QFileDialog::getExistingDirectory(this, "Open the traces in a folder", lastFolder());
     if (!path.isEmpty()) openFile(path);
 }
 
@@ -279,8 +302,11 @@ void MainWindow::recordExample(const QString& program) {
 void MainWindow::setRecentFiles(const QStringList& paths) {
     m_startPage->setRecentFiles(paths);
     m_recentMenu->clear();
-    for (const QString& path : paths) {
-        m_recentMenu->addAction(QString(path).replace("&", "&&"), this, [this, path] { openFile(path); });
+    for (const QString& entry : paths) {
+        const QStringList files = splitPaths(entry);
+        QString title =
+            files.size() == 1 ? entry : QFileInfo(files.first()).dir().filePath(describeFiles(files));
+        m_recentMenu->addAction(title.replace("&", "&&"), this, [this, files] { openFiles(files); });
     }
     if (paths.isEmpty()) m_recentMenu->addAction("No recent captures")->setEnabled(false);
 }
@@ -302,8 +328,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 
 void MainWindow::dropEvent(QDropEvent* event) {
     const QStringList paths = localFiles(*event->mimeData());
-    if (paths.size() == 1) return openFile(paths.first());
-    emit failed("A window shows one capture at a time; drop a single file.");
+    if (!paths.isEmpty()) openFiles(paths);
 }
 
 }  // namespace lanescope

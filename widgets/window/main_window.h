@@ -14,6 +14,7 @@ namespace lanescope {
 class CaptureLoader;
 class CaptureRun;
 class ErrorBanner;
+class ExportBar;
 class OutputView;
 class RecordingControls;
 class StartPage;
@@ -47,6 +48,10 @@ public:
     void openFile(const QString& path);
     /// Opens such a file as it is now.
     void openFileOnce(const QString& path);
+    /// Files and folders of any format, as one timeline. Only a single file is followed.
+    void openFiles(const QStringList& paths);
+    /// Follows none.
+    void openFilesOnce(const QStringList& paths);
     void record(const CaptureRequest& request);
 
     TraceContext& context() const { return *m_context; }
@@ -68,7 +73,7 @@ protected:
 
 private:
     QWidget* makeOpeningPage();
-    void showOpening(const QString& path);
+    void showOpening(const QStringList& paths);
     void makeFileMenu();
     void makeViewMenu();
     void makeHelpMenu();
@@ -82,6 +87,8 @@ private:
     void showWorkspace(const QString& path);
     void closeCapture();
     void askForFile();
+    void askForFolder();
+    QString lastFolder() const;
     void askForCapture();
     void recordExample(const QString& program);
     void setRecentFiles(const QStringList& paths);
@@ -93,6 +100,7 @@ private:
     CaptureLoader* m_loader;
     ErrorBanner* m_error;
     WarningBanner* m_warnings;
+    ExportBar* m_export;
     QStackedWidget* m_pages;
     StartPage* m_startPage;
     OutputView* m_recordingPage;
@@ -101,6 +109,8 @@ private:
     QWidget* m_openingPage;
     Workspace* m_workspace;
     RecordingControls* m_controls;
+    /// Those of the trace in the workspace.
+    QStringList m_openPaths;
     QMenu* m_recentMenu = nullptr;
     QToolBar* m_toolBar = nullptr;
     /// Actions that need the workspace, and those that must wait for a recording to end.

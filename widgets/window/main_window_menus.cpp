@@ -14,6 +14,7 @@
 #include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/timeline/timeline_view.h"
+#include "widgets/window/export_bar.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/recording_controls.h"
 #include "widgets/window/workspace.h"
@@ -39,6 +40,9 @@ QString describeCapture(const Trace& trace) {
     std::string text = formatCount(summary.kernels, "kernel") + " · " +
                        formatCount(summary.copies, "copy", "copies") + " · " +
                        formatCount(summary.apiCalls, "call");
+    // A generic trace has none of those.
+    if (summary.kernels + summary.copies + summary.apiCalls == 0 && trace.eventCount() > 0)
+        text = formatCount(trace.eventCount(), "event");
     if (summary.failedCalls > 0) text += " (" + formatCount(summary.failedCalls) + " failed)";
     text += " · " + formatDuration(summary.spanNs);
     if (trace.dumpCount() > 0) text += ", with dumping";
@@ -91,11 +95,25 @@ void MainWindow::makeFileMenu() {
                                        QKeySequence("Ctrl+N"), this, &MainWindow::askForCapture);
     QAction* open =
         menu->addAction(themedIcon("open"), "&Open…", QKeySequence("Ctrl+O"), this, &MainWindow::askForFile);
+    QAction* openFolder =
+        menu->addAction("Open a &folder…", QKeySequence("Ctrl+Shift+O"), this, &MainWindow::askForFolder);
     m_recentMenu = menu->addMenu("Open &recent");
     QAction* closeFile = menu->addAction("C&lose", QKeySequence("Ctrl+W"), this, &MainWindow::closeCapture);
     menu->addSeparator();
+    m_workspaceActions << menu->addAction("&Export…", QKeySequence("Ctrl+E"), this,
+                                          [this] { m_export->ask({}, m_openPaths); });
+    QAction* exportRange =
+        menu->addAction("Export the &selected range…", QKeySequence("Ctrl+Shift+E"), this, [this] {
+            if (const std::optional<TimeRange>& range = m_context->range())
+                m_export->ask(*range, m_openPaths);
+        });
+    for (const auto signal : {&TraceContext::rangeChanged, &TraceContext::traceChanged})
+        connect(m_context, signal, this,
+                [this, exportRange] { exportRange->setEnabled(m_context->range().has_value()); });
+    exportRange->setEnabled(false);
+    menu->addSeparator();
     menu->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
-    m_idleActions = {capture, open, m_recentMenu->menuAction(), closeFile};
+    m_idleActions = {capture, open, openFolder, m_recentMenu->menuAction(), closeFile};
 
     for (QAction* action : {capture, open}) {
         m_toolBar->addAction(action);

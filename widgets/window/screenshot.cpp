@@ -78,7 +78,7 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
     QObject::connect(&window, &MainWindow::failed, note);
     window.setFixedSize(request.size);
     window.show();
-    window.openFileOnce(request.capture);
+    window.openFilesOnce(QStringList(request.capture) + request.furtherFiles);
     finishWork();
 
     LaneDebugger& debugger = window.workspace().debugger();

@@ -16,6 +16,8 @@ struct ScreenshotRequest {
     std::optional<std::uint64_t> launch;
     /// For the lane console of `launch`.
     QStringList laneCommands;
+    /// They share the timeline of `capture`.
+    QStringList furtherFiles;
 };
 
 /// Draws the whole window once every view has finished, with default settings whatever the user's are. The
