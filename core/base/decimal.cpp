@@ -40,9 +40,26 @@ std::optional<std::int64_t> scale(std::string_view mantissa, std::int64_t digitC
     return number;
 }
 
+/// Nearly every time in a trace is digits with at most `power` of them after a point. -1 for any other text.
+std::int64_t parsePlain(std::string_view text, int power) {
+    constexpr std::size_t kSafeDigits = 18;
+    const auto digitOf = [](char letter) { return static_cast<unsigned char>(letter - '0'); };
+    std::uint64_t number = 0;
+    std::size_t at = 0;
+    for (; at < text.size() && digitOf(text[at]) < 10; ++at) number = number * 10 + digitOf(text[at]);
+    if (at == 0 || power < 0 || at + power > kSafeDigits + 1 || (at < text.size() && text[at++] != '.')) return -1;
+    for (; power > 0; --power) {
+        const unsigned digit = at < text.size() ? digitOf(text[at++]) : 0;
+        if (digit >= 10) return -1;
+        number = number * 10 + digit;
+    }
+    return at == text.size() && number <= INT64_MAX ? static_cast<std::int64_t>(number) : -1;
+}
+
 }  // namespace
 
 std::optional<std::int64_t> parseScaled(std::string_view text, int power) {
+    if (const std::int64_t plain = parsePlain(text, power); plain >= 0) return plain;
     const bool negative = text.starts_with('-');
     if (negative || text.starts_with('+')) text.remove_prefix(1);
     std::size_t length = 0;

@@ -101,7 +101,8 @@ public:
     std::size_t size() const { return m_values.size(); }
     bool empty() const { return m_values.empty(); }
 
-    void add(const FieldValue& value) { m_values.push_back(value); }
+    // Inlined, a value is made in place. Else it is stored in parts and read back whole, which stalls.
+    [[gnu::always_inline]] void add(const FieldValue& value) { m_values.emplace_back() = value; }
     void add(FieldSpan values) { m_values.insert(m_values.end(), values.begin(), values.end()); }
     void addText(std::string_view name, std::string text) { add(textField(name, keep(std::move(text)))); }
     TextStore& texts() { return m_texts; }

@@ -15,6 +15,13 @@ std::string_view typeOf(FieldValue::Role role) {
     return role == FieldValue::Role::Json ? field_type::kJson : field_type::kCounter;
 }
 
+/// Tells most shapes apart without reading their names.
+std::size_t sketchOf(FieldSpan fields) {
+    std::size_t sketch = 0;
+    for (const FieldValue& field : fields) sketch = sketch * 31 + field.name.size();
+    return sketch;
+}
+
 }  // namespace
 
 bool SignatureTable::Shape::fits(FieldSpan fields, std::int32_t otherResult,
@@ -29,7 +36,7 @@ std::optional<SignatureId> SignatureTable::find(FieldSpan fields, std::int32_t r
                                                 std::string_view resultName, bool always) {
     if (resultName.empty()) result = 0;
     if (fields.empty() && resultName.empty()) return SignatureId::None;
-    const Shape*& last = m_lastOfSize[fields.size() % m_lastOfSize.size()];
+    const Shape*& last = m_recent[sketchOf(fields) % m_recent.size()];
     if (last && last->fits(fields, result, resultName)) return last->id;
 
     const std::hash<std::string_view> hashOf;

@@ -40,8 +40,8 @@ private:
 
     TraceBuilder& m_builder;
     std::unordered_multimap<std::uint64_t, Shape> m_shapes;
-    /// Records of a few shapes take turns, so the last one of each size is likely to be the next.
-    std::array<const Shape*, 32> m_lastOfSize{};
+    /// Records of a few shapes take turns, so this spares most of them a hash.
+    std::array<const Shape*, 251> m_recent{};
     std::size_t m_footprint = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "core/lsc/block_writer.h"
 
-#include <algorithm>
-#include <numeric>
+#include <utility>
 
 namespace lanescope::lsc {
 namespace {
@@ -9,6 +8,9 @@ namespace {
 /// Sorting several blocks at once lets records come that much out of order at no cost.
 constexpr std::size_t kEventsSortedTogether = 4 * kMaxBlockEvents;
 constexpr std::size_t kMemoryBudget = 32 * kMiB;
+constexpr std::size_t kMostBatchesInBackground = 4;
+/// A larger one would hand its memory on to sequences that do not count it.
+constexpr std::size_t kLargestBatchInBackground = 4 * kMiB;
 
 }  // namespace
 
@@ -28,12 +30,15 @@ void BlockWriter::add(SequenceKey key, const Event& event, std::span<const Value
     if (events.size() > 1 && comesBefore(event, events[events.size() - 2])) pending.inOrder = false;
     if (events.size() >= (pending.inOrder ? kMaxBlockEvents : kEventsSortedTogether)) {
         m_catalog.flush();
-        write(key, pending);
+        if (!m_encoder || pending.batch.memory() > kLargestBatchInBackground) return write(key, pending);
+        Batch spare = m_encoder->size() >= kMostBatchesInBackground ? storeOldestEncoded() : Batch();
+        m_encoder->add(key, std::exchange(pending.batch, std::move(spare)), pending.inOrder);
     }
 }
 
 void BlockWriter::flush() {
     m_catalog.flush();
+    while (m_encoder && m_encoder->size() > 0) storeOldestEncoded();
     // A busy sequence keeps its memory, which costs more to get again than to fill.
     std::erase_if(m_pending, [](const auto& entry) { return entry.second.batch.size() == 0; });
     m_memory = 0;
@@ -52,31 +57,28 @@ void BlockWriter::flush() {
 }
 
 void BlockWriter::write(SequenceKey key, Pending& pending) {
-    Batch& batch = pending.batch;
-    const std::vector<Event>& events = batch.events();
-    const auto before = [&](std::uint32_t a, std::uint32_t b) { return comesBefore(events[a], events[b]); };
-    std::vector<std::uint32_t> order(events.size());
-    std::iota(order.begin(), order.end(), 0);
-    if (!pending.inOrder) std::stable_sort(order.begin(), order.end(), before);
-
-    for (Batch::Selection left = order; !left.empty();) {
-        const Batch::Selection block = batch.firstBlockOf(left);
-        writeBlock(key, batch, block);
-        left = left.subspan(block.size());
-    }
-    batch.clear();
+    // Equal records keep the order in which they came.
+    while (m_encoder && m_encoder->size() > 0) storeOldestEncoded();
+    m_file.failure().empty() ? store(key, encodeBlocks(pending.batch, pending.inOrder)) : m_file.countUnstored(pending.batch.size());
+    pending.batch.clear();
 }
 
-void BlockWriter::writeBlock(SequenceKey key, const Batch& batch, Batch::Selection chosen) {
-    const std::string payload = m_file.failure().empty() ? batch.encode(chosen) : std::string();
-    if (const auto offset = m_file.tryAppend(SectionType::Block, toNumber(key), payload)) {
-        m_blocks.add(key, {.offset = *offset,
-                           .count = chosen.size(),
-                           .first = batch.events()[chosen.front()],
-                           .last = batch.events()[chosen.back()]});
-    } else {
-        m_file.countUnstored(chosen.size());
+void BlockWriter::store(SequenceKey key, std::span<const EncodedBlock> blocks) {
+    for (const EncodedBlock& block : blocks) {
+        if (const auto offset = m_file.tryAppend(SectionType::Block, toNumber(key), block.payload)) {
+            BlockInfo info = block.info;
+            info.offset = *offset;
+            m_blocks.add(key, info);
+        } else {
+            m_file.countUnstored(block.info.count);
+        }
     }
+}
+
+Batch BlockWriter::storeOldestEncoded() {
+    BackgroundEncoder::Result result = m_encoder->take();
+    store(result.key, result.blocks);
+    return std::move(result.batch);
 }
 
 }  // namespace lanescope::lsc

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/lsc/block_directory.h"
+#include "core/lsc/block_encoder.h"
 #include "core/lsc/catalog_writer.h"
 #include "core/lsc/partial_file.h"
 
@@ -15,6 +15,9 @@ public:
     /// `stored` is what the file already holds.
     BlockWriter(PartialFile& file, CatalogWriter& catalog, BlockLists stored)
         : m_file(file), m_catalog(catalog), m_blocks(std::move(stored)) {}
+
+    /// For an import. A collector leaves the other cores to the program that it records.
+    void encodeInBackground() { m_encoder.emplace(); }
 
     void add(SequenceKey key, const Event& event, std::span<const Value> values);
     void flush();
@@ -32,13 +35,16 @@ private:
     };
 
     void write(SequenceKey key, Pending& pending);
-    void writeBlock(SequenceKey key, const Batch& batch, Batch::Selection chosen);
+    void store(SequenceKey key, std::span<const EncodedBlock> blocks);
+    /// Returns its batch, emptied.
+    Batch storeOldestEncoded();
 
     PartialFile& m_file;
     CatalogWriter& m_catalog;
     BlockDirectory m_blocks;
     std::map<SequenceKey, Pending> m_pending;
     std::size_t m_memory = 0;
+    std::optional<BackgroundEncoder> m_encoder;
 };
 
 }  // namespace lanescope::lsc

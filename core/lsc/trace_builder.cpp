@@ -94,7 +94,9 @@ std::optional<Checkpoint> readCheckpoint(const std::filesystem::path& path) {
     }
 }
 
-TraceBuilder::TraceBuilder() : m_impl(std::make_unique<Impl>(PartialFile::scratch())) {}
+TraceBuilder::TraceBuilder() : m_impl(std::make_unique<Impl>(PartialFile::scratch())) {
+    m_impl->blocks.encodeInBackground();
+}
 
 TraceBuilder::TraceBuilder(const std::filesystem::path& output)
     : m_impl(std::make_unique<Impl>(PartialFile::create(output))) {}

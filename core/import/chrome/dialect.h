@@ -46,10 +46,13 @@ protected:
     public:
         template <typename Make>
         TrackId find(const ChromeEvent& event, Make make) {
-            m_key.assign(event.pid).append(1, '\0').append(event.tid);
-            if (const auto found = rows.find(m_key); found != rows.end()) return found->second;
-            const TrackId track = make();
-            if (rows.size() < kMostRows) rows.emplace(rowKey(event.pid, event.tid), track);
+            Recent& recent = m_recent[(event.tid.empty() ? 0 : event.tid.back()) % m_recent.size()];
+            if (recent.track && recent.tid == event.tid && recent.pid == event.pid) return *recent.track;
+            std::string key = rowKey(event.pid, event.tid);
+            const auto found = rows.find(key);
+            const TrackId track = found != rows.end() ? found->second : make();
+            if (rows.size() < kMostRows) rows.try_emplace(std::move(key), track);
+            recent = {std::string(event.pid), std::string(event.tid), track};
             return track;
         }
 
@@ -58,7 +61,14 @@ protected:
     private:
         static constexpr std::size_t kMostRows = 1 << 20;
 
-        std::string m_key;
+        struct Recent {
+            std::string pid;
+            std::string tid;
+            std::optional<TrackId> track;
+        };
+
+        /// By the last character of the "tid".
+        std::array<Recent, 16> m_recent;
     };
 
     Assembler& m_assembler;
