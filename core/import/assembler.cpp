@@ -27,6 +27,9 @@ bool isTime(Time time) {
 
 std::string_view withoutAmdEndings(std::string_view name) {
     name = trimmed(name);
+    // The first rocprof keeps the quotes of its CSV in its database.
+    if (name.size() > 2 && name.starts_with('"') && name.ends_with('"'))
+        name = name.substr(1, name.size() - 2);
     for (const std::string_view ending : {" [clone .kd]", " (.kd)", ".kd"}) {
         if (name.ends_with(ending)) name.remove_suffix(ending.size());
     }

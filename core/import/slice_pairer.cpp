@@ -83,7 +83,7 @@ void SlicePairer::finish(Assembler& assembler, const Progress& progress,
             open.emplace_back(mark, m_marks.attached());
             if (mark.type == Type::Instant) close(mark.time, {});
         } else if (open.empty()) {
-            assembler.skip("that end a slice which never began");
+            assembler.skip("for the end of a slice that never began");
         } else {
             close(mark.time, m_marks.attached());
         }

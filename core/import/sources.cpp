@@ -72,7 +72,13 @@ std::optional<std::string> runNameOf(const fs::path& path, Format format) {
         if (stem.ends_with(ending))
             return std::string(trimmed(stem.substr(0, stem.size() - ending.size()), "_"));
     }
-    return format == Format::RocprofCsv ? std::nullopt : std::optional(stem);
+    // The first rocprof writes NAME.csv beside NAME.db and NAME.json.
+    std::error_code ignored;
+    const auto hasTwin = [&](const char* extension) {
+        return fs::exists(path.parent_path() / (stem + extension), ignored);
+    };
+    return format != Format::RocprofCsv || hasTwin(".db") || hasTwin(".json") ? std::optional(stem)
+                                                                              : std::nullopt;
 }
 
 class SourceFinder {

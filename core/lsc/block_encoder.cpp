@@ -15,7 +15,9 @@ std::vector<EncodedBlock> encodeBlocks(const Batch& batch, bool isInOrder) {
     std::vector<EncodedBlock> blocks;
     for (Batch::Selection left = order; !left.empty();) {
         const Batch::Selection chosen = batch.firstBlockOf(left);
-        blocks.push_back({{.count = chosen.size(), .first = events[chosen.front()], .last = events[chosen.back()]}, batch.encode(chosen)});
+        blocks.push_back(
+            {{.count = chosen.size(), .first = events[chosen.front()], .last = events[chosen.back()]},
+             batch.encode(chosen)});
         left = left.subspan(chosen.size());
     }
     return blocks;

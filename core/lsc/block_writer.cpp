@@ -59,7 +59,8 @@ void BlockWriter::flush() {
 void BlockWriter::write(SequenceKey key, Pending& pending) {
     // Equal records keep the order in which they came.
     while (m_encoder && m_encoder->size() > 0) storeOldestEncoded();
-    m_file.failure().empty() ? store(key, encodeBlocks(pending.batch, pending.inOrder)) : m_file.countUnstored(pending.batch.size());
+    m_file.failure().empty() ? store(key, encodeBlocks(pending.batch, pending.inOrder))
+                             : m_file.countUnstored(pending.batch.size());
     pending.batch.clear();
 }
 

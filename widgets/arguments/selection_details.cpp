@@ -192,12 +192,14 @@ SelectionDetails readDetails(const Trace& trace, const ArgumentReader& arguments
             details.sections.push_back(transferOf(trace, *event));
         }
         if (selection.queued || selection.submitted) details.sections.push_back(stepsOf(trace, selection));
+        // Which operator launched a kernel says more than the fields of either.
+        if (isDeviceWork(event->kind)) addEnclosing(details, trace, selection, *event);
         addValues(details, trace, *event);
         if (!isDeviceWork(event->kind) && kernels <= 1 && !selection.work.empty())
             details.sections.push_back(workOf(trace, selection.work));
         details.sections.push_back(factsOf(trace, *event, selection));
         if (!selection.flows.empty()) details.sections.push_back(flowsOf(trace, selection.flows));
-        addEnclosing(details, trace, selection, *event);
+        if (!isDeviceWork(event->kind)) addEnclosing(details, trace, selection, *event);
     }
     details.subtitle = facts.join(" · ");
     return details;

@@ -55,8 +55,9 @@ TimeRange deviceWorkRange(const Trace& trace) {
     for (std::size_t index = 0; index < trace.tracks().size(); ++index) {
         const auto track = static_cast<TrackId>(index);
         const std::uint64_t count = trace.eventCount(track);
-        if (count == 0 || trace.holds(track, EventKind::Sample) || !trace.ancestor(track, TrackKind::Device))
-            continue;
+        const auto holds = [&](EventKind kind) { return trace.holds(track, kind); };
+        using enum EventKind;
+        if (std::ranges::none_of(std::array{Kernel, Copy, Fill, Command}, holds)) continue;
         if (const auto first = trace.event({track, 0})) range.begin = std::min(range.begin, first->start);
         if (const auto last = trace.event({track, count - 1})) range.end = std::max(range.end, last->end);
     }

@@ -74,7 +74,7 @@ void addMarkers(std::span<const std::string_view> blocks, TrackId thread, Assemb
             } else if (word == kBeginMarker) {
                 open.push_back({name, line, *time});
             } else if (open.empty()) {
-                assembler.skip("that end a marker which never began");
+                assembler.skip("for the end of a marker that never began");
             } else {
                 if (word == kNamingEndMarker && !line.empty()) open.back().name = takeWord(line);
                 if (word == kNamingEndMarker && !line.empty()) open.back().group = line;

@@ -1,4 +1,4 @@
-// What TAU makes of its traces. It does not mark a device's rows, so those are told by the copies on them.
+// What TAU makes of its traces. It does not mark a device's rows, so those are told by what is on them.
 
 #include "core/import/chrome/dialect.h"
 #include "core/import/gpu_words.h"
@@ -25,9 +25,22 @@ public:
     std::string_view format() const override { return "TAU JSON"; }
 
     void prepare(const ChromeEventReader& reader, const Progress& progress) override {
+        std::uint64_t launches = 0;
+        // By row, its slices; or none if one of them can only be a host's.
+        std::map<std::string, std::optional<std::uint64_t>> counts;
         reader.read(progress, [&](const ChromeEvent& event) {
-            if (isCopy(event.name)) m_deviceRows.insert(rowKey(event.pid, event.tid));
+            if ((event.phase != 'B' && event.phase != 'X') || event.name.starts_with(".TAU")) return;
+            const std::string row = rowKey(event.pid, event.tid);
+            if (isCopy(event.name)) m_deviceRows.insert(row);
+            const bool isCall = apiOfFunction(functionIn(event.name)).has_value();
+            if (isCall && containsAny(event.name, {"Launch", "NDRangeKernel", "EnqueueTask"})) ++launches;
+            std::optional<std::uint64_t>& count = counts.try_emplace(row, 0).first->second;
+            if (isCall || containsAny(event.name, {"[{", "pthread", "OpenMP", "MPI_", "main"})) count.reset();
+            if (count) ++*count;
         });
+        for (const auto& [row, count] : counts) {
+            if (count && *count <= launches) m_deviceRows.insert(row);
+        }
     }
 
     void addSlice(const ChromeEvent& event) override {

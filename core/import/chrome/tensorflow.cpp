@@ -64,7 +64,9 @@ private:
     }
 
     TrackId processOf(std::string_view pid) override {
-        const std::string& row = m_survey.process(pid).name;
+        constexpr std::string_view kOnlyTask = "/job:localhost/replica:0/task:0";
+        std::string_view row = m_survey.process(pid).name;
+        if (row.starts_with(kOnlyTask)) row.remove_prefix(kOnlyTask.size());
         return tracks().other(tracks().soleProcess(), row.empty() ? pid : row);
     }
 

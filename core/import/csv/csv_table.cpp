@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/base/decimal.h"
 #include "core/base/text.h"
 #include "core/exchange/json_cursor.h"
@@ -84,7 +86,11 @@ public:
         if (number < kBeyondSpreadsheets) return;
         std::int64_t lastPlace = 1;
         for (std::int64_t rest = number; rest >= kBeyondSpreadsheets; rest /= 10) lastPlace *= 10;
-        ++(number % lastPlace == 0 ? m_longAndRound : m_longAndWhole);
+        if (number % lastPlace != 0) {
+            ++m_longAndWhole;
+        } else if (m_longAndRound.size() < kEnoughRound) {
+            m_longAndRound.insert(number);
+        }
     }
 
     /// A number that ends in zeros is shorter with an exponent, so a few short ones mean nothing.
@@ -98,12 +104,15 @@ public:
         }
     }
 
-    bool seemsRounded() const { return m_longAndRound >= 4 && m_longAndWhole == 0; }
+    bool seemsRounded() const { return m_longAndRound.size() == kEnoughRound && m_longAndWhole == 0; }
 
 private:
+    /// Different ones, since each row of a kernel's counters repeats its times.
+    static constexpr std::size_t kEnoughRound = 4;
+
     std::uint64_t m_shortened = 0;
     std::uint64_t m_spelledOut = 0;
-    std::uint64_t m_longAndRound = 0;
+    std::set<std::int64_t> m_longAndRound;
     std::uint64_t m_longAndWhole = 0;
     std::string m_example;
 };

@@ -95,7 +95,11 @@ TrackId Descriptors::processOf(std::uint32_t lane) {
 }
 
 TrackId Descriptors::makeTrack(const Descriptor& descriptor, TrackId parent, TrackId process) {
-    if (descriptor.isCounter) return m_tracks.counter(parent, descriptor.name, descriptor.unit);
+    if (descriptor.isCounter) {
+        return m_tracks.counter(
+            parent, descriptor.name.empty() ? fmt::format("Counter {:#x}", descriptor.uuid) : descriptor.name,
+            descriptor.unit);
+    }
     // rocprofv3's "THREAD 1 (11801)".
     const bool namesThread = descriptor.name.starts_with("THREAD ") && descriptor.name.ends_with(')');
     if (const auto tid =

@@ -214,7 +214,7 @@ private:
                 continue;
             }
             const std::string title = table == "OSRT_API"            ? "OS runtime"
-                                      : table == "PROFILER_OVERHEAD" ? "Profiler"
+                                      : table.ends_with("_OVERHEAD") ? "Profiler"
                                                                      : table.substr(0, table.find("_EVENT"));
             forEach(table, [&](Fields& row) {
                 const std::int64_t global = integerOf(row, "globalTid").value_or(0);
