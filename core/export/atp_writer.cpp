@@ -60,6 +60,10 @@ public:
         // 0 stands for a time that never arrived, and a command may be queued before the first event.
         constexpr Time kRoom = 1'000'000'000;
         if (const Time earliest = rows.earliest(); earliest <= 0) m_timeBase = earliest - kRoom;
+        for (const NameTotals& totals : m_trace.totals().byName) {
+            m_hasCopies |= totals.kind == EventKind::Copy;
+            m_hasOpenCl |= totals.kind == EventKind::Call && isOpenCl(m_trace.text(totals.name));
+        }
     }
 
     void write() {
@@ -213,6 +217,7 @@ private:
     /// What the call's line of times has room for: an OpenCL command, or else a copy.
     std::optional<PlacedEvent> workInLineOf(const PlacedEvent& call) const {
         const std::string_view name = m_trace.text(call.name);
+        if (!name.starts_with("clEnqueue") && (!m_hasCopies || isOpenCl(name))) return std::nullopt;
         for (const PlacedEvent& work : m_trace.workOf(call)) {
             const bool fits = name.starts_with("clEnqueue")
                                   ? (work.kind == EventKind::Kernel) == containsAny(name, {"Kernel", "Task"})
@@ -268,7 +273,7 @@ private:
     void writePackets() {
         const auto belongs = [&](const PlacedEvent& event) {
             if (event.kind != EventKind::Kernel) return false;
-            const std::optional<PlacedEvent> call = m_trace.callOf(event);
+            const std::optional<PlacedEvent> call = m_hasOpenCl ? m_trace.callOf(event) : std::nullopt;
             if (!call || !isOpenCl(m_trace.text(call->name)) ||
                 !m_rows.excerpt().range().overlaps(call->start, call->end))
                 return true;
@@ -358,6 +363,9 @@ private:
     const Trace& m_trace;
     OutputFile& m_output;
     Time m_timeBase = 0;
+    // These spare searches for links.
+    bool m_hasCopies = false;
+    bool m_hasOpenCl = false;
     Row m_work;
 };
 

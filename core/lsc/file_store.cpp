@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/lsc/block.h"
+#include "core/lsc/index_codec.h"
 #include "core/lsc/table_records.h"
 #include "core/lsc/wire.h"
 
@@ -12,6 +13,7 @@ namespace lanescope::lsc {
 namespace {
 
 using Events = std::vector<Event>;
+using DrawItems = std::vector<DrawItem>;
 using Children = std::vector<IndexEntry>;
 
 /// Where an event of a page is stored.
@@ -31,10 +33,23 @@ struct ChunkList {
     std::vector<std::uint64_t> chunks;
 };
 
-enum CacheKind { kNode, kBlockEvents, kBlock, kMergedPage, kChunkList, kChunk, kCacheKinds };
+enum CacheKind {
+    kNode,
+    kBlockEvents,
+    kBlock,
+    kMergedPage,
+    kChunkList,
+    kChunk,
+    kPageSummary,
+    kNodeSummary,
+    kCacheKinds
+};
 
 std::size_t memoryOf(const Events& events) {
     return events.size() * sizeof(Event);
+}
+std::size_t memoryOf(const DrawItems& items) {
+    return items.size() * sizeof(DrawItem);
 }
 std::size_t memoryOf(const MergedPage& page) {
     return page.events.size() * (sizeof(Event) + sizeof(Origin));
@@ -51,8 +66,8 @@ std::size_t memoryOf(const std::string& chunk) {
 std::size_t memoryOf(const Children& children) {
     std::size_t bytes = 0;
     for (const IndexEntry& entry : children) {
-        bytes += sizeof entry + entry.summary.size() * sizeof(DrawItem) +
-                 entry.slices.capacity() * sizeof(Slice) + entry.rows.capacity() * sizeof(std::uint16_t);
+        bytes += sizeof entry + entry.packedSummary.size() + entry.slices.capacity() * sizeof(Slice) +
+                 entry.rows.capacity() * sizeof(std::uint16_t);
     }
     return bytes;
 }
@@ -110,6 +125,13 @@ public:
             }
             const auto merged = mergedPage(page);
             return {merged, &merged->events};
+        });
+    }
+
+    std::shared_ptr<const DrawItems> summary(const IndexEntry& entry) const override {
+        return orEmpty([&] {
+            return cached<DrawItems>(entry.isPage() ? kPageSummary : kNodeSummary, entry.place,
+                                     [&] { return unpackSummary(entry); });
         });
     }
 

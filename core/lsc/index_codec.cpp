@@ -69,38 +69,14 @@ std::string encodeSummary(const IndexEntry& entry) {
     return message.take();
 }
 
-void decodeSummary(std::string_view message, IndexEntry& entry) {
-    std::array<ColumnReader, kSummaryFieldsEnd> columns;
+void keepSummary(std::string_view message, IndexEntry& entry) {
     std::uint64_t zoom = 0;
-    std::uint64_t count = 0;
     for (MessageReader field(message); field.next();) {
         if (field.tag() == kZoom) zoom = field.number();
-        if (field.tag() == kItemCount) count = field.number();
-        if (field.tag() >= kGap && field.tag() < kSummaryFieldsEnd)
-            columns[field.tag()] = ColumnReader(field.data());
     }
-    require(zoom <= Folder::kMaxZoom && count <= kMaxSummaryItems);
+    require(zoom <= Folder::kMaxZoom);
     entry.zoom = static_cast<int>(zoom);
-    entry.summary.resize(count);
-
-    std::uint64_t end = entry.firstStart;
-    std::uint64_t position = 0;
-    for (DrawItem& item : entry.summary) {
-        item.start = checkedTime(end + unzigzag(columns[kGap].next()));
-        end = item.end = checkedLater(item.start, columns[kLength].next());
-        item.count = columns[kMoreEvents].next() + 1;
-        item.longest = item.end - item.start - checkedLength(columns[kSlack].next());
-        item.busy = saturatingAdd(item.longest, checkedLength(columns[kRest].next()));
-        item.position = position += unzigzag(columns[kPosition].next());
-        item.name = static_cast<StringId>(columns[kName].next());
-        item.kind = knownOrDefault(columns[kKind].next(), kLastEventKind);
-        item.flags = static_cast<EventFlags>(columns[kFlags].next());
-        item.row = static_cast<std::uint16_t>(columns[kRow].next());
-        if (!columns[kLowest].atEnd()) item.lowest = decodeDrawnValue(columns[kLowest].next());
-        if (!columns[kHighest].atEnd()) item.highest = decodeDrawnValue(columns[kHighest].next());
-        if (!columns[kLatest].atEnd()) item.latest = decodeDrawnValue(columns[kLatest].next());
-        require(item.longest >= 0 && item.row < kMaxRows && item.position < entry.count);
-    }
+    entry.packedSummary = message;
 }
 
 std::string encodeEntry(const IndexEntry& entry) {
@@ -149,7 +125,7 @@ void decodeEntryLists(std::string_view message, IndexEntry& entry) {
                 entry.rows.push_back(static_cast<std::uint16_t>(row));
             }
         } else if (field.tag() == 11) {
-            decodeSummary(field.data(), entry);
+            keepSummary(field.data(), entry);
         }
     }
 }
@@ -193,7 +169,7 @@ void decodeSequence(std::string_view message, std::uint64_t fileSize, Index& ind
     }
     sequence.root.sequence = number;
     const IndexEntry& root = sequence.root;
-    require(rowCount <= kMaxRows && !root.isPage() && root.summary.empty() && root.rows.empty() &&
+    require(rowCount <= kMaxRows && !root.isPage() && unpackSummary(root).empty() && root.rows.empty() &&
             root.count <= mostRecordsIn(fileSize));
 
     const SequenceKey key{number};
@@ -242,6 +218,38 @@ std::string encodeNode(std::span<const IndexEntry> children) {
     MessageWriter message;
     for (const IndexEntry& child : children) message.item(1, encodeEntry(child));
     return compress(message.bytes());
+}
+
+std::vector<DrawItem> unpackSummary(const IndexEntry& entry) {
+    std::array<ColumnReader, kSummaryFieldsEnd> columns;
+    std::uint64_t count = 0;
+    for (MessageReader field(entry.packedSummary); field.next();) {
+        if (field.tag() == kItemCount) count = field.number();
+        if (field.tag() >= kGap && field.tag() < kSummaryFieldsEnd)
+            columns[field.tag()] = ColumnReader(field.data());
+    }
+    require(count <= kMaxSummaryItems);
+    std::vector<DrawItem> items(count);
+
+    std::uint64_t end = entry.firstStart;
+    std::uint64_t position = 0;
+    for (DrawItem& item : items) {
+        item.start = checkedTime(end + unzigzag(columns[kGap].next()));
+        end = item.end = checkedLater(item.start, columns[kLength].next());
+        item.count = columns[kMoreEvents].next() + 1;
+        item.longest = item.end - item.start - checkedLength(columns[kSlack].next());
+        item.busy = saturatingAdd(item.longest, checkedLength(columns[kRest].next()));
+        item.position = position += unzigzag(columns[kPosition].next());
+        item.name = static_cast<StringId>(columns[kName].next());
+        item.kind = knownOrDefault(columns[kKind].next(), kLastEventKind);
+        item.flags = static_cast<EventFlags>(columns[kFlags].next());
+        item.row = static_cast<std::uint16_t>(columns[kRow].next());
+        if (!columns[kLowest].atEnd()) item.lowest = decodeDrawnValue(columns[kLowest].next());
+        if (!columns[kHighest].atEnd()) item.highest = decodeDrawnValue(columns[kHighest].next());
+        if (!columns[kLatest].atEnd()) item.latest = decodeDrawnValue(columns[kLatest].next());
+        require(item.longest >= 0 && item.row < kMaxRows && item.position < entry.count);
+    }
+    return items;
 }
 
 std::vector<IndexEntry> decodeNode(std::string_view payload, const IndexEntry& subtree) {

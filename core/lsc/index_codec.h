@@ -24,6 +24,8 @@ constexpr std::uint64_t mostRecordsIn(std::uint64_t fileSize) {
 std::string encodeNode(std::span<const IndexEntry> children);
 /// Throws Malformed unless the children are what `subtree` says of them.
 std::vector<IndexEntry> decodeNode(std::string_view payload, const IndexEntry& subtree);
+/// Of a decoded entry. Throws Malformed.
+std::vector<DrawItem> unpackSummary(const IndexEntry& entry);
 
 /// Gives the fields of the index message one by one, so that they can be spread over several sections.
 void encodeIndex(const Index& index, const ObjectOffsets& objects,

@@ -68,7 +68,7 @@ Cut cutBefore(const TraceStore& store, const IndexEntry& root, Time time) {
     Cut cut;
     if (root.count == 0) return cut;
     const auto keep = [&](const IndexEntry& entry) {
-        cut.kept.levels[entry.level].push_back(entry);
+        cut.kept.levels[entry.level].emplace_back(entry).summary = *store.summary(entry);
         cut.keptCount += entry.count;
         cut.lastKeptStart = entry.lastStart;
     };

@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 #include <zstd.h>
+#include <bit>
+#include <cstring>
 
 #include <limits>
 #include <memory>
@@ -37,6 +39,16 @@ std::size_t compressed(std::size_t result) {
 }  // namespace
 
 std::uint64_t ColumnReader::nextLong() {
+    // The lengths in a column of times are random, so this finds the end without a branch for each byte.
+    std::uint64_t word = ~std::uint64_t{0};
+    if (m_end - m_at >= 8) std::memcpy(&word, m_at, sizeof word);
+    if (const std::uint64_t ends = ~word & 0x8080808080808080; ends != 0) {
+        m_at += std::countr_zero(ends) / 8 + 1;
+        word &= ends ^ (ends - 1);
+        word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+        word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+        return (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
+    }
     try {
         return protozero::decode_varint(&m_at, m_end);
     } catch (const protozero::exception&) {

@@ -7,6 +7,7 @@
 // time or correlation reads one path, and drawing stops at the first entry whose summary is fine enough.
 
 #include <cstdint>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -61,6 +62,8 @@ struct IndexEntry {
     /// The events as a Folder of this zoom leaves them, with positions counted from the entry's first.
     int zoom = kNoSummary;
     std::vector<DrawItem> summary;
+    /// In its place, in an entry that was read: most are passed on the way down. See TraceStore::summary().
+    std::string packedSummary;
 
     /// Names the sequence that it belongs to.
     std::uint64_t sequence = 0;

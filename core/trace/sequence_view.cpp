@@ -100,7 +100,7 @@ std::vector<DrawItem> SequenceView::fold(TimeRange range, int zoom) const {
     const auto enter = [&](const IndexEntry& entry, std::uint64_t base) {
         if (!mayOverlap(entry, cells) || folder.size() > kMaxDrawItems) return false;
         if (entry.zoom > zoom) return true;
-        folder.add(entry.summary, base);
+        folder.add(*m_store.summary(entry), base);
         return false;
     };
     walk(enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {

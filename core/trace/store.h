@@ -25,6 +25,7 @@ public:
 
     virtual std::shared_ptr<const std::vector<IndexEntry>> children(const IndexEntry& subtree) const = 0;
     virtual std::shared_ptr<const std::vector<Event>> events(const IndexEntry& page) const = 0;
+    virtual std::shared_ptr<const std::vector<DrawItem>> summary(const IndexEntry& entry) const = 0;
     /// Fills `into`. The values last as long as what is returned.
     virtual std::shared_ptr<const void> values(const IndexEntry& page, std::size_t index,
                                                std::vector<Value>& into) const = 0;

@@ -4,6 +4,7 @@
 
 #include "core/analysis/inventory.h"
 #include "core/base/error.h"
+#include "core/base/ordered_work.h"
 #include "core/trace/running_call.h"
 
 namespace lanescope {
@@ -25,11 +26,18 @@ Time lastHang(const Trace& trace) {
 TimelineFrame::TimelineFrame(std::shared_ptr<const Trace> trace, std::span<const TrackId> tracks,
                              TimeRange view, int pixels, const std::stop_token& stop)
     : m_trace(std::move(trace)) {
-    for (const TrackId track : tracks) {
+    // At a place that is not cached, each track has its own blocks to unpack.
+    using Items = std::vector<DrawItem>;
+    const auto read = [&](std::size_t index, Items& items) {
         if (stop.stop_requested()) throw Cancelled();
-        std::vector<DrawItem>& items = m_items[track] = m_trace->drawList(track, view, pixels);
+        items = m_trace->drawList(tracks[index], view, pixels);
         std::ranges::stable_sort(items, {}, &DrawItem::row);
-    }
+    };
+    const auto keep = [&](std::size_t index, Items& items) {
+        m_items[tracks[index]] = std::move(items);
+        return true;
+    };
+    runInOrder<Items>(tracks.size(), [] { return std::make_unique<Items>(); }, read, keep);
 }
 
 std::span<const DrawItem> TimelineFrame::items(TrackId track, int row) const {

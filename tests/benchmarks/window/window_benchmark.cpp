@@ -1,5 +1,5 @@
-// benchmark_window FILE: what it costs to open, draw and query a capture in the whole window, offscreen.
-// The CPU times are those of all threads. It fails if the process ever held 1 GiB.
+// benchmark_window FILE [LARGER]: what it costs to open, draw and query captures in the whole window,
+// offscreen. With two, it ends with the ratios of their wall times. It fails if the process ever held 1 GiB.
 
 #include <benchmark/benchmark.h>
 #include <sys/resource.h>
@@ -8,6 +8,7 @@
 #include <QDockWidget>
 #include <QHeaderView>
 #include <QSettings>
+#include <chrono>
 #include <cstdio>
 #include <random>
 
@@ -23,7 +24,7 @@ namespace lanescope {
 namespace {
 
 constexpr std::uint64_t kMemoryTarget = std::uint64_t{1} << 30;
-constexpr int kFrames = 50;
+constexpr int kFrames = 200;
 
 std::uint64_t peakMemory() {
     rusage usage{};
@@ -40,45 +41,55 @@ void finishWork(const QObject& part) {
     QApplication::processEvents();
 }
 
+/// By step, the milliseconds that each file took.
+using Times = std::vector<std::pair<std::string, std::vector<double>>>;
+
 /// Steps run in the order of their adding, on one window, so each peak includes those before it.
-void addStep(const std::string& name, int repeats, const std::function<void()>& step) {
-    benchmark::RegisterBenchmark(name.c_str(),
-                                 [step](benchmark::State& state) {
-                                     while (state.KeepRunning()) step();
-                                     state.SetLabel("peak " + formatBytes(peakMemory()));
-                                 })
+void addStepTo(Times& times, const std::string& name, int repeats, const std::function<void()>& step) {
+    const auto run = [&times, name, repeats, step](benchmark::State& state) {
+        const auto start = std::chrono::steady_clock::now();
+        while (state.KeepRunning()) step();
+        const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
+        const auto known = std::ranges::find(times, name, &Times::value_type::first);
+        (known != times.end() ? *known : times.emplace_back(name, 0))
+            .second.push_back(taken.count() / repeats);
+        state.SetLabel("peak " + formatBytes(peakMemory()));
+    };
+    benchmark::RegisterBenchmark(name.c_str(), run)
         ->Iterations(repeats)
         ->MeasureProcessCPUTime()
         ->Unit(benchmark::kMillisecond);
 }
 
-void addSteps(MainWindow& window, const QString& file) {
+void addSteps(MainWindow& window, const QString& file, Times& times) {
     TimelineView& timeline = window.workspace().timeline();
+    const auto addStep = std::bind_front(addStepTo, std::ref(times));
     addStep("OpenToFirstFrame", 1, [&, file] {
+        window.context().setTrace(nullptr);
         window.openFile(file);
         while (!window.context().trace()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
         finishWork(timeline);
     });
     addStep("FinishStatistics", 1, [&] { finishWork(window); });
 
-    // Each frame is at a new place, so little of it is cached.
-    for (const Time zoom : {1, 100, 10'000, 1'000'000}) {
-        addStep("Frame/zoom:" + std::to_string(zoom), kFrames, [&, zoom] {
-            static std::mt19937_64 random(std::random_device{}());
-            const TimeRange span = window.context().trace()->span();
-            const Time length = span.length() / zoom;
-            const Time begin = std::uniform_int_distribution(span.begin, span.end - length)(random);
-            timeline.showRange({begin, begin + length});
-            finishWork(timeline);
-        });
-    }
-    addStep("PaintAlone/zoom:1", kFrames, [&] {
-        if (timeline.scene().scale.view() != timeline.scene().scale.bounds()) {
-            timeline.fitAll();
-            finishWork(timeline);
+    // Equal lengths of time hold about as many events in either file. A jump leads to a random place, of
+    // which little is cached in a large file; a pan moves on by a twentieth of the view.
+    for (const bool jumps : {false, true}) {
+        for (const Time wanted : {kMaxTime, Time{100'000'000}, Time{1'000'000}, Time{10'000}}) {
+            const std::string view = wanted == kMaxTime ? "all" : std::to_string(wanted / 1000) + "us";
+            addStep((jumps ? "Jump/" : "Pan/") + view, kFrames, [&, jumps, wanted] {
+                static std::mt19937_64 random(std::random_device{}());
+                const TimeRange span = window.context().trace()->span();
+                const Time length = std::min(span.length(), wanted);
+                const TimeRange shown = timeline.scene().scale.view();
+                Time begin = shown.begin + length / 20;
+                if (jumps || shown.length() > 2 * length || begin + length > span.end)
+                    begin = std::uniform_int_distribution(span.begin, span.end - length)(random);
+                timeline.showRange({begin, begin + length}, 0);
+                finishWork(timeline);
+            });
         }
-        timeline.viewport()->repaint();
-    });
+    }
     addStep("SortEventsByDuration", 1, [&] {
         window.workspace().findEvents();
         window.findChild<QDockWidget*>("events")
@@ -95,8 +106,8 @@ void addSteps(MainWindow& window, const QString& file) {
 int main(int argc, char** argv) {
     using namespace lanescope;
     benchmark::Initialize(&argc, argv);
-    if (argc != 2) {
-        std::fputs("Usage: benchmark_window FILE\n", stderr);
+    if (argc != 2 && argc != 3) {
+        std::fputs("Usage: benchmark_window FILE [LARGER]\n", stderr);
         return 2;
     }
     qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -110,8 +121,14 @@ int main(int argc, char** argv) {
     });
     window.setFixedSize(1920, 1080);
     window.show();
-    addSteps(window, argv[1]);
+    Times times;
+    for (const char* file : std::span(argv, argc).subspan(1)) addSteps(window, file, times);
     benchmark::RunSpecifiedBenchmarks();
+    for (const auto& [step, taken] : times) {
+        if (taken.size() == 2)
+            std::printf("%-22s %9.1f ms %9.1f ms %7.2f times\n", step.c_str(), taken[0], taken[1],
+                        taken[1] / taken[0]);
+    }
     std::printf("Peak memory: %s; the target is under 1 GiB.\n", formatBytes(peakMemory()).c_str());
     return peakMemory() < kMemoryTarget ? 0 : 1;
 }
