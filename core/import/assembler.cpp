@@ -62,7 +62,8 @@ Assembler::KnownKernel Assembler::kernelOf(std::string_view name, Api api) {
         return kernelOf(kOthers, api);
     }
     m_kernelNameBytes += name.size() + sizeof(Kernel);
-    const std::string plain(withoutAmdEndings(name).substr(0, kLongestKernelName));
+    const std::string plain(
+        (m_keepsKernelNames ? name : withoutAmdEndings(name)).substr(0, kLongestKernelName));
     const Kernel kernel{
         .mangledName = plain, .name = demangle(plain).substr(0, kLongestKernelName), .api = api};
     return m_kernels[std::string(name)] = {m_builder.intern(kernel.name), m_builder.addKernel(kernel)};

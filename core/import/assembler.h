@@ -32,6 +32,8 @@ public:
 
     /// A kernel's name may be mangled, and have the endings that AMD's tools give it.
     void add(const Record& record, FieldSpan fields = {});
+    /// For names that have been through that already.
+    void keepKernelNames() { m_keepsKernelNames = true; }
     void addSample(TrackId counter, Time time, double value);
     void addFlowPoint(FlowPoint point, std::string_view name);
     void addAllocation(const AllocationLifetime& lifetime) { m_builder.addAllocation(lifetime); }
@@ -90,6 +92,7 @@ private:
     ExternalSorter<MemoryChange> m_memoryChanges;
     TextMap<KnownKernel> m_kernels;
     std::size_t m_kernelNameBytes = 0;
+    bool m_keepsKernelNames = false;
     std::map<std::int64_t, std::uint64_t> m_scopes;
     std::map<std::string, Skipped, std::less<>> m_skipped;
     std::uint64_t m_eventCount = 0;

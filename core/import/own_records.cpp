@@ -7,6 +7,7 @@
 namespace lanescope::import {
 
 OwnRecords::OwnRecords(Assembler& assembler, std::string_view manifest) : m_assembler(assembler) {
+    assembler.keepKernelNames();
     std::optional<Manifest> decoded = decodeManifest(manifest);
     if (!decoded) {
         assembler.warn(

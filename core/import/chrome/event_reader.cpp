@@ -133,6 +133,9 @@ private:
                 event.hasLocalId = scope == "local";
                 event.id = m_cursor.scalar();
             });
+        } else if (key == "s") {
+            // It says only how tall to draw an instant.
+            m_cursor.skipValue();
         } else {
             m_cursor.readField(key, m_fields);
         }

@@ -96,11 +96,20 @@ private:
         }
         m_assembler.skip("of JSON that could not be read",
                          [&] { return "byte " + formatCount(start - text.data()); });
-        // The next record starts as this one did. Objects within one follow a colon.
+        // It ends where its braces close. If some are missing, the next record is the one that starts as this
+        // did; objects within one follow a colon.
         const std::string_view opening = rest.substr(0, rest.find(':'));
-        for (std::size_t at = 1; (at = rest.find(opening, at)) != std::string_view::npos; ++at) {
-            if (trimmed(rest.substr(0, at)).ends_with(',')) return m_cursor.moveTo(rest.data() + at);
+        int depth = 0;
+        for (std::size_t at = 0; at < rest.size(); ++at) {
+            if (at > 0 && rest[at] == '{' && rest.substr(at).starts_with(opening) &&
+                trimmed(rest.substr(0, at)).ends_with(','))
+                return m_cursor.moveTo(rest.data() + at);
+            depth += rest[at] == '{' ? 1 : rest[at] == '}' ? -1 : 0;
+            if (rest[at] != '}' || depth > 0) continue;
+            m_cursor.moveTo(rest.data() + at + 1);
+            if (m_cursor.peek() == ']' || (m_cursor.take(',') && m_cursor.peek() == '{')) return;
         }
+        m_assembler.warn("No whole record follows the broken one, so the rest of the file is left out.");
         throw EndOfText();
     }
 
