@@ -65,7 +65,13 @@ Rows::Rows(const Trace& trace, TimeRange range, const Progress& progress)
     : m_excerpt(trace, range, progress),
       m_stop(progress.stop()),
       m_arguments(trace),
-      m_counters(counterNames(trace)) {}
+      m_counters(counterNames(trace)) {
+    // Formats count from a base, and the difference must be a time too.
+    constexpr Time kRoom = 2'000'000'000;
+    if (trace.span().end - std::min<Time>(earliest(), 0) >= kMaxTime - kRoom)
+        throw Error(
+            "The trace's times lie over 146 years apart, so some are wrong, and only .lsc can hold them.");
+}
 
 std::string Rows::pathOf(TrackId id) const {
     const Track& track = trace().track(id);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/base/text.h"
 #include "core/debuginfo/names.h"
 #include "core/exchange/json_text.h"
 #include "core/import/spread.h"
@@ -126,8 +127,11 @@ void Assembler::add(const Record& record, FieldSpan fields) {
     }
 
     const bool hasPlace = m_span.begin <= m_span.end;
-    if (!isTime(event.start) || !isTime(event.end) || event.end < event.start)
+    if (!isTime(event.start) || !isTime(event.end) || event.end < event.start) {
         event.flags |= EventFlags::Untimed;
+        // Every view counts the device work that is so.
+        if (!isDeviceWork(event.kind)) ++m_untimedHostEvents;
+    }
     if (isTime(event.start)) {
         m_lastStart = event.start;
         if (event.has(EventFlags::Untimed)) event.end = event.start;
@@ -241,6 +245,9 @@ std::shared_ptr<const Trace> Assembler::finish(const std::string& source, const 
     m_launches.finish(m_builder, progress.part(0, 0.4));
     storeAllocations(progress);
     m_tracks.finish(source);
+    if (m_untimedHostEvents > 0)
+        warn(fmt::format("The file has no usable times for {} on the host, kept as untimed.",
+                         formatCount(m_untimedHostEvents, "event")));
     for (const auto& [cause, skipped] : m_skipped) {
         const std::string place =
             skipped.firstPlace.empty()

@@ -96,6 +96,7 @@ private:
     std::map<std::int64_t, std::uint64_t> m_scopes;
     std::map<std::string, Skipped, std::less<>> m_skipped;
     std::uint64_t m_eventCount = 0;
+    std::uint64_t m_untimedHostEvents = 0;
     std::uint32_t m_kernelCount = 0;
     TimeRange m_span{kMaxTime, kMinTime};
     Time m_lastStart = 0;

@@ -26,6 +26,8 @@ void importPerfetto(const Input& input, Assembler& assembler);
 bool isRocprofCsv(std::string_view head);
 /// A table of totals, which has no times.
 bool isStatisticsCsv(std::string_view head);
+/// A table with some of the columns of a trace.
+bool isIncompleteCsv(std::string_view head);
 /// The files of one run.
 void importRocprofCsv(Paths files, Assembler& assembler, const Progress& progress);
 

@@ -40,6 +40,8 @@ void OwnRecords::add(TrackId track, std::string_view name, Time start, Time end,
                      Fields& fields) {
     start = addTimes(start, m_timeBase);
     const std::string_view kind = textOf(attributes, "kind");
+    if (start == Record::kNoTime && (kind == kAllocationKind || kind == kFlowKind))
+        return m_assembler.skip("with no usable time");
     if (kind == kAllocationKind) {
         AllocationLifetime lifetime{
             {.name = std::string(name == kUnnamedAllocation ? "" : name)}, track, start};

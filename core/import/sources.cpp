@@ -40,6 +40,8 @@ std::string_view whyNoTrace(const fs::path& path, std::string_view head) {
         return "it is TensorFlow's raw profile; open the .trace.json.gz beside it";
     if (isStatisticsCsv(head))
         return "it is a table of totals, with no timeline; open the run's trace files or their folder";
+    if (isIncompleteCsv(head))
+        return "it is a table that lacks the column of the names, the starts or the ends of its events";
     if (head.starts_with("//") && contains(head, "//==API Trace=="))
         return "it is a graphics frame trace of CodeXL, and only compute traces are read";
     return "it is not a trace in a format that Lanescope reads: .lsc, Chrome or rocprof JSON, rocprof CSV, "

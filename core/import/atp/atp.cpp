@@ -144,7 +144,7 @@ void lanescope::import::importAtp(Paths files, Assembler& assembler, const Progr
         const double to = kIndexingShare * Progress::shareOf(inputs.size() + 1, files.size());
         contents.add(inputs.emplace_back(file, progress.part(from, to)), assembler);
     }
-    if (contents.ownRecords.ends_with(std::string("\n").append(atp::kOwnEnd))) {
+    if (contents.ownRecords.substr(contents.ownRecords.find_last_of(kBlanks) + 1) == atp::kOwnEnd) {
         atp::addOwnRecords(contents.ownRecords, assembler, progress.part(kIndexingShare, 1));
     } else {
         if (!contents.ownRecords.empty())

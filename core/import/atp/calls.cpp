@@ -221,8 +221,6 @@ void addCalls(const ThreadEntries& entries, TrackId thread, DeviceWork& work, im
             record.start = time.start;
             record.end = time.end;
             if (!time.rest.empty()) record.correlation = work.addOfCall(record, time.rest);
-        } else {
-            assembler.warn("Some calls have no times in the file; they are shown as untimed.");
         }
         assembler.add(record, fields);
     }

@@ -23,7 +23,12 @@ public:
 
     static std::string_view takeLine(std::string_view& text) {
         std::string_view line;
-        while (line.empty() && !text.empty()) line = trimmed(takeUpTo(text, '\n'));
+        while (line.empty() && !text.empty()) {
+            const auto end =
+                std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; });
+            line = trimmed({text.begin(), end});
+            text = {end + (end != text.end() ? 1 : 0), text.end()};
+        }
         if (line.size() > kMaxTextLength) refuseLongText();
         return line;
     }

@@ -72,6 +72,19 @@ bool takeRow(std::string_view& text, char separator, Cells& cells, TextStore& te
     return true;
 }
 
+/// A row that a person added: an empty one, a comment, the header again, or the sums of the columns.
+bool isDecoration(const Cells& cells, const CsvHeader& header) {
+    const auto isBlank = [](std::string_view cell) { return cell.empty() || cell == "-"; };
+    if (std::ranges::all_of(cells, isBlank) || std::ranges::equal(cells, header.names) ||
+        cells[0].starts_with('#'))
+        return true;
+    const auto isWord = [&](std::string_view word) {
+        return std::ranges::equal(cells[0], word, {}, toLower);
+    };
+    return (isWord("total") || isWord("totals") || isWord("grand total")) &&
+           std::ranges::any_of(cells, isBlank);
+}
+
 /// Notices that a spreadsheet has rounded numbers which need every digit.
 class DigitWatch {
 public:
@@ -217,9 +230,7 @@ void readCsvRows(const Input& input, const CsvHeader& header, const std::vector<
         row.clear();
         const std::string_view before = text;
         const bool isClosed = takeRow(text, header.separator, cells, row.texts());
-        const bool isNoData =
-            isClosed && (std::ranges::all_of(cells, &std::string_view::empty) ||
-                         std::ranges::equal(cells, header.names) || cells[0].starts_with('#'));
+        const bool isNoData = isClosed && isDecoration(cells, header);
         if (isClosed && !isNoData && reader.fit(cells, row.texts()) && reader.read(cells, line, row)) {
             reader.digits.check(input, false);
             visit(row);

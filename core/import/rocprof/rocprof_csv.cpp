@@ -106,6 +106,15 @@ bool isStatisticsCsv(std::string_view head) {
         .has_value();
 }
 
+bool isIncompleteCsv(std::string_view head) {
+    const auto isOfTrace = [](const Names& names) {
+        return names.size() > 1 &&
+               (has(names, column::kKernelName) || has(names, column::kStart) || has(names, column::kEnd) ||
+                std::ranges::find(names, csv::kTrackId) != names.end());
+    };
+    return findCsvHeader(head, isOfTrace).has_value();
+}
+
 void importRocprofCsv(Paths paths, Assembler& assembler, const Progress& progress) {
     RocprofRun run(assembler);
     std::vector<File> files;

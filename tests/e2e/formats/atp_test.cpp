@@ -74,7 +74,8 @@ TEST_F(Atp, ListsThatDisagreeComeTogetherAgain) {
     const Opened opened = openText(text.substr(0, lost) + text.substr(text.find('\n', lost)));
     EXPECT_THAT(opened.list(Call), IsSupersetOf({"clBuildProgram untimed", "clEnqueueWriteBuffer 2000+900"}));
     EXPECT_THAT(opened.fieldsOf("clEnqueueTask"), Contains("argument 1=0x00E2"));
-    EXPECT_THAT(opened.summary().warnings, Contains(HasSubstr("Thread 71 has 1 fewer")));
+    EXPECT_THAT(opened.summary().warnings,
+                ElementsAre(HasSubstr("Thread 71 has 1 fewer"), HasSubstr("no usable times for 1 event")));
 }
 
 TEST_F(Atp, PartsThatWereSavedApartOpenWithTheirFile) {

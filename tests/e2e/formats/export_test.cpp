@@ -165,6 +165,13 @@ TEST_F(Exports, OtherFormatsHaveAKernelsArgumentsAsFields) {
     EXPECT_THAT(original.arguments(0), Not(IsEmpty()));
 }
 
+TEST_F(Exports, TimesTooFarApartAreRefusedAndNotDropped) {
+    const Opened opened = openText(R"([{"ph":"i","ts":-4e15},{"ph":"i","ts":4e15}])");
+    EXPECT_THAT([&] { exportTo(opened, "out.pftrace"); },
+                testing::ThrowsMessage<Error>(HasSubstr("146 years")));
+    EXPECT_EQ(open({exportTo(opened, "out.lsc")}).everything(), opened.everything());
+}
+
 TEST_F(Exports, NoCellOfACsvFileIsAFormula) {
     exportTo(awkward(), "out.csv");
     const std::string text = m_scratch.read("out.csv");

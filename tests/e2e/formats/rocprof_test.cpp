@@ -72,6 +72,8 @@ TEST_F(Rocprof, ATableThatASpreadsheetSavedReadsAsTheCleanOne) {
                            replaced(kClean, "812345678905001", "8.12345678905001E+14"),
                            "End_Timestamp\tKernel_Name\tStart_Timestamp\n812345678903235\t\"f(int, "
                            "\"\"x\"\")\"\t812345678901234\n812345678905602\tg\t812345678905001",
+                           replaced(kClean, "End_Timestamp\n", "End_Timestamp\n,,,-,-\n") +
+                               "Total,4,,1624691357806235,1624691357808837\n",
                            wide};
     for (const std::string& variant : variants) {
         const Opened opened = openText(variant);
@@ -84,6 +86,8 @@ TEST_F(Rocprof, LostDigitsAreNamed) {
     const std::string header = "Kernel_Name,Start_Timestamp,End_Timestamp\n";
     EXPECT_THAT(refusalOfText(header + "f,8.12346E+14,8.12346E+14\n"),
                 HasSubstr("a spreadsheet has rounded its numbers (line 2 has 8.12346E+14"));
+    EXPECT_THAT(refusalOfText("Kind,Start_Timestamp,End_Timestamp\nKERNEL_DISPATCH,1,2\n"),
+                HasSubstr("lacks the column"));
     const std::string row = "f,8123456789012340,8123456789032350\n";
     EXPECT_THAT(openText(header + row + "g,8123456789050010,8123456789056020\n").summary().warnings,
                 ElementsAre(HasSubstr("rounded to 15 digits")));
