@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/base/decimal.h"
 #include "core/base/text.h"
 #include "core/debuginfo/names.h"
 #include "core/exchange/json_text.h"
@@ -21,6 +22,18 @@ constexpr std::size_t kLongestKernelName = std::size_t{1} << 20;
 constexpr std::size_t kMaxKernelNameBytes = std::size_t{64} << 20;
 /// The year 2001. No clock that starts with a machine or a program gets that far.
 constexpr Time kEarliestWallTime = 1'000'000'000'000'000'000;
+
+/// Totals and tables have a row for each name, and some programs number every range.
+constexpr std::size_t kMostNames = 200'000;
+
+std::string patternOf(std::string_view name) {
+    std::string pattern;
+    for (std::size_t i = 0; i < name.size(); ++i) {
+        if (!isDigit(name[i])) pattern += name[i];
+        if (isDigit(name[i]) && (i == 0 || !isDigit(name[i - 1]))) pattern += '#';
+    }
+    return pattern;
+}
 
 bool isTime(Time time) {
     return kMinTime < time && time < kMaxTime;
@@ -102,8 +115,28 @@ SignatureId Assembler::prepareValues(const Record& record, FieldSpan fields) {
     return *signature;
 }
 
+std::optional<StringId> Assembler::nameOf(std::string_view name, std::size_t limit) {
+    if (const auto known = m_names.find(name); known != m_names.end()) return known->second;
+    if (m_names.size() >= limit) return std::nullopt;
+    return m_names.emplace(name, m_builder.intern(name)).first->second;
+}
+
 void Assembler::add(const Record& record, FieldSpan fields) {
     ++m_eventCount;
+    std::optional<StringId> name =
+        record.kind == EventKind::Kernel ? StringId::Empty : nameOf(record.name, kMostNames);
+    if (!name) {
+        if (m_withMessage.empty())
+            warn(
+                "There are very many different names, so later ones are grouped with # for each number; an "
+                "event's own is its \"message\".");
+        name = nameOf(patternOf(record.name), 2 * kMostNames);
+        if (!name) name = m_builder.intern("(other names)");
+        m_withMessage.assign(fields.begin(), fields.end());
+        if (!findField(fields, field_name::kMessage))
+            m_withMessage.push_back(textField(field_name::kMessage, record.name));
+        fields = m_withMessage;
+    }
     Event event{
         .start = record.start,
         .end = record.end,
@@ -123,7 +156,7 @@ void Assembler::add(const Record& record, FieldSpan fields) {
         event.part = m_kernelCount++;
         if (event.correlation == 0) event.correlation = correlation(kUncalledScope, m_kernelCount);
     } else {
-        event.name = m_builder.intern(record.name);
+        event.name = *name;
     }
 
     const bool hasPlace = m_span.begin <= m_span.end;

@@ -79,6 +79,8 @@ private:
     };
 
     KnownKernel kernelOf(std::string_view name, Api api);
+    /// Nothing for a new one, once there are `limit`.
+    std::optional<StringId> nameOf(std::string_view name, std::size_t limit);
     SignatureId prepareValues(const Record& record, FieldSpan fields);
     void store(TrackId track, const Event& event, std::span<const Value> values, KernelId kernel,
                const Geometry& geometry);
@@ -90,6 +92,7 @@ private:
     SignatureTable m_signatures{m_builder};
     LaunchJoiner m_launches;
     ExternalSorter<MemoryChange> m_memoryChanges;
+    TextMap<StringId> m_names;
     TextMap<KnownKernel> m_kernels;
     std::size_t m_kernelNameBytes = 0;
     bool m_keepsKernelNames = false;
@@ -112,6 +115,7 @@ private:
 
     // Kept from one record to the next, to spare allocations.
     Fields m_fields;
+    std::vector<FieldValue> m_withMessage;
     std::vector<Value> m_values;
 };
 

@@ -12,8 +12,17 @@ bool SlicePairer::Mark::operator<(const Mark& other) const {
            std::tie(other.lane, other.time, other.type, likelyEnd, other.sequence);
 }
 
-SlicePairer::Lane& SlicePairer::advance(std::uint32_t lane, Time time) {
-    if (lane >= m_lanes.size()) m_lanes.resize(lane + 1);
+SlicePairer::Lane& SlicePairer::advance(std::uint64_t lane, Time time) {
+    // Async slices have a lane each. What is known of a lane only settles ties, so that of other times can
+    // go.
+    constexpr std::size_t kMostLanesKept = 1 << 14;
+    if (m_lanes.size() >= m_lanesKept + kMostLanesKept) {
+        for (auto& [number, old] : m_lanes) {
+            if (old.time != time) release(old);
+        }
+        std::erase_if(m_lanes, [&](const auto& entry) { return entry.second.time != time; });
+        m_lanesKept = 2 * m_lanes.size();
+    }
     Lane& state = m_lanes[lane];
     if (std::exchange(state.time, time) != time) state.openAtTime = 0;
     m_latest = std::max(m_latest, time);
@@ -31,7 +40,7 @@ void SlicePairer::add(const Mark& mark, FieldSpan fields) {
     m_marks.add(mark, m_packed);
 }
 
-void SlicePairer::begin(std::uint32_t lane, Time time, FieldSpan fields) {
+void SlicePairer::begin(std::uint64_t lane, Time time, FieldSpan fields) {
     Lane& state = advance(lane, time);
     release(state);
     ++state.openAtTime;
@@ -39,7 +48,7 @@ void SlicePairer::begin(std::uint32_t lane, Time time, FieldSpan fields) {
     packFields(fields, state.heldFields);
 }
 
-void SlicePairer::end(std::uint32_t lane, Time time, FieldSpan fields) {
+void SlicePairer::end(std::uint64_t lane, Time time, FieldSpan fields) {
     Lane& state = advance(lane, time);
     if (state.heldBegin && state.heldBegin->time <= time) state.heldBegin->likelyEnd = time;
     release(state);
@@ -48,7 +57,7 @@ void SlicePairer::end(std::uint32_t lane, Time time, FieldSpan fields) {
     add({lane, isEmpty ? Type::EndOfEmpty : Type::End, time, 0, m_sequence++}, fields);
 }
 
-void SlicePairer::instant(std::uint32_t lane, Time time, FieldSpan fields) {
+void SlicePairer::instant(std::uint64_t lane, Time time, FieldSpan fields) {
     m_latest = std::max(m_latest, time);
     add({lane, Type::Instant, time, 0, m_sequence++}, fields);
 }
@@ -56,8 +65,8 @@ void SlicePairer::instant(std::uint32_t lane, Time time, FieldSpan fields) {
 void SlicePairer::finish(Assembler& assembler, const Progress& progress,
                          const std::function<void(const Slice&)>& visit) {
     constexpr std::uint64_t kMarksPerReport = 1 << 14;
-    for (Lane& lane : m_lanes) release(lane);
-    m_lanes = std::vector<Lane>();
+    for (auto& [number, lane] : m_lanes) release(lane);
+    m_lanes.clear();
     const Time latest = assembler.eventCount() > 0 ? std::max(m_latest, assembler.latestTime()) : m_latest;
 
     std::vector<std::pair<Mark, std::string>> open;

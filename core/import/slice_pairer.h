@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "core/base/progress.h"
@@ -17,7 +18,7 @@ class Assembler;
 class SlicePairer {
 public:
     struct Slice {
-        std::uint32_t lane;
+        std::uint64_t lane;
         Time start;
         Time end;
         /// It never ended, and is given the trace's last time.
@@ -26,10 +27,10 @@ public:
         Fields& fields;
     };
 
-    /// Lanes count from 0.
-    void begin(std::uint32_t lane, Time time, FieldSpan fields);
-    void end(std::uint32_t lane, Time time, FieldSpan fields);
-    void instant(std::uint32_t lane, Time time, FieldSpan fields);
+    /// A lane is any number.
+    void begin(std::uint64_t lane, Time time, FieldSpan fields);
+    void end(std::uint64_t lane, Time time, FieldSpan fields);
+    void instant(std::uint64_t lane, Time time, FieldSpan fields);
 
     /// Counts the ends that have no beginning as skipped. Throws Error or Cancelled.
     void finish(Assembler& assembler, const Progress& progress,
@@ -39,7 +40,7 @@ private:
     enum class Type : std::uint8_t { End, Begin, Instant, EndOfEmpty };
 
     struct Mark {
-        std::uint32_t lane;
+        std::uint64_t lane;
         Type type;
         Time time;
         /// For a beginning, the end that the file has right after it. The longer slice is the outer one.
@@ -58,11 +59,12 @@ private:
         std::uint64_t openAtTime = 0;
     };
 
-    Lane& advance(std::uint32_t lane, Time time);
+    Lane& advance(std::uint64_t lane, Time time);
     void release(Lane& lane);
     void add(const Mark& mark, FieldSpan fields);
 
-    std::vector<Lane> m_lanes;
+    std::unordered_map<std::uint64_t, Lane> m_lanes;
+    std::size_t m_lanesKept = 0;
     ExternalSorter<Mark> m_marks{std::size_t{128} << 20};
     std::uint64_t m_sequence = 0;
     Time m_latest = kMinTime;

@@ -158,12 +158,12 @@ private:
         }
     }
 
-    std::uint32_t laneOf(const ChromeEvent& event) {
+    static std::uint64_t laneOf(const ChromeEvent& event) {
         const bool isAsync = event.phase != 'B' && event.phase != 'E';
         const std::string key =
             !isAsync ? rowKey(event.pid, event.tid)
                      : rowKey(rowKey(event.hasLocalId ? event.pid : "", event.category), event.id);
-        return m_lanes.try_emplace(key, m_lanes.size()).first->second;
+        return std::hash<std::string>()(key);
     }
 
     /// What addPaired() needs to make the event again, and then its fields.
@@ -217,7 +217,6 @@ private:
     ChromeSurvey m_survey;
     std::unique_ptr<ChromeDialect> m_dialect;
     SlicePairer m_pairer;
-    TextMap<std::uint32_t> m_lanes;
     Fields m_fields;
     bool m_isRocprof = false;
     bool m_isInObject = false;

@@ -201,7 +201,10 @@ ReadOutcome ChromeEventReader::read(const Progress& progress, const Visitor& vis
     const auto guess = [&](std::size_t index, Window& window) {
         const char* const limit = boundary(index + 1);
         try {
-            window.parse(index == 0 ? m_begin : window.findEvent(boundary(index), limit), limit);
+            const char* const first = index == 0 ? m_begin : window.findEvent(boundary(index), limit);
+            // In a long run of zeros, as a crash leaves, every window would else search to its end.
+            window.begin = nullptr;
+            if (first != limit) window.parse(first, limit);
         } catch (const OverLimit&) {
             // It counts only if reading from the right place meets it too.
             window.begin = nullptr;

@@ -184,7 +184,7 @@ private:
     }
 
     void addPaired(const SlicePairer::Slice& paired, SliceMeaning& meaning) {
-        Slice slice{.lane = paired.lane,
+        Slice slice{.lane = static_cast<std::uint32_t>(paired.lane),
                     .start = paired.start,
                     .end = paired.end,
                     .isUnfinished = paired.isUnfinished};

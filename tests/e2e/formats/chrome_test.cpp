@@ -131,6 +131,22 @@ TEST_F(Chrome, ABadRecordCostsOnlyItselfWhereverTheWindowsFall) {
                 ElementsAre(HasSubstr("120 records of JSON that could not be read (the first at byte ")));
 }
 
+TEST_F(Chrome, VeryManyNamesAndAsyncIdsLoseNoEvent) {
+    constexpr int kCount = 200'010;
+    std::string text = "[";
+    for (int i = 1; i <= kCount; ++i)
+        text += fmt::format(
+            R"({{"ph":"b","id":{0},"name":"range {0}","ts":{0}}},{{"ph":"e","id":{0},"ts":{1}}},)", i,
+            i + i % 2);
+    // A crash can leave zeros in place of the rest.
+    const Opened opened = openText(text + std::string(4 << 20, '\0'));
+    const Summary summary = opened.summary();
+    EXPECT_EQ(summary.markers, kCount);
+    EXPECT_THAT(summary.warnings, ElementsAre(HasSubstr("very many different names")));
+    EXPECT_EQ(std::ranges::find(summary.byMarker, "range #", &Summary::NamedTotal::name)->count, 10);
+    EXPECT_THAT(opened.fieldsOf("range #"), ElementsAre(testing::MatchesRegex("message=range [0-9]+")));
+}
+
 TEST_F(Chrome, ImpossibleTimesMakeWorkUntimed) {
     const Opened opened = openText('[' + kernel(1) + ',' + replaced(kernel(2), R"("dur":2)", R"("dur":-4)") +
                                    ',' + replaced(kernel(3), "31", "1e300") + ']');
