@@ -6,6 +6,7 @@
 #include "core/analysis/duration_sample.h"
 #include "core/analysis/event_filter.h"
 #include "core/base/error.h"
+#include "core/trace/saturating.h"
 
 namespace lanescope {
 namespace {
@@ -13,10 +14,14 @@ namespace {
 /// How many durations are kept exactly, shared evenly among the names.
 constexpr std::size_t kExactDurations = 8 << 20;
 constexpr std::size_t kMinExactPerName = 64;
+constexpr std::size_t kMostPlotted = 1000;
+constexpr Time kStretches = 60;
 
 struct Gathered {
     NameTotals totals;
     DurationSample durations;
+    Series time;
+    Series count;
 };
 
 std::uint64_t keyOf(EventKind kind, StringId name) {
@@ -40,14 +45,15 @@ std::size_t exactRoom(const Trace& trace, const StatisticsQuery& query) {
     return kExactDurations;
 }
 
-Time percentile(const DurationSample::Tally& tally, std::uint64_t count, std::uint64_t percent) {
-    const std::uint64_t rank = (count * percent + 99) / 100;
-    std::uint64_t seen = 0;
-    for (const auto& [duration, times] : tally) {
-        seen += times;
-        if (seen >= rank) return duration;
+/// A name with less time than this has no series.
+Time leastPlottedTotal(const Trace& trace, const StatisticsQuery& query) {
+    std::vector<Time> totals;
+    for (const NameTotals& name : trace.totals().byName) {
+        if (includesKind(query.kinds, name.kind)) totals.push_back(name.total);
     }
-    return 0;
+    if (totals.size() <= kMostPlotted) return 0;
+    std::ranges::nth_element(totals, totals.begin() + kMostPlotted, std::greater());
+    return saturatingAdd(totals[kMostPlotted], Time{1});
 }
 
 Histogram makeHistogram(const DurationSample::Tally& tally, Time min, Time max, std::size_t bins) {
@@ -65,12 +71,14 @@ NameStatistics describe(const Gathered& gathered, std::size_t bins) {
     const std::uint64_t timed = statistics.count - statistics.untimed;
     if (timed == 0) return statistics;
 
-    DurationSample::Tally tally = gathered.durations.tally();
-    for (auto& [duration, times] : tally) duration = std::clamp(duration, statistics.min, statistics.max);
+    const DurationSample::Tally tally = gathered.durations.tally();
+    const Spread spread = gathered.durations.spreadOf(tally);
     statistics.mean = static_cast<double>(statistics.total) / static_cast<double>(timed);
-    statistics.median = percentile(tally, timed, 50);
-    statistics.p90 = percentile(tally, timed, 90);
-    statistics.p99 = percentile(tally, timed, 99);
+    statistics.median = spread.median;
+    statistics.p90 = spread.p90;
+    statistics.p99 = spread.p99;
+    statistics.timeOverRun = gathered.time;
+    statistics.countOverRun = gathered.count;
     statistics.histogram = makeHistogram(tally, statistics.min, statistics.max, bins);
     statistics.exact = gathered.durations.isExact();
     return statistics;
@@ -83,17 +91,22 @@ std::vector<NameStatistics> computeStatistics(const Trace& trace, const Statisti
     const std::size_t room = exactRoom(trace, query);
     // Only the names that the totals list are gathered, which bounds the memory.
     std::unordered_map<std::uint64_t, Gathered> names;
+    const Time leastPlotted = leastPlottedTotal(trace, query);
     for (const NameTotals& totals : trace.totals().byName) {
-        if (includesKind(query.kinds, totals.kind))
-            names.emplace(keyOf(totals.kind, totals.name),
-                          Gathered{{totals.kind, totals.name}, DurationSample(room)});
+        if (!includesKind(query.kinds, totals.kind)) continue;
+        const Series series = totals.total >= leastPlotted ? Series(query.plotted, kStretches) : Series();
+        names.emplace(keyOf(totals.kind, totals.name),
+                      Gathered{{totals.kind, totals.name}, DurationSample(room), series, series});
     }
     forEachEventOfKinds(trace, query.kinds, query.range, stop, [&](const Event& event) {
         auto found = names.find(keyOf(event.kind, event.name));
         if (found == names.end()) found = names.find(keyOf(event.kind, StringId::Empty));
         if (found == names.end()) return;
         found->second.totals.add(event);
-        if (!event.has(EventFlags::Untimed)) found->second.durations.add(event.duration());
+        if (event.has(EventFlags::Untimed)) return;
+        found->second.durations.add(event.duration());
+        found->second.time.add(event.start, static_cast<double>(event.duration()));
+        found->second.count.add(event.start, 1);
     });
 
     std::vector<NameStatistics> all;

@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "core/analysis/series.h"
 #include "core/trace/trace.h"
 
 namespace lanescope {
@@ -25,6 +26,10 @@ struct NameStatistics : NameTotals {
     Histogram histogram;
     /// False for a name with very many events, whose percentiles and bins use durations rounded by under 1%.
     bool exact = true;
+    /// The sum of the durations, and the number, of those that start in each stretch of
+    /// StatisticsQuery::plotted. Only the thousand names with the most time have them.
+    Series timeOverRun;
+    Series countOverRun;
 };
 
 struct StatisticsQuery {
@@ -33,6 +38,7 @@ struct StatisticsQuery {
     /// An event that overlaps it counts in full. Launches with no kernel event count in all time only.
     TimeRange range;
     std::size_t bins = 40;
+    TimeRange plotted{0, 0};
 };
 
 /// The most time first. It reads the events in range, so run it in the background; Trace::totals() has the

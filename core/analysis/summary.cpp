@@ -10,11 +10,6 @@
 namespace lanescope {
 namespace {
 
-template <typename Number>
-void addTo(Number& sum, Number amount) {
-    sum = saturatingAdd(sum, amount);
-}
-
 void addName(const NameTotals& totals, const std::string& name, Summary& summary) {
     if (isDeviceWork(totals.kind)) addTo(summary.untimed, totals.untimed);
     switch (totals.kind) {

@@ -11,4 +11,10 @@ unsigned usableCores() {
                     1U);
 }
 
+void runTogether(const std::vector<std::function<void()>>& tasks) {
+    runInOrder<bool>(
+        tasks.size(), [] { return std::make_unique<bool>(); },
+        [&](std::size_t index, bool) { tasks[index](); }, [](std::size_t, bool) { return true; });
+}
+
 }  // namespace lanescope

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <condition_variable>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -12,6 +13,9 @@ namespace lanescope {
 
 /// How many threads this process can run at once.
 unsigned usableCores();
+
+/// Runs the tasks on all cores, the first ones first. What one throws is thrown here, once all have ended.
+void runTogether(const std::vector<std::function<void()>>& tasks);
 
 /// Prepares `count` pieces of work on all cores, and delivers them one at a time and in order.
 ///

@@ -28,8 +28,9 @@ std::size_t printableLength(std::string_view text) {
     }
     // Two-byte characters below U+00A0 are the C1 controls; longer ones below their range are overlong.
     constexpr std::array<char32_t, 5> kSmallest{0, 0, 0xa0, 0x800, 0x10000};
-    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= kSmallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
+    // XML, and so SVG, allows none of these.
+    const bool isNoCharacter = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
+    return code >= kSmallest[length] && code <= 0x10ffff && !isNoCharacter ? length : 0;
 }
 
 }  // namespace
@@ -42,6 +43,34 @@ std::string formatDuration(std::int64_t nanoseconds) {
         if (std::abs(value) < 999.5) return threeDigits(value, unit);
     }
     return threeDigits(value / 1000, "s");
+}
+
+std::string formatTime(std::int64_t sinceStart, std::int64_t resolution) {
+    const std::int64_t size = std::abs(sinceStart);
+    std::int64_t unit = 1;
+    std::size_t unitIndex = 0;
+    for (; unitIndex < 3 && std::max(size, resolution) / unit >= 1000; ++unitIndex) unit *= 1000;
+
+    std::string text = std::to_string(size / unit);
+    int digits = 0;
+    for (std::int64_t place = unit / 10; place > 0 && place * 10 > resolution; place /= 10, ++digits) {
+        if (digits % 3 == 0) text += digits == 0 ? "." : "\u202f";  // A narrow space groups digits.
+        text += std::to_string(size / place % 10);
+    }
+    constexpr std::array kUnits{" ns", " µs", " ms", " s"};
+    return (sinceStart < 0 ? "-" : "") + text + kUnits[unitIndex];
+}
+
+std::string formatPercent(double share) {
+    return share > 0 && share < 0.0005 ? "<0.1%" : fmt::format("{:.1f}%", share * 100);
+}
+
+std::string formatRate(double bytesPerSecond) {
+    for (const char* unit : {"B/s", "kB/s", "MB/s", "GB/s"}) {
+        if (bytesPerSecond < 999.5) return threeDigits(bytesPerSecond, unit);
+        bytesPerSecond /= 1000;
+    }
+    return threeDigits(bytesPerSecond, "TB/s");
 }
 
 std::string formatBytes(std::uint64_t bytes) {
@@ -68,6 +97,12 @@ std::string formatCount(std::uint64_t count, std::string_view singular, std::str
 
 std::string formatDim3(Dim3 size) {
     return fmt::format("{} × {} × {}", size.x, size.y, size.z);
+}
+
+std::string elided(std::string_view text, std::size_t length) {
+    if (text.size() <= length) return std::string(text);
+    while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xc0) == 0x80) --length;
+    return std::string(text.substr(0, length)) + "…";
 }
 
 std::string printable(std::string_view text) {

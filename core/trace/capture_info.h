@@ -38,6 +38,8 @@ inline constexpr const char* kBytesUnit = "bytes";
 inline constexpr const char* kApi = "api";
 inline constexpr const char* kPciAddress = "pci address";
 inline constexpr const char* kDriverVersion = "driver version";
+/// Such as "gfx90a:xnack-" or "sm_90".
+inline constexpr const char* kArchitecture = "architecture";
 /// The name that the program gave it.
 inline constexpr const char* kLabel = "label";
 

@@ -27,6 +27,12 @@ struct TimeRange {
     constexpr bool overlaps(Time start, Time finish) const {
         return begin < end && start < end && (finish > begin || start >= begin);
     }
+    /// The part that both have. It has no length if there is none.
+    constexpr TimeRange clippedTo(TimeRange other) const {
+        const Time first = begin > other.begin ? begin : other.begin;
+        const Time last = end < other.end ? end : other.end;
+        return {first, last > first ? last : first};
+    }
     friend constexpr bool operator==(const TimeRange&, const TimeRange&) = default;
 };
 

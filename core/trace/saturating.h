@@ -11,4 +11,9 @@ constexpr Number saturatingAdd(Number a, Number b) {
     return __builtin_add_overflow(a, b, &sum) ? std::numeric_limits<Number>::max() : sum;
 }
 
+template <typename Number>
+constexpr void addTo(Number& sum, Number amount) {
+    sum = saturatingAdd(sum, amount);
+}
+
 }  // namespace lanescope

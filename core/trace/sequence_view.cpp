@@ -43,13 +43,14 @@ void SequenceView::walk(const EntryFilter& enter, const PageVisitor& visit) cons
     descend(descend, m_root, 0);
 }
 
-void SequenceView::at(std::uint64_t position, const Visitor& visit) const {
+void SequenceView::from(std::uint64_t position, std::uint64_t count, const Visitor& visit) const {
+    const std::uint64_t end = saturatingAdd(position, count);
     const auto enter = [&](const IndexEntry& entry, std::uint64_t base) {
-        return position >= base && position - base < entry.count;
+        return base < end && (position < base || position - base < entry.count);
     };
     walk(enter, [&](const IndexEntry& page, std::uint64_t base, const std::vector<Event>& events) {
-        const std::size_t index = position - base;
-        if (index < events.size()) visit({events[index], page, index, position});
+        for (std::size_t i = std::max(position, base) - base; i < events.size() && base + i < end; ++i)
+            visit({events[i], page, i, base + i});
     });
 }
 

@@ -24,7 +24,8 @@ public:
         : m_store(store), m_root(sequence.root), m_rowCount(sequence.rowCount) {}
 
     /// Visits nothing if there is no such position, or its page is damaged.
-    void at(std::uint64_t position, const Visitor& visit) const;
+    void at(std::uint64_t position, const Visitor& visit) const { from(position, 1, visit); }
+    void from(std::uint64_t position, std::uint64_t count, const Visitor& visit) const;
     void overlapping(TimeRange range, const Visitor& visit, const std::stop_token& stop) const;
     void correlated(std::uint64_t correlation, KindSet kinds, const Visitor& visit) const;
     std::uint64_t countBefore(Time time) const;

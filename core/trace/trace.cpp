@@ -169,6 +169,14 @@ std::optional<PlacedEvent> Trace::event(EventId id) const {
     return event;
 }
 
+std::vector<PlacedEvent> Trace::eventsFrom(EventId first, std::uint64_t count) const {
+    std::vector<PlacedEvent> events;
+    viewOf(*m_store, first.track).from(first.position, count, [&](const Found& found) {
+        events.push_back(place(first.track, found));
+    });
+    return events;
+}
+
 std::string Trace::resultText(const Event& event) const {
     const Catalog& catalog = m_store->catalog();
     const EnumId names = lookUp(catalog.signatures, event.signature).result;
@@ -218,6 +226,14 @@ void Trace::forEachEventWithValues(TrackId track, TimeRange range, const ValuesV
         visit(place(track, found), values);
     };
     viewOf(*m_store, track).overlapping(range, read, stop);
+}
+
+void Trace::visitWithValues(EventId id, const ValuesVisitor& visit) const {
+    viewOf(*m_store, id.track).at(id.position, [&](const Found& found) {
+        std::vector<Value> values;
+        const auto owner = m_store->values(found.page, found.index, values);
+        visit(place(id.track, found), values);
+    });
 }
 
 std::vector<DrawItem> Trace::drawList(TrackId track, TimeRange range, int pixels) const {

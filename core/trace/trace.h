@@ -85,6 +85,8 @@ public:
     // Events. A track's order is by start, and the longer first.
 
     std::optional<PlacedEvent> event(EventId id) const;
+    /// Up to `count` events, from `first` on.
+    std::vector<PlacedEvent> eventsFrom(EventId first, std::uint64_t count) const;
     EventDetails details(EventId id) const;
     /// As EventDetails::result, without reading the values.
     std::string resultText(const Event& event) const;
@@ -97,6 +99,8 @@ public:
     using ValuesVisitor = std::function<void(const PlacedEvent&, std::span<const Value>)>;
     void forEachEventWithValues(TrackId track, TimeRange range, const ValuesVisitor& visit,
                                 const std::stop_token& stop = {}) const;
+    /// The same for one event.
+    void visitWithValues(EventId id, const ValuesVisitor& visit) const;
 
     /// What to paint for `range` across `pixels`, ordered by start within each row. It has at most a few
     /// items for each pixel and row, and its cost follows that. An event as wide as a pixel is never folded.

@@ -53,7 +53,7 @@ void RocprofRun::addAgent(std::int64_t id, bool isGpu, Fields& facts) {
     const std::string_view architecture = facts.takeText("Name");
     const std::string_view product = facts.takeText("Product_Name");
     agent.name = product.empty() ? architecture : product;
-    agent.properties["architecture"] = architecture;
+    agent.properties[property::kArchitecture] = architecture;
     for (const FieldValue& fact : facts) agent.properties.try_emplace(std::string(fact.name), fact.asText());
 }
 

@@ -1,0 +1,36 @@
+#pragma once
+
+// The sections of a report. They read single events, and so may touch the disk.
+
+#include "core/performance/analysis.h"
+#include "core/performance/comparison.h"
+#include "core/report/document.h"
+
+namespace lanescope::report {
+
+/// By WorkClass.
+inline constexpr std::array<std::string_view, kWorkClassCount> kWorkClassTitles{"Compute", "Communication",
+                                                                                "Copies", "Other work"};
+inline constexpr std::array<Rgb, kWorkClassCount> kWorkClassColors{0x56b4e9, 0xb79be0, 0x44bb99, 0x99ddff};
+
+// In findings.cpp.
+
+/// Where the time went, in a few sentences and a bar for each device, and then the advice.
+Section findingsSection(const Trace& trace, const Analysis& analysis);
+Section lacksSection(const Analysis& analysis);
+/// For people: "Host was late".
+std::string_view titleOf(IdleCause cause);
+/// The time of the range from the device's first work to its last.
+Time timeInUse(const Analysis& analysis, const DeviceAnalysis& device);
+
+// In details.cpp. Each says so if the trace has nothing for it.
+
+/// Devices, idle time, launches, kernels, calls, markers and operators, copies, memory and occupancy.
+std::vector<Section> detailSections(const Trace& trace, const Analysis& analysis);
+
+// In changes.cpp.
+
+/// Its rows lead to the events of `after`.
+Section comparisonSection(const Comparison& comparison, const Trace& after);
+
+}  // namespace lanescope::report
