@@ -10,6 +10,7 @@ pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(Sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
 find_path(LANESCOPE_PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
+pkg_check_modules(Yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(Edit REQUIRED IMPORTED_TARGET libedit)
 
 # LLVM's package accepts only its exact major version, so llvm-config says where to look.

@@ -31,6 +31,14 @@ std::shared_ptr<const Trace> openCaptures(const std::vector<std::string>& files,
     return openFiles(std::vector<std::filesystem::path>(files.begin(), files.end()), options);
 }
 
+void refuseToReplace(const std::vector<std::string>& files, const std::string& output) {
+    for (const std::string& file : files) {
+        if (std::error_code ignored; std::filesystem::equivalent(file, output, ignored))
+            throw Error(
+                fmt::format("'{}' is one of the files to read; give the output another name.", output));
+    }
+}
+
 ChosenLaunch openLaunch(const LaunchChoice& choice) {
     ChosenLaunch chosen{openCaptures({choice.file}), choice.launch.value_or(0)};
     sayWarningsAboutNumbering(*chosen.trace);

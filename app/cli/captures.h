@@ -13,6 +13,9 @@ namespace lanescope::cli {
 std::shared_ptr<const Trace> openCaptures(const std::vector<std::string>& files,
                                           const OpenOptions& options = {});
 
+/// Throws Error if `output` is one of the files.
+void refuseToReplace(const std::vector<std::string>& files, const std::string& output);
+
 struct ChosenLaunch {
     std::shared_ptr<const Trace> trace;
     std::uint64_t number = 0;

@@ -67,6 +67,73 @@ void addJson(CLI::App& command, bool& json) {
     command.add_flag("--json", json, "Print one JSON object, and nothing else");
 }
 
+void addRange(CLI::App& command, RangeOptions& range) {
+    addOptional(command, "--from", "TIME", range.from,
+                "Leave out what ends before this, counted from the start: 2.5, 500ms");
+    addOptional(command, "--to", "TIME", range.to, "Leave out what starts from this time on");
+}
+
+void addRows(CLI::App& command, std::optional<std::uint64_t>& rows) {
+    addNumber(command, "--rows", rows, "is not a number of rows",
+              "Print so many rows of each table, up to 1000");
+}
+
+/// BabelStream's come first.
+void addBabelFlags(CLI::App& command, BabelOptions& options) {
+    addNumber(command, "-s,--arraysize", options.elements, "is not an array size; give a number of elements",
+              "The elements of each array (33554432)");
+    addNumber(command, "-n,--numtimes", options.iterations, "is not a number of iterations",
+              "The iterations, of which the first is not counted (100)");
+    command.add_flag("--float", options.isFloat, "Use floats, not doubles");
+    command.add_flag("--list", options.lists, "List the devices");
+    command
+        .add_option("--device", options.devices,
+                    "A device's number, several with commas, or all; they run at once")
+        ->type_name("N")
+        ->allow_extra_args(false);
+    command.add_option("-o,--only", options.kernels, "These kernels, with commas; or Classic, or All")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    command.add_flag("--triad-only", options.triadOnly, "Time a whole loop of Triad alone");
+    command.add_flag("--nstream-only", options.nstreamOnly, "Run Nstream alone");
+    command.add_flag("--print-names", options.printsNames, "List the kernels");
+    addOptional(command, "--order", "ORDER", options.order,
+                "Classic, Isolated, or Sustained with no wait between launches");
+    command.add_flag("--csv", options.csv, "Print CSV");
+    for (const auto& [flag, unit] : {std::pair("--megabytes", "MB"),
+                                     {"--mibibytes", "MiB"},
+                                     {"--gigabytes", "GB"},
+                                     {"--gibibytes", "GiB"},
+                                     {"--terabytes", "TB"},
+                                     {"--tebibytes", "TiB"}})
+        command.add_flag_callback(
+            flag, [&options, unit = unit] { options.unit = unit; },
+            fmt::format("Give bandwidth in {}/s", unit));
+    command.add_flag("--silence-errors", options.silencesErrors, "Return 0 even if the validation fails");
+
+    addOptional(command, "--api", "API", options.api,
+                "hip, opencl or cuda; the first that has a device by default");
+    addFlagWithValue(command, "emulate", kDefaultEmulatedArchitecture, options.emulatedArchitecture,
+                     "Run on the emulated GPU");
+    addOptional(command, "--duration", "TIME", options.duration,
+                "Stress the device for this long, such as 30 or 5min");
+    command.add_flag("--sweep", options.sweeps, "Also run arrays of half the size, a quarter and so on");
+    addOptional(command, "--config", "FILE", options.config,
+                "Run the babel actions of an RVS file; other flags override it");
+    addOptional(command, "--data", "KIND", options.data,
+                "Fill the arrays with constant, zero or normal values");
+    addNumber(command, "--group-size", options.groupSize, "is not a work-group's size",
+              "The work-items of a work-group");
+    addNumber(command, "--dwords", options.words, "is not a number of dwords",
+              "The dwords of one access: 1, 2 or 4");
+    addNumber(command, "--chunks", options.chunks, "is not a number of chunks",
+              "The accesses of a work-item to each array");
+    addOptional(command, "--nontemporal", "WHICH", options.nontemporal,
+                "Bypass the caches for all, none, read or write");
+    addJson(command, options.json);
+    command.add_flag("--json-lines", options.streams, "Print each result as a line of JSON, as it comes");
+}
+
 void addLaneCommands(CLI::App& command, std::vector<std::string>& commands, const std::string& help) {
     command.add_option("--ex", commands, help)->type_name("COMMAND")->allow_extra_args(false);
 }
@@ -132,12 +199,16 @@ public:
         addRecording();
         addEmulate();
         addSummary();
+        addAnalyze();
+        addDiff();
+        addReport();
         addConvert();
         addArgs();
         addSource();
         addLanes();
         addReplay();
         addScreenshot();
+        addBabel();
         addOverhead();
         addDoctor();
     }
@@ -146,6 +217,7 @@ public:
         const std::string name = arguments.empty() ? "" : arguments[0];
         const bool runsProgram = name == "record" || name == "emulate";
         const int failure = runsProgram ? status::kLauncherFailed : status::kRefused;
+        m_babel.commandLine = arguments;
         try {
             if (runsProgram || name == "overhead") {
                 setProgramAside(arguments);
@@ -251,6 +323,49 @@ private:
         addJson(command, m_summary.json);
     }
 
+    void addAnalyze() {
+        CLI::App& command =
+            addCommand("analyze", "Say where the time went, and what would make the program faster",
+                       "run.lsc --from 2s --to 3s", [this] { return analyzeCommand(m_analyze); });
+        addFiles(command, m_analyze.files);
+        addRange(command, m_analyze.range);
+        addRows(command, m_analyze.rows);
+        addJson(command, m_analyze.json);
+    }
+
+    void addDiff() {
+        CLI::App& command = addCommand("diff", "Compare the kernels' times and the settings of two runs",
+                                       "before.lsc after.lsc --fail-over 5", [this] { return diff(m_diff); });
+        command.add_option("A", m_diff.before, "The earlier run: a trace, or a folder of them")
+            ->type_name("")
+            ->required();
+        command.add_option("B", m_diff.after, "The later run")->type_name("")->required();
+        addOptional(command, "--fail-over", "PERCENT", m_diff.failOver,
+                    "Return 1 if a kernel, or all of them together, got slower by more");
+        addRange(command, m_diff.range);
+        addRows(command, m_diff.rows);
+        addJson(command, m_diff.json);
+    }
+
+    void addReport() {
+        CLI::App& command = addCommand("report", "Write the findings, tables and plots as one page or a PDF",
+                                       "run.lsc -o run.html", [this] { return reportCommand(m_report); });
+        addFiles(command, m_report.files);
+        command.add_option("-o,--output", m_report.output, "A .html or .pdf file")
+            ->type_name("OUT")
+            ->required();
+        addRange(command, m_report.range);
+        addOptional(command, "--baseline", "FILE", m_report.baseline,
+                    "Also compare it with this earlier run");
+    }
+
+    void addBabel() {
+        addBabelFlags(
+            addCommand("babel", "Measure, stress and validate a device's memory, as BabelStream and RVS do",
+                       "--api hip --device all --duration 5min", [this] { return babelTest(m_babel); }),
+            m_babel);
+    }
+
     void addConvert() {
         CLI::App& command =
             addCommand("convert", "Write traces, or a range of them, in another format",
@@ -263,9 +378,7 @@ private:
             ->required();
         addOptional(command, "--format", "NAME", m_convert.format,
                     "lsc, json, pftrace, atp, csv or sqlite, whatever the output's name");
-        addOptional(command, "--from", "TIME", m_convert.from,
-                    "Leave out what ends before this, counted from the start: 2.5, 500ms");
-        addOptional(command, "--to", "TIME", m_convert.to, "Leave out what starts from this time on");
+        addRange(command, m_convert.range);
     }
 
     void addArgs() {
@@ -321,15 +434,20 @@ private:
     }
 
     void addScreenshot() {
-        CLI::App& command =
-            addCommand("screenshot", "Draw the window into a picture, with no display",
-                       "run.lsc --launch 0 -o run.png", [this] { return screenshot(m_screenshot); });
+        CLI::App& command = addCommand(
+            "screenshot", "Draw the window, the timeline or a dock into a picture, with no display",
+            "run.lsc --launch 0 -o run.png", [this] { return screenshot(m_screenshot); });
         addFiles(command, m_screenshot.files);
         command.add_option("-o,--output", m_screenshot.output, "A .png or .svg file")
             ->type_name("OUT")
             ->required();
         addLaunch(command, m_screenshot.launch, "Select this launch, and show its arguments and lanes");
         addOptional(command, "--size", "WxH", m_screenshot.size, "The picture's size in pixels");
+        addOptional(command, "--view", "NAME", m_screenshot.view,
+                    "window, timeline, or a dock such as findings or analysis:occupancy");
+        addRange(command, m_screenshot.range);
+        addOptional(command, "--baseline", "FILE", m_screenshot.baseline,
+                    "An earlier run, for the view compare");
         addLaneCommands(command, m_screenshot.laneCommands, "Run this lane console command first (also -ex)");
     }
 
@@ -343,6 +461,10 @@ private:
     OverheadOptions m_overhead;
     EmulateOptions m_emulate{.architecture = std::string(kDefaultEmulatedArchitecture)};
     SummaryOptions m_summary;
+    AnalyzeOptions m_analyze;
+    DiffOptions m_diff;
+    ReportOptions m_report;
+    BabelOptions m_babel;
     ConvertOptions m_convert;
     ArgsOptions m_args;
     SourceOptions m_source;

@@ -56,12 +56,78 @@ struct SummaryOptions {
 };
 int summary(const SummaryOptions& options);
 
+/// --from and --to.
+struct RangeOptions {
+    std::optional<std::string> from;
+    std::optional<std::string> to;
+};
+
+struct AnalyzeOptions {
+    std::vector<std::string> files;
+    RangeOptions range;
+    std::optional<std::uint64_t> rows;
+    bool json = false;
+};
+int analyzeCommand(const AnalyzeOptions& options);
+
+struct DiffOptions {
+    std::string before;
+    std::string after;
+    RangeOptions range;
+    std::optional<std::string> failOver;
+    std::optional<std::uint64_t> rows;
+    bool json = false;
+};
+int diff(const DiffOptions& options);
+
+struct ReportOptions {
+    std::vector<std::string> files;
+    std::string output;
+    RangeOptions range;
+    std::optional<std::string> baseline;
+};
+int reportCommand(const ReportOptions& options);
+/// For a PDF.
+[[noreturn]] void drawReport(const ReportOptions& options);
+
+struct BabelOptions {
+    /// All of its words, to run it again on the emulated GPU.
+    std::vector<std::string> commandLine;
+    std::optional<std::string> api;
+    std::optional<std::string> emulatedArchitecture;
+    std::optional<std::string> config;
+    /// Each of these two holds lists with commas.
+    std::vector<std::string> devices;
+    std::vector<std::string> kernels;
+    std::optional<std::uint64_t> elements;
+    std::optional<std::uint64_t> iterations;
+    std::optional<std::string> duration;
+    std::optional<std::string> order;
+    std::optional<std::string> data;
+    std::optional<std::string> nontemporal;
+    std::optional<std::uint64_t> groupSize;
+    std::optional<std::uint64_t> words;
+    std::optional<std::uint64_t> chunks;
+    /// Such as "MiB".
+    std::string unit;
+    bool isFloat = false;
+    bool triadOnly = false;
+    bool nstreamOnly = false;
+    bool sweeps = false;
+    bool silencesErrors = false;
+    bool lists = false;
+    bool printsNames = false;
+    bool csv = false;
+    bool json = false;
+    bool streams = false;
+};
+int babelTest(const BabelOptions& options);
+
 struct ConvertOptions {
     std::vector<std::string> files;
     std::string output;
     std::optional<std::string> format;
-    std::optional<std::string> from;
-    std::optional<std::string> to;
+    RangeOptions range;
 };
 int convert(const ConvertOptions& options);
 
@@ -112,6 +178,9 @@ struct ScreenshotOptions {
     std::optional<std::uint64_t> launch;
     std::optional<std::string> size;
     std::vector<std::string> laneCommands;
+    std::optional<std::string> view;
+    RangeOptions range;
+    std::optional<std::string> baseline;
 };
 int screenshot(const ScreenshotOptions& options);
 

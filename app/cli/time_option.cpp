@@ -27,4 +27,12 @@ std::optional<std::chrono::nanoseconds> parseTime(const std::optional<std::strin
     return std::chrono::nanoseconds(std::llround(number * unit->second));
 }
 
+TimeWindow parseWindow(const RangeOptions& options) {
+    TimeWindow window;
+    if (const auto from = parseTime(options.from, "--from")) window.from = from->count();
+    if (const auto to = parseTime(options.to, "--to")) window.to = to->count();
+    if (window.to && *window.to <= window.from.value_or(0)) throw Error("--to must be later than --from.");
+    return window;
+}
+
 }  // namespace lanescope::cli

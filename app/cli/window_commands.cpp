@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "app/cli/commands.h"
+#include "app/cli/time_option.h"
 #include "capture/launcher/environment.h"
 #include "capture/launcher/installation.h"
 #include "core/base/error.h"
@@ -19,12 +20,21 @@ namespace {
     if (!std::filesystem::exists(window)) {
         throw Error(
             "This installation has no window; copy the capture to a machine with the full Lanescope, or use "
-            "'lanescope summary' here.");
+            "'lanescope summary' or an HTML report here.");
     }
     arguments.insert(arguments.begin(), window);
     for (const std::string& file : files) arguments.push_back(file.starts_with('-') ? "./" + file : file);
     ::execv(window.c_str(), execArray(arguments).data());
     throw Error(fmt::format("Cannot run '{}': {}.", window.string(), describeErrno(errno)));
+}
+
+/// The window takes times in nanoseconds.
+void addScope(std::vector<std::string>& arguments, const RangeOptions& range,
+              const std::optional<std::string>& baseline) {
+    const TimeWindow window = parseWindow(range);
+    if (window.from) arguments.insert(arguments.end(), {"--from", std::to_string(*window.from)});
+    if (window.to) arguments.insert(arguments.end(), {"--to", std::to_string(*window.to)});
+    if (baseline) arguments.insert(arguments.end(), {"--baseline", *baseline});
 }
 
 bool hasDisplay() {
@@ -42,6 +52,14 @@ int screenshot(const ScreenshotOptions& options) {
     if (options.size) arguments.insert(arguments.end(), {"--size", *options.size});
     for (const std::string& command : options.laneCommands)
         arguments.insert(arguments.end(), {"--ex", command});
+    if (options.view) arguments.insert(arguments.end(), {"--view", *options.view});
+    addScope(arguments, options.range, options.baseline);
+    becomeWindow(arguments, options.files);
+}
+
+void drawReport(const ReportOptions& options) {
+    std::vector<std::string> arguments{"--report", options.output};
+    addScope(arguments, options.range, options.baseline);
     becomeWindow(arguments, options.files);
 }
 

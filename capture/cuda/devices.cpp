@@ -33,7 +33,7 @@ spool::DeviceRecord describe(int ordinal, CUdevice device) {
     }
     if (const int major = attributeOf(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device); major > 0) {
         const int minor = attributeOf(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
-        record.properties["architecture"] = "sm_" + std::to_string(major * 10 + minor);
+        record.properties[property::kArchitecture] = "sm_" + std::to_string(major * 10 + minor);
     }
     return record;
 }

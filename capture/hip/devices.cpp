@@ -34,7 +34,7 @@ spool::DeviceRecord describe(int device, const std::string& driver) {
     const std::string uuid = textFrom([&](char* text, int) { return real::hipDeviceGetUuid(text, device); });
     if (!uuid.empty()) record.properties["uuid"] = "GPU-" + uuid;
     if (const std::string target = targetOf(device); !target.empty())
-        record.properties["architecture"] = target;
+        record.properties[property::kArchitecture] = target;
     return record;
 }
 

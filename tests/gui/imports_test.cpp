@@ -54,24 +54,12 @@ protected:
         settle();
     }
 
-    QAction& action(const QString& title) const {
-        const QList<QAction*> all = m_window->findChildren<QAction*>();
-        const auto found = std::ranges::find(all, title, &QAction::text);
-        if (found == all.end()) throw std::logic_error("There is no action " + title.toStdString());
-        return **found;
-    }
-
     void exportAs(const QString& title, const std::filesystem::path& path, int format) {
         action(title).trigger();
         auto& dialog = child<QFileDialog>();
         auto& formats = child<QComboBox>(dialog, "fileTypeCombo");
         for (int i = 0; i < format; ++i) press(formats, Qt::Key_Down);
-        auto& name = child<QLineEdit>(dialog, "fileNameEdit");
-        name.setText(path.c_str());
-        dialog.setOption(QFileDialog::DontConfirmOverwrite);
-        static_cast<QDialog&>(dialog).accept();
-        settle();
-        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        chooseFile(path);
     }
 };
 

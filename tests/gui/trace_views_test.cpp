@@ -21,7 +21,7 @@
 #include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/events/event_table.h"
-#include "widgets/statistics/histogram_plot.h"
+#include "widgets/plots/histogram_plot.h"
 #include "widgets/statistics/statistics_model.h"
 #include "widgets/timeline/timeline_view.h"
 

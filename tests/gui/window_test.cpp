@@ -8,7 +8,9 @@
 #include <QApplication>
 #include <QDialog>
 #include <QDockWidget>
+#include <QFileDialog>
 #include <QLabel>
+#include <QLineEdit>
 #include <QTabBar>
 #include <QTableView>
 #include <QTreeWidget>
@@ -24,7 +26,8 @@ namespace lanescope::test {
 
 WindowTest::WindowTest()
     : m_settings((m_scratch / "settings.ini").c_str(), QSettings::IniFormat),
-      m_setup{.commandLine = buildPath("bin/lanescope").c_str()} {
+      m_setup{.commandLine = buildPath("bin/lanescope").c_str(),
+              .bookmarksFolder = (m_scratch / "bookmarks").c_str()} {
     reopenWindow();
 }
 
@@ -82,6 +85,22 @@ QDialog& WindowTest::fillDialog(const std::string& program, const QString& argum
     type(child<QWidget>(dialog, "folder"), m_scratch.path().c_str());
     type(child<QWidget>(dialog, "environment"), environment);
     return dialog;
+}
+
+QAction& WindowTest::action(const QString& title, const QObject& parent) {
+    const QList<QAction*> all = parent.findChildren<QAction*>();
+    const auto found = std::ranges::find(all, title, &QAction::text);
+    if (found == all.end()) throw std::logic_error("There is no action " + title.toStdString());
+    return **found;
+}
+
+void WindowTest::chooseFile(const std::filesystem::path& path) {
+    auto& dialog = child<QFileDialog>();
+    child<QLineEdit>(dialog, "fileNameEdit").setText(path.c_str());
+    dialog.setOption(QFileDialog::DontConfirmOverwrite);
+    static_cast<QDialog&>(dialog).accept();
+    settle();
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
 }
 
 QWidget& WindowTest::dock(const char* name) {

@@ -55,6 +55,10 @@ protected:
     Type& child(const char* name = nullptr) const {
         return child<Type>(*m_window, name);
     }
+    QAction& action(const QString& title) const { return action(title, *m_window); }
+    static QAction& action(const QString& title, const QObject& parent);
+    /// Answers the file dialog that is open.
+    void chooseFile(const std::filesystem::path& path);
     /// Clicks the dock's tab, if it has one, and gives its view.
     QWidget& dock(const char* name);
     TimelineView& timeline() const;

@@ -5,7 +5,7 @@
 #include <QStyledItemDelegate>
 #include <QTextLayout>
 
-#include "widgets/common/panel.h"
+#include "widgets/common/copying.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 
@@ -115,7 +115,7 @@ DetailTree::DetailTree() {
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     header()->setStretchLastSection(false);
-    addCopyAction(this);
+    addCopyActions(this, "Copy &all");
     connect(this, &QTreeWidget::itemClicked, this, [this](const QTreeWidgetItem* item, int column) {
         if (const QVariant link = item->data(column, kLinkRole); link.isValid())
             emit linkClicked(PlacedEvent(m_links.at(link.toUInt())));

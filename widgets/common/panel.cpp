@@ -1,14 +1,13 @@
 #include "widgets/common/panel.h"
 
-#include <QAction>
 #include <QBoxLayout>
-#include <QClipboard>
-#include <QGuiApplication>
 #include <QHeaderView>
+#include <QPushButton>
 #include <QTableView>
 #include <QTimer>
 #include <QToolBar>
 
+#include "widgets/common/copying.h"
 #include "widgets/common/plain_text.h"
 
 namespace lanescope {
@@ -22,7 +21,8 @@ Panel::Panel()
     : m_content(new QVBoxLayout),
       m_title(plainLabel()),
       m_advice(plainLabel({}, "dim")),
-      m_waiting(new QTimer(this)) {
+      m_waiting(new QTimer(this)),
+      m_button(new QPushButton) {
     auto* messagePage = new QWidget;
     messagePage->setBackgroundRole(QPalette::Base);
     messagePage->setAutoFillBackground(true);
@@ -37,8 +37,16 @@ Panel::Panel()
         label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         column->addWidget(label);
     }
+    m_button->setObjectName("panelButton");
+    m_button->hide();
+    column->addWidget(m_button, 0, Qt::AlignHCenter);
     column->addStretch();
     addWidget(messagePage);
+    // A copy is called, since the action may show another message.
+    connect(m_button, &QPushButton::clicked, this, [this] {
+        const std::function<void()> action = m_action;
+        action();
+    });
 
     auto* contentPage = new QWidget;
     contentPage->setLayout(m_content);
@@ -48,7 +56,7 @@ Panel::Panel()
 
     m_waiting->setSingleShot(true);
     m_waiting->setInterval(150);
-    connect(m_waiting, &QTimer::timeout, this, [this] { showMessage(m_waitingTitle, {}); });
+    connect(m_waiting, &QTimer::timeout, this, [this] { showOffer(m_waitingTitle, {}, m_waitingButton); });
 }
 
 QString Panel::message() const {
@@ -60,14 +68,18 @@ void Panel::showContent() {
     setCurrentIndex(ContentPage);
 }
 
-void Panel::showMessage(const QString& title, const QString& advice) {
+void Panel::showOffer(const QString& title, const QString& advice, const Button& button) {
     m_waiting->stop();
+    m_button->setText(button.title);
+    m_button->setVisible(!button.title.isEmpty());
+    m_action = button.action;
     m_title->setText(title);
     m_advice->setText(advice);
     setCurrentIndex(MessagePage);
 }
 
-void Panel::showWaiting(const QString& title) {
+void Panel::showWaiting(const QString& title, const Button& button) {
+    m_waitingButton = button;
     m_waitingTitle = title;
     if (!m_waiting->isActive()) m_waiting->start();
 }
@@ -84,7 +96,7 @@ QToolBar* makeToolRow() {
     return row;
 }
 
-void styleTable(QTableView* table) {
+void styleTable(QTableView* table, const char* copyAllTitle) {
     table->setSelectionBehavior(QAbstractItemView::SelectRows);
     table->setSelectionMode(QAbstractItemView::SingleSelection);
     table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
@@ -99,28 +111,11 @@ void styleTable(QTableView* table) {
     rows->setMinimumSectionSize(1);
     rows->setDefaultSectionSize(table->fontMetrics().height() + 6);
     rows->setSectionResizeMode(QHeaderView::Fixed);
-    addCopyAction(table);
+    addCopyActions(table, copyAllTitle);
 }
 
 QVariant cellAlignment(bool numeric) {
     return (Qt::AlignVCenter | (numeric ? Qt::AlignRight : Qt::AlignLeft)).toInt();
-}
-
-void addCopyAction(QAbstractItemView* view) {
-    auto* copy = new QAction("&Copy", view);
-    copy->setShortcut(QKeySequence::Copy);
-    copy->setShortcutContext(Qt::WidgetShortcut);
-    QObject::connect(copy, &QAction::triggered, view, [view] {
-        const QModelIndex current = view->currentIndex();
-        if (!current.isValid()) return;
-        QStringList cells;
-        for (int column = 0; column < view->model()->columnCount(current.parent()); ++column) {
-            cells << current.siblingAtColumn(column).data().toString();
-        }
-        QGuiApplication::clipboard()->setText(cells.join('\t'));
-    });
-    view->addAction(copy);
-    view->setContextMenuPolicy(Qt::ActionsContextMenu);
 }
 
 }  // namespace lanescope

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <QStackedWidget>
+#include <functional>
 
-class QAbstractItemView;
 class QLabel;
+class QPushButton;
 class QTableView;
 class QTimer;
 class QToolBar;
@@ -22,15 +23,22 @@ public:
     QString message() const;
 
 protected:
+    /// Stands below a message, if it has a title.
+    struct Button {
+        QString title;
+        std::function<void()> action;
+    };
+
     /// Where subclasses put their widgets.
     QVBoxLayout* content() const { return m_content; }
 
     void showContent();
-    void showMessage(const QString& title, const QString& advice);
+    void showMessage(const QString& title, const QString& advice) { showOffer(title, advice, {}); }
+    void showOffer(const QString& title, const QString& advice, const Button& button);
 
     /// Shows `title` only if nothing else has been shown within a moment, so that quick work does not
     /// flicker.
-    void showWaiting(const QString& title);
+    void showWaiting(const QString& title, const Button& button = {});
 
 private:
     QVBoxLayout* m_content;
@@ -38,6 +46,9 @@ private:
     QLabel* m_advice;
     QTimer* m_waiting;
     QString m_waitingTitle;
+    Button m_waitingButton;
+    QPushButton* m_button;
+    std::function<void()> m_action;
 };
 
 /// False also for a dock behind another's tab, which Qt keeps visible and moves out of its window.
@@ -47,12 +58,9 @@ bool isInSight(const QWidget& widget);
 QToolBar* makeToolRow();
 
 /// Gives a table the look that all of ours have, with whole rows selected one at a time.
-void styleTable(QTableView* table);
+void styleTable(QTableView* table, const char* copyAllTitle = "Copy the &table");
 
 /// For Qt::TextAlignmentRole: numbers go to the right.
 QVariant cellAlignment(bool numeric);
-
-/// Adds Copy, by Ctrl+C and the context menu, which takes the current row with tabs between its cells.
-void addCopyAction(QAbstractItemView* view);
 
 }  // namespace lanescope

@@ -25,7 +25,7 @@ std::uint64_t offsetRow(std::uint64_t row, std::int64_t offset) {
 }  // namespace
 
 SlidingTable::SlidingTable() : m_bar(new QScrollBar(Qt::Vertical, this)) {
-    styleTable(this);
+    styleTable(this, "Copy the rows in &sight");
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setAutoScroll(false);
     horizontalHeader()->setStretchLastSection(true);

@@ -7,7 +7,8 @@
 #include <QPainter>
 #include <QPalette>
 #include <QSvgRenderer>
-#include <array>
+
+#include "core/base/colors.h"
 
 // The icons are in a static library, which the linker would otherwise leave out. The macro allows no
 // namespace.
@@ -208,10 +209,7 @@ QIcon themedIcon(const QString& name, QColor Theme::* color) {
 }
 
 QColor seriesColor(std::size_t index) {
-    // The lighter colours of Okabe and Ito's palette, then those of Paul Tol's "light" scheme.
-    constexpr std::array<QRgb, 9> kColors{0x56b4e9, 0xe69f00, 0x44bb99, 0xcc79a7, 0xeedd88,
-                                          0xee8866, 0x99ddff, 0xbbcc33, 0xffaabb};
-    return {kColors[index % kColors.size()]};
+    return QColor::fromRgb(seriesRgb(index));
 }
 
 QColor blend(const QColor& color, const QColor& background, float share) {

@@ -38,7 +38,7 @@ QFont monospaceFont();
 /// A file of resources/icons, by its name without the extension.
 QIcon themedIcon(const QString& name, QColor Theme::* color = &Theme::text);
 
-/// One of a cycle of colours that stay apart under the common kinds of colour blindness. All take dark text.
+/// As seriesRgb().
 QColor seriesColor(std::size_t index);
 
 /// `share` of `color` laid over `background`.

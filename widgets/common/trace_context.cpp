@@ -6,6 +6,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/debuginfo/names.h"
+#include "core/trace/catalog.h"
 #include "core/trace/saturating.h"
 #include "widgets/common/background_job.h"
 #include "widgets/common/plain_text.h"
@@ -143,21 +144,16 @@ QString shortEventName(const Trace& trace, EventKind kind, StringId name) {
     return displayText(shortKernelName(text).substr(0, kLongestLabel));
 }
 
-QString formatTimestamp(Time sinceStart, Time resolution) {
-    const Time size = std::abs(sinceStart);
-    Time unit = 1;
-    int unitIndex = 0;
-    for (; unitIndex < 3 && std::max(size, resolution) / unit >= 1000; ++unitIndex) unit *= 1000;
+QString mangledName(const Trace& trace, EventKind kind, StringId name) {
+    if (kind != EventKind::Kernel) return {};
+    const std::vector<Kernel>& kernels = trace.catalog().kernels;
+    const auto found = std::ranges::find(kernels, trace.text(name), &Kernel::name);
+    return found == kernels.end() || found->mangledName == found->name ? QString()
+                                                                       : displayText(found->mangledName);
+}
 
-    QString text = QString::number(size / unit);
-    int digits = 0;
-    for (Time place = unit / 10; place > 0 && place * 10 > resolution; place /= 10, ++digits) {
-        if (digits % 3 == 0)
-            text += digits == 0 ? QChar('.') : QChar(0x202f);  // A narrow space groups digits.
-        text += QString::number(size / place % 10);
-    }
-    constexpr std::array kUnits{" ns", " µs", " ms", " s"};
-    return (sinceStart < 0 ? "-" : "") + text + kUnits[unitIndex];
+QString formatTimestamp(Time sinceStart, Time resolution) {
+    return QString::fromStdString(formatTime(sinceStart, resolution));
 }
 
 QString formatMeasure(double value) {

@@ -91,8 +91,10 @@ private:
 /// An event's name as labels have it: a kernel's without its return type and parameters.
 QString shortEventName(const Trace& trace, EventKind kind, StringId name);
 
-/// A time from the start of the trace, in the unit that suits it and with as many digits as `resolution`
-/// needs.
+/// Empty unless it is a kernel's name that was mangled. The search is linear.
+QString mangledName(const Trace& trace, EventKind kind, StringId name);
+
+/// As formatTime().
 QString formatTimestamp(Time sinceStart, Time resolution = 1);
 
 /// "1,234,567" or "0.25".

@@ -7,6 +7,7 @@
 #include "core/analysis/hardware_counters.h"
 #include "core/base/text.h"
 #include "widgets/common/background_job.h"
+#include "widgets/common/copying.h"
 #include "widgets/common/panel.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
@@ -78,6 +79,8 @@ QVariant EventPageModel::data(const QModelIndex& index, int role) const {
         if (row.event.has(EventFlags::Failed)) return theme().error;
         if (row.event.has(EventFlags::NeverReturned)) return theme().warning;
         return row.event.kind == EventKind::Pause ? theme().dimText : QVariant();
+    case kFullNameRole: return displayText(m_context.trace()->text(row.event.name));
+    case kMangledNameRole: return mangledName(*m_context.trace(), row.event.kind, row.event.name);
     case Qt::ToolTipRole: {
         const QString whole = index.column() == Name ? displayText(m_context.trace()->text(row.event.name))
                                                      : text(row, index.column());

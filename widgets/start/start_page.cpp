@@ -178,6 +178,11 @@ QLayout* StartPage::makeExamples(const QString& folder) {
                 [this, path = program.absoluteFilePath()] { emit exampleChosen(path); });
         list->addWidget(card);
     }
+    auto* bandwidth =
+        new Card(Card::Size::Small, "gauge", "Memory bandwidth", "Measure and stress this machine's devices");
+    bandwidth->setObjectName("bandwidthCard");
+    connect(bandwidth, &Card::clicked, this, &StartPage::bandwidthRequested);
+    list->addWidget(bandwidth);
     return list;
 }
 

@@ -20,6 +20,7 @@ public:
 signals:
     void captureRequested();
     void openRequested();
+    void bandwidthRequested();
     void fileChosen(const QString& path);
     void exampleChosen(const QString& program);
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/base/text.h"
+#include "widgets/common/copying.h"
 #include "widgets/common/panel.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/trace_context.h"
@@ -85,6 +86,8 @@ QVariant StatisticsModel::data(const QModelIndex& index, int role) const {
     case Qt::TextAlignmentRole: return cellAlignment(column != Name);
     case Qt::DecorationRole: return column == Name ? data(index, ColorRole) : QVariant();
     case ColorRole: return m_context.colorOf(row.kind, row.name);
+    case kFullNameRole: return displayText(m_context.trace()->text(row.name));
+    case kMangledNameRole: return mangledName(*m_context.trace(), row.kind, row.name);
     case Qt::ToolTipRole: {
         QString tip = displayText(m_context.trace()->text(row.name));
         if (row.untimed > 0)

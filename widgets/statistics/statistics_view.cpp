@@ -16,7 +16,8 @@
 #include "widgets/common/plain_text.h"
 #include "widgets/common/refresher.h"
 #include "widgets/common/trace_context.h"
-#include "widgets/statistics/histogram_plot.h"
+#include "widgets/plots/histogram_plot.h"
+#include "widgets/plots/series_plot.h"
 #include "widgets/statistics/statistics_model.h"
 
 namespace lanescope {
@@ -65,6 +66,23 @@ std::vector<NameStatistics> storedTotals(const Trace& trace, const std::vector<E
     return rows;
 }
 
+report::Plot plotOverRun(const NameStatistics& row, const TraceContext& context) {
+    using report::Plot;
+    Plot::Curve curve{.color = context.colorOf(row.kind, row.name).rgb()};
+    for (std::size_t i = 0; i < row.countOverRun.values().size(); ++i) {
+        const double count = row.countOverRun.values()[i];
+        if (count == 0) continue;
+        curve.x.push_back(static_cast<double>(row.countOverRun.bin(i).begin - context.trace()->span().begin));
+        curve.y.push_back(row.timeOverRun.values()[i] / count);
+    }
+    if (curve.x.empty()) return {};
+    return {context.isEmulated() ? "Mean emulated duration" : "Mean duration",
+            Plot::Style::Points,
+            Plot::Unit::Time,
+            Plot::Unit::Time,
+            {curve}};
+}
+
 QString describeScope(const std::vector<NameStatistics>& rows, const Subject& subject,
                       const TraceContext& context) {
     std::uint64_t untimed = 0;
@@ -87,7 +105,8 @@ StatisticsView::StatisticsView(TraceContext& context)
       m_scope(new ElidedLabel("dim")),
       m_table(new QTableView),
       m_spread(new ElidedLabel("dim")),
-      m_histogram(new HistogramPlot) {
+      m_histogram(new HistogramPlot),
+      m_overRun(new SeriesPlot) {
     for (const Subject& subject : kSubjects) m_kinds->addItem(subject.title);
     m_histogram->setObjectName("histogram");
     m_scope->setObjectName("scope");
@@ -113,7 +132,15 @@ StatisticsView::StatisticsView(TraceContext& context)
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addWidget(m_spread);
-    column->addWidget(m_histogram, 1);
+    auto* plots = new QStackedWidget;
+    plots->addWidget(m_histogram);
+    plots->addWidget(m_overRun);
+    column->addWidget(plots, 1);
+    QAction* overRun = tools->addAction("Over the run");
+    overRun->setCheckable(true);
+    overRun->setToolTip("Plot the current row's durations over time, in place of their histogram");
+    tools->widgetForAction(overRun)->setObjectName("overRun");
+    connect(overRun, &QAction::toggled, plots, &QStackedWidget::setCurrentIndex);
 
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(m_table);
@@ -191,7 +218,8 @@ void StatisticsView::startOver() {
 
 void StatisticsView::compute(Rows rows) {
     const StatisticsQuery query{.kinds = kSubjects[m_kinds->currentIndex()].kinds,
-                                .range = m_context.range().value_or(TimeRange())};
+                                .range = m_context.range().value_or(TimeRange()),
+                                .plotted = m_context.range().value_or(m_context.trace()->span())};
     m_coming = rows;
     m_job->start([this, trace = m_context.trace(), query](const std::stop_token& stop) {
         return [this, computed = computeStatistics(*trace, query, stop)] {
@@ -269,6 +297,7 @@ const NameStatistics* StatisticsView::currentRow() const {
 void StatisticsView::plotCurrentRow() {
     const NameStatistics* row = currentRow();
     m_spread->setText(row ? m_model->describeSpread(*row) : QString());
+    m_overRun->setContents(row ? plotOverRun(*row, m_context) : report::Plot());
     if (!row) return m_histogram->setContents({});
     const std::optional<PlacedEvent>& selected = m_context.selection().event;
     const bool marked = selected && selected->name == row->name && !selected->has(EventFlags::Untimed);

@@ -13,10 +13,11 @@ namespace lanescope {
 
 class BackgroundJob;
 class HistogramPlot;
+class SeriesPlot;
 class StatisticsModel;
 class TraceContext;
 
-/// Times by kernel, copy, marker or call for the selected range, and the histogram of the current row.
+/// Times by kernel, copy, marker or call for the selected range, and a plot of the current row.
 class StatisticsView : public Panel {
     Q_OBJECT
 
@@ -57,6 +58,7 @@ private:
     QTableView* m_table;
     QLabel* m_spread;
     HistogramPlot* m_histogram;
+    SeriesPlot* m_overRun;
     /// What each column's contents need. They only grow, so that a growing capture does not shake the table.
     std::vector<int> m_widths;
     /// Until the user chooses, the subject is the first that has events.

@@ -41,7 +41,7 @@ void paintCounter(QPainter& painter, const TimelineScene& scene, const TrackLayo
         fill(left, scene.xOf(sample.end), std::min(before, sample.lowest), std::max(before, sample.highest),
              color);
     }
-    const QString label = formatSample(trace.track(band.track), high > 0 ? high : low);
+    const QString label = formatSample(shownTrack(trace, scene.counters, band.track), high > 0 ? high : low);
     const QRect plate(scene.trackArea().left() + 2, top, painter.fontMetrics().horizontalAdvance(label) + 8,
                       painter.fontMetrics().height());
     QColor veil = theme().base;

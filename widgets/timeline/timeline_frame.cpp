@@ -23,14 +23,17 @@ Time lastHang(const Trace& trace) {
 
 }  // namespace
 
-TimelineFrame::TimelineFrame(std::shared_ptr<const Trace> trace, std::span<const TrackId> tracks,
-                             TimeRange view, int pixels, const std::stop_token& stop)
+TimelineFrame::TimelineFrame(std::shared_ptr<const Trace> trace, const DerivedCounters& counters,
+                             std::span<const TrackId> tracks, TimeRange view, int pixels,
+                             const std::stop_token& stop)
     : m_trace(std::move(trace)) {
     // At a place that is not cached, each track has its own blocks to unpack.
     using Items = std::vector<DrawItem>;
     const auto read = [&](std::size_t index, Items& items) {
         if (stop.stop_requested()) throw Cancelled();
-        items = m_trace->drawList(tracks[index], view, pixels);
+        const TrackId track = tracks[index];
+        items = isDerived(track) ? counters.samples->drawList(amongCounters(track), view, pixels)
+                                 : m_trace->drawList(track, view, pixels);
         std::ranges::stable_sort(items, {}, &DrawItem::row);
     };
     const auto keep = [&](std::size_t index, Items& items) {

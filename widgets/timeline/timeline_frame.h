@@ -8,7 +8,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "core/trace/trace.h"
+#include "widgets/timeline/derived_tracks.h"
 
 namespace lanescope {
 
@@ -18,8 +18,8 @@ class TimelineFrame {
 public:
     TimelineFrame() = default;
     /// Throws Cancelled.
-    TimelineFrame(std::shared_ptr<const Trace> trace, std::span<const TrackId> tracks, TimeRange view,
-                  int pixels, const std::stop_token& stop);
+    TimelineFrame(std::shared_ptr<const Trace> trace, const DerivedCounters& counters,
+                  std::span<const TrackId> tracks, TimeRange view, int pixels, const std::stop_token& stop);
 
     /// The snapshot that the items' positions are of. Null before the first frame.
     const std::shared_ptr<const Trace>& trace() const { return m_trace; }

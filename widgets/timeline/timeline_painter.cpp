@@ -38,17 +38,18 @@ public:
           m_ticks(scene.scale.ticks(m_trace.span().begin, tickSpacing())) {}
 
     void paint() {
-        m_painter.fillRect(QRect(QPoint(0, 0), m_scene.size), theme().base);
-        m_painter.fillRect(0, 0, m_area.left(), m_scene.size.height(), theme().window);
-        for (const Time tick : m_ticks.times) {
-            if (const int x = m_scene.xOf(tick); x >= m_area.left()) verticalLine(x, theme().window);
+        const int split = m_area.top() + m_scene.fixedHeight();
+        paintBands(m_scene.visibleBands(), split, m_scene.size.height());
+        if (split > m_area.top()) {
+            paintBands(m_scene.fixedBands(), m_area.top(), split);
+            m_painter.setClipping(false);
+            m_painter.fillRect(0, split - 1, m_scene.size.width(), 1, theme().dimText);
         }
-        verticalLine(m_area.left() - 1, theme().border);
-        for (const Band& band : m_scene.visibleBands()) paintHeader(band);
+        m_painter.setClipping(false);
+        if (m_scene.drop) m_painter.fillRect(0, m_scene.drop->y - 1, m_scene.size.width(), 2, theme().accent);
 
         m_painter.setClipRect(m_area);
-        paintPauses();
-        for (const Band& band : m_scene.visibleBands()) paintEvents(band);
+        paintMarks();
         paintRange();
         paintSelection();
         m_painter.setClipping(false);
@@ -58,6 +59,21 @@ public:
     }
 
 private:
+    void paintBands(std::span<const Band> bands, int top, int bottom) {
+        const QRect strip(0, top, m_scene.size.width(), bottom - top);
+        m_painter.setClipRect(strip);
+        m_painter.fillRect(strip, theme().base);
+        m_painter.fillRect(0, 0, m_area.left(), m_scene.size.height(), theme().window);
+        for (const Time tick : m_ticks.times) {
+            if (const int x = m_scene.xOf(tick); x >= m_area.left()) verticalLine(x, theme().window);
+        }
+        verticalLine(m_area.left() - 1, theme().border);
+        for (const Band& band : bands) paintHeader(band);
+        m_painter.setClipRect(strip & m_area);
+        paintPauses(bands);
+        for (const Band& band : bands) paintEvents(band);
+    }
+
     /// Deep zooms need long labels.
     int tickSpacing() const {
         const TimeRange view = m_scene.scale.view();
@@ -104,9 +120,16 @@ private:
         const QFont regular = m_painter.font();
         if (heading) m_painter.setFont(headingFont(regular));
         // A heading has no events beside it, so its title may run on past the headers.
-        const int right = heading ? width : m_area.left() - 6;
+        int right = heading ? width : m_area.left() - 6;
+        const QRect header(0, top, heading ? width : m_area.left(), band.height);
+        if (band.isPinned || (m_scene.pointer && header.contains(*m_scene.pointer))) {
+            static const std::array kPins{themedIcon("pin", &Theme::dimText),
+                                          themedIcon("pin", &Theme::accent)};
+            kPins[band.isPinned ? 1 : 0].paint(&m_painter, m_scene.pinBox(band));
+            right = m_scene.pinBox(band).left();
+        }
         drawLabel(QRect(left + 14, top, right - left - 14, height),
-                  displayText(trackTitle(m_trace.track(band.track))), theme().text);
+                  displayText(trackTitle(shownTrack(m_trace, m_scene.counters, band.track))), theme().text);
         m_painter.setFont(regular);
     }
 
@@ -121,8 +144,8 @@ private:
     }
 
     /// Shades the tracks of each process where its recording was off.
-    void paintPauses() {
-        for (std::span<const Band> rest = m_scene.visibleBands(); !rest.empty();) {
+    void paintPauses(std::span<const Band> bands) {
+        for (std::span<const Band> rest = bands; !rest.empty();) {
             const std::optional<TrackId> process = rest.front().process;
             const auto next =
                 std::ranges::find_if(rest, [&](const Band& band) { return band.process != process; });
@@ -179,10 +202,19 @@ private:
         }
     }
 
+    bool isDimmed(const DrawItem& item) const {
+        return m_scene.search && !m_scene.search->matches(item.name);
+    }
+
+    QColor colorOf(const DrawItem& item) const {
+        const QColor color = m_context.colorOf(item.kind, item.name);
+        return isDimmed(item) ? blend(color, theme().base, 0.18F) : color;
+    }
+
     void paintItem(const Band& band, const DrawItem& item) {
         QRect box = m_scene.box(band, item.row, item.start, item.end);
         if (!box.intersects(m_area)) return;
-        QColor color = m_context.colorOf(item.kind, item.name);
+        QColor color = colorOf(item);
         if (item.kind == EventKind::Marker && item.count == 1) return paintMarker(band, box, item);
         if (m_scene.hovered == EventId{band.track, item.position}) color = color.lighter(118);
         if (item.count > 1) {
@@ -195,12 +227,12 @@ private:
         }
         m_painter.fillRect(box, color);
         paintFlags(box, item);
-        if (item.count == 1) labelEvent(box, item, kLabelColor, color);
+        if (item.count == 1) labelEvent(box, item, isDimmed(item) ? theme().dimText : kLabelColor, color);
     }
 
     /// A range is a tint under a line, so that it reads as a heading and not as work. An instant is a flag.
     void paintMarker(const Band& band, QRect box, const DrawItem& item) {
-        const QColor color = m_context.colorOf(item.kind, item.name);
+        const QColor color = colorOf(item);
         const bool hovered = m_scene.hovered == EventId{band.track, item.position};
         const QColor tint = blend(color, theme().base, hovered ? 0.45F : 0.3F);
         if (box.width() > 3) box.adjust(0, 0, -1, 0);
@@ -262,6 +294,31 @@ private:
         finishRun();
     }
 
+    void paintMarks() {
+        m_painter.setPen(QPen(theme().warning, 1, Qt::DashLine));
+        for (const TimelineScene::Mark& mark : m_scene.marks) {
+            for (const int x : {m_scene.xOf(mark.range.begin), m_scene.xOf(mark.range.end)})
+                m_painter.drawLine(x, m_area.top(), x, m_area.bottom());
+        }
+    }
+
+    void paintMarksOnRuler(const QRect& ruler) {
+        constexpr int kWidestNote = 160;
+        for (const TimelineScene::Mark& mark : m_scene.marks) {
+            if (!m_scene.scale.view().overlaps(mark.range.begin, mark.range.end)) continue;
+            const int left = std::max(m_scene.xOf(mark.range.begin), ruler.left());
+            const QString note =
+                m_metrics.elidedText(displayText(mark.note.toStdString()), Qt::ElideRight, kWidestNote);
+            const QRect flag(left, 3, m_metrics.horizontalAdvance(note) + 8, ruler.height() - 7);
+            m_painter.fillRect(flag, theme().warning);
+            m_painter.fillRect(left, flag.bottom(), 1, 5, theme().warning);
+            m_painter.fillRect(left, ruler.bottom() - 1, m_scene.xOf(mark.range.end) - left + 1, 2,
+                               theme().warning);
+            m_painter.setPen(theme().base);
+            m_painter.drawText(flag, Qt::AlignCenter, note);
+        }
+    }
+
     void paintRange() {
         if (!m_scene.range) return;
         const int left = m_scene.xOf(m_scene.range->begin);
@@ -276,6 +333,12 @@ private:
 
     void paintSelection() {
         const Selection& selection = m_context.selection();
+        // What has scrolled beneath the pinned tracks is not drawn over them.
+        const Band* band = selection.event ? m_scene.layout.find(selection.event->id.track) : nullptr;
+        const auto place =
+            band && band->top >= m_scene.fixedHeight() ? m_scene.box(*selection.event) : std::nullopt;
+        if (place && place->top() < m_area.top() + m_scene.fixedHeight())
+            m_painter.setClipRect(m_area.adjusted(0, m_scene.fixedHeight(), 0, 0));
         m_painter.setRenderHint(QPainter::Antialiasing);
         m_painter.setBrush(Qt::NoBrush);
         if (const auto box = selection.event ? m_scene.box(*selection.event) : std::nullopt) {
@@ -343,12 +406,15 @@ private:
         const QRect ruler(m_area.left(), 0, m_area.width(), m_area.top());
         m_painter.fillRect(0, 0, m_scene.size.width(), ruler.height(), theme().window);
         m_painter.fillRect(0, ruler.bottom(), m_scene.size.width(), 1, theme().border);
+        const Time origin = m_trace.span().begin;
+        const bool isPointing = m_scene.pointer && m_scene.pointer->x() >= ruler.left();
+        const Time pixel = std::max<Time>(m_scene.scale.view().length() / m_scene.scale.width(), 1);
         drawLabel(QRect(8, 0, m_area.left() - 12, ruler.height()),
-                  m_context.isEmulated() ? "Emulated time" : "Time",
+                  isPointing ? formatTimestamp(m_scene.timeAt(m_scene.pointer->x()) - origin, pixel)
+                             : (m_context.isEmulated() ? "Emulated time" : "Time"),
                   m_context.isEmulated() ? theme().warning : theme().dimText);
 
         m_painter.setClipRect(ruler);
-        const Time origin = m_trace.span().begin;
         m_painter.setPen(theme().dimText);
         for (const Time tick : m_ticks.times) {
             const int x = m_scene.xOf(tick);
@@ -361,9 +427,8 @@ private:
                 m_painter.drawText(room, Qt::AlignVCenter, label);
         }
         if (m_scene.range) paintRangeOnRuler(ruler);
-        if (m_scene.pointer && m_scene.pointer->x() >= ruler.left()) {
-            m_painter.fillRect(m_scene.pointer->x(), ruler.height() - 7, 1, 7, theme().text);
-        }
+        paintMarksOnRuler(ruler);
+        if (isPointing) m_painter.fillRect(m_scene.pointer->x(), ruler.height() - 7, 1, 7, theme().text);
         m_painter.setClipping(false);
     }
 

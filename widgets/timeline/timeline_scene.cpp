@@ -40,9 +40,11 @@ QString describeSample(const Trace& trace, const Track& counter, const DrawItem&
            formatTimestamp(item.start - trace.span().begin);
 }
 
-QString describeTrack(const Trace& trace, const Band& band) {
-    const Track& track = trace.track(band.track);
+QString describeTrack(const Trace& trace, const Track& track, const Band& band) {
     QStringList lines(displayText(trackTitle(track)));
+    if (band.isPinned && track.parent) lines << "Of " + displayText(trackTitle(trace.track(*track.parent)));
+    if (isDerived(band.track))
+        return lines.join('\n') + "\nWorked out from the trace's calls and allocations";
     if (const auto address = track.properties.find(property::kPciAddress); address != track.properties.end())
         lines << "PCI address " + displayText(address->second);
     if (band.rows > 0) lines << displayText(formatCount(trace.eventCount(band.track), "event"));
@@ -65,7 +67,22 @@ int TimelineScene::xOf(Time time) const {
 }
 
 std::span<const Band> TimelineScene::visibleBands() const {
-    return layout.between(scrollY, toLayoutY(size.height()));
+    return layout.between(scrollY + fixedHeight(), toLayoutY(size.height()));
+}
+
+QRect TimelineScene::pinBox(const Band& band) const {
+    constexpr int kSide = 16;
+    const int height = std::min(band.height, layout.rowHeight() + 2 * TrackLayout::kPadding);
+    return {(band.rows == 0 ? size.width() : headerWidth) - kSide - 5,
+            toViewY(band.top) + (height - kSide) / 2, kSide, kSide};
+}
+
+Time TimelineScene::snappedTimeAt(QPoint position) const {
+    const Hit hit = hitAt(position);
+    if (!hit.item || hit.item->count > 1) return timeAt(position.x());
+    const auto distance = [&](Time edge) { return std::abs(xOf(edge) - position.x()); };
+    const Time nearest = std::ranges::min({hit.item->start, hit.item->end}, {}, distance);
+    return distance(nearest) <= kHitTolerance ? nearest : timeAt(position.x());
 }
 
 QRect TimelineScene::box(const Band& band, int row, Time start, Time end) const {
@@ -108,13 +125,21 @@ TimelineScene::Hit TimelineScene::hitAt(QPoint position) const {
 }
 
 QString describePlace(const TimelineScene& scene, const Trace& trace, QPoint position) {
-    if (position.y() < scene.rulerHeight) return "Drag here to select a range of time.";
+    if (position.y() < scene.rulerHeight) {
+        for (const TimelineScene::Mark& mark : scene.marks) {
+            if (std::abs(scene.xOf(mark.range.begin) - position.x()) <= 2 * TimelineScene::kHitTolerance)
+                return mark.note.isEmpty() ? "A bookmark" : mark.note;
+        }
+        return "Drag here to select and measure a range of time.";
+    }
     const TimelineScene::Hit hit = scene.hitAt(position);
     if (hit.item && hit.band->isCounter)
-        return describeSample(trace, trace.track(hit.band->track), *hit.item);
+        return describeSample(trace, shownTrack(trace, scene.counters, hit.band->track), *hit.item);
     if (hit.item) return describeItem(trace, *hit.item);
     if (!hit.band) return {};
-    if (position.x() < scene.headerWidth) return describeTrack(trace, *hit.band);
+    if (scene.pinBox(*hit.band).contains(position)) return hit.band->isPinned ? "Unpin" : "Pin to the top";
+    if (position.x() < scene.headerWidth)
+        return describeTrack(trace, shownTrack(trace, scene.counters, hit.band->track), *hit.band);
     const Time time = scene.timeAt(position.x());
     if (const auto call = runningCallOf(trace.track(hit.band->track)); call && call->start <= time)
         return displayText(call->name) + "\nThe call has not returned, as far as the capture goes.";

@@ -17,7 +17,8 @@ constexpr Time kFirstFollowedLength = 10'000'000'000;
 
 }  // namespace
 
-TimelineView::TimelineView(TraceContext& context) : m_context(context), m_job(new BackgroundJob(this)) {
+TimelineView::TimelineView(TraceContext& context)
+    : m_context(context), m_job(new BackgroundJob(this)), m_counterJob(new BackgroundJob(this)) {
     setFrameShape(QFrame::NoFrame);
     setFocusPolicy(Qt::StrongFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
@@ -29,19 +30,20 @@ TimelineView::TimelineView(TraceContext& context) : m_context(context), m_job(ne
         const TimeRange bounds = m_scene.scale.bounds();
         const long double share =
             static_cast<long double>(horizontalScrollBar()->sliderPosition()) / kScrollUnits;
-        m_scene.scale.moveTo(bounds.begin + static_cast<Time>(share * bounds.length()));
-        viewMoved();
+        panTo(bounds.begin + static_cast<Time>(share * bounds.length()));
     });
     connect(m_job, &BackgroundJob::failed, this, [this](const QString& message) {
         // A trace whose launches are damaged still has its events to show.
         if (std::exchange(m_opening, false)) viewChanged();
         emit m_context.failed(message);
     });
+    connect(m_counterJob, &BackgroundJob::failed, &context, &TraceContext::failed);
     connect(&context, &TraceContext::traceChanged, this, &TimelineView::openTrace);
     connect(&context, &TraceContext::traceGrew, this, &TimelineView::growTrace);
     connect(&context, &TraceContext::rangeChanged, this, [this] {
         m_scene.range = m_context.range();
         viewport()->update();
+        emit sceneChanged();
     });
     connect(&context, &TraceContext::selectionChanged, this, [this](TraceContext::Reveal how) {
         const std::optional<PlacedEvent>& selected = m_context.selection().event;
@@ -52,7 +54,7 @@ TimelineView::TimelineView(TraceContext& context) : m_context(context), m_job(ne
 
 void TimelineView::showRange(TimeRange range, double margin) {
     m_scene.scale.show(range, margin);
-    viewMoved();
+    viewMoved(ZoomHistory::Move::Jump);
 }
 
 void TimelineView::fit() {
@@ -63,7 +65,49 @@ void TimelineView::fit() {
 
 void TimelineView::fitAll() {
     m_scene.scale.showAll();
-    viewMoved();
+    viewMoved(ZoomHistory::Move::Jump);
+}
+
+void TimelineView::panTo(Time begin) {
+    m_scene.scale.moveTo(begin);
+    viewMoved(ZoomHistory::Move::Pan);
+}
+
+void TimelineView::goBack() {
+    m_scene.scale.show(m_history.back(m_shown));
+    setFollowing(false);
+    viewChanged();
+}
+
+void TimelineView::goForward() {
+    m_scene.scale.show(m_history.forward(m_shown));
+    setFollowing(false);
+    viewChanged();
+}
+
+void TimelineView::measureSelection() {
+    const std::optional<PlacedEvent>& selected = m_context.selection().event;
+    if (selected && selected->duration() > 0) m_context.setRange(TimeRange{selected->start, selected->end});
+}
+
+void TimelineView::markPlace() {
+    if (!m_context.trace()) return;
+    const std::optional<PlacedEvent>& selected = m_context.selection().event;
+    const bool isPointing = m_scene.pointer && m_scene.pointer->x() >= m_scene.headerWidth;
+    const Time time = m_scene.timeAt(isPointing ? m_scene.pointer->x() : m_scene.trackArea().center().x());
+    emit bookmarkWanted(m_context.range().value_or(selected ? TimeRange{selected->start, selected->end}
+                                                            : TimeRange{time, time}));
+}
+
+void TimelineView::setMarks(std::vector<TimelineScene::Mark> marks) {
+    m_scene.marks = std::move(marks);
+    viewport()->update();
+    emit sceneChanged();
+}
+
+void TimelineView::setSearch(std::shared_ptr<const NameSearch> search) {
+    m_scene.search = std::move(search);
+    viewport()->update();
 }
 
 void TimelineView::selectNeighbour(int offset) {
@@ -77,7 +121,7 @@ void TimelineView::selectNeighbour(int offset) {
     }
     for (const TrackLayout::Band& band : m_scene.visibleBands()) {
         const std::span<const DrawItem> items = m_scene.frame.items(band.track, 0);
-        if (items.empty() || band.rows == 0) continue;
+        if (items.empty() || band.rows == 0 || isDerived(band.track)) continue;
         return m_context.selectEvent(m_scene.frame.trace(), {band.track, items.front().position},
                                      TraceContext::Reveal::No);
     }
@@ -97,9 +141,11 @@ void TimelineView::setFollowing(bool following) {
 
 void TimelineView::openTrace() {
     m_job->cancel();
-    m_collapsed.clear();
+    m_arrangement = {};
+    m_history = {};
     m_drag.reset();
     m_scene = {};
+    deriveCounters(false);
     m_opening = false;
     m_following = m_context.isLive();
     m_followedLength = kFirstFollowedLength;
@@ -122,6 +168,7 @@ void TimelineView::findDeviceWork(bool show) {
             m_deviceWork = range;
             if (!show) return viewChanged();
             showRange(range);
+            m_history = {};
             if (m_context.selection().event) reveal(*m_context.selection().event);
         };
     });
@@ -145,6 +192,7 @@ void TimelineView::growTrace() {
     if (!m_context.isLive()) {
         findDeviceWork(moves);
         setFollowing(false);
+        deriveCounters(false);
     }
     layOutTracks();
     // Tracks that appear above those in sight do not push them down.
@@ -166,7 +214,7 @@ void TimelineView::layOutTracks() {
     m_scene.rulerHeight = lineHeight + 11;
     m_scene.headerWidth = std::min(m_headerWidth, m_scene.size.width() / 3);
     m_scene.scale.setWidth(m_scene.trackArea().width());
-    m_scene.layout = TrackLayout(*m_context.trace(), m_collapsed, lineHeight + 11);
+    m_scene.layout = TrackLayout(*m_context.trace(), m_scene.counters, m_arrangement, lineHeight + 11);
     m_scene.hovered.reset();
 
     const int room = m_scene.trackArea().height();
@@ -176,7 +224,8 @@ void TimelineView::layOutTracks() {
     viewChanged();
 }
 
-void TimelineView::viewMoved() {
+void TimelineView::viewMoved(ZoomHistory::Move move) {
+    m_history.note(move, m_shown, m_scene.scale.view());
     setFollowing(false);
     viewChanged();
 }
@@ -193,8 +242,10 @@ void TimelineView::viewChanged() {
     bar->setPageStep(std::max(units(view.length()), 1));
     bar->setSingleStep(std::max(bar->pageStep() / 10, 1));
     if (!bar->isSliderDown()) bar->setValue(units(view.begin - bounds.begin));
+    m_shown = view;
     requestFrame();
     viewport()->update();
+    emit sceneChanged();
 }
 
 void TimelineView::requestFrame() {
@@ -203,36 +254,42 @@ void TimelineView::requestFrame() {
     m_frameIsStale = m_job->isBusy();
     if (m_frameIsStale) return;
     std::vector<TrackId> tracks;
-    for (const TrackLayout::Band& band : m_scene.visibleBands()) {
-        if (band.rows > 0) tracks.push_back(band.track);
-        if (band.process && std::ranges::find(tracks, *band.process) == tracks.end())
-            tracks.push_back(*band.process);
+    for (const std::span<const TrackLayout::Band> bands : {m_scene.fixedBands(), m_scene.visibleBands()}) {
+        for (const TrackLayout::Band& band : bands) {
+            if (band.rows > 0) tracks.push_back(band.track);
+            if (band.process && std::ranges::find(tracks, *band.process) == tracks.end())
+                tracks.push_back(*band.process);
+        }
     }
-    m_job->start(
-        [this, trace = m_context.trace(), tracks, scale = m_scene.scale](const std::stop_token& stop) {
-            auto frame = std::make_shared<TimelineFrame>(trace, tracks, scale.view(), scale.width(), stop);
-            return [this, frame] {
-                m_scene.frame = std::move(*frame);
-                hover(m_scene.pointer);
-                if (m_frameIsStale) requestFrame();
-            };
-        });
+    m_job->start([this, trace = m_context.trace(), counters = m_scene.counters, tracks,
+                  scale = m_scene.scale](const std::stop_token& stop) {
+        auto frame =
+            std::make_shared<TimelineFrame>(trace, counters, tracks, scale.view(), scale.width(), stop);
+        return [this, frame] {
+            m_scene.frame = std::move(*frame);
+            hover(m_scene.pointer);
+            if (m_frameIsStale) requestFrame();
+        };
+    });
 }
 
 void TimelineView::reveal(const PlacedEvent& event) {
     const Trace& trace = *m_context.trace();
-    if (event.row > 0) m_collapsed.erase(event.id.track);
+    if (event.row > 0) m_arrangement.collapsed.erase(event.id.track);
     for (auto above = trace.track(event.id.track).parent; above; above = trace.track(*above).parent) {
-        m_collapsed.erase(*above);
+        m_arrangement.collapsed.erase(*above);
     }
     const TimeRange view = m_scene.scale.view();
     if (!view.overlaps(event.start, event.end)) {
         setFollowing(false);
         m_scene.scale.moveTo(event.start - std::max(view.length() - event.duration(), view.length() / 5) / 2);
+        m_history.note(ZoomHistory::Move::Jump, view, m_scene.scale.view());
     }
     layOutTracks();
-    if (const std::optional<QRect> box = m_scene.box(event)) {
-        const QRect area = m_scene.trackArea().adjusted(0, TrackLayout::kPadding, 0, -TrackLayout::kPadding);
+    const std::optional<QRect> box = m_scene.box(event);
+    if (box && m_scene.layout.find(event.id.track)->top >= m_scene.fixedHeight()) {
+        const QRect area = m_scene.trackArea().adjusted(0, m_scene.fixedHeight() + TrackLayout::kPadding, 0,
+                                                        -TrackLayout::kPadding);
         const int excess = std::min(box->top() - area.top(), 0) + std::max(box->bottom() - area.bottom(), 0);
         verticalScrollBar()->setValue(m_scene.scrollY + excess);
     }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <QAbstractScrollArea>
-#include <set>
 
 #include "widgets/timeline/timeline_scene.h"
+#include "widgets/timeline/zoom_history.h"
 
 namespace lanescope {
 
@@ -27,6 +27,18 @@ public:
     /// Fits the selected range, or else the selected event, or else the device work.
     void fit();
     void fitAll();
+    void panTo(Time begin);
+    const ZoomHistory& history() const { return m_history; }
+    void goBack();
+    void goForward();
+    /// Selects the range of the selected event.
+    void measureSelection();
+    /// Asks for a bookmark of the selected range, or else of the selected event, the pointer or the middle.
+    void markPlace();
+    void setMarks(std::vector<TimelineScene::Mark> marks);
+    void setSearch(std::shared_ptr<const NameSearch> search);
+    /// Those of a very large trace are shown only by a call after it has opened.
+    void setCountersShown(bool shown);
     /// Selects the event `offset` places along the selected track, or the first in view if none is selected.
     void selectNeighbour(int offset);
 
@@ -37,6 +49,10 @@ public:
 
 signals:
     void followingChanged(bool following);
+    void countersShownChanged(bool shown);
+    void bookmarkWanted(lanescope::TimeRange range);
+    /// The view, the range or the marks.
+    void sceneChanged();
 
 protected:
     bool viewportEvent(QEvent* event) override;
@@ -49,6 +65,7 @@ protected:
     void mouseMoveEvent(QMouseEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
     struct Drag {
@@ -56,6 +73,10 @@ private:
         TimeScale scale;
         int scrollY = 0;
         bool selectsRange = false;
+        /// Where such a range began.
+        Time anchor = 0;
+        /// The track that is being moved.
+        std::optional<TrackId> track;
         bool moved = false;
     };
 
@@ -65,18 +86,31 @@ private:
     void showEnd();
     void layOutTracks();
     /// The user moved the view.
-    void viewMoved();
+    void viewMoved(ZoomHistory::Move move);
     void viewChanged();
     void requestFrame();
     void reveal(const PlacedEvent& event);
     void zoomAroundFocus(double factor);
     void hover(std::optional<QPoint> position);
     void click(QPoint position);
+    void toggleCollapsed(TrackId track);
+    void togglePinned(TrackId track);
+    void collapseAll(bool collapses);
+    /// To that place among its siblings.
+    void moveTrack(TrackId track, std::ptrdiff_t place);
+    /// Shows where it would go if it were dropped at that height.
+    void aimTrack(TrackId track, int y);
+    void deriveCounters(bool isAsked);
 
     TraceContext& m_context;
     BackgroundJob* m_job;
+    BackgroundJob* m_counterJob;
     TimelineScene m_scene;
-    std::set<TrackId> m_collapsed;
+    TrackArrangement m_arrangement;
+    ZoomHistory m_history;
+    /// The view as of its last change.
+    TimeRange m_shown{0, 0};
+    bool m_wantsCounters = true;
     TimeRange m_deviceWork{0, 0};
     std::optional<Drag> m_drag;
     int m_headerWidth = 0;

@@ -14,6 +14,7 @@ namespace lanescope {
 namespace {
 
 using Hit = TimelineScene::Hit;
+using Move = ZoomHistory::Move;
 
 constexpr double kZoomStep = 1.4;
 constexpr int kPanStep = 80;
@@ -40,7 +41,7 @@ void TimelineView::zoomAroundFocus(double factor) {
                                area.width());
     }
     m_scene.scale.zoom(factor, x);
-    viewMoved();
+    viewMoved(Move::Zoom);
 }
 
 void TimelineView::hover(std::optional<QPoint> position) {
@@ -60,6 +61,8 @@ void TimelineView::hover(std::optional<QPoint> position) {
 
 void TimelineView::click(QPoint position) {
     const Hit hit = m_scene.hitAt(position);
+    if (hit.band && m_scene.pinBox(*hit.band).contains(position)) return togglePinned(hit.band->track);
+    if (hit.band && isDerived(hit.band->track)) return;
     if (hit.item) {
         m_context.selectEvent(m_scene.frame.trace(), {hit.band->track, hit.item->position},
                               TraceContext::Reveal::No);
@@ -67,8 +70,7 @@ void TimelineView::click(QPoint position) {
         m_context.setRange(std::nullopt);
     } else if (hit.band && hit.band->collapsible &&
                (position.x() < m_scene.headerWidth || hit.band->rows == 0)) {
-        if (m_collapsed.erase(hit.band->track) == 0) m_collapsed.insert(hit.band->track);
-        layOutTracks();
+        toggleCollapsed(hit.band->track);
     }
 }
 
@@ -93,10 +95,13 @@ void TimelineView::keyPressEvent(QKeyEvent* event) {
     case Qt::Key_S:
     case Qt::Key_Minus: return zoomOut();
     case Qt::Key_A:
-    case Qt::Key_Left: m_scene.scale.pan(-kPanStep); return viewMoved();
+    case Qt::Key_Left: m_scene.scale.pan(-kPanStep); return viewMoved(Move::Pan);
     case Qt::Key_D:
-    case Qt::Key_Right: m_scene.scale.pan(kPanStep); return viewMoved();
+    case Qt::Key_Right: m_scene.scale.pan(kPanStep); return viewMoved(Move::Pan);
     case Qt::Key_F: return fit();
+    case Qt::Key_M: return measureSelection();
+    case Qt::Key_B: return markPlace();
+    case Qt::Key_Backspace: return event->modifiers().testFlag(Qt::ShiftModifier) ? goForward() : goBack();
     case Qt::Key_Home: return fitAll();
     case Qt::Key_End: return setFollowing(true);
     case Qt::Key_Comma: return selectNeighbour(-1);
@@ -117,15 +122,22 @@ void TimelineView::wheelEvent(QWheelEvent* event) {
         m_scene.scale.pan(-notches.y() * kPanStep);
     } else {
         m_scene.scale.zoom(std::pow(kZoomStep, notches.y()), x);
+        return viewMoved(Move::Zoom);
     }
-    viewMoved();
+    viewMoved(Move::Pan);
 }
 
 void TimelineView::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::BackButton) return goBack();
+    if (event->button() == Qt::ForwardButton) return goForward();
     const bool onRuler = event->pos().y() < m_scene.rulerHeight;
     const bool selectsRange = event->button() == Qt::LeftButton && event->pos().x() >= m_scene.headerWidth &&
                               (onRuler || event->modifiers().testFlag(Qt::ShiftModifier));
-    m_drag = Drag{event->pos(), m_scene.scale, m_scene.scrollY, selectsRange};
+    m_drag =
+        Drag{event->pos(), m_scene.scale, m_scene.scrollY, selectsRange, m_scene.snappedTimeAt(event->pos())};
+    const TrackLayout::Band* band = m_scene.hitAt(event->pos()).band;
+    if (band && event->button() == Qt::LeftButton && event->pos().x() < m_scene.headerWidth)
+        m_drag->track = band->track;
 }
 
 void TimelineView::mouseMoveEvent(QMouseEvent* event) {
@@ -133,16 +145,17 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event) {
     if (m_drag && (m_drag->moved || travel.manhattanLength() >= QApplication::startDragDistance())) {
         m_drag->moved = true;
         if (m_drag->selectsRange) {
-            const Time anchor = m_drag->scale.timeAt(m_drag->origin.x() - m_scene.headerWidth);
-            const Time time = m_scene.timeAt(event->pos().x());
-            m_scene.range = TimeRange{std::min(anchor, time), std::max(anchor, time)};
+            const Time time = m_scene.snappedTimeAt(event->pos());
+            m_scene.range = TimeRange{std::min(m_drag->anchor, time), std::max(m_drag->anchor, time)};
+        } else if (m_drag->track) {
+            aimTrack(*m_drag->track, event->pos().y());
         } else {
             m_scene.scale = m_drag->scale;
             m_scene.scale.setWidth(m_scene.trackArea().width());
             m_scene.scale.pan(-travel.x());
             verticalScrollBar()->setValue(m_drag->scrollY - travel.y());
             // A drag up or down only scrolls the tracks.
-            std::abs(travel.x()) < QApplication::startDragDistance() ? viewChanged() : viewMoved();
+            std::abs(travel.x()) < QApplication::startDragDistance() ? viewChanged() : viewMoved(Move::Pan);
         }
     }
     hover(event->pos());
@@ -151,6 +164,8 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event) {
 void TimelineView::mouseReleaseEvent(QMouseEvent* event) {
     const std::optional<Drag> drag = std::exchange(m_drag, std::nullopt);
     if (drag && !drag->moved && event->button() == Qt::LeftButton) click(event->pos());
+    if (const auto drop = std::exchange(m_scene.drop, std::nullopt); drop && drag && drag->track)
+        moveTrack(*drag->track, drop->place);
     if (drag && drag->moved && drag->selectsRange) {
         if (m_scene.range && m_scene.range->length() == 0) m_scene.range.reset();
         m_context.setRange(m_scene.range);

@@ -4,7 +4,7 @@
 
 #include "core/base/decimal.h"
 #include "core/trace/running_call.h"
-#include "core/trace/trace.h"
+#include "widgets/timeline/derived_tracks.h"
 
 namespace lanescope {
 namespace {
@@ -39,52 +39,91 @@ auto orderOf(const Trace& trace, TrackId id) {
 }
 
 int rowsOf(const Trace& trace, TrackId track) {
+    if (isDerived(track)) return 1;
     if (trace.eventCount(track) == 0) return runningCallOf(trace.track(track)) ? 1 : 0;
     return static_cast<int>(std::clamp(trace.rowCount(track), 1U, kMostRows));
 }
 
-/// For each track, its children that have something to show, last first. The final entry holds the roots.
-std::vector<std::vector<TrackId>> childrenOf(const Trace& trace) {
-    const std::span<const Track> tracks = trace.tracks();
-    std::vector<std::vector<TrackId>> children(tracks.size() + 1);
-    for (std::size_t index = tracks.size(); index-- > 0;) {
+/// The tracks that have something to show. Each list has the last first.
+struct ShownTree {
+    std::map<TrackId, std::vector<TrackId>> children;
+    std::vector<TrackId> roots;
+    std::vector<TrackId> pinned;
+};
+
+ShownTree treeOf(const Trace& trace, const DerivedCounters& counters, const TrackArrangement& arrangement) {
+    ShownTree tree;
+    const auto add = [&](TrackId id, std::optional<TrackId> parent) {
+        (arrangement.pinned.contains(id) ? tree.pinned : (parent ? tree.children[*parent] : tree.roots))
+            .push_back(id);
+    };
+    for (std::uint32_t id = kFirstDerivedTrack; const TrackId owner : counters.owners)
+        add(TrackId{id++}, owner);
+    for (std::size_t index = trace.tracks().size(); index-- > 0;) {
         const auto id = static_cast<TrackId>(index);
-        if (rowsOf(trace, id) == 0 && children[index].empty() && !trace.pausedSince(id)) continue;
-        const std::optional<TrackId> parent = tracks[index].parent;
-        children[parent ? toNumber(*parent) : tracks.size()].push_back(id);
+        if (rowsOf(trace, id) > 0 || tree.children.contains(id) || trace.pausedSince(id))
+            add(id, trace.track(id).parent);
     }
-    for (std::vector<TrackId>& siblings : children) {
-        std::ranges::stable_sort(siblings, std::greater(), [&](TrackId id) { return orderOf(trace, id); });
-    }
-    return children;
+    const auto sort = [&](std::vector<TrackId>& siblings) {
+        std::ranges::stable_sort(siblings, std::greater(), [&](TrackId id) {
+            const auto place = arrangement.places.find(id);
+            return std::tuple(place != arrangement.places.end() ? place->second : SIZE_MAX, isDerived(id),
+                              orderOf(trace, id));
+        });
+    };
+    for (auto& [parent, siblings] : tree.children) sort(siblings);
+    sort(tree.roots);
+    sort(tree.pinned);
+    return tree;
 }
 
 }  // namespace
 
-TrackLayout::TrackLayout(const Trace& trace, const std::set<TrackId>& collapsed, int rowHeight)
+TrackLayout::TrackLayout(const Trace& trace, const DerivedCounters& counters,
+                         const TrackArrangement& arrangement, int rowHeight)
     : m_rowHeight(rowHeight) {
-    const std::vector<std::vector<TrackId>> children = childrenOf(trace);
+    ShownTree tree = treeOf(trace, counters, arrangement);
     std::vector<Band> pending;
-    for (const TrackId root : children.back()) pending.push_back({.track = root});
+    for (const TrackId root : tree.roots) pending.push_back({.track = root});
+    for (const TrackId root : tree.pinned)
+        pending.push_back(
+            {.track = root, .process = trace.ancestor(root, TrackKind::Process), .isPinned = true});
+    // The places of the bands above the current one, by depth.
+    std::vector<std::size_t> above;
     while (!pending.empty() && height() < kGreatestHeight) {
         Band band = pending.back();
         pending.pop_back();
-        const std::vector<TrackId>& below = children[toNumber(band.track)];
-        if (trace.track(band.track).kind == TrackKind::Process) band.process = band.track;
+        const std::vector<TrackId>& below = tree.children[band.track];
+        const TrackKind kind = shownTrack(trace, counters, band.track).kind;
+        if (kind == TrackKind::Process) band.process = band.track;
         const bool holdsPauses = band.process == band.track && trace.holds(band.track, EventKind::Pause);
         const int rows = holdsPauses ? 0 : rowsOf(trace, band.track);
         band.collapsible = rows > 1 || !below.empty();
-        band.collapsed = band.collapsible && collapsed.contains(band.track);
+        band.collapsed = band.collapsible && arrangement.collapsed.contains(band.track);
         band.rows = band.collapsed ? std::min(rows, 1) : rows;
         band.top = height();
         band.height = band.rows == 0 ? rowHeight : band.rows * rowHeight + 2 * kPadding;
-        band.isCounter = band.rows == 1 && trace.track(band.track).kind == TrackKind::Counter;
-        if (band.isCounter) band.height += rowHeight / 2;
+        band.isCounter = band.rows == 1 && kind == TrackKind::Counter;
+        if (band.isCounter && !isDerived(band.track)) band.height += rowHeight / 2;
+        above.resize(band.depth);
+        above.push_back(m_bands.size());
         m_bands.push_back(band);
+        for (const std::size_t index : above) m_bands[index].heightWithChildren += band.height;
+        if (m_bands[above.front()].isPinned) m_pinnedHeight = height();
         if (band.collapsed) continue;
         for (const TrackId child : below)
-            pending.push_back({.track = child, .process = band.process, .depth = band.depth + 1});
+            pending.push_back(
+                {.track = child, .process = band.process, .depth = band.depth + 1, .parent = band.track});
     }
+}
+
+std::vector<const TrackLayout::Band*> TrackLayout::siblingsOf(TrackId track) const {
+    std::vector<const Band*> siblings;
+    const Band* own = find(track);
+    for (const Band& band : m_bands) {
+        if (own && band.parent == own->parent && band.isPinned == own->isPinned) siblings.push_back(&band);
+    }
+    return siblings;
 }
 
 std::span<const TrackLayout::Band> TrackLayout::between(int top, int bottom) const {

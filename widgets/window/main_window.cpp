@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QCloseEvent>
 #include <QDateTime>
+#include <QDockWidget>
 #include <QFileDialog>
 #include <QMenu>
 #include <QMimeData>
@@ -14,6 +15,9 @@
 #include <QToolBar>
 #include <QUrl>
 
+#include "widgets/analysis/compare_view.h"
+#include "widgets/bandwidth/bandwidth_view.h"
+#include "widgets/bookmarks/bookmarks.h"
 #include "widgets/capture/capture_dialog.h"
 #include "widgets/capture/capture_run.h"
 #include "widgets/capture/output_view.h"
@@ -63,7 +67,7 @@ MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
       m_openingLabel(plainLabel()),
       m_openingProgress(new QProgressBar),
       m_openingPage(makeOpeningPage()),
-      m_workspace(new Workspace(*m_context, *m_run)),
+      m_workspace(new Workspace(*m_context, *m_run, m_setup.bookmarksFolder)),
       m_controls(new RecordingControls(m_setup.commandLine, *m_run, m_workspace->timeline())) {
     setWindowIcon(themedIcon("lanescope"));
     setAcceptDrops(true);
@@ -181,6 +185,7 @@ void MainWindow::connectParts() {
         emit failed(sentence);
     });
     connect(m_startPage, &StartPage::captureRequested, this, &MainWindow::askForCapture);
+    connect(m_startPage, &StartPage::bandwidthRequested, this, &MainWindow::showBandwidthTest);
     connect(m_startPage, &StartPage::openRequested, this, &MainWindow::askForFile);
     connect(m_startPage, &StartPage::fileChosen, this,
             [this](const QString& entry) { openFiles(splitPaths(entry)); });
@@ -218,6 +223,7 @@ void MainWindow::showRestingPage() {
 void MainWindow::showWorkspace(const QString& path) {
     if (!m_loadsOwnCapture) m_workspace->output().clear();
     m_openPaths = splitPaths(path);
+    m_workspace->bookmarks().load(m_openPaths);
     setWindowTitle(describeFiles(m_openPaths).replace("[*]", "[*][*]") + " – Lanescope");
     const bool wasShown = m_pages->currentWidget() == m_workspace;
     showPage(m_workspace);
@@ -283,6 +289,28 @@ void MainWindow::askForCapture() {
         if (result == QDialog::Accepted) record(request);
     });
     dialog->open();
+}
+
+void MainWindow::askForReport() {
+    report::Request request{describeFiles(m_openPaths).toStdString(),
+                            m_context->range().value_or(TimeRange()), m_workspace->comparison().baseline()};
+    for (const Bookmark& bookmark : m_workspace->bookmarks().all()) {
+        if (request.range.overlaps(bookmark.range.begin, bookmark.range.end))
+            request.remarks.push_back({bookmark.range, bookmark.note.toStdString()});
+    }
+    m_export->askForReport(request, m_openPaths);
+}
+
+void MainWindow::showBandwidthTest() {
+    if (!m_bandwidthDock) {
+        m_bandwidthDock = new QDockWidget("Bandwidth", this);
+        m_bandwidthDock->setObjectName("bandwidth");
+        m_bandwidthDock->setWidget(new BandwidthView(m_setup.commandLine));
+        addDockWidget(Qt::RightDockWidgetArea, m_bandwidthDock);
+        resizeDocks({m_bandwidthDock}, {width() * 36 / 100}, Qt::Horizontal);
+    }
+    m_bandwidthDock->show();
+    m_bandwidthDock->raise();
 }
 
 void MainWindow::recordExample(const QString& program) {

@@ -32,6 +32,8 @@ struct WindowSetup {
     /// Called in the background before a file is opened, to complete it if its collector died. If it throws
     /// Error, the window says so and opens the file as it is.
     std::function<void(const std::filesystem::path&)> recover;
+    /// Where bookmarks are kept. If it is empty, none is.
+    QString bookmarksFolder;
 };
 
 /// Shows the start page, the output of a recording that has no capture, a file that is being opened, or the
@@ -76,6 +78,7 @@ private:
     void showOpening(const QStringList& paths);
     void makeFileMenu();
     void makeViewMenu();
+    void makeToolsMenu();
     void makeHelpMenu();
     void makeMenus();
     void connectParts();
@@ -90,6 +93,8 @@ private:
     void askForFolder();
     QString lastFolder() const;
     void askForCapture();
+    void askForReport();
+    void showBandwidthTest();
     void recordExample(const QString& program);
     void setRecentFiles(const QStringList& paths);
 
@@ -111,6 +116,8 @@ private:
     RecordingControls* m_controls;
     /// Those of the trace in the workspace.
     QStringList m_openPaths;
+    /// Made when it is first asked for. It needs no trace, and so lies beside the workspace.
+    QDockWidget* m_bandwidthDock = nullptr;
     QMenu* m_recentMenu = nullptr;
     QToolBar* m_toolBar = nullptr;
     /// Actions that need the workspace, and those that must wait for a recording to end.

@@ -1,6 +1,7 @@
 // The main window's menus and tool bar.
 
-#include <QCoreApplication>
+#include <QApplication>
+#include <QClipboard>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QSettings>
@@ -13,16 +14,19 @@
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
+#include "widgets/timeline/search_bar.h"
 #include "widgets/timeline/timeline_view.h"
 #include "widgets/window/export_bar.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/recording_controls.h"
+#include "widgets/window/screenshot_dialog.h"
 #include "widgets/window/workspace.h"
 
 namespace lanescope {
 namespace {
 
 constexpr const char* kThemeKey = "window/theme";
+constexpr const char* kCountersKey = "window/counters";
 
 constexpr const char* kTimelineHelp = R"(<h3>On the timeline</h3><table cellpadding="3">
 <tr><td>Wheel, W and S, + and −</td><td>Zoom</td></tr>
@@ -30,7 +34,11 @@ constexpr const char* kTimelineHelp = R"(<h3>On the timeline</h3><table cellpadd
 <tr><td>Wheel over the track names, ↑ and ↓</td><td>Scroll the tracks</td></tr>
 <tr><td>Click; double-click</td><td>Select an event; zoom to it</td></tr>
 <tr><td>Comma and full stop</td><td>Previous and next event</td></tr>
-<tr><td>Drag on the ruler, Shift+drag</td><td>Select a range of time</td></tr>
+<tr><td>Drag on the ruler, Shift+drag</td><td>Select and measure a range of time</td></tr>
+<tr><td>M; B</td><td>Select the range of the selected event; add a bookmark</td></tr>
+<tr><td>Backspace; Shift+Backspace</td><td>Go back to the last view; go forward</td></tr>
+<tr><td>Ctrl+F; F3; Shift+F3</td><td>Search; next match; previous match</td></tr>
+<tr><td>Drag a track's name; right-click</td><td>Move the track; pin, move or collapse it</td></tr>
 <tr><td>F; Home</td><td>Fit the selection; fit everything</td></tr>
 <tr><td>End</td><td>Follow a running recording</td></tr>
 <tr><td>Esc</td><td>Clear the range, then the selection</td></tr></table>)";
@@ -83,6 +91,7 @@ void MainWindow::makeMenus() {
     makeFileMenu();
     makeViewMenu();
     menuBar()->addMenu("&Lanes")->addActions(m_workspace->runActions());
+    makeToolsMenu();
     makeHelpMenu();
     connect(m_controls, &RecordingControls::activeChanged, m_toolBar->addWidget(m_controls),
             &QAction::setVisible);
@@ -111,6 +120,12 @@ void MainWindow::makeFileMenu() {
         connect(m_context, signal, this,
                 [this, exportRange] { exportRange->setEnabled(m_context->range().has_value()); });
     exportRange->setEnabled(false);
+    m_workspaceActions << menu->addAction("Write a re&port…", QKeySequence("Ctrl+R"), this,
+                                          &MainWindow::askForReport);
+    menu->addAction("Screens&hot…", QKeySequence("Ctrl+Shift+S"), this,
+                    [this] { (new ScreenshotDialog(*this, *m_workspace, *m_context))->open(); });
+    menu->addAction("Cop&y a screenshot", QKeySequence("Ctrl+Shift+C"), this,
+                    [this] { QApplication::clipboard()->setPixmap(grab()); });
     menu->addSeparator();
     menu->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
     m_idleActions = {capture, open, openFolder, m_recentMenu->menuAction(), closeFile};
@@ -130,26 +145,52 @@ void MainWindow::makeViewMenu() {
                          std::function<void()> command) {
         QAction* action = menu->addAction(title, key, this, std::move(command));
         m_workspaceActions << action;
-        if (!icon) return;
+        if (!icon) return action;
         action->setIcon(themedIcon(icon));
         action->setToolTip(QString("%1 (%2)").arg(action->toolTip(), key.toString()));
         m_toolBar->addAction(action);
+        return action;
     };
     add("zoom-in", "Zoom &in", QKeySequence("Ctrl++"), [timeline] { timeline->zoomIn(); });
     add("zoom-out", "Zoom &out", QKeySequence("Ctrl+-"), [timeline] { timeline->zoomOut(); });
     add(nullptr, "Fit the &selection", QKeySequence("Ctrl+1"), [timeline] { timeline->fit(); });
     add("zoom-fit", "Fit &everything", QKeySequence("Ctrl+0"), [timeline] { timeline->fitAll(); });
+    QAction* back =
+        add("back", "&Back to the last view", QKeySequence("Ctrl+["), [timeline] { timeline->goBack(); });
+    QAction* forward =
+        add("forward", "For&ward", QKeySequence("Ctrl+]"), [timeline] { timeline->goForward(); });
+    connect(timeline, &TimelineView::sceneChanged, this, [timeline, back, forward] {
+        back->setEnabled(timeline->history().canGoBack());
+        forward->setEnabled(timeline->history().canGoForward());
+    });
     menu->addSeparator();
     add("previous", "&Previous event", QKeySequence("Alt+Left"),
         [timeline] { timeline->selectNeighbour(-1); });
     add("next", "&Next event", QKeySequence("Alt+Right"), [timeline] { timeline->selectNeighbour(1); });
-    add("search", "&Find events", QKeySequence("Ctrl+F"), [this] { m_workspace->findEvents(); });
+    add("bookmark", "Add a book&mark", QKeySequence("Ctrl+B"), [timeline] { timeline->markPlace(); });
+    auto* search = new SearchBar(*m_context, *timeline);
+    m_workspaceActions << m_toolBar->addWidget(search);
+    add(nullptr, "Se&arch", QKeySequence("Ctrl+F"), [search] { search->takeFocus(); });
+    add(nullptr, "Ne&xt match", QKeySequence("F3"),
+        [search] { search->step(NameSearch::Direction::Forward); });
+    add(nullptr, "Pre&vious match", QKeySequence("Shift+F3"),
+        [search] { search->step(NameSearch::Direction::Backward); });
+    add(nullptr, "&Filter the events", QKeySequence("Ctrl+Shift+F"), [this] { m_workspace->findEvents(); });
     add(nullptr, "&Clear the range", {}, [this] { m_context->setRange(std::nullopt); });
     menu->addSeparator();
     QMenu* docks = menu->addMenu("&Docks");
     docks->addActions(m_workspace->dockActions());
     m_workspaceActions << docks->menuAction();
     add(nullptr, "&Reset layout", {}, [this] { m_workspace->resetLayout(); });
+
+    QAction* counters = menu->addAction("&Queue depth and memory tracks");
+    counters->setCheckable(true);
+    connect(timeline, &TimelineView::countersShownChanged, counters, &QAction::setChecked);
+    timeline->setCountersShown(m_settings.value(kCountersKey, true).toBool());
+    connect(counters, &QAction::triggered, this, [this, timeline](bool shown) {
+        m_settings.setValue(kCountersKey, shown);
+        timeline->setCountersShown(shown);
+    });
 
     QAction* light = menu->addAction("&Light theme");
     light->setCheckable(true);
@@ -158,6 +199,13 @@ void MainWindow::makeViewMenu() {
         m_settings.setValue(kThemeKey, isLight ? "light" : "dark");
         applyStoredTheme(m_settings);
     });
+}
+
+void MainWindow::makeToolsMenu() {
+    QMenu* menu = menuBar()->addMenu("&Tools");
+    m_workspaceActions << menu->addAction("&Compare with an earlier run…", QKeySequence("Ctrl+D"), this,
+                                          [this] { m_workspace->compareWith({}); });
+    menu->addAction(themedIcon("gauge"), "Memory &bandwidth test", this, &MainWindow::showBandwidthTest);
 }
 
 void MainWindow::makeHelpMenu() {

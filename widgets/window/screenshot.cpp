@@ -1,17 +1,18 @@
 #include "widgets/window/screenshot.h"
 
-#include <QCoreApplication>
-#include <QFileInfo>
-#include <QSaveFile>
+#include <QDockWidget>
 #include <QSettings>
-#include <QSvgGenerator>
 
 #include "core/base/error.h"
+#include "widgets/analysis/analysis_source.h"
+#include "widgets/analysis/analysis_views.h"
+#include "widgets/analysis/compare_view.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/lanes/lane_debugger.h"
 #include "widgets/timeline/timeline_view.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/notices.h"
+#include "widgets/window/picture.h"
 #include "widgets/window/workspace.h"
 
 namespace lanescope {
@@ -19,20 +20,6 @@ namespace {
 
 [[noreturn]] void fail(const QString& sentence) {
     throw Error(sentence.toStdString());
-}
-
-[[noreturn]] void failToWrite(const QSaveFile& file) {
-    fail(QString("Cannot write '%1': %2; choose another output.")
-             .arg(file.fileName(), file.errorString().toLower()));
-}
-
-/// Layouts settle over several rounds of events, and a view that changes its size reads again.
-void waitUntilIdle(const MainWindow& window) {
-    constexpr int kQuietRounds = 3;
-    for (int quiet = 0; quiet < kQuietRounds; quiet = window.isBusy() ? 0 : quiet + 1) {
-        QCoreApplication::processEvents(window.isBusy() ? QEventLoop::WaitForMoreEvents
-                                                        : QEventLoop::AllEvents);
-    }
 }
 
 /// Nobody can zoom a picture, so a kernel that would be a sliver is shown among its neighbours.
@@ -44,30 +31,38 @@ void magnifySelection(TimelineView& timeline, const Selection& selection) {
     timeline.showRange({selection.event->start, selection.event->end}, kMargin);
 }
 
-void drawSvg(QWidget& window, QIODevice& file) {
-    QSvgGenerator generator;
-    generator.setOutputDevice(&file);
-    generator.setTitle("Lanescope");
-    generator.setDescription({});
-    generator.setResolution(window.logicalDpiX());
-    generator.setSize(window.size());
-    generator.setViewBox(window.rect());
-    window.render(&generator);
+QWidget& viewNamed(const QString& name, MainWindow& window) {
+    if (name == "window") return window;
+    if (name == "timeline") return *window.workspace().centralWidget();
+    QStringList names{"window", "timeline"};
+    for (const QDockWidget* dock : window.workspace().findChildren<QDockWidget*>()) {
+        names << dock->windowTitle().toLower().replace(' ', '-');
+        if (names.last() == name) return *dock->widget();
+    }
+    fail(QString("'%1' is not a view; choose one of %2.").arg(name, names.join(", ")));
+}
+
+/// Lays it over the rest of the window, where it still gets all that it shows.
+void singleOut(QWidget& view, MainWindow& window, QSize size) {
+    view.setParent(&window);
+    view.setFixedSize(size);
+    view.move(0, 0);
+    view.show();
 }
 
 }  // namespace
 
 void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) {
-    const QString format = QFileInfo(request.output).suffix().toLower();
-    if (format != "png" && format != "svg") {
-        fail(QString("'%1' names no picture format; end it in .png or .svg.").arg(request.output));
-    }
-    if (QSaveFile probe(request.output); !probe.open(QIODevice::WriteOnly)) failToWrite(probe);
-
+    requirePicturePath(request.output);
     QSettings unsaved(QString(), QSettings::IniFormat);
     applyStoredTheme(unsaved);
     QString problem;
-    MainWindow window(setup, unsaved);
+    MainWindow window({setup.commandLine, setup.examplesFolder, setup.recover}, unsaved);
+    Workspace& workspace = window.workspace();
+    const QString viewName = request.view.section(':', 0, 0).toLower();
+    QWidget& view = viewNamed(viewName, window);
+    if (viewName == "compare" && request.baseline.isEmpty())
+        fail("That view compares two runs; add --baseline FILE.");
     const auto note = [&problem](const QString& sentence) {
         if (problem.isEmpty()) problem = sentence;
     };
@@ -76,12 +71,20 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
         if (!problem.isEmpty()) fail(problem);
     };
     QObject::connect(&window, &MainWindow::failed, note);
-    window.setFixedSize(request.size);
+    window.setFixedSize(request.size.expandedTo(kSmallestWindowPicture));
     window.show();
+    if (&view != &window) singleOut(view, window, request.size);
     window.openFilesOnce(QStringList(request.capture) + request.furtherFiles);
     finishWork();
 
-    LaneDebugger& debugger = window.workspace().debugger();
+    const TimeRange span = window.context().trace()->span();
+    const TimeRange times = request.times.within(span).clippedTo(span);
+    if (request.times.isGiven() && viewName != "timeline") window.context().setRange(times);
+    if (!request.baseline.isEmpty()) workspace.compareWith({request.baseline});
+    if (dynamic_cast<AnalysisPanel*>(&view) && workspace.analysis().state() == AnalysisSource::State::Held)
+        workspace.analysis().start();
+
+    LaneDebugger& debugger = workspace.debugger();
     // A launch without lanes is still worth a picture, unless there are commands to run on them.
     if (!request.laneCommands.isEmpty()) {
         QObject::connect(&debugger, &LaneDebugger::unavailable,
@@ -89,7 +92,15 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
     }
     if (request.launch) window.context().selectLaunch(*request.launch);
     finishWork();
-    magnifySelection(window.workspace().timeline(), window.context().selection());
+    if (!request.baseline.isEmpty() && !workspace.comparison().baseline())
+        fail(workspace.comparison().message().section('\n', 1));
+    request.times.isGiven() ? workspace.timeline().showRange(times, 0)
+                            : magnifySelection(workspace.timeline(), window.context().selection());
+    if (request.view.contains(':')) {
+        auto* analysis = dynamic_cast<AnalysisView*>(&view);
+        analysis ? analysis->chooseSubject(request.view.section(':', 1))
+                 : fail("Only the view 'analysis' has subjects.");
+    }
     QString command;
     QObject::connect(&debugger, &LaneDebugger::commandFailed, [&](const QString& message) {
         note(QString("The lane command '%1' failed: %2").arg(command, message.section('\n', -1)));
@@ -100,15 +111,9 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
     }
     window.warnings().refresh();
     finishWork();
-
-    QSaveFile file(request.output);
-    if (!file.open(QIODevice::WriteOnly)) failToWrite(file);
-    if (format == "svg") {
-        drawSvg(window, file);
-    } else if (!window.grab().save(&file, "PNG")) {
-        failToWrite(file);
-    }
-    if (!file.commit()) failToWrite(file);
+    savePicture(view, request.output);
+    // The window ends its views before the context that they refer to, and no longer knows of this one.
+    if (&view != &window) view.setParent(&workspace);
 }
 
 }  // namespace lanescope

@@ -4,6 +4,8 @@
 #include <QStringList>
 #include <optional>
 
+#include "core/trace/time_window.h"
+
 namespace lanescope {
 
 struct WindowSetup;
@@ -18,10 +20,16 @@ struct ScreenshotRequest {
     QStringList laneCommands;
     /// They share the timeline of `capture`.
     QStringList furtherFiles;
+    /// "window", "timeline" or a dock's title. That of the analysis may be followed by a colon and a subject.
+    QString view = "window";
+    /// The timeline shows it, and the docks are restricted to it.
+    TimeWindow times;
+    /// An earlier run, for the dock that compares.
+    QString baseline;
 };
 
-/// Draws the whole window once every view has finished, with default settings whatever the user's are. The
-/// output appears whole or not at all. Throws Error.
+/// Draws once every view has finished, with default settings whatever the user's are. The output appears
+/// whole or not at all. Throws Error.
 void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request);
 
 }  // namespace lanescope

@@ -9,7 +9,13 @@
 #include <algorithm>
 
 #include "widgets/allocations/allocations_view.h"
+#include "widgets/analysis/analysis_source.h"
+#include "widgets/analysis/analysis_views.h"
+#include "widgets/analysis/compare_view.h"
+#include "widgets/analysis/section_view.h"
 #include "widgets/arguments/arguments_view.h"
+#include "widgets/bookmarks/bookmarks.h"
+#include "widgets/bookmarks/bookmarks_view.h"
 #include "widgets/capture/output_view.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/events/events_view.h"
@@ -19,6 +25,7 @@
 #include "widgets/lanes/lanes_view.h"
 #include "widgets/source/source_view.h"
 #include "widgets/statistics/statistics_view.h"
+#include "widgets/timeline/timeline_pane.h"
 #include "widgets/timeline/timeline_view.h"
 
 namespace lanescope {
@@ -43,15 +50,18 @@ void bringUp(QDockWidget* dock) {
 
 }  // namespace
 
-Workspace::Workspace(TraceContext& context, CaptureRun& run)
+Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& bookmarksFolder)
     : m_debugger(new LaneDebugger(context, this)),
-      m_timeline(new TimelineView(context)),
+      m_timeline(&(new TimelinePane(context))->timeline()),
       m_events(new EventsView(context)),
       m_lanes(new LanesView(*m_debugger)),
-      m_output(new OutputView(run)) {
+      m_output(new OutputView(run)),
+      m_analysis(new AnalysisSource(context, this)),
+      m_comparison(new CompareView(context)),
+      m_bookmarks(new Bookmarks(context, bookmarksFolder, this)) {
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
-    setCentralWidget(m_timeline);
+    setCentralWidget(m_timeline->parentWidget());
     auto* statistics = new StatisticsView(context);
     m_statisticsDock = addDock("statistics", "Statistics", statistics);
     m_eventsDock = addDock("events", "Events", m_events);
@@ -72,7 +82,63 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run)
             [this](TimeRange life) { m_timeline->showRange(life); });
     connect(m_debugger, &LaneDebugger::opened, this, [this] { raiseUnlessInTheWay(m_lanesDock); });
     connect(source, &SourceView::firstKernelFound, this, [this] { raiseUnlessInTheWay(m_sourceDock); });
+    addAnalysisDocks(context);
+    addBookmarksDock();
     resetLayout();
+}
+
+void Workspace::addAnalysisDocks(TraceContext& context) {
+    auto* findings = new FindingsView(*m_analysis);
+    auto* details = new AnalysisView(*m_analysis);
+    m_findingsDock = addDock("findings", "Findings", findings);
+    m_analysisDock = addDock("analysis", "Analysis", details);
+    m_compareDock = addDock("compare", "Compare", m_comparison);
+    connect(m_findingsDock, &QDockWidget::visibilityChanged, findings, &AnalysisPanel::refresh,
+            Qt::QueuedConnection);
+    connect(m_analysisDock, &QDockWidget::visibilityChanged, details, &AnalysisPanel::refresh,
+            Qt::QueuedConnection);
+    for (SectionView* view : {&findings->sections(), &details->sections(), &m_comparison->sections()}) {
+        connect(view, &SectionView::linkActivated, this, [this, &context](const report::Link& link) {
+            goTo(link.range);
+            if (link.event) context.selectEvent(context.trace(), *link.event, TraceContext::Reveal::Yes);
+        });
+    }
+    // The two share a place, in which the findings lead until something is selected.
+    connect(&context, &TraceContext::traceChanged, this, [this] {
+        if (isInSight(*m_argumentsDock) && tabifiedDockWidgets(m_argumentsDock).contains(m_findingsDock))
+            m_findingsDock->raise();
+    });
+    connect(&context, &TraceContext::selectionChanged, this, [this, &context] {
+        if (context.selection().event || context.selection().launch) raiseUnlessInTheWay(m_argumentsDock);
+    });
+}
+
+void Workspace::addBookmarksDock() {
+    auto* view = new BookmarksView(*m_bookmarks);
+    m_bookmarksDock = addDock("bookmarks", "Bookmarks", view);
+    connect(view, &BookmarksView::chosen, this, &Workspace::goTo);
+    connect(m_timeline, &TimelineView::bookmarkWanted, this, [this, view](TimeRange range) {
+        const int row = m_bookmarks->add(range);
+        bringUp(m_bookmarksDock);
+        view->editNote(row);
+    });
+    connect(m_bookmarks, &Bookmarks::changed, this, [this] {
+        std::vector<TimelineScene::Mark> marks;
+        for (const Bookmark& bookmark : m_bookmarks->all()) marks.push_back({bookmark.range, bookmark.note});
+        m_timeline->setMarks(std::move(marks));
+    });
+}
+
+void Workspace::goTo(TimeRange range) {
+    const Time half = range.length() > 0 ? 0 : m_timeline->scene().scale.view().length() / 2;
+    m_timeline->showRange(
+        {std::max(range.begin, kMinTime + half) - half, std::min(range.end, kMaxTime - half) + half},
+        half > 0 ? 0 : 0.5);
+}
+
+void Workspace::compareWith(const QStringList& baseline) {
+    bringUp(m_compareDock);
+    baseline.isEmpty() ? m_comparison->askForBaseline() : m_comparison->openBaseline(baseline);
 }
 
 const QList<QAction*>& Workspace::runActions() const {
@@ -121,17 +187,19 @@ void Workspace::resetLayout() {
         dock->setFloating(false);
         removeDockWidget(dock);
     }
-    addDockWidget(Qt::RightDockWidgetArea, m_argumentsDock);
+    addDockWidget(Qt::RightDockWidgetArea, m_findingsDock);
+    for (QDockWidget* dock : {m_argumentsDock, m_bookmarksDock}) tabifyDockWidget(m_findingsDock, dock);
     addDockWidget(Qt::BottomDockWidgetArea, m_statisticsDock);
     addDockWidget(Qt::BottomDockWidgetArea, m_eventsDock);
     for (QDockWidget* dock : {m_infoDock, m_consoleDock, m_outputDock})
         tabifyDockWidget(m_statisticsDock, dock);
-    for (QDockWidget* dock : {m_allocationsDock, m_sourceDock, m_lanesDock})
+    for (QDockWidget* dock : {m_analysisDock, m_compareDock, m_allocationsDock, m_sourceDock, m_lanesDock})
         tabifyDockWidget(m_eventsDock, dock);
     for (QDockWidget* dock : m_docks) dock->show();
     m_statisticsDock->raise();
     m_eventsDock->raise();
-    resizeDocks({m_argumentsDock}, {width() * 31 / 100}, Qt::Horizontal);
+    m_findingsDock->raise();
+    resizeDocks({m_findingsDock}, {width() * 31 / 100}, Qt::Horizontal);
     resizeDocks({m_statisticsDock, m_eventsDock}, {width() * 36 / 100, width() * 64 / 100}, Qt::Horizontal);
     resizeDocks({m_eventsDock}, {height() * 57 / 100}, Qt::Vertical);
 }
@@ -150,7 +218,9 @@ void Workspace::showEvent(QShowEvent* event) {
 void Workspace::placeDocksMissingFrom(const QByteArray& layout) {
     for (const auto& [dock, neighbour] :
          {std::pair(m_infoDock, m_statisticsDock), std::pair(m_allocationsDock, m_eventsDock),
-          std::pair(m_sourceDock, m_eventsDock)}) {
+          std::pair(m_sourceDock, m_eventsDock), std::pair(m_analysisDock, m_eventsDock),
+          std::pair(m_compareDock, m_eventsDock), std::pair(m_findingsDock, m_argumentsDock),
+          std::pair(m_bookmarksDock, m_argumentsDock)}) {
         if (namesDock(layout, dock)) continue;
         removeDockWidget(dock);
         addDockWidget(Qt::BottomDockWidgetArea, dock);

@@ -4,27 +4,36 @@
 
 namespace lanescope {
 
+class AnalysisSource;
+class Bookmarks;
 class CaptureRun;
+class CompareView;
 class EventsView;
 class LaneDebugger;
 class LanesView;
 class OutputView;
 class TimelineView;
 class TraceContext;
+struct TimeRange;
 
 /// An open capture: the timeline, and the docks around it.
 class Workspace : public QMainWindow {
 public:
-    Workspace(TraceContext& context, CaptureRun& run);
+    Workspace(TraceContext& context, CaptureRun& run, const QString& bookmarksFolder);
 
     TimelineView& timeline() const { return *m_timeline; }
     LaneDebugger& debugger() const { return *m_debugger; }
     OutputView& output() const { return *m_output; }
+    AnalysisSource& analysis() const { return *m_analysis; }
+    CompareView& comparison() const { return *m_comparison; }
+    Bookmarks& bookmarks() const { return *m_bookmarks; }
     const QList<QAction*>& runActions() const;
     QList<QAction*> dockActions() const;
 
     /// Brings up the events, with the focus in their filter.
     void findEvents();
+    /// Brings up the comparison with these files, and asks for them if none is given.
+    void compareWith(const QStringList& baseline);
     void showOutput();
     /// The same, unless the dock is closed or would cover one that the user is working in.
     void offerOutput();
@@ -42,6 +51,10 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
+    void addAnalysisDocks(TraceContext& context);
+    void addBookmarksDock();
+    /// Shows that time in the middle, or that range with some room around it.
+    void goTo(TimeRange range);
     void raiseUnlessInTheWay(QDockWidget* dock);
     void placeDocksMissingFrom(const QByteArray& layout);
     QDockWidget* addDock(const char* name, const QString& title, QWidget* view);
@@ -51,7 +64,14 @@ private:
     EventsView* m_events;
     LanesView* m_lanes;
     OutputView* m_output;
+    AnalysisSource* m_analysis;
+    CompareView* m_comparison;
+    Bookmarks* m_bookmarks;
     QList<QDockWidget*> m_docks;
+    QDockWidget* m_findingsDock = nullptr;
+    QDockWidget* m_analysisDock = nullptr;
+    QDockWidget* m_compareDock = nullptr;
+    QDockWidget* m_bookmarksDock = nullptr;
     QDockWidget* m_statisticsDock = nullptr;
     QDockWidget* m_eventsDock = nullptr;
     QDockWidget* m_argumentsDock = nullptr;

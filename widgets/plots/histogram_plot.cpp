@@ -1,10 +1,8 @@
-#include "widgets/statistics/histogram_plot.h"
-
-#include <qcustomplot.h>
+#include "widgets/plots/histogram_plot.h"
 
 #include "core/base/text.h"
-#include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
+#include "widgets/plots/axis_style.h"
 
 namespace lanescope {
 namespace {
@@ -36,18 +34,6 @@ private:
     Unit m_unit;
     double m_step = 1;
 };
-
-void styleAxis(QCPAxis* axis, const QFont& font) {
-    axis->setBasePen(theme().border);
-    axis->setTickPen(theme().border);
-    axis->setTickLength(0, 3);
-    axis->setTickLabelColor(theme().dimText);
-    axis->setTickLabelFont(font);
-    axis->setLabelColor(theme().dimText);
-    axis->setLabelFont(font);
-    axis->grid()->setPen(theme().raised);
-    axis->grid()->setZeroLinePen(Qt::NoPen);
-}
 
 }  // namespace
 

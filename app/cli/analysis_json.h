@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/performance/analysis.h"
+#include "core/performance/comparison.h"
+
+namespace lanescope::cli {
+
+// docs/command-line.md lists the keys.
+void printAnalysisJson(const Trace& trace, const Analysis& analysis);
+/// `regressions` is absent without a gate.
+void printComparisonJson(const Comparison& comparison,
+                         const std::optional<std::vector<std::string>>& regressions);
+
+}  // namespace lanescope::cli

@@ -1,0 +1,290 @@
+// HIP's module functions and CUDA's driver functions differ in little but their names.
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <mutex>
+
+#include "capture/babel/device.h"
+#include "capture/babel/library.h"
+#include "core/base/strings.h"
+
+namespace lanescope::babel {
+namespace {
+
+using Handle = void*;
+using Address = std::uint64_t;
+
+std::vector<std::string> hipLibraryNames() {
+    constexpr int kOldestMajor = 5;
+    constexpr int kNewestMajor = 12;
+    std::vector<std::string> names;
+    if (const char* rocm = std::getenv("ROCM_PATH"))
+        names.push_back(fmt::format("{}/lib/libamdhip64.so", rocm));
+    names.insert(names.end(), {"libamdhip64.so", "/opt/rocm/lib/libamdhip64.so"});
+    for (int major = kNewestMajor; major >= kOldestMajor; --major)
+        names.push_back(fmt::format("libamdhip64.so.{}", major));
+    return names;
+}
+
+class Runtime {
+public:
+    static const Runtime& of(Api api) {
+        if (api == Api::Hip) {
+            static const Runtime hip(
+                true, {hipLibraryNames(),
+                       "HIP's runtime (libamdhip64.so) is not installed; install ROCm, or set ROCM_PATH."});
+            return hip;
+        }
+        static const Runtime cuda(false,
+                                  {{"libcuda.so.1"}, "CUDA's driver (libcuda.so.1) is not installed."});
+        return cuda;
+    }
+
+    /// The same thing in the two APIs.
+    template <typename Item>
+    struct Both {
+        Item hip;
+        Item cuda;
+    };
+    using Name = Both<const char*>;
+
+    bool isHip() const { return m_isHip; }
+    const Library& library() const { return m_library; }
+
+    /// The arguments must have the very types of the parameters.
+    template <typename... Arguments>
+    auto* function(Name name) const {
+        return m_library.function<int(Arguments...)>(pick(name));
+    }
+
+    template <typename... Arguments>
+    int attempt(Name name, Arguments... arguments) const {
+        return function<Arguments...>(name)(arguments...);
+    }
+
+    template <typename... Arguments>
+    void call(Name name, Arguments... arguments) const {
+        check(attempt(name, arguments...), name);
+    }
+
+    void check(int status, Name name) const {
+        if (status != 0) throw Error(fmt::format("{} failed with {}.", pick(name), nameOf(status)));
+    }
+
+    std::string nameOf(int status) const {
+        const char* name = nullptr;
+        if (m_isHip) name = m_library.function<const char*(int)>("hipGetErrorName")(status);
+        if (!m_isHip) attempt({"", "cuGetErrorName"}, status, &name);
+        return name ? name : fmt::format("error {}", status);
+    }
+
+    std::uint32_t attribute(Both<int> which, int device) const {
+        int value = 0;
+        attempt({"hipDeviceGetAttribute", "cuDeviceGetAttribute"}, &value, pick(which), device);
+        return static_cast<std::uint32_t>(std::max(value, 0));
+    }
+
+    std::string text(Name name, int device) const {
+        std::array<char, 256> text{};
+        attempt(name, text.data(), static_cast<int>(text.size() - 1), device);
+        return text.data();
+    }
+
+private:
+    Runtime(bool isHip, Library library) : m_isHip(isHip), m_library(library) {}
+
+    template <typename Item>
+    Item pick(Both<Item> both) const {
+        return m_isHip ? both.hip : both.cuda;
+    }
+
+    bool m_isHip;
+    Library m_library;
+};
+
+std::string hipTargetOf(const Runtime& hip, int device) {
+    // The properties differ by release, but in all of them the target is the first "gfx" after the name.
+    constexpr std::size_t kNameSize = 256;
+    std::array<char, 8192> properties{};
+    hip.attempt({"hipGetDeviceProperties"}, properties.data(), device);
+    const std::size_t at = std::string_view(properties.data(), properties.size()).find("gfx", kNameSize);
+    return at == std::string_view::npos ? "" : &properties[at];
+}
+
+/// From ROCm 5.3 on, the compiler is a library of its own, beside the runtime.
+Library hipCompiler(const Runtime& hip) {
+    if (hip.library().find("hiprtcCreateProgram")) return hip.library();
+    Dl_info runtime{};
+    ::dladdr(hip.library().find("hipMalloc"), &runtime);
+    const std::filesystem::path file = runtime.dli_fname ? runtime.dli_fname : "";
+    const std::string versioned =
+        "libhiprtc" + std::string(textAfter(file.filename().native(), "libamdhip64"));
+    return {{file.parent_path() / versioned, file.parent_path() / "libhiprtc.so", versioned, "libhiprtc.so"},
+            "HIP's run-time compiler (libhiprtc.so) is not installed beside its runtime."};
+}
+
+std::string compileHip(const Runtime& hip, const Shape& shape, int device) {
+    // Old releases of it are not safe for threads.
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    const Library compiler = hipCompiler(hip);
+    const auto call = [&]<typename... Arguments>(const char* name, Arguments... arguments) {
+        return compiler.function<int(Arguments...)>(name)(arguments...) == 0;
+    };
+    Handle program = nullptr;
+    const auto fetch = [&](const char* sizeFunction, const char* function) {
+        std::size_t size = 0;
+        call(sizeFunction, program, &size);
+        std::string bytes(size, '\0');
+        if (size > 0) call(function, program, bytes.data());
+        return bytes;
+    };
+    const std::string source = hipSource(shape);
+    const std::string target = "--gpu-architecture=" + hipTargetOf(hip, device);
+    std::array options{"-O3", target.c_str()};
+    const bool isBuilt =
+        call("hiprtcCreateProgram", &program, source.c_str(), "babel.hip", 0, nullptr, nullptr) &&
+        call("hiprtcCompileProgram", program, static_cast<int>(options.size()), options.data());
+    std::string result = isBuilt ? fetch("hiprtcGetCodeSize", "hiprtcGetCode")
+                                 : fetch("hiprtcGetProgramLogSize", "hiprtcGetProgramLog");
+    call("hiprtcDestroyProgram", &program);
+    if (!isBuilt) throw Error(fmt::format("HIP could not compile the kernels: {}", trimmed(result.c_str())));
+    return result;
+}
+
+class ModuleDevice final : public Device {
+public:
+    explicit ModuleDevice(const DeviceFacts& facts)
+        : m_runtime(Runtime::of(facts.api)), m_device(static_cast<int>(facts.number)) {
+        if (m_runtime.isHip()) {
+            m_runtime.call({"hipSetDevice"}, m_device);
+        } else {
+            Handle context = nullptr;
+            m_runtime.call({"", "cuDevicePrimaryCtxRetain"}, &context, m_device);
+            m_runtime.call({"", "cuCtxSetCurrent"}, context);
+        }
+    }
+
+    ~ModuleDevice() override {
+        for (const Address buffer : m_buffers) {
+            if (buffer != 0) m_free(buffer);
+        }
+        if (m_module) m_unload(m_module);
+        if (m_release) m_release(m_device);
+    }
+
+    Room room() override {
+        std::size_t free = 0;
+        std::size_t total = 0;
+        m_runtime.call({"hipMemGetInfo", "cuMemGetInfo_v2"}, &free, &total);
+        return {free, free};
+    }
+
+    void compile(const Shape& shape) override {
+        m_shape = shape;
+        const std::string code =
+            m_runtime.isHip() ? compileHip(m_runtime, shape, m_device) : ptxSource(shape);
+        m_runtime.call({"hipModuleLoadData", "cuModuleLoadData"}, &m_module, code.c_str());
+        for (std::size_t i = 0; i < kKernels.size(); ++i)
+            m_runtime.call({"hipModuleGetFunction", "cuModuleGetFunction"}, &m_kernels[i], m_module,
+                           std::string(kKernels[i].symbol).c_str());
+    }
+
+    void allocate(const std::array<std::uint64_t, kBufferCount>& sizes) override {
+        for (std::size_t i = 0; i < sizes.size(); ++i)
+            m_runtime.call({"hipMalloc", "cuMemAlloc_v2"}, &m_buffers[i], sizes[i]);
+    }
+
+    void launch(Kernel kernel, std::uint64_t groups, std::uint64_t elements) override {
+        auto narrow = static_cast<float>(kScalar);
+        double wide = kScalar;
+        std::array<void*, kBufferCount + 2> arguments{};
+        for (std::size_t i = 0; i < kBufferCount; ++i) arguments[i] = &m_buffers[i];
+        arguments[kBufferCount] = &elements;
+        arguments.back() = m_shape.isFloat ? static_cast<void*>(&narrow) : &wide;
+        m_runtime.check(m_launch(m_kernels[toNumber(kernel)], static_cast<unsigned>(groups), 1, 1,
+                                 m_shape.groupSize, 1, 1, 0, nullptr, arguments.data(), nullptr),
+                        kLaunch);
+    }
+
+    void copy(Buffer to, Buffer from, std::uint64_t size) override {
+        m_runtime.check(m_copy(at(to), at(from), size, nullptr), kCopy);
+    }
+
+    void finish() override { m_runtime.check(m_finish(), kFinish); }
+
+    void write(Buffer to, std::uint64_t offset, ByteView bytes) override {
+        m_runtime.call({"hipMemcpyHtoD", "cuMemcpyHtoD_v2"}, at(to) + offset, bytes.data(), bytes.size());
+    }
+
+    void read(Buffer from, std::uint64_t offset, std::span<std::byte> into) override {
+        m_runtime.check(m_read(into.data(), at(from) + offset, into.size()), kRead);
+    }
+
+private:
+    static constexpr Runtime::Name kLaunch{"hipModuleLaunchKernel", "cuLaunchKernel"};
+    static constexpr Runtime::Name kCopy{"hipMemcpyDtoDAsync", "cuMemcpyDtoDAsync_v2"};
+    static constexpr Runtime::Name kFinish{"hipDeviceSynchronize", "cuCtxSynchronize"};
+    static constexpr Runtime::Name kRead{"hipMemcpyDtoH", "cuMemcpyDtoH_v2"};
+
+    Address at(Buffer buffer) const { return m_buffers[toNumber(buffer)]; }
+
+    const Runtime& m_runtime;
+    int m_device;
+    // Those that are timed, or that the destructor calls, are looked up beforehand.
+    using U = unsigned;
+    int (*m_launch)(Handle, U, U, U, U, U, U, U, Handle, void**, void**) =
+        m_runtime.function<Handle, U, U, U, U, U, U, U, Handle, void**, void**>(kLaunch);
+    int (*m_copy)(Address, Address, std::size_t,
+                  Handle) = m_runtime.function<Address, Address, std::size_t, Handle>(kCopy);
+    int (*m_finish)() = m_runtime.function<>(kFinish);
+    int (*m_read)(void*, Address, std::size_t) = m_runtime.function<void*, Address, std::size_t>(kRead);
+    int (*m_free)(Address) = m_runtime.function<Address>({"hipFree", "cuMemFree_v2"});
+    int (*m_unload)(Handle) = m_runtime.function<Handle>({"hipModuleUnload", "cuModuleUnload"});
+    int (*m_release)(int) = m_runtime.isHip() ? nullptr
+                                              : m_runtime.function<int>({"", "cuDevicePrimaryCtxRelease_v2"});
+    Shape m_shape;
+    Handle m_module = nullptr;
+    std::array<Handle, kKernels.size()> m_kernels{};
+    std::array<Address, kBufferCount> m_buffers{};
+};
+
+}  // namespace
+
+std::vector<DeviceFacts> listModuleDevices(Api api) {
+    constexpr Runtime::Both<int> kCacheSize{19, 38};
+    constexpr Runtime::Both<int> kUnitCount{63, 16};
+    constexpr Runtime::Both<int> kMaxGroupSize{56, 1};
+    const Runtime& runtime = Runtime::of(api);
+    int count = 0;
+    int status = runtime.isHip() ? 0 : runtime.attempt({"", "cuInit"}, 0U);
+    if (status == 0) status = runtime.attempt({"hipGetDeviceCount", "cuDeviceGetCount"}, &count);
+    if (status != 0 || count <= 0) {
+        throw Error(fmt::format("{} finds no GPU{}{}.", toText(api),
+                                status == 0 ? "" : " (" + runtime.nameOf(status) + ')',
+                                runtime.isHip() ? "; add --emulate to run on the emulated one" : ""));
+    }
+    std::vector<DeviceFacts> devices;
+    for (int device = 0; device < count; ++device) {
+        DeviceFacts facts{.api = api,
+                          .number = static_cast<std::uint32_t>(device),
+                          .name = runtime.text({"hipDeviceGetName", "cuDeviceGetName"}, device),
+                          .pciAddress = runtime.text({"hipDeviceGetPCIBusId", "cuDeviceGetPCIBusId"}, device),
+                          .cache = runtime.attribute(kCacheSize, device),
+                          .units = runtime.attribute(kUnitCount, device),
+                          .maxGroupSize = runtime.attribute(kMaxGroupSize, device)};
+        runtime.attempt({"hipDeviceTotalMem", "cuDeviceTotalMem_v2"}, &facts.memory, device);
+        facts.isEmulated = facts.name.starts_with("Lanescope emulated");
+        if (runtime.isHip())
+            facts.cache = std::max(facts.cache, lastCacheOfAmd(hipTargetOf(runtime, device)));
+        devices.push_back(std::move(facts));
+    }
+    return devices;
+}
+
+std::unique_ptr<Device> openModuleDevice(const DeviceFacts& facts) {
+    return std::make_unique<ModuleDevice>(facts);
+}
+
+}  // namespace lanescope::babel

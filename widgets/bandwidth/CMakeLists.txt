@@ -1,0 +1,1 @@
+lanescope_widgets(bandwidth SOURCES bandwidth_results.cpp bandwidth_view.cpp PUBLIC lanescope_widgets_analysis)

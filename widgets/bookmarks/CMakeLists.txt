@@ -1,0 +1,1 @@
+lanescope_widgets(bookmarks SOURCES bookmark_file.cpp bookmarks.cpp bookmarks_view.cpp PUBLIC lanescope_widgets_common)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <qcustomplot.h>
+
+#include "widgets/common/theme.h"
+
+namespace lanescope {
+
+inline void styleAxis(QCPAxis* axis, const QFont& font) {
+    axis->setBasePen(theme().border);
+    axis->setTickPen(theme().border);
+    axis->setTickLength(0, 3);
+    axis->setTickLabelColor(theme().dimText);
+    axis->setTickLabelFont(font);
+    axis->setLabelColor(theme().dimText);
+    axis->setLabelFont(font);
+    axis->grid()->setPen(theme().raised);
+    axis->grid()->setZeroLinePen(Qt::NoPen);
+}
+
+}  // namespace lanescope
