@@ -27,12 +27,15 @@ std::size_t findOpening(std::string_view text, char opening) {
     return std::string_view::npos;
 }
 
-/// A kernel's name as other tools print it. Since kernels return void, no other return type is expected.
+/// A kernel's name as other tools print it. Kernels return void, though some spell it with enable_if.
 std::string_view withoutSignature(std::string_view name) {
     for (const std::string_view suffix : {" [clone .kd]", " (.kd)", ".kd"}) {
         if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
     }
     if (name.starts_with("void ")) name.remove_prefix(5);
+    if (const std::size_t end = name.find(">::type ");
+        name.starts_with("std::enable_if<") && end != std::string_view::npos)
+        name.remove_prefix(end + 8);
     if (name.ends_with(')')) {
         const std::size_t opening = findOpening(name, '(');
         // "Memcpy HtoD (Pageable -> Device)" is no function.
@@ -47,19 +50,46 @@ std::string_view withoutTemplateArguments(std::string_view name) {
     return name.ends_with('>') ? name.substr(0, findOpening(name, '<')) : name;
 }
 
-/// Drops every "scope::", in template arguments too.
+/// The length of the lambda's name that starts `text`, as GCC, Nsight or LLVM prints one; 0 if none does.
+std::size_t lambdaLength(std::string_view text) {
+    const char opening = text.starts_with("{lambda") ? '{' : (text.starts_with("[lambda") ? '[' : '(');
+    if (opening == '(' && !text.starts_with("'lambda")) return 0;
+    const char closing = opening == '{' ? '}' : (opening == '[' ? ']' : ')');
+    int depth = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text[i] == opening) ++depth;
+        if (text[i] == closing && --depth == 0) return i + 1;
+    }
+    return text.size();
+}
+
+/// Drops every "scope::", in template arguments too. A lambda has no name but that of the function that it is
+/// in, so it becomes "function::λ", however deeply it is nested.
 std::string withoutScopes(std::string_view name) {
+    constexpr std::string_view kLambda = "λ";
     std::string result;
-    for (std::size_t i = 0; i < name.size(); ++i) {
-        if (name.substr(i).starts_with(kAnonymous)) {
-            i += kAnonymous.size() - 1;
-        } else if (name.substr(i).starts_with("::")) {
+    while (!name.empty()) {
+        if (name.starts_with(kAnonymous)) {
+            name.remove_prefix(kAnonymous.size());
+        } else if (const std::size_t length = lambdaLength(name)) {
+            if (!result.ends_with(kLambda)) result += kLambda;
+            name.remove_prefix(length);
+        } else if (result.ends_with(kLambda) && name.starts_with("::operator()")) {
+            name.remove_prefix(12);
+            if (name.starts_with(' ')) name.remove_prefix(1);
+        } else if (name.starts_with("::")) {
+            name.remove_prefix(2);
+            if (result.ends_with(" const")) result.resize(result.size() - 6);
             if (result.ends_with(')')) result.resize(std::min(result.size(), findOpening(result, '(')));
+            if (lambdaLength(name) > 0) {
+                if (!result.ends_with(kLambda)) result += "::";
+                continue;
+            }
             result.resize(withoutTemplateArguments(result).size());
             while (!result.empty() && isNameCharacter(result.back())) result.pop_back();
-            ++i;
         } else {
-            result += name[i];
+            result += name.front();
+            name.remove_prefix(1);
         }
     }
     return result;

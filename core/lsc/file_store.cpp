@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <utility>
 
 #include "core/lsc/block.h"
 #include "core/lsc/index_codec.h"
@@ -27,6 +28,17 @@ struct MergedPage {
     Events events;
     std::vector<Origin> origins;
 };
+
+/// Where one thread last found a record. It keeps nothing alive.
+struct LastLocated {
+    std::uint64_t store = 0;
+    std::uint64_t page = 0;
+    std::weak_ptr<const MergedPage> merged;
+    std::uint64_t block = 0;
+    std::weak_ptr<const Batch> batch;
+};
+
+std::atomic<std::uint64_t> storesMade = 0;
 
 struct ChunkList {
     std::uint64_t size = 0;
@@ -259,14 +271,23 @@ private:
     /// The block that holds a page's record, with its values, and the record's index there.
     std::pair<std::shared_ptr<const Batch>, std::size_t> locate(const IndexEntry& page,
                                                                 std::size_t index) const {
+        // Records are mostly read in order, and threads would queue at the cache for each of them.
+        thread_local LastLocated last;
+        if (last.store != m_serial || last.page != page.place) last = {m_serial, page.place};
         Origin origin{0, static_cast<std::uint16_t>(page.slices.front().first + index)};
         if (page.slices.size() > 1) {
-            const auto merged = mergedPage(page);
+            auto merged = last.merged.lock();
+            if (!merged) last.merged = merged = mergedPage(page);
             require(index < merged->origins.size() && merged->origins[index].slice < page.slices.size());
             origin = merged->origins[index];
         }
         const std::uint64_t offset = page.slices[origin.slice].block;
-        auto batch = cached<Batch>(kBlock, offset, [&] { return Batch::decode(sectionAt(offset).payload); });
+        auto batch = std::exchange(last.block, offset) == offset ? last.batch.lock() : nullptr;
+        if (!batch) {
+            last.batch.reset();
+            last.batch = batch =
+                cached<Batch>(kBlock, offset, [&] { return Batch::decode(sectionAt(offset).payload); });
+        }
         require(origin.index < batch->size());
         return {std::move(batch), origin.index};
     }
@@ -278,6 +299,7 @@ private:
         return decode(batch->events()[at], asText(batch->value(at, 0).bytes));
     }
 
+    std::uint64_t m_serial = ++storesMade;
     SectionFile m_file;
     Contents m_contents;
     Cache& m_cache = *m_contents.cache;

@@ -18,7 +18,7 @@ using Kind = report::Table::Column::Kind;
 
 constexpr int kSortRole = Qt::UserRole;
 constexpr int kBarsRole = Qt::UserRole + 1;
-constexpr int kRowsInSight = 12;
+constexpr int kRowsInSight = 8;
 constexpr int kRowsMeasured = 50;
 
 class BarsDelegate : public QStyledItemDelegate {
@@ -102,7 +102,7 @@ ReportTable::ReportTable() : m_model(new Model(this)), m_sorted(new QSortFilterP
     // The rows come in the order that matters most.
     horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
     setSortingEnabled(true);
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     connect(this, &QTableView::activated, this, [this](const QModelIndex& index) {
         if (const auto& link = m_model->table().rows[m_sorted->mapToSource(index).row()].link)
             emit linkActivated(*link);
@@ -115,7 +115,8 @@ void ReportTable::setContents(report::Table contents) {
     const report::Table& table = m_model->table();
     m_widths.clear();
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        int widest = fontMetrics().horizontalAdvance(displayText(table.columns[column].title));
+        setColumnHidden(static_cast<int>(column), false);
+        int widest = horizontalHeader()->sectionSizeHint(static_cast<int>(column)) - kPadding;
         for (std::size_t row = 0; row < std::min<std::size_t>(table.rows.size(), kRowsMeasured); ++row)
             widest = std::max(
                 widest, fontMetrics().horizontalAdvance(displayText(table.rows[row].cells[column].text)));
@@ -138,13 +139,13 @@ void ReportTable::fitColumns() {
     for (std::size_t i = 0; i < columns.size() && total() > room; ++i) {
         if (columns[i].isMinor) widths[i] = 0;
     }
-    const bool hadBar = horizontalScrollBar()->maximum() > 0;
     widths.front() += std::max(room - total(), 0);
     for (int i = 0; const int width : widths) {
         setColumnHidden(i, width == 0);
         setColumnWidth(i++, width);
     }
-    if (hadBar != (total() > room) || !isVisible()) updateGeometry();
+    setMinimumHeight(heightOf(kRowsInSight));
+    setMaximumHeight(heightOf(m_sorted->rowCount()));
 }
 
 void ReportTable::resizeEvent(QResizeEvent* event) {
@@ -152,12 +153,11 @@ void ReportTable::resizeEvent(QResizeEvent* event) {
     QTableView::resizeEvent(event);
 }
 
-QSize ReportTable::sizeHint() const {
+int ReportTable::heightOf(int rows) const {
     const bool hasBar = horizontalHeader()->length() > viewport()->width();
-    return {QTableView::sizeHint().width(),
-            horizontalHeader()->sizeHint().height() +
-                std::min(m_sorted->rowCount(), kRowsInSight) * verticalHeader()->defaultSectionSize() +
-                (hasBar ? horizontalScrollBar()->sizeHint().height() : 0)};
+    return horizontalHeader()->sizeHint().height() +
+           std::min(m_sorted->rowCount(), rows) * verticalHeader()->defaultSectionSize() +
+           (hasBar ? horizontalScrollBar()->sizeHint().height() : 0);
 }
 
 void paintBars(QPainter& painter, const QRectF& area, const std::vector<double>& bars, const QColor& color) {

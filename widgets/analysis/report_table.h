@@ -8,7 +8,7 @@ class QSortFilterProxyModel;
 
 namespace lanescope {
 
-/// Shows a report's table. It sorts by any column, and asks for as much height as its first rows need.
+/// Shows a report's table. It sorts by any column, needs the height of its first rows, and takes that of all.
 class ReportTable : public QTableView {
     Q_OBJECT
 
@@ -16,8 +16,7 @@ public:
     ReportTable();
 
     void setContents(report::Table contents);
-    QSize sizeHint() const override;
-    QSize minimumSizeHint() const override { return {0, sizeHint().height()}; }
+    QSize sizeHint() const override { return {QTableView::sizeHint().width(), minimumHeight()}; }
 
 signals:
     /// A row that has one was double-clicked.
@@ -30,6 +29,7 @@ private:
     class Model;
 
     void fitColumns();
+    int heightOf(int rows) const;
 
     Model* m_model;
     QSortFilterProxyModel* m_sorted;

@@ -116,14 +116,15 @@ void SectionView::setSections(std::span<const report::Section> sections, Time or
             column->addWidget(title);
         }
         for (const report::Block& block : section.blocks) {
-            if (QWidget* widget = widgetOf(block, origin)) column->addWidget(widget);
             const auto* table = std::get_if<report::Table>(&block);
+            // Tables take the spare height, as far as they have rows.
+            if (QWidget* widget = widgetOf(block, origin)) column->addWidget(widget, table ? 1000 : 0);
             if (table && table->omitted > 0)
                 column->addWidget(
                     wrappedLabel(formatCount(table->omitted, "more row") + " left out.", "dim"));
         }
     }
-    column->addStretch();
+    column->addStretch(1);
     setWidget(page);
     page->setBackgroundRole(QPalette::Base);
 }

@@ -152,7 +152,6 @@ void BandwidthView::showResults() {
     report::Table table = m_results.table();
     m_table->setVisible(!table.rows.empty());
     m_table->setContents(std::move(table));
-    m_table->updateGeometry();
     m_plot->setContents(m_results.plot());
 }
 

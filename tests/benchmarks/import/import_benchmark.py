@@ -1,5 +1,7 @@
 """Measures `lanescope summary` on PyTorch traces of 1 and 10 million events, beside Python's json.load.
 
+It also measures `lanescope analyze` on the capture of the larger one, beside its import.
+
 `import_benchmark.py LANESCOPE [SMALL.json LARGE.json]` writes the two traces (2.3 GB) unless it is given them.
 All take turns, so that they see the same drift. It fails if a target is missed.
 """
@@ -67,11 +69,13 @@ def measure(command: list[str]) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024)
 
 
-def compare(lanescope: str, small: Path, large: Path) -> bool:
+def compare(lanescope: str, small: Path, large: Path, capture: Path) -> bool:
+    measure([lanescope, "convert", str(large), "-o", str(capture)])
     commands = {
         "json.load, small": [sys.executable, "-c", LOAD, str(small)],
         "summary, small": [lanescope, "summary", str(small)],
         "summary, large": [lanescope, "summary", str(large)],
+        "analyze, large": [lanescope, "analyze", str(capture)],
     }
     rounds = [[measure(command) for command in commands.values()] for _ in range(ROUNDS)]
     costs = []
@@ -80,15 +84,17 @@ def compare(lanescope: str, small: Path, large: Path) -> bool:
         cost = Cost(statistics.median(times), max(run.peak_bytes for run in runs))
         print(f"{name:18}{cost.seconds:7.2f} s ({min(times):.2f} to {max(times):.2f}){cost.peak_bytes / MIB:7.0f} MiB")
         costs.append(cost)
-    python, ours, ours_large = costs
+    python, ours, ours_large, analysis = costs
     speed = python.seconds / ours.seconds
     memory = ours.peak_bytes / python.peak_bytes
     growth = (ours_large.seconds / large.stat().st_size) / (ours.seconds / small.stat().st_size)
+    share = analysis.seconds / ours_large.seconds
     checks = [
         (f"{speed:.1f} times as fast as json.load; the target is 12", speed >= 12),
         (f"{memory:.3f} of its memory; the target is 0.2", memory <= 0.2),
         (f"a byte of the large trace takes {growth:.2f} times as long; linear is under 1.5", growth <= 1.5),
         ("the large trace takes under 1 GiB", ours_large.peak_bytes < 1024 * MIB),
+        (f"its analysis takes {share:.2f} times as long as its import; the target is 1", share <= 1),
     ]
     for text, holds in checks:
         print("Met:   " if holds else "Missed:", text)
@@ -96,15 +102,14 @@ def compare(lanescope: str, small: Path, large: Path) -> bool:
 
 
 def main() -> int:
-    if len(sys.argv) == 4:
-        return 0 if compare(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])) else 1
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 4):
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
-        small, large = Path(folder, "small.json"), Path(folder, "large.json")
-        write_trace(small, 1_000_000)
-        write_trace(large, 10_000_000)
-        return 0 if compare(sys.argv[1], small, large) else 1
+        small, large = map(Path, sys.argv[2:] or [f"{folder}/small.json", f"{folder}/large.json"])
+        if len(sys.argv) == 2:
+            write_trace(small, 1_000_000)
+            write_trace(large, 10_000_000)
+        return 0 if compare(sys.argv[1], small, large, Path(folder, "large.lsc")) else 1
 
 
 if __name__ == "__main__":

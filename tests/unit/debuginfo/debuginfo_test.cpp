@@ -38,6 +38,18 @@ TEST(Names, AreDemangledAndShortened) {
               "k<" + std::string(69, 'x') + "…>");
 }
 
+TEST(Names, ALambdaKeepsTheFunctionThatItIsIn) {
+    for (const char* name :
+         {"void at::each<4, at::copy(at::Iter&)::{lambda()#3}::operator()() "
+          "const::{lambda(c10::Half)#1}>(int)",
+          "void at::each<4, at::copy(at::Iter&)::[lambda() (instance 3)]::operator()() "
+          "const::[lambda(c10::Half) (instance 1)]>(int)",
+          "void at::each<4, at::copy(at::Iter&)::'lambda1'()::operator()() const::'lambda'(c10::Half)>(int)"})
+        EXPECT_EQ(shortKernelName(name), "each<4, copy::λ>");
+    EXPECT_EQ(shortKernelName("std::enable_if<(8)>(0), void>::type vllm::norm<float, 8>(float*)"),
+              "norm<float, 8>");
+}
+
 TEST(Names, ThatAreNotMangledStayAsTheyAre) {
     for (const std::string name : {"", "plain", "_Z", "_Z999x", "Memcpy HtoD (Pageable -> Device)"}) {
         EXPECT_EQ(demangle(name), name);
