@@ -11,7 +11,7 @@
 #include "app/cli/time_option.h"
 #include "core/base/decimal.h"
 #include "core/base/error.h"
-#include "core/base/strings.h"
+#include "core/base/file_title.h"
 #include "core/export/output_file.h"
 #include "core/report/report.h"
 #include "core/report/sections.h"
@@ -83,7 +83,8 @@ int reportCommand(const ReportOptions& options) {
 
     exporting::OutputFile output(options.output);
     const auto trace = openCaptures(options.files);
-    const report::Request request{report::titleOf(options.files), window.within(trace->span()),
+    const report::Request request{titleOfFiles(options.files.front(), options.files.size()),
+                                  window.within(trace->span()),
                                   options.baseline ? openCaptures({*options.baseline}) : nullptr};
     output.buffer() = report::toHtml(report::makeReport(*trace, request));
     output.commit();

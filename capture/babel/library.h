@@ -15,7 +15,8 @@ public:
     /// The first of these that loads. Throws Error with `whenMissing`.
     Library(const std::vector<std::string>& names, const char* whenMissing) {
         for (const std::string& name : names) {
-            if ((m_handle = ::dlopen(name.c_str(), RTLD_LAZY))) return;
+            m_handle = ::dlopen(name.c_str(), RTLD_LAZY);
+            if (m_handle) return;
         }
         throw Error(whenMissing);
     }

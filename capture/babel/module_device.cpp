@@ -8,6 +8,7 @@
 #include "capture/babel/device.h"
 #include "capture/babel/library.h"
 #include "core/base/strings.h"
+#include "core/codeobject/hip_properties.h"
 
 namespace lanescope::babel {
 namespace {
@@ -104,12 +105,9 @@ private:
 };
 
 std::string hipTargetOf(const Runtime& hip, int device) {
-    // The properties differ by release, but in all of them the target is the first "gfx" after the name.
-    constexpr std::size_t kNameSize = 256;
-    std::array<char, 8192> properties{};
+    HipProperties properties{};
     hip.attempt({"hipGetDeviceProperties"}, properties.data(), device);
-    const std::size_t at = std::string_view(properties.data(), properties.size()).find("gfx", kNameSize);
-    return at == std::string_view::npos ? "" : &properties[at];
+    return targetIn(properties);
 }
 
 /// From ROCm 5.3 on, the compiler is a library of its own, beside the runtime.
@@ -149,7 +147,9 @@ std::string compileHip(const Runtime& hip, const Shape& shape, int device) {
     std::string result = isBuilt ? fetch("hiprtcGetCodeSize", "hiprtcGetCode")
                                  : fetch("hiprtcGetProgramLogSize", "hiprtcGetProgramLog");
     call("hiprtcDestroyProgram", &program);
-    if (!isBuilt) throw Error(fmt::format("HIP could not compile the kernels: {}", trimmed(result.c_str())));
+    if (!isBuilt)
+        throw Error(fmt::format("HIP could not compile the kernels: {}",
+                                trimmed(result.substr(0, result.find('\0')))));
     return result;
 }
 

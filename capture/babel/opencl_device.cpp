@@ -97,7 +97,8 @@ public:
             std::string log(size, '\0');
             CL(clGetProgramBuildInfo)(m_program.get(), m_device, CL_PROGRAM_BUILD_LOG, size, log.data(),
                                       nullptr);
-            throw Error(fmt::format("OpenCL could not compile the kernels: {}", trimmed(log.c_str())));
+            throw Error(fmt::format("OpenCL could not compile the kernels: {}",
+                                    trimmed(log.substr(0, log.find('\0')))));
         }
         for (const KernelFacts& kernel : kKernels) {
             m_kernels.emplace_back(

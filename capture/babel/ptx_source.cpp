@@ -45,8 +45,7 @@ private:
     void begin(std::string_view symbol) {
         line(
             ".visible .entry {}(.param .u64 a, .param .u64 b, .param .u64 c, .param .u64 table, .param .u64 "
-            "out, "
-            ".param .u64 n, .param .$ s) .maxntid {}, 1, 1 {{",
+            "out, .param .u64 n, .param .$ s) .maxntid {}, 1, 1 {{",
             symbol, m_shape.groupSize);
         line(".reg .$ %a<{0}>, %b<{0}>, %c<{0}>, %s, %sum, %t;", m_width * m_shape.chunks);
         line(".reg .pred %in<{}>, %p;\n.reg .u32 %item, %group, %r, %rest;", m_shape.chunks);

@@ -5,6 +5,7 @@
 
 #include "capture/hip/hooks.h"
 #include "capture/spool/guest.h"
+#include "core/codeobject/hip_properties.h"
 #include "hip_functions.h"
 
 namespace lanescope::hip {
@@ -75,13 +76,10 @@ int runtimeVersion() {
 }
 
 std::string targetOf(int device) {
-    // The properties differ by release, but in all of them the target is the first "gfx" after the name.
-    constexpr std::size_t kNameSize = 256;
-    std::array<char, 8192> properties{};
+    HipProperties properties{};
     const OwnCalls own;
     real::hipGetDeviceProperties(properties.data(), device);
-    const std::size_t at = std::string_view(properties.data(), properties.size()).find("gfx", kNameSize);
-    return at == std::string_view::npos ? "" : &properties[at];
+    return targetIn(properties);
 }
 
 void DescribeDevices::after(Call&) {

@@ -47,8 +47,9 @@ std::int64_t parsePlain(std::string_view text, int power) {
     std::uint64_t number = 0;
     std::size_t at = 0;
     for (; at < text.size() && digitOf(text[at]) < 10; ++at) number = number * 10 + digitOf(text[at]);
-    if (at == 0 || power < 0 || at + power > kSafeDigits + 1 || (at < text.size() && text[at++] != '.'))
+    if (at == 0 || power < 0 || at + power > kSafeDigits + 1 || (at < text.size() && text[at] != '.'))
         return -1;
+    if (at < text.size()) ++at;
     for (; power > 0; --power) {
         const unsigned digit = at < text.size() ? digitOf(text[at++]) : 0;
         if (digit >= 10) return -1;

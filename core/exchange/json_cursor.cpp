@@ -129,7 +129,8 @@ void JsonCursor::readFlattened(Fields& into, std::string_view prefix) {
 
 bool readJsonObject(std::string_view text, Fields& into) {
     if (!trimmed(text).starts_with('{')) return false;
-    JsonCursor cursor(into.keep(std::string(text).append(JsonCursor::kPadding, '\0')).data(), into.texts());
+    const std::string_view padded = into.keep(std::string(text).append(JsonCursor::kPadding, '\0'));
+    JsonCursor cursor(&padded.front(), into.texts());
     try {
         cursor.object([&](std::string_view key) { cursor.readField(key, into); });
         return true;

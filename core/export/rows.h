@@ -33,7 +33,7 @@ public:
     Excerpt& excerpt() { return m_excerpt; }
     std::uint32_t trackCount() const { return static_cast<std::uint32_t>(trace().tracks().size()); }
     /// "Device 0: gfx90a / Stream 2", from below its process.
-    std::string pathOf(TrackId track) const;
+    std::string pathOf(TrackId id) const;
     /// The names of the hardware counters.
     const std::vector<std::string>& counters() const { return m_counters; }
     /// No row is earlier.

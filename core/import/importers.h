@@ -29,7 +29,7 @@ bool isStatisticsCsv(std::string_view head);
 /// A table with some of the columns of a trace.
 bool isIncompleteCsv(std::string_view head);
 /// The files of one run.
-void importRocprofCsv(Paths files, Assembler& assembler, const Progress& progress);
+void importRocprofCsv(Paths paths, Assembler& assembler, const Progress& progress);
 
 bool isOwnCsv(std::string_view head);
 void importOwnCsv(const Input& input, Assembler& assembler);

@@ -68,7 +68,7 @@ public:
     /// What is not UTF-16 is left out.
     std::string decode(std::string_view piece) {
         if (reinterpret_cast<std::intptr_t>(m_converter.get()) == -1) {
-            static_cast<void>(m_converter.release());
+            std::ignore = m_converter.release();  // Nothing was opened, so nothing is to be closed.
             throw Error("This system cannot read UTF-16; save the file as UTF-8.");
         }
         m_left += piece;

@@ -23,7 +23,7 @@ std::vector<EncodedBlock> encodeBlocks(const Batch& batch, bool isInOrder);
 class BackgroundEncoder {
 public:
     struct Result {
-        SequenceKey key{};
+        SequenceKey key = SequenceKey::Launches;
         std::vector<EncodedBlock> blocks;
         /// Empty, with its memory to use again.
         Batch batch;

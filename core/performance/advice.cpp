@@ -39,7 +39,7 @@ Threshold thresholdOf(Kind kind) {
 }
 
 Time scaled(Time time, double factor) {
-    return std::llround(std::min(static_cast<double>(time) * factor, static_cast<double>(kMaxTime / 2)));
+    return std::llround(std::min(static_cast<double>(time) * factor, static_cast<double>(kMaxTime) / 2));
 }
 
 std::string meanOf(Time total, std::uint64_t count) {
@@ -65,11 +65,14 @@ public:
     }
 
 private:
-    bool matters(Advice& advice) const {
+    /// Its cost is judged against `time`, where that is given.
+    bool matters(Advice& advice, std::optional<Time> time = {}) const {
         const Threshold least = thresholdOf(advice.kind);
         advice.cost = std::min(advice.cost, m_analysis.active.length());
         advice.share = shareOf(advice.cost, m_analysis.active.length());
-        return advice.cost >= kLeastCost && advice.share >= least.share && advice.count >= least.count;
+        return advice.cost >= kLeastCost &&
+               shareOf(advice.cost, time.value_or(m_analysis.active.length())) >= least.share &&
+               advice.count >= least.count;
     }
 
     /// Devices run side by side, so their costs do not add up.
@@ -79,7 +82,11 @@ private:
         std::size_t affected = 0;
         for (const DeviceAnalysis& device : m_analysis.devices) {
             Advice advice = (this->*examine)(device);
-            if (!matters(advice)) continue;
+            // A fault in a loop is one however long it took to set that up.
+            const bool recurs = thresholdOf(advice.kind).count > 1;
+            if (!matters(advice, recurs ? std::optional(device.time.busy + device.patterns.steadyIdle)
+                                        : std::nullopt))
+                continue;
             ++affected;
             if (worst && advice.cost <= worst->cost) continue;
             worst = std::move(advice);
@@ -150,9 +157,8 @@ private:
         Advice advice = fromPattern(Kind::TinyLaunches, pattern);
         advice.title = "Tiny launches leave the device waiting";
         advice.evidence = fmt::format(
-            "{} ran for {} on average, each after a gap of {}: the device finishes them faster than the host "
-            "can "
-            "launch them. The most time was lost before {}.",
+            "{} ran for {} on average, each after a gap of {}: the device finishes them faster than they are "
+            "launched. The most time was lost before {}.",
             formatCount(pattern.count, "launch", "launches"), meanOf(pattern.work, pattern.count),
             meanOf(pattern.idle, pattern.count), kernelName(dearestOf(pattern)));
         advice.remedy =
@@ -172,8 +178,7 @@ private:
         advice.title = "Synchronising drains the device";
         advice.evidence = fmt::format(
             "The host waited for the device {} between kernels, mostly in {}. Each time the queue ran empty, "
-            "and "
-            "the device stood for {} on average until it had work again.",
+            "and the device stood for {} on average until it had work again.",
             formatCount(pattern.count, "time"), elided(m_trace.text(dearestOf(pattern)), 80),
             meanOf(pattern.idle, pattern.count));
         advice.remedy =
@@ -190,14 +195,12 @@ private:
         advice.title = "Memory is allocated and freed in a loop";
         advice.evidence = fmt::format(
             "The device waited {} between kernels while the host allocated or freed memory, mostly in {}. "
-            "Such a "
-            "gap lasted {} on average.",
+            "Such a gap lasted {} on average.",
             formatCount(pattern.count, "time"), elided(m_trace.text(dearestOf(pattern)), 80),
             meanOf(pattern.idle, pattern.count));
-        advice.remedy = isOpenCl(device)
-                            ? "Create the buffers once, before the loop, and use them again."
-                            : "Allocate once before the loop, or use the stream-ordered allocator, which "
-                              "neither waits nor goes to the driver each time.";
+        advice.remedy = isOpenCl(device) ? "Create the buffers once, before the loop, and use them again."
+                                         : "Allocate once before the loop, or use the stream-ordered "
+                                           "allocator, which neither waits nor goes to the driver each time.";
         advice.basis = "The part of each gap that the host would have hidden without those calls.";
         return advice;
     }
@@ -235,8 +238,7 @@ private:
             formatCount(pattern.count, "gap"), formatDuration(pattern.example.length()));
         advice.remedy =
             "Do that work while the device runs: prepare the next input on other threads, ahead of time. A "
-            "CPU "
-            "profiler shows what takes the time.";
+            "CPU profiler shows what takes the time.";
         advice.basis = "All of the host's delay, so it is an upper bound.";
         return advice;
     }
@@ -244,6 +246,10 @@ private:
     Advice heldBack(const DeviceAnalysis& device) const {
         const GapPattern& pattern = device.patterns.heldBack;
         Advice advice = fromPattern(Kind::HeldBack, pattern);
+        // A device that is made of the host's threads waits whenever those do.
+        if (!m_trace.info().emulatedArch.empty() ||
+            (isOpenCl(device) && waveSizeOf(m_trace.track(device.device), {}) == 0))
+            advice.cost = 0;
         advice.title = "Queued work does not start";
         advice.evidence = fmt::format(
             "The device stood idle {} although the next kernel had long been launched. The most time was "
@@ -266,8 +272,7 @@ private:
             formatDuration(time.busy), formatPercent(shareOf(time.exposed, time.busy)));
         advice.remedy =
             "Overlap them with compute on another stream, or send less. A collective also waits for the "
-            "slowest "
-            "rank, so compare the ranks.";
+            "slowest rank, so compare the ranks.";
         advice.basis = "All of the time in which only communication ran, so it is an upper bound.";
         // The longest run of stretches that have nearly as much of it as any has.
         const std::vector<double>& shares = time.overTime.values();
@@ -311,8 +316,7 @@ private:
         advice.title = "Copies use pageable host memory";
         advice.evidence = fmt::format(
             "{} moved {} in {}, at {}. The driver passes pageable memory through a buffer of its own, and "
-            "the host "
-            "waits for that.",
+            "the host waits for that.",
             formatCount(sum.count, "copy", "copies"), formatBytes(sum.bytes), formatDuration(sum.time),
             formatRate(sum.rate()));
         advice.remedy =

@@ -1,6 +1,7 @@
 #include "core/performance/gap_patterns.h"
 
 #include <numeric>
+#include <utility>
 
 #include "core/trace/saturating.h"
 
@@ -16,15 +17,19 @@ constexpr Time kGapInGraph = 1'000;
 constexpr std::size_t kLaunchesShown = 16;
 constexpr std::size_t kMostPending = 4096;
 
+bool isKernel(const TimedWork& work) {
+    return work.workClass == WorkClass::Compute || work.workClass == WorkClass::Communication;
+}
+
 }  // namespace
 
 void GapPatternMeter::add(const TimedWork& work, const std::optional<Gap>& gap) {
     if (gap && !m_kernels.empty()) sort(work, *gap);
-    const bool isKernel = work.workClass == WorkClass::Compute || work.workClass == WorkClass::Communication;
-    if (isKernel) m_kernels.insert(work.name);
-    if (!isKernel && m_pending.size() < kMostPending) return;
+    if (isKernel(work)) m_kernels.insert(work.name);
+    if (!isKernel(work) && m_pending.size() < kMostPending) return;
     for (const Instance& instance : m_pending) count(instance);
     m_pending.clear();
+    m_patterns.steadyIdle += std::exchange(m_pendingIdle, 0);
 }
 
 void GapPatternMeter::sort(const TimedWork& work, const Gap& gap) {
@@ -33,7 +38,9 @@ void GapPatternMeter::sort(const TimedWork& work, const Gap& gap) {
         if (cost > 0) m_pending.push_back({pattern, cost, idle, name, gap.range, work});
     };
     const auto blocker = [&](HostBlock::Kind kind) { return gap.blockers[toNumber(kind)]; };
-    if (m_kernels.contains(work.name)) note(&GapPatterns::heldBack, gap.part(IdleCause::HeldBack), work.name);
+    const Time held = gap.part(IdleCause::HeldBack);
+    const bool isFirstLaunch = isKernel(work) && !m_kernels.contains(work.name);
+    m_pendingIdle += isFirstLaunch ? idle - held - gap.part(IdleCause::LaunchCost) : idle;
     const Time waited = gap.part(IdleCause::Synchronise);
     const Time allocated = gap.part(IdleCause::Allocation);
     const Time late = gap.part(IdleCause::HostLate);
@@ -49,11 +56,13 @@ void GapPatternMeter::sort(const TimedWork& work, const Gap& gap) {
              blocker(HostBlock::Kind::Allocation));
     } else if (!work.isOfGraph && gap.range.length() < kLongestLaunchGap &&
                work.end - work.start < std::max(kTinyWork, gap.range.length())) {
-        if (late + launch > 2 * kGapInGraph)
-            note(&GapPatterns::tinyLaunches, late + launch - kGapInGraph, work.name);
+        const Time lost = late + launch + held;
+        if (lost > std::min(2 * kGapInGraph, work.end - work.start))
+            note(&GapPatterns::tinyLaunches, lost - std::min(kGapInGraph, lost / 2), work.name);
         return;
     }
     note(&GapPatterns::lateHost, late, StringId::Empty);
+    if (isKernel(work) && !isFirstLaunch) note(&GapPatterns::heldBack, held, work.name);
 }
 
 void GapPatternMeter::count(const Instance& instance) {

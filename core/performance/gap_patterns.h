@@ -36,6 +36,8 @@ struct GapPatterns {
     /// The host's other delays.
     GapPattern lateHost;
     GapPattern heldBack;
+    /// All idle time, but that in which a kernel's first launch was under way.
+    Time steadyIdle = 0;
 };
 
 class GapPatternMeter {
@@ -63,6 +65,7 @@ private:
     std::unordered_set<StringId> m_kernels;
     /// The gaps since the last kernel, which count if another follows.
     std::vector<Instance> m_pending;
+    Time m_pendingIdle = 0;
     /// The last tiny launches.
     std::deque<Instance> m_recent;
 };

@@ -103,7 +103,7 @@ private:
     };
 
     /// Gives the gap's next `length` to `cause`, as far as `limit`.
-    void take(Gap& gap, IdleCause cause, Time limit, Time length = kMaxTime);
+    void take(Gap& gap, IdleCause cause, Time limit, Time length = INT64_MAX);
     Gap beginGap(Time end);
     void explain(Gap& gap, const TimedWork& next);
 

@@ -26,6 +26,16 @@ void addOfRecording(const Trace& trace, const Summary& summary, Sentences& lacks
     if (trace.info().timing == TimingSource::Events)
         lacks.emplace_back(
             "Device times come from pairs of events, and so include the gaps around the work.");
+    const auto wasLeftOut = [](const auto& function) { return function.second > 0U; };
+    if (std::ranges::any_of(trace.info().excluded, wasLeftOut))
+        lacks.emplace_back(
+            "Some calls were left out of the recording. A wait or an allocation among them counts as the "
+            "host's delay.");
+    if (const auto stacks = trace.info().properties.find("with_stack");
+        stacks != trace.info().properties.end() && stacks->second == "1")
+        lacks.emplace_back(
+            "PyTorch recorded Python's stacks, which slows the host and so lengthens the device's idle "
+            "time.");
     if (summary.pauses > 0)
         lacks.push_back(fmt::format("Recording was off for {}, which is not counted as the host's delay.",
                                     formatDuration(summary.pausedNs)));

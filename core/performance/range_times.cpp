@@ -64,6 +64,7 @@ std::vector<RangeTime> RangeMeter::finish() && {
         }
     }
     std::vector<RangeTime> rows;
+    rows.reserve(m_rows.size());
     for (const auto& [key, row] : m_rows) rows.push_back(row);
     std::ranges::sort(rows, [](const RangeTime& a, const RangeTime& b) {
         return std::tie(b.deviceTime, b.hostTime, a.name, a.kind) <

@@ -251,7 +251,7 @@ TrackId processOfTrack(const Trace& trace, TrackId track) {
 }
 
 std::string deviceTitle(const Trace& trace, TrackId device) {
-    const std::string title = trackTitle(trace.track(device));
+    std::string title = trackTitle(trace.track(device));
     const TrackId process = processOfTrack(trace, device);
     bool isAlone = true;
     for (std::uint32_t number = 0; isAlone && number < trace.tracks().size(); ++number)

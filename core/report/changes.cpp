@@ -76,7 +76,7 @@ Table kernelTable(const Comparison& comparison, const Names& names) {
     for (const KernelChange& kernel : comparison.kernels) {
         if (!hasRoom(table)) continue;
         const bool isInBoth = kernel.before.count > 0 && kernel.after.count > 0;
-        const Cell noise = kernel.noise ? Cell{"±" + formatPercent(*kernel.noise), *kernel.noise}
+        const Cell noise = kernel.noise ? Cell{"±" + formatPercent(*kernel.noise), kernel.noise}
                                         : Cell{isInBoth ? "too few" : ""};
         Cell effect = timeCell(toTime(kernel.effect));
         if (effect.value > 0) effect.text.insert(0, "+");
@@ -118,10 +118,9 @@ Section comparisonSection(const Comparison& comparison, const Trace& after) {
     section.blocks.emplace_back(Paragraph{describeOutcome(comparison), Paragraph::Style::Lead});
     if (!comparison.kernels.empty()) {
         section.blocks.emplace_back(kernelTable(comparison, Names(after)));
-        section.blocks.emplace_back(
-            note("Change is that of one launch, with outliers set aside. Noise is the change that chance "
-                 "would explain. "
-                 "Effect is the time gained or lost, by that change and by the number of launches."));
+        section.blocks.emplace_back(note(
+            "Change is that of one launch, with outliers set aside. Noise is the change that chance would "
+            "explain. Effect is the time gained or lost, by that change and by the number of launches."));
     }
     section.blocks.emplace_back(totalsTable(comparison));
     Table settings{.columns = {textColumn("Setting"), textColumn("Before"), textColumn("After")}};

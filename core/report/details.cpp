@@ -91,8 +91,7 @@ public:
         });
         add(section, std::move(table), "No device was idle.",
             "A gap is the host's until the call for the next work begins, and launch cost from then on. A "
-            "synchronise is to "
-            "blame for as much of the host's part as the host had spent waiting in it.");
+            "synchronise is to blame for as much of the host's part as the host had spent waiting in it.");
         return section;
     }
 
@@ -307,9 +306,8 @@ public:
         }
         add(section, std::move(table), "The trace does not give the kernels' work-group sizes or registers.",
             "Occupancy is the share of a compute unit's places for waves that the kernel can fill. It is a "
-            "limit and not a "
-            "measurement, and a kernel that keeps much in registers can be fast with little. LDS is CUDA's "
-            "shared memory.");
+            "limit and not a measurement, and a kernel that keeps much in registers can be fast with little. "
+            "LDS is CUDA's shared memory.");
         return section;
     }
 

@@ -77,12 +77,6 @@ std::optional<Format> formatOf(const std::filesystem::path& path) {
     return isOneOf(extension, {".html", ".htm"}) ? std::optional(Format::Html) : std::nullopt;
 }
 
-std::string titleOf(const std::vector<std::string>& files) {
-    const std::filesystem::path path = files.empty() ? "" : files.front();
-    const std::string first = (path.has_filename() ? path : path.parent_path()).filename();
-    return files.size() > 1 ? fmt::format("{} and {} more", first, files.size() - 1) : first;
-}
-
 Document makeReport(const Trace& trace, const Request& request, const std::stop_token& stop) {
     const Analysis analysis = analyze(trace, request.range, stop);
     Document document{request.title, describeScope(trace, analysis), trace.span().begin};

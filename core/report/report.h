@@ -29,9 +29,6 @@ enum class Format : std::uint8_t { Html, Pdf };
 /// By its extension.
 std::optional<Format> formatOf(const std::filesystem::path& path);
 
-/// "run.lsc", or "rank-0.json and 7 more".
-std::string titleOf(const std::vector<std::string>& files);
-
 /// Analyses the trace, and sets out all that was found, the findings first. Throws Error or Cancelled.
 Document makeReport(const Trace& trace, const Request& request, const std::stop_token& stop = {});
 

@@ -96,6 +96,9 @@ TEST_F(Navigation, APinnedTrackStaysWhileTheOthersScroll) {
     timeline().verticalScrollBar()->setValue(300);
     finishJobs();
     EXPECT_EQ(pointOf({track, 0}), before);
+    const PlacedEvent pinned = trace().event({track, 0}).value();
+    EXPECT_EQ(timeline().viewport()->grab().toImage().pixel(before),
+              m_window->context().colorOf(pinned.kind, pinned.name).rgb());
     click(*timeline().viewport(), before);
     EXPECT_EQ(selected().id.track, track);
     chooseFromMenu(headerOf("Thread 3"), "Un&pin");
@@ -147,8 +150,8 @@ TEST_F(Navigation, TheMinimapShowsWhereTheWorkIsAndMovesTheView) {
     const Time length = view().length();
     click(minimap, minimap.strip().center());
     EXPECT_EQ(view().length(), length);
-    EXPECT_NEAR(view().begin + length / 2, trace().span().begin + trace().span().length() / 2,
-                trace().span().length() / 200);
+    EXPECT_LE(std::abs(view().begin + length / 2 - trace().span().begin - trace().span().length() / 2),
+              trace().span().length() / 200);
     drag(minimap, minimap.strip().center(), minimap.strip().topLeft());
     EXPECT_EQ(view().begin, scene().scale.bounds().begin);
 }

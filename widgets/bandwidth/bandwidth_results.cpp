@@ -27,7 +27,7 @@ void BandwidthResults::add(const QByteArray& line) {
         curve.x.push_back(sample["seconds"].toDouble() * 1e9);
         curve.y.push_back(sample["bytes_per_second"].toDouble());
     }
-    for (const QJsonArray results = run["results"].toArray(); const QJsonValue& result : results) {
+    for (const QJsonArray results = run["results"].toArray(); const QJsonValue result : results) {
         Curve& curve = curveOf(run["device"].toInt(), result["function"].toString());
         curve.bySize.x.push_back(run["array_bytes"].toDouble());
         curve.bySize.y.push_back(result["bytes_per_second"].toDouble());

@@ -25,8 +25,7 @@ BandwidthView::BandwidthView(QString lanescopeProgram)
       m_stress(new QPushButton("Stress for")),
       m_stop(new QPushButton("Stop")),
       m_status(plainLabel("Sweep the sizes to see the caches and the memory, or stress the device to see "
-                          "whether it keeps its speed "
-                          "and its results.",
+                          "whether it keeps its speed and its results.",
                           "dim")),
       m_plot(new SeriesPlot),
       m_table(new ReportTable) {
@@ -114,7 +113,7 @@ void BandwidthView::takeDevices() {
     m_process.readAllStandardError();
     const QJsonArray devices =
         QJsonDocument::fromJson(m_process.readAllStandardOutput())["devices"].toArray();
-    for (const QJsonValue& device : devices) {
+    for (const QJsonValue device : devices) {
         const QString api = device["api"].toString();
         const int number = device["device"].toInt();
         m_devices->addItem(titles[api] + ": " + displayText(device["name"].toString().toStdString()),

@@ -58,7 +58,7 @@ std::vector<Bookmark> readBookmarks(const QString& path) {
     if (json["version"].toInt() > kVersion) fail("are of a later Lanescope");
     if (!json["bookmarks"].isArray()) fail("are damaged");
     std::vector<Bookmark> bookmarks;
-    for (const QJsonArray entries = json["bookmarks"].toArray(); const QJsonValue& entry : entries) {
+    for (const QJsonArray entries = json["bookmarks"].toArray(); const QJsonValue entry : entries) {
         const auto timeOf = [&](const char* key) {
             bool isNumber = false;
             const Time time = entry[key].toString().toLongLong(&isNumber);

@@ -1,6 +1,6 @@
 #include "widgets/common/file_set.h"
 
-#include <QDir>
+#include "core/base/file_title.h"
 
 namespace lanescope {
 
@@ -13,8 +13,7 @@ QStringList splitPaths(const QString& entry) {
 }
 
 QString describeFiles(const QStringList& paths) {
-    const QString first = QFileInfo(QDir::cleanPath(paths.value(0))).fileName();
-    return paths.size() > 1 ? first + QString(" and %1 more").arg(paths.size() - 1) : first;
+    return QString::fromStdString(titleOfFiles(paths.value(0).toStdString(), paths.size()));
 }
 
 }  // namespace lanescope

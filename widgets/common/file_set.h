@@ -10,7 +10,7 @@ namespace lanescope {
 QString joinPaths(const QStringList& paths);
 QStringList splitPaths(const QString& entry);
 
-/// "run.lsc", or "rank-0.json and 7 more".
+/// As titleOfFiles().
 QString describeFiles(const QStringList& paths);
 
 }  // namespace lanescope

@@ -59,6 +59,7 @@ QSplitter::handle { background: @window; }
 QMenuBar { background: @window; padding: 2px; }
 QMenuBar::item { padding: 4px 9px; border-radius: 4px; }
 QMenuBar::item:selected { background: @raised; }
+QMenu { border: 1px solid @border; }
 QToolBar { background: @window; border: none; padding: 2px 4px; spacing: 2px; }
 QToolBar::separator { background: @border; width: 1px; margin: 5px 6px; }
 QToolButton { border: none; border-radius: 4px; padding: 4px; }

@@ -72,10 +72,11 @@ void SearchBar::step(Direction direction) {
     if (!m_search) return takeFocus();
     const std::optional<PlacedEvent>& selected = m_context.selection().event;
     const TimeRange view = m_timeline.scene().scale.view();
+    const TimeRange first = m_context.range().value_or(view);
     const NameSearch::Place from =
         selected && view.overlaps(selected->start, selected->end)
             ? NameSearch::Place{selected->start, selected->id}
-            : NameSearch::Place{direction == Direction::Forward ? view.begin - 1 : view.end};
+            : NameSearch::Place{direction == Direction::Forward ? first.begin - 1 : first.end};
     m_job->start(
         [this, trace = m_context.trace(), search = m_search, from, direction](const std::stop_token& stop) {
             return [this, found = search->next(*trace, from, direction, stop)] {

@@ -20,7 +20,8 @@ public:
     SearchBar(TraceContext& context, TimelineView& timeline);
 
     void takeFocus();
-    /// Selects the nearest match past the selected event, or else past the edge of the view.
+    /// Selects the nearest match past the selected event, or else past the edge of the selected range or of
+    /// the view.
     void step(NameSearch::Direction direction);
 
 protected:

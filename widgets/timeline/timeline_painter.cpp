@@ -11,6 +11,7 @@
 #include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/timeline/counter_painter.h"
+#include "widgets/timeline/scene_painter.h"
 
 namespace lanescope {
 namespace {
@@ -26,16 +27,9 @@ constexpr int kArrowSpacing = 24;
 constexpr std::size_t kMostLinksDrawn = 100'000;
 constexpr QColor kLabelColor(0x10, 0x15, 0x1c);
 
-class TimelinePainter {
+class TimelinePainter : ScenePainter {
 public:
-    TimelinePainter(QPainter& painter, const TimelineScene& scene, const TraceContext& context)
-        : m_painter(painter),
-          m_scene(scene),
-          m_context(context),
-          m_trace(*context.trace()),
-          m_metrics(painter.fontMetrics()),
-          m_area(scene.trackArea()),
-          m_ticks(scene.scale.ticks(m_trace.span().begin, tickSpacing())) {}
+    using ScenePainter::ScenePainter;
 
     void paint() {
         const int split = m_area.top() + m_scene.fixedHeight();
@@ -54,7 +48,7 @@ public:
         paintSelection();
         m_painter.setClipping(false);
 
-        paintRuler();
+        paintRuler(*this);
         m_painter.fillRect(m_area.left() - 1, 0, 1, m_area.top(), theme().border);
     }
 
@@ -74,35 +68,8 @@ private:
         for (const Band& band : bands) paintEvents(band);
     }
 
-    /// Deep zooms need long labels.
-    int tickSpacing() const {
-        const TimeRange view = m_scene.scale.view();
-        const QString longest = formatTimestamp(view.end - m_trace.span().begin, view.length() / 20);
-        return std::max(m_metrics.horizontalAdvance(longest) + 24, 90);
-    }
-
     void verticalLine(int x, const QColor& color) {
         m_painter.fillRect(x, 0, 1, m_scene.size.height(), color);
-    }
-
-    void drawLabel(const QRect& area, const QString& text, const QColor& color) {
-        m_painter.setPen(color);
-        m_painter.drawText(area, Qt::AlignVCenter | Qt::TextSingleLine,
-                           m_painter.fontMetrics().elidedText(text, Qt::ElideRight, area.width()));
-    }
-
-    /// Text on a rounded plate, as near to `centre` as the track area allows.
-    void drawPill(QPoint centre, const QString& text, const QColor& fill, const QColor& color) {
-        QRect plate(0, 0, m_metrics.horizontalAdvance(text) + 12, m_metrics.height() + 2);
-        plate.moveCenter(centre);
-        plate.moveLeft(std::max(std::min(plate.left(), m_area.right() - plate.width()), m_area.left()));
-        m_painter.setRenderHint(QPainter::Antialiasing);
-        m_painter.setPen(Qt::NoPen);
-        m_painter.setBrush(fill);
-        m_painter.drawRoundedRect(plate, 4, 4);
-        m_painter.setRenderHint(QPainter::Antialiasing, false);
-        m_painter.setPen(color);
-        m_painter.drawText(plate, Qt::AlignCenter, text);
     }
 
     void paintHeader(const Band& band) {
@@ -193,7 +160,7 @@ private:
             return paintCounter(m_painter, m_scene, band, m_trace, seriesColor(toNumber(band.track)));
         if (const auto call = runningCallOf(m_trace.track(band.track))) paintRunningCall(band, *call);
         const int rowHeight = m_scene.layout.rowHeight();
-        const int firstRow = std::max((m_scene.scrollY - band.top) / rowHeight - 1, 0);
+        const int firstRow = std::max((m_area.top() - m_scene.toViewY(band.top)) / rowHeight - 1, 0);
         const int endRow = std::min(firstRow + m_area.height() / rowHeight + 3, band.rows);
         for (int row = firstRow; row < endRow; ++row) {
             const std::span<const DrawItem> items = m_scene.frame.items(band.track, row);
@@ -302,23 +269,6 @@ private:
         }
     }
 
-    void paintMarksOnRuler(const QRect& ruler) {
-        constexpr int kWidestNote = 160;
-        for (const TimelineScene::Mark& mark : m_scene.marks) {
-            if (!m_scene.scale.view().overlaps(mark.range.begin, mark.range.end)) continue;
-            const int left = std::max(m_scene.xOf(mark.range.begin), ruler.left());
-            const QString note =
-                m_metrics.elidedText(displayText(mark.note.toStdString()), Qt::ElideRight, kWidestNote);
-            const QRect flag(left, 3, m_metrics.horizontalAdvance(note) + 8, ruler.height() - 7);
-            m_painter.fillRect(flag, theme().warning);
-            m_painter.fillRect(left, flag.bottom(), 1, 5, theme().warning);
-            m_painter.fillRect(left, ruler.bottom() - 1, m_scene.xOf(mark.range.end) - left + 1, 2,
-                               theme().warning);
-            m_painter.setPen(theme().base);
-            m_painter.drawText(flag, Qt::AlignCenter, note);
-        }
-    }
-
     void paintRange() {
         if (!m_scene.range) return;
         const int left = m_scene.xOf(m_scene.range->begin);
@@ -401,53 +351,6 @@ private:
         ends.addEllipse(from, 2.5, 2.5);
         m_painter.fillPath(ends, theme().text);
     }
-
-    void paintRuler() {
-        const QRect ruler(m_area.left(), 0, m_area.width(), m_area.top());
-        m_painter.fillRect(0, 0, m_scene.size.width(), ruler.height(), theme().window);
-        m_painter.fillRect(0, ruler.bottom(), m_scene.size.width(), 1, theme().border);
-        const Time origin = m_trace.span().begin;
-        const bool isPointing = m_scene.pointer && m_scene.pointer->x() >= ruler.left();
-        const Time pixel = std::max<Time>(m_scene.scale.view().length() / m_scene.scale.width(), 1);
-        drawLabel(QRect(8, 0, m_area.left() - 12, ruler.height()),
-                  isPointing ? formatTimestamp(m_scene.timeAt(m_scene.pointer->x()) - origin, pixel)
-                             : (m_context.isEmulated() ? "Emulated time" : "Time"),
-                  m_context.isEmulated() ? theme().warning : theme().dimText);
-
-        m_painter.setClipRect(ruler);
-        m_painter.setPen(theme().dimText);
-        for (const Time tick : m_ticks.times) {
-            const int x = m_scene.xOf(tick);
-            if (x < ruler.left()) continue;
-            m_painter.fillRect(x, ruler.height() / 3, 1, ruler.height(), theme().border);
-            const QString label = formatTimestamp(tick - origin, m_ticks.step);
-            const QRect room(QPoint(x + 5, 0), ruler.bottomRight());
-            // A cut number would read as another.
-            if (m_metrics.horizontalAdvance(label) <= room.width())
-                m_painter.drawText(room, Qt::AlignVCenter, label);
-        }
-        if (m_scene.range) paintRangeOnRuler(ruler);
-        paintMarksOnRuler(ruler);
-        if (isPointing) m_painter.fillRect(m_scene.pointer->x(), ruler.height() - 7, 1, 7, theme().text);
-        m_painter.setClipping(false);
-    }
-
-    void paintRangeOnRuler(const QRect& ruler) {
-        const QRect span = ruler & QRect(QPoint(m_scene.xOf(m_scene.range->begin), 0),
-                                         QPoint(m_scene.xOf(m_scene.range->end), ruler.bottom()));
-        if (span.isEmpty()) return;
-        m_painter.fillRect(span, theme().selection);
-        drawPill(span.center(), QString::fromStdString(formatDuration(m_scene.range->length())),
-                 theme().accent, theme().onAccent);
-    }
-
-    QPainter& m_painter;
-    const TimelineScene& m_scene;
-    const TraceContext& m_context;
-    const Trace& m_trace;
-    QFontMetrics m_metrics;
-    QRect m_area;
-    TimeScale::Ticks m_ticks;
 };
 
 }  // namespace

@@ -84,6 +84,7 @@ TrackLayout::TrackLayout(const Trace& trace, const DerivedCounters& counters,
     : m_rowHeight(rowHeight) {
     ShownTree tree = treeOf(trace, counters, arrangement);
     std::vector<Band> pending;
+    pending.reserve(tree.roots.size() + tree.pinned.size());
     for (const TrackId root : tree.roots) pending.push_back({.track = root});
     for (const TrackId root : tree.pinned)
         pending.push_back(

@@ -44,7 +44,7 @@ QWidget& viewNamed(const QString& name, MainWindow& window) {
 
 /// Lays it over the rest of the window, where it still gets all that it shows.
 void singleOut(QWidget& view, MainWindow& window, QSize size) {
-    view.setParent(&window);
+    view.setParent(window.centralWidget());
     view.setFixedSize(size);
     view.move(0, 0);
     view.show();
@@ -112,8 +112,6 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
     window.warnings().refresh();
     finishWork();
     savePicture(view, request.output);
-    // The window ends its views before the context that they refer to, and no longer knows of this one.
-    if (&view != &window) view.setParent(&workspace);
 }
 
 }  // namespace lanescope

@@ -68,7 +68,7 @@ void addMarkers(std::span<const std::string_view> blocks, TrackId thread, Assemb
             std::string_view name = word == kBeginMarker ? takeWord(line) : "";
             std::optional<Time> time = parseTime(takeWord(line));
             // A marker that is named at its end may begin with no name.
-            if (!time && (time = parseTime(name))) name = {};
+            if (!time && parseTime(name)) time = parseTime(std::exchange(name, {}));
             if (!time || !isOneOf(word, {kBeginMarker, kEndMarker, kNamingEndMarker})) {
                 assembler.skip("of markers that could not be read");
             } else if (word == kBeginMarker) {

@@ -16,7 +16,7 @@ public:
 
     /// Empty at the end. Throws OverLimit or Cancelled.
     std::string_view next() {
-        m_pass.reach(m_rest.data());
+        m_pass.reach(std::to_address(m_rest.begin()));
         return takeLine(m_rest);
     }
     std::string_view rest() const { return m_rest; }

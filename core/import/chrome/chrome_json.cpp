@@ -70,7 +70,7 @@ private:
     /// Returns where the first may start.
     const char* findEvents() {
         const std::string_view text = m_input.text();
-        JsonCursor cursor(text.data(), m_survey.header.texts());
+        JsonCursor cursor(std::to_address(text.begin()), m_survey.header.texts());
         if (!cursor.take('{')) {
             // Brackets are passed over between events, so the depth is checked here.
             const std::string_view start = text.substr(0, text.find_first_not_of("[ \t\r\n"));

@@ -226,7 +226,7 @@ void readCsvRows(const Input& input, const CsvHeader& header, const std::vector<
     Fields row;
     std::uint64_t line = header.line;
     for (std::string_view text = input.text().substr(header.offset); !text.empty();) {
-        pass.reach(text.data());
+        pass.reach(&text.front());
         row.clear();
         const std::string_view before = text;
         const bool isClosed = takeRow(text, header.separator, cells, row.texts());
@@ -242,7 +242,8 @@ void readCsvRows(const Input& input, const CsvHeader& header, const std::vector<
             };
             if (report) report->skip("in rows that do not fit the header", place);
         }
-        line += std::max<std::ptrdiff_t>(std::count(before.data(), text.data(), '\n'), 1);
+        line += std::max<std::ptrdiff_t>(
+            std::ranges::count(before.substr(0, before.size() - text.size()), '\n'), 1);
     }
     reader.digits.check(input, true);
     if (report && reader.digits.seemsRounded()) {

@@ -37,7 +37,7 @@ public:
     Descriptor& operator[](std::uint32_t lane) { return m_lanes[lane]; }
     const std::vector<Descriptor>& all() const { return m_lanes; }
 
-    void add(std::string_view descriptor);
+    void add(std::string_view message);
     /// Of the oldest writers, which describe only their own thread. Returns a uuid for it.
     std::uint64_t addThread(std::string_view thread);
 

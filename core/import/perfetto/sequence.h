@@ -44,7 +44,7 @@ public:
     Time timeOf(std::uint64_t reading, std::optional<std::uint64_t> clock, const SharedClocks& shared);
 
     /// Members of a dictionary are named "outer.inner", and an array is JSON. Throws OverLimit.
-    void readAnnotation(std::string_view annotation, Fields& into, std::string_view prefix = {},
+    void readAnnotation(std::string_view message, Fields& into, std::string_view prefix = {},
                         int depth = 0) const;
 
     std::uint64_t defaultTrack = 0;
@@ -53,8 +53,8 @@ public:
 
 private:
     /// Nothing for a dictionary, or an annotation with no value.
-    std::optional<FieldValue> valueOf(std::string_view annotation, TextStore& texts, int depth) const;
-    std::string_view nameOf(std::string_view annotation) const;
+    std::optional<FieldValue> valueOf(std::string_view message, TextStore& texts, int depth) const;
+    std::string_view nameOf(std::string_view message) const;
 
     std::map<Tag, std::unordered_map<std::uint64_t, std::string>> m_tables;
     std::map<std::uint64_t, Clock> m_clocks;

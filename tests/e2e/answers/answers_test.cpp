@@ -1,9 +1,10 @@
 // analyze, diff, report and screenshot, as a script would run them. The captures in tests/fixtures/faults are
 // of tests/device/programs/faults.cu on an H200.
 
-#include <fstream>
+#include <sstream>
 
 #include "tests/e2e/answers/json_result.h"
+#include "tests/support/samples.h"
 
 namespace lanescope::test {
 namespace {
@@ -92,32 +93,27 @@ TEST_F(Answers, TheAnalysisOfARealCaptureAgreesWithItsProgram) {
 }
 
 TEST_F(Answers, OfEverySampleAddUpToItsTotals) {
-    const char* const named = std::getenv("LANESCOPE_SAMPLES");
-    const std::filesystem::path folder = named ? named : sourcePath("../shared/samples");
-    std::ifstream table(folder / "EXPECTED.tsv");
-    std::string line;
-    if (!std::getline(table, line))
-        GTEST_SKIP() << "There are no samples in " << folder << "; set LANESCOPE_SAMPLES.";
-    for (std::string name; std::getline(table, name, '\t'); std::getline(table, line)) {
+    const std::vector<Sample> samples = listSamples();
+    if (samples.empty()) GTEST_SKIP() << kNoSamples;
+    for (const auto& [file, expected] : samples) {
+        SCOPED_TRACE(file);
         Time kernels = 0;
         Time kernelTime = 0;
-        table >> kernels >> kernelTime;
-        if (!std::filesystem::exists(folder / name)) continue;
-        SCOPED_TRACE(name);
-        const Json analysis = jsonOf({"analyze", folder / name});
+        std::istringstream(expected) >> kernels >> kernelTime;
+        const Json analysis = jsonOf({"analyze", file});
         for (const Json& kernel : analysis["kernels"]) {
             kernels -= kernel["count"].get<Time>();
             kernelTime -= kernel["total_ns"].get<Time>();
         }
         EXPECT_EQ(std::pair(kernels, kernelTime), std::pair(Time{0}, Time{0}));
-        const Json summary = jsonOf({"summary", folder / name});
+        const Json summary = jsonOf({"summary", file});
         for (const Json& device : analysis["devices"]) {
             Time all = device["busy_ns"];
             for (const Json& cause : device["idle"]) all += cause["total_ns"].get<Time>();
             EXPECT_EQ(all, summary["span_ns"]);
             EXPECT_TRUE(analysis["devices"].size() > 1 || device["busy_ns"] == summary["busy_ns"]);
         }
-        EXPECT_THAT(written({"report", folder / name}, "report.html"), HasSubstr("What the trace lacks"));
+        EXPECT_THAT(written({"report", file}, "report.html"), HasSubstr("What the trace lacks"));
     }
 }
 

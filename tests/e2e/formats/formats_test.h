@@ -24,7 +24,7 @@ struct Opened : Recording {
     /// The first with this name. Throws if there is none.
     PlacedEvent event(std::string_view wanted) const;
     /// "Process 1/Device 0/Stream 7".
-    std::string pathOf(TrackId track) const;
+    std::string pathOf(TrackId id) const;
     std::string placeOf(std::string_view wanted) const { return pathOf(event(wanted).id.track); }
     Strings fieldsOf(std::string_view wanted) const { return values(event(wanted)); }
     /// The name of the call that caused it; empty if none did.

@@ -70,8 +70,8 @@ TEST_F(Rocprof, ATableThatASpreadsheetSavedReadsAsTheCleanOne) {
                            replaced(kClean, "Kernel_Name,Start_Timestamp", "KERNEL NAME,start_timestamp"),
                            replaced(kClean, "812345678905001", "\"812,345,678,905,001\""),
                            replaced(kClean, "812345678905001", "8.12345678905001E+14"),
-                           "End_Timestamp\tKernel_Name\tStart_Timestamp\n812345678903235\t\"f(int, "
-                           "\"\"x\"\")\"\t812345678901234\n812345678905602\tg\t812345678905001",
+                           ("End_Timestamp\tKernel_Name\tStart_Timestamp\n812345678903235\t\"f(int, "
+                            "\"\"x\"\")\"\t812345678901234\n812345678905602\tg\t812345678905001"),
                            replaced(kClean, "End_Timestamp\n", "End_Timestamp\n,,,-,-\n") +
                                "Total,4,,1624691357806235,1624691357808837\n",
                            wide};

@@ -1,12 +1,7 @@
-// Other people's traces, which are not part of the project. $LANESCOPE_SAMPLES names their folder. Its
-// EXPECTED.tsv has a header, and then for each file its path, kernels, kernel time, copies and calls.
-
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "tests/e2e/formats/formats_test.h"
-#include "tests/support/paths.h"
+#include "tests/support/samples.h"
 
 namespace lanescope::test {
 namespace {
@@ -19,28 +14,18 @@ std::string totalsOf(const Summary& summary) {
 }
 
 TEST_F(Samples, GiveTheirTotalsAndKeepThemThroughEveryFormat) {
-    const char* const named = std::getenv("LANESCOPE_SAMPLES");
-    const std::filesystem::path folder = named ? named : sourcePath("../shared/samples");
-    std::ifstream table(folder / "EXPECTED.tsv");
-    std::string line;
-    if (!std::getline(table, line))
-        GTEST_SKIP() << "There are no samples in " << folder << "; set LANESCOPE_SAMPLES.";
-    int checked = 0;
-    while (std::getline(table, line)) {
-        const std::filesystem::path file = folder / line.substr(0, line.find('\t'));
-        // Some are listed whose licences do not let them be passed on.
-        if (!std::filesystem::exists(file)) continue;
+    const std::vector<Sample> samples = listSamples();
+    if (samples.empty()) GTEST_SKIP() << kNoSamples;
+    for (const auto& [file, expected] : samples) {
         SCOPED_TRACE(file);
-        ++checked;
         const Opened opened = open({file});
         const std::string totals = totalsOf(opened.summary());
-        EXPECT_THAT(line.substr(line.find('\t') + 1), testing::StartsWith(totals));
+        EXPECT_THAT(expected, testing::StartsWith(totals));
         for (const ExportFormatName& format : kExportFormats)
             EXPECT_EQ(totalsOf(open({exportTo(opened, fmt::format("out.{}", format.extension))}).summary()),
                       totals)
                 << format.extension;
     }
-    EXPECT_GT(checked, 0);
 }
 
 }  // namespace

@@ -273,6 +273,14 @@ TEST(Advice, TheDearestFaultLeadsAndAGraphIsNoFault) {
     }
 }
 
+TEST(Advice, ALoopOfTinyLaunchesIsFoundBehindALongCompilation) {
+    MadeRun run;
+    run.launch(0, 0, kMicro, "set up");
+    for (Time i = 0; i < 1000; ++i)
+        run.launch(i * 5 * kMicro, 500 * kMilli + i * 1800, 500 * kMilli + i * 1800 + 300);
+    EXPECT_THAT(adviceOf(run), ElementsAre("tiny-launches"));
+}
+
 TEST(Advice, SettingUpOnceIsNoFault) {
     MadeRun run;
     Time now = 0;
@@ -421,7 +429,7 @@ TEST(Copies, AreClassedBySizeAndByTheHostMemoryOfTheirCalls) {
 TEST(Memory, ThePeakIsOfWhatWasHeldAtOnceInTheRange) {
     MadeRun run;
     run.launch(0, 0, 1000 * kMicro);
-    const auto allocate = [&](Allocation memory, Time start, std::optional<Time> end) {
+    const auto allocate = [&](const Allocation& memory, Time start, std::optional<Time> end) {
         run.builder.addAllocation({memory, run.process, start, end});
     };
     allocate({.size = 100, .kind = MemoryKind::Device, .device = 0}, 10, 500);

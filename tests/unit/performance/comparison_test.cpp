@@ -52,6 +52,7 @@ TEST(Comparison, ListsWhatGotSlowerFasterCameAndWent) {
                                                       {"same", ten(152)}},
                                                      {{"version HIP", "6.3"}}));
     std::vector<std::string> lines;
+    lines.reserve(comparison.kernels.size());
     for (const KernelChange& kernel : comparison.kernels)
         lines.push_back(kernel.name + ' ' + std::string(toText(kernel.verdict)) + ' ' +
                         std::to_string(std::llround(kernel.effect / kMicro)));
