@@ -13,6 +13,7 @@ namespace lanescope {
 BookmarksView::BookmarksView(Bookmarks& bookmarks) : m_table(new QTableView) {
     m_table->setModel(&bookmarks);
     styleTable(m_table);
+    m_table->horizontalHeader()->setMinimumSectionSize(fontMetrics().horizontalAdvance("000.000 ms"));
     m_table->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     m_table->horizontalHeader()->setSectionResizeMode(Bookmarks::Note, QHeaderView::Stretch);
     QLabel* help = new ElidedLabel("dim");

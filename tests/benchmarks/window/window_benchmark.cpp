@@ -67,10 +67,11 @@ void addSteps(MainWindow& window, const QString& file, Times& times) {
     addStep("OpenToFirstFrame", 1, [&, file] {
         window.context().setTrace(nullptr);
         window.openFile(file);
-        while (!window.context().trace()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-        finishWork(timeline);
+        // Derived counters and analyses come later, and count towards the next step.
+        while (!timeline.scene().frame.trace()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        timeline.viewport()->repaint();
     });
-    addStep("FinishStatistics", 1, [&] { finishWork(window); });
+    addStep("FinishInBackground", 1, [&] { finishWork(window); });
 
     // Equal lengths of time hold about as many events in either file. A jump leads to a random place, of
     // which little is cached in a large file; a pan moves on by a twentieth of the view.
