@@ -2,7 +2,7 @@
 
 It also measures `lanescope analyze` on the capture of the larger one, beside its import.
 
-`import_benchmark.py LANESCOPE [SMALL.json LARGE.json]` writes the two traces (2.3 GB) unless it is given them.
+`import_benchmark.py LANESCOPE [SMALL.json LARGE.json]` writes the two traces (2.3 GB) unless given them.
 All take turns, so that they see the same drift. It fails if a target is missed.
 """
 
@@ -32,7 +32,10 @@ class Cost:
 def write_trace(path: Path, events: int) -> None:
     """Five events for each launch: an operator, its call, the kernel, and the two ends of a flow."""
     chance = random.Random(events)
-    kernels = [f"void at::native::tiled_kernel<{n}, Rule{n}<float>, 4ul>({'long const*, ' * 5}int)" for n in range(200)]
+    kernels = [
+        f"void at::native::tiled_kernel<{n}, Rule{n}<float>, 4ul>({'long const*, ' * 5}int)"
+        for n in range(200)
+    ]
     now_us = 4e12
     with path.open("w") as out:
         out.write('{"schemaVersion": 1, "deviceProperties": [], "traceEvents": [\n')
@@ -44,7 +47,12 @@ def write_trace(path: Path, events: int) -> None:
             device = {"pid": 0, "tid": stream, "ts": round(now_us + 9, 3)}
             flow = {"id": launch, "cat": "ac2g", "name": "ac2g"}
             place = {"queued": 0, "device": 0, "context": 1, "stream": stream, "correlation": launch}
-            size = {"registers per thread": 32, "shared memory": 0, "grid": [1024, 1, 1], "block": [128, 1, 1]}
+            size = {
+                "registers per thread": 32,
+                "shared memory": 0,
+                "grid": [1024, 1, 1],
+                "block": [128, 1, 1],
+            }
             operator = {"cat": "cpu_op", "name": f"aten::op{launch % 50}", "dur": 12.5}
             call = {"cat": "cuda_runtime", "name": "cudaLaunchKernel", "dur": 5.25}
             kernel = {"cat": "kernel", "name": chance.choice(kernels), "dur": round(chance.uniform(1, 40), 3)}
@@ -82,7 +90,8 @@ def compare(lanescope: str, small: Path, large: Path, capture: Path) -> bool:
     for name, runs in zip(commands, zip(*rounds, strict=True), strict=True):
         times = [run.seconds for run in runs]
         cost = Cost(statistics.median(times), max(run.peak_bytes for run in runs))
-        print(f"{name:18}{cost.seconds:7.2f} s ({min(times):.2f} to {max(times):.2f}){cost.peak_bytes / MIB:7.0f} MiB")
+        spread = f"{min(times):.2f} to {max(times):.2f}"
+        print(f"{name:18}{cost.seconds:7.2f} s ({spread}){cost.peak_bytes / MIB:7.0f} MiB")
         costs.append(cost)
     python, ours, ours_large, analysis = costs
     speed = python.seconds / ours.seconds
