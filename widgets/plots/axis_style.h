@@ -18,4 +18,15 @@ inline void styleAxis(QCPAxis* axis, const QFont& font) {
     axis->grid()->setZeroLinePen(Qt::NoPen);
 }
 
+/// Draws the plot in the current theme. One with no data has no axes or grid.
+inline void replotInTheme(QCustomPlot& plot, const QFont& font, bool hasData) {
+    for (QCPAxis* axis : {plot.xAxis, plot.yAxis}) {
+        styleAxis(axis, font);
+        axis->setVisible(hasData);
+    }
+    plot.yAxis->grid()->setVisible(hasData);
+    plot.setBackground(theme().base);
+    plot.replot();
+}
+
 }  // namespace lanescope

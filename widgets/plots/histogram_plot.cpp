@@ -108,13 +108,7 @@ void HistogramPlot::redraw() {
     m_whyEmpty->setText(histogram.counts.empty() ? m_contents.whyEmpty : QString());
     m_whyEmpty->setColor(theme().dimText);
     m_whyEmpty->setFont(font());
-    for (QCPAxis* axis : {m_plot->xAxis, m_plot->yAxis}) {
-        styleAxis(axis, font());
-        axis->setVisible(!histogram.counts.empty());
-    }
-    m_plot->yAxis->grid()->setVisible(!histogram.counts.empty());
-    m_plot->setBackground(theme().base);
-    m_plot->replot();
+    replotInTheme(*m_plot, font(), !histogram.counts.empty());
 }
 
 }  // namespace lanescope

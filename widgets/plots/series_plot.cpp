@@ -85,13 +85,7 @@ void SeriesPlot::redraw() {
               width() / fontMetrics().horizontalAdvance("0000.000 000 ms"));
     setUpAxis(m_plot->yAxis, 0, bounds.top, m_contents.yUnit,
               std::min(height() / (3 * fontMetrics().height()), 6));
-    for (QCPAxis* axis : {m_plot->xAxis, m_plot->yAxis}) {
-        styleAxis(axis, font());
-        axis->setVisible(!m_contents.curves.empty());
-    }
-    m_plot->yAxis->grid()->setVisible(!m_contents.curves.empty());
-    m_plot->setBackground(theme().base);
-    m_plot->replot();
+    replotInTheme(*m_plot, font(), !m_contents.curves.empty());
 
     QStringList entries;
     for (const Plot::Curve& curve : m_contents.curves) {
