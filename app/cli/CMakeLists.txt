@@ -1,13 +1,14 @@
 add_executable(lanescope
     analysis_commands.cpp analysis_json.cpp args_command.cpp babel_command.cpp babel_options.cpp babel_output.cpp
-    captures.cpp command_line.cpp convert_command.cpp doctor_command.cpp emulate_command.cpp lanes_command.cpp main.cpp
-    output.cpp overhead_command.cpp prompt.cpp record_command.cpp record_options.cpp recording_command.cpp
-    replay_command.cpp run_program.cpp source_command.cpp summary_command.cpp summary_facts.cpp time_option.cpp
-    window_commands.cpp)
+    buffer_command.cpp captures.cpp check_command.cpp command_line.cpp convert_command.cpp data_differences.cpp
+    doctor_command.cpp emulate_command.cpp extract_command.cpp lanes_command.cpp main.cpp output.cpp overhead_command.cpp
+    prompt.cpp record_command.cpp record_options.cpp recording_command.cpp replay_command.cpp run_program.cpp
+    source_command.cpp summary_command.cpp summary_facts.cpp time_option.cpp window_commands.cpp)
 target_link_libraries(lanescope PRIVATE
-    lanescope_analysis lanescope_arguments lanescope_babel lanescope_collector lanescope_console lanescope_doctor
-    lanescope_export lanescope_import lanescope_lanes lanescope_launcher lanescope_names lanescope_overhead
-    lanescope_replay lanescope_report CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::Edit)
+    lanescope_analysis lanescope_arguments lanescope_babel lanescope_checks lanescope_collector lanescope_console
+    lanescope_device_replay lanescope_doctor lanescope_export lanescope_extract lanescope_import lanescope_lanes
+    lanescope_launcher lanescope_names lanescope_overhead lanescope_report CLI11::CLI11 nlohmann_json::nlohmann_json
+    PkgConfig::Edit)
 # The commands only pass on what the libraries have worked out, and JSON's templates take long to optimise.
 target_compile_options(lanescope PRIVATE $<$<CONFIG:Release>:-O1>)
 # It must run on machines with an older C++ library, or none.

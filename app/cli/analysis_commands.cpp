@@ -6,6 +6,7 @@
 
 #include "app/cli/analysis_json.h"
 #include "app/cli/captures.h"
+#include "app/cli/data_differences.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/output.h"
 #include "app/cli/time_option.h"
@@ -51,6 +52,7 @@ int analyzeCommand(const AnalyzeOptions& options) {
 int diff(const DiffOptions& options) {
     const std::optional<double> gate = parseGate(options.failOver);
     const TimeWindow window = parseWindow(options.range);
+    const DataOptions dataOptions{parseTolerance(options.comparing), options.comparing.types};
     const auto before = openCaptures({options.before});
     const auto after = openCaptures({options.after});
     const Comparison comparison = compareRuns(*before, *after, window.within(after->span()));
@@ -60,13 +62,17 @@ int diff(const DiffOptions& options) {
                                 comparison.before.kernels == 0 ? options.before : options.after));
     }
     const auto regressions = gate ? std::optional(regressionsOver(comparison, *gate)) : std::nullopt;
+    const DataComparison data = compareData(*before, *after, dataOptions);
+    if (options.failsOnDifference && data.compared == 0 && !data.first)
+        throw Error("No launch is dumped in both runs, so --fail-on-difference has nothing to judge; record them with --dump.");
     if (options.json) {
-        printComparisonJson(comparison, regressions);
+        printComparisonJson(comparison, regressions, data);
     } else {
+        print(describe(data));
         print(report::toText(report::comparisonSection(comparison, *after), 0,
                              options.rows.value_or(2 * kUsualRows)));
     }
-    if (!regressions || regressions->empty()) return status::kFine;
+    if (!regressions || regressions->empty()) return options.failsOnDifference && data.first ? status::kFoundError : status::kFine;
     for (const std::string& sentence : *regressions)
         say(fmt::format("Over the limit of {:g}%: {}", *gate * 100, sentence));
     return status::kFoundError;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "app/cli/data_differences.h"
 #include "app/cli/json_output.h"
 #include "core/debuginfo/names.h"
 #include "core/performance/name_meanings.h"
@@ -211,12 +212,14 @@ void printAnalysisJson(const Trace& trace, const Analysis& analysis) {
 }
 
 void printComparisonJson(const Comparison& comparison,
-                         const std::optional<std::vector<std::string>>& regressions) {
+                         const std::optional<std::vector<std::string>>& regressions, const DataComparison& data) {
     const auto settingJson = [](const SettingChange& setting) {
         return Json{
             {"name", setting.name}, {"before", orNull(setting.before)}, {"after", orNull(setting.after)}};
     };
     printJson({{"change_percent", comparison.change * 100},
+               {"first_difference", data.first ? Json(data.first->launch) : Json()},
+               {"data", toJson(data)},
                {"regressions", orNull(regressions)},
                {"by_kernel", listOf(comparison.kernels, changeJson)},
                {"before", totalsJson(comparison.before)},

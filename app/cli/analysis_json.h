@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/buffers/first_difference.h"
 #include "core/performance/analysis.h"
 #include "core/performance/comparison.h"
 
@@ -9,6 +10,6 @@ namespace lanescope::cli {
 void printAnalysisJson(const Trace& trace, const Analysis& analysis);
 /// `regressions` is absent without a gate.
 void printComparisonJson(const Comparison& comparison,
-                         const std::optional<std::vector<std::string>>& regressions);
+                         const std::optional<std::vector<std::string>>& regressions, const DataComparison& data);
 
 }  // namespace lanescope::cli

@@ -4,7 +4,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/json_output.h"
-#include "core/arguments/arguments.h"
+#include "core/arguments/argument_json.h"
 #include "core/arguments/image_text.h"
 #include "core/base/text.h"
 #include "core/base/text_table.h"
@@ -13,28 +13,6 @@ namespace lanescope::cli {
 namespace {
 
 using Kind = ArgumentValue::Kind;
-
-Json valueOf(const ArgumentValue& value) {
-    if (value.kind == Kind::Struct) {
-        Json fields = Json::object();
-        for (const ArgumentValue& child : value.children) fields[child.name] = valueOf(child);
-        return fields;
-    }
-    if (value.kind == Kind::Array) {
-        Json elements = Json::array();
-        for (const ArgumentValue& child : value.children) elements.push_back(valueOf(child));
-        return elements;
-    }
-    return std::visit(
-        []<typename Scalar>(const Scalar& scalar) -> Json {
-            if constexpr (std::is_same_v<Scalar, std::monostate>) {
-                return nullptr;
-            } else {
-                return scalar;
-            }
-        },
-        value.scalar);
-}
 
 Json imageOf(const Allocation& allocation) {
     if (allocation.kind != MemoryKind::Image) return nullptr;
@@ -74,11 +52,6 @@ void collectPointers(const ArgumentValue& value, const std::string& path, Json& 
         collectPointers(child, path + separator + child.name, pointers);
 }
 
-/// Null for a size that the launch does not have, or left to the driver.
-Json toJson(Dim3 size) {
-    return size.x == 0 && size.y == 0 && size.z == 0 ? Json() : Json{size.x, size.y, size.z};
-}
-
 Json toJson(const HostFrame& frame) {
     return {{"file", orNull(frame.file)},
             {"line", frame.line == 0 ? Json() : Json(frame.line)},
@@ -100,7 +73,7 @@ Json toJson(const ChosenLaunch& chosen, const Launch& launch, const LaunchArgume
         collectPointers(value, "", pointers);
         values.push_back({{"name", orNull(value.name)},
                           {"type", orNull(value.type)},
-                          {"value", valueOf(value)},
+                          {"value", valueAsJson(value)},
                           {"kind", orNull(std::string(toText(value.role)))},
                           {"qualifiers", orNull(value.qualifiers)},
                           {"pointers", pointers}});
@@ -112,9 +85,9 @@ Json toJson(const ChosenLaunch& chosen, const Launch& launch, const LaunchArgume
             {"api", toText(kernel.api)},
             {"kernel", orNull(kernel.name)},
             {"mangled_name", orNull(kernel.mangledName)},
-            {"grid", toJson(launch.grid)},
-            {"block", toJson(launch.block)},
-            {"cluster", toJson(launch.cluster)},
+            {"grid", sizeAsJson(launch.grid)},
+            {"block", sizeAsJson(launch.block)},
+            {"cluster", sizeAsJson(launch.cluster)},
             {"global_size", range ? Json(range->size) : Json()},
             {"global_offset", range ? Json(range->offset) : Json()},
             {"dynamic_lds", launch.dynamicLds},

@@ -42,6 +42,10 @@ void refuseToReplace(const std::vector<std::string>& files, const std::string& o
 ChosenLaunch openLaunch(const LaunchChoice& choice) {
     ChosenLaunch chosen{openCaptures({choice.file}), choice.launch.value_or(0)};
     sayWarningsAboutNumbering(*chosen.trace);
+    // A launch's folder also answers to the number that the launch had in its capture.
+    const Properties& facts = chosen.trace->info().properties;
+    if (const auto first = facts.find(property::kExtractedLaunch); first != facts.end() && first->second == std::to_string(chosen.number))
+        chosen.number = 0;
     if (const std::uint64_t count = chosen.trace->launchCount(); !choice.launch && count > 1) {
         throw Error(fmt::format("'{}' has {} launches; choose one with --launch, from 0 to {}.", choice.file,
                                 count, count - 1));

@@ -1,12 +1,10 @@
-// The grammar of the command line. It is the only file that includes CLI11, whose header is heavy.
+// The grammar of the command line. It is the only source file that includes CLI11, whose header is heavy.
 
 #include "app/cli/command_line.h"
 
 #include <fmt/core.h>
 
-#include <CLI/CLI.hpp>
-
-#include "app/cli/commands.h"
+#include "app/cli/command_flags.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/output.h"
 #include "capture/launcher/preload.h"
@@ -17,154 +15,6 @@ namespace {
 
 /// What a command does once its options are parsed.
 using Action = std::function<int()>;
-
-/// Adds the flag --NAME[=VALUE]. Its value is never a separate word, which could be the program to run.
-void addFlagWithValue(CLI::App& command, const std::string& name, std::string_view whenBare,
-                      std::optional<std::string>& value, const std::string& help) {
-    // CLI11 reports a bare flag as "true", unless it has a value of its own for that.
-    static constexpr std::string_view kBare = "\x01";
-    command.add_flag(fmt::format("--{}{{{}}}", name, kBare))
-        ->description(help)
-        ->each([&value, whenBare](const std::string& given) { value = given == kBare ? whenBare : given; });
-}
-
-void addOptional(CLI::App& command, const std::string& names, const std::string& placeholder,
-                 std::optional<std::string>& value, const std::string& help) {
-    command
-        .add_option_function<std::string>(
-            names, [&value](const std::string& given) { value = given; }, help)
-        ->type_name(placeholder);
-}
-
-/// `refusal` follows a text that is not a number.
-void addNumber(CLI::App& command, const std::string& name, std::optional<std::uint64_t>& number,
-               std::string_view refusal, const std::string& help) {
-    const auto parse = [&number, refusal](const std::string& text) {
-        if (text.empty() || text.size() > 18 || text.find_first_not_of("0123456789") != std::string::npos) {
-            throw Error(fmt::format("'{}' {}.", text, refusal));
-        }
-        number = std::stoull(text);
-    };
-    command.add_option_function<std::string>(name, parse, help)->type_name("N");
-}
-
-void addLaunch(CLI::App& command, std::optional<std::uint64_t>& launch, const std::string& help) {
-    addNumber(command, "--launch", launch, "is not a launch number; launches count from 0", help);
-}
-
-void addFiles(CLI::App& command, std::vector<std::string>& files) {
-    command.add_option("FILE", files, "Captures, other tools' traces or their folders, as one timeline")
-        ->type_name("")
-        ->required();
-}
-
-void addLaunchChoice(CLI::App& command, LaunchChoice& choice) {
-    command.add_option("FILE", choice.file, "The capture")->type_name("")->required();
-    addLaunch(command, choice.launch, "The launch, counted from 0; not needed if there is only one");
-}
-
-void addJson(CLI::App& command, bool& json) {
-    command.add_flag("--json", json, "Print one JSON object, and nothing else");
-}
-
-void addRange(CLI::App& command, RangeOptions& range) {
-    addOptional(command, "--from", "TIME", range.from,
-                "Leave out what ends before this, counted from the start: 2.5, 500ms");
-    addOptional(command, "--to", "TIME", range.to, "Leave out what starts from this time on");
-}
-
-void addRows(CLI::App& command, std::optional<std::uint64_t>& rows) {
-    addNumber(command, "--rows", rows, "is not a number of rows",
-              "Print so many rows of each table, up to 1000");
-}
-
-/// BabelStream's come first.
-void addBabelFlags(CLI::App& command, BabelOptions& options) {
-    addNumber(command, "-s,--arraysize", options.elements, "is not an array size; give a number of elements",
-              "The elements of each array (33554432)");
-    addNumber(command, "-n,--numtimes", options.iterations, "is not a number of iterations",
-              "The iterations, of which the first is not counted (100)");
-    command.add_flag("--float", options.isFloat, "Use floats, not doubles");
-    command.add_flag("--list", options.lists, "List the devices");
-    command
-        .add_option("--device", options.devices,
-                    "A device's number, several with commas, or all; they run at once")
-        ->type_name("N")
-        ->allow_extra_args(false);
-    command.add_option("-o,--only", options.kernels, "These kernels, with commas; or Classic, or All")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
-    command.add_flag("--triad-only", options.triadOnly, "Time a whole loop of Triad alone");
-    command.add_flag("--nstream-only", options.nstreamOnly, "Run Nstream alone");
-    command.add_flag("--print-names", options.printsNames, "List the kernels");
-    addOptional(command, "--order", "ORDER", options.order,
-                "Classic, Isolated, or Sustained with no wait between launches");
-    command.add_flag("--csv", options.csv, "Print CSV");
-    for (const auto& [flag, unit] : {std::pair("--megabytes", "MB"),
-                                     {"--mibibytes", "MiB"},
-                                     {"--gigabytes", "GB"},
-                                     {"--gibibytes", "GiB"},
-                                     {"--terabytes", "TB"},
-                                     {"--tebibytes", "TiB"}})
-        command.add_flag_callback(
-            flag, [&options, unit = unit] { options.unit = unit; },
-            fmt::format("Give bandwidth in {}/s", unit));
-    command.add_flag("--silence-errors", options.silencesErrors, "Return 0 even if the validation fails");
-
-    addOptional(command, "--api", "API", options.api,
-                "hip, opencl or cuda; the first that has a device by default");
-    addFlagWithValue(command, "emulate", kDefaultEmulatedArchitecture, options.emulatedArchitecture,
-                     "Run on the emulated GPU");
-    addOptional(command, "--duration", "TIME", options.duration,
-                "Stress the device for this long, such as 30 or 5min");
-    command.add_flag("--sweep", options.sweeps, "Also run arrays of half the size, a quarter and so on");
-    addOptional(command, "--config", "FILE", options.config,
-                "Run the babel actions of an RVS file; other flags override it");
-    addOptional(command, "--data", "KIND", options.data,
-                "Fill the arrays with constant, zero or normal values");
-    addNumber(command, "--group-size", options.groupSize, "is not a work-group's size",
-              "The work-items of a work-group");
-    addNumber(command, "--dwords", options.words, "is not a number of dwords",
-              "The dwords of one access: 1, 2 or 4");
-    addNumber(command, "--chunks", options.chunks, "is not a number of chunks",
-              "The accesses of a work-item to each array");
-    addOptional(command, "--nontemporal", "WHICH", options.nontemporal,
-                "Bypass the caches for all, none, read or write");
-    addJson(command, options.json);
-    command.add_flag("--json-lines", options.streams, "Print each result as a line of JSON, as it comes");
-}
-
-void addLaneCommands(CLI::App& command, std::vector<std::string>& commands, const std::string& help) {
-    command.add_option("--ex", commands, help)->type_name("COMMAND")->allow_extra_args(false);
-}
-
-void addRecordingFlags(CLI::App& command, RecordOptions& options) {
-    addFlagWithValue(command, "emulate", kDefaultEmulatedArchitecture, options.emulatedArchitecture,
-                     "Run on the emulated GPU; --emulate=ARCH names it (gfx90a)");
-    addFlagWithValue(command, "dump", "", options.dumpPattern,
-                     "Save memory before and after each launch; --dump=REGEX picks kernels by name");
-    addOptional(command, "--launches", "A-B", options.launches, "Dump only these launches of each process");
-    addOptional(command, "--exclude", "REGEX", options.excludePattern,
-                "Leave out the calls with matching names");
-    command.add_flag("--all-calls", options.allCalls, "Also record CUDA's trivial queries");
-    command.add_flag("--backtrace", options.backtrace,
-                     "Give each launch its host call stack, with files and lines");
-    addOptional(command, "--delay", "TIME", options.delay,
-                "Start recording this late, such as 2.5, 500ms or 3min");
-    addOptional(command, "--duration", "TIME", options.duration,
-                "Stop recording after this long; the program runs on");
-    addOptional(command, "--range", "MARKER", options.range,
-                "Record only inside ROCTX or NVTX ranges of this name");
-    command.add_flag("--paused", options.paused,
-                     "Wait for a profiler start call, or 'lanescope recording start'");
-    command.add_option("--env", options.variables, "Also store this environment variable")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
-    command.add_option("--timing", options.timing, "Source of device times: auto, activity, events or off")
-        ->type_name("MODE");
-    command.add_option("--spool-dir", options.spoolFolder, "Where records wait for the collector ($TMPDIR)")
-        ->type_name("DIR");
-}
 
 /// The words after a command's own options: the program to run and its arguments.
 std::vector<std::string> programOf(const CLI::App& command, const std::vector<std::string>& afterDashes) {
@@ -205,7 +55,10 @@ public:
         addConvert();
         addArgs();
         addSource();
+        addBuffer();
+        addCheck();
         addLanes();
+        addExtract();
         addReplay();
         addScreenshot();
         addBabel();
@@ -334,7 +187,7 @@ private:
     }
 
     void addDiff() {
-        CLI::App& command = addCommand("diff", "Compare the kernels' times and the settings of two runs",
+        CLI::App& command = addCommand("diff", "Compare the data, the kernels' times and the settings of two runs",
                                        "before.lsc after.lsc --fail-over 5", [this] { return diff(m_diff); });
         command.add_option("A", m_diff.before, "The earlier run: a trace, or a folder of them")
             ->type_name("")
@@ -342,6 +195,8 @@ private:
         command.add_option("B", m_diff.after, "The later run")->type_name("")->required();
         addOptional(command, "--fail-over", "PERCENT", m_diff.failOver,
                     "Return 1 if a kernel, or all of them together, got slower by more");
+        command.add_flag("--fail-on-difference", m_diff.failsOnDifference, "Return 1 if the dumped data differs");
+        addComparing(command, m_diff.comparing);
         addRange(command, m_diff.range);
         addRows(command, m_diff.rows);
         addJson(command, m_diff.json);
@@ -411,16 +266,25 @@ private:
     }
 
     void addReplay() {
-        CLI::App& command =
-            addCommand("replay", "Run a dumped launch again, and compare its output with the recorded one",
-                       "run.lsc --launch 0", [this] { return replay(m_replay); });
-        addLaunchChoice(command, m_replay);
-        command.add_option("--on", m_replay.on, "Where to run it: emulator")->type_name("WHERE");
-        addOptional(command, "--arch", "ARCH", m_replay.architecture, "The GPU to emulate (gfx90a)");
-        addOptional(command, "--code", "FILE", m_replay.codeFile, "A code object or bundle to run instead");
-        command.add_flag("--check-order", m_replay.checkOrder,
-                         "Also say whether the order of waves changes the result");
-        addJson(command, m_replay.json);
+        addReplayFlags(addCommand("replay", "Run a dumped launch again, and compare its output with the recorded one",
+                       "run.lsc --launch 0", [this] { return replay(m_replay); }), m_replay);
+    }
+
+    void addBuffer() {
+        addBufferFlags(addCommand("buffer", "List a dumped launch's buffers, or print or export one",
+                                  "run.lsc out --launch 0 --at nan", [this] { return buffer(m_buffer); }), m_buffer);
+    }
+
+    void addExtract() {
+        CLI::App& command = addCommand("extract", "Write one dumped launch to a folder that can be sent and replayed",
+                                       "run.lsc --launch 0 -o bug", [this] { return extract(m_extract); });
+        addLaunchChoice(command, m_extract);
+        command.add_option("-o,--output", m_extract.output, "A folder that is new or empty")->type_name("DIR")->required();
+    }
+
+    void addCheck() {
+        addCheckFlags(addCommand("check", "Find NaNs, races, bad accesses, failed calls and leaks",
+                                 "run.lsc --only nan,race", [this] { return check(m_check); }), m_check);
     }
 
     void addDoctor() {
@@ -470,6 +334,9 @@ private:
     SourceOptions m_source;
     LanesOptions m_lanes;
     ReplayCommandOptions m_replay;
+    BufferOptions m_buffer;
+    ExtractOptions m_extract;
+    CheckCommandOptions m_check;
     ScreenshotOptions m_screenshot;
     DoctorOptions m_doctor;
 };

@@ -15,6 +15,12 @@ struct RecordOptions {
     std::optional<std::string> emulatedArchitecture;
     std::optional<std::string> dumpPattern;
     std::optional<std::string> launches;
+    bool dumpsOnNan = false;
+    std::optional<std::string> dumpBudget;
+    std::vector<std::string> types;
+    /// Each is "KERNEL=FILE".
+    std::vector<std::string> substitutes;
+    std::vector<std::string> compilerWords;
     std::optional<std::string> excludePattern;
     bool allCalls = false;
     bool backtrace = false;
@@ -70,11 +76,20 @@ struct AnalyzeOptions {
 };
 int analyzeCommand(const AnalyzeOptions& options);
 
+/// How two contents of a buffer are compared.
+struct ComparingOptions {
+    std::optional<std::string> tolerance;
+    std::optional<std::string> absoluteTolerance;
+    std::vector<std::string> types;
+};
+
 struct DiffOptions {
     std::string before;
     std::string after;
     RangeOptions range;
     std::optional<std::string> failOver;
+    bool failsOnDifference = false;
+    ComparingOptions comparing;
     std::optional<std::uint64_t> rows;
     bool json = false;
 };
@@ -160,11 +175,49 @@ int lanes(const LanesOptions& options);
 struct ReplayCommandOptions : LaunchChoice {
     std::string on = "emulator";
     std::optional<std::string> architecture;
+    std::optional<std::uint64_t> device;
     std::optional<std::string> codeFile;
+    std::vector<std::string> compilerWords;
+    ComparingOptions comparing;
+    std::optional<std::uint64_t> runs;
     bool checkOrder = false;
     bool json = false;
 };
 int replay(const ReplayCommandOptions& options);
+
+/// With no name, it lists the buffers.
+struct BufferOptions : LaunchChoice {
+    std::optional<std::string> name;
+    std::optional<std::string> moment;
+    std::optional<std::string> type;
+    std::optional<std::string> shape;
+    std::optional<std::string> offset;
+    std::optional<std::uint64_t> stride;
+    std::optional<std::uint64_t> pitch;
+    std::optional<std::string> start;
+    std::optional<std::uint64_t> count;
+    std::optional<std::string> output;
+    bool listsHistory = false;
+    bool json = false;
+};
+int buffer(const BufferOptions& options);
+
+struct ExtractOptions : LaunchChoice {
+    std::string output;
+};
+int extract(const ExtractOptions& options);
+
+struct CheckCommandOptions {
+    std::vector<std::string> files;
+    /// Each is a list with commas.
+    std::vector<std::string> kinds;
+    std::optional<std::string> launches;
+    std::optional<std::string> timeLimit;
+    std::vector<std::string> types;
+    bool isQuick = false;
+    bool json = false;
+};
+int check(const CheckCommandOptions& options);
 
 struct DoctorOptions {
     std::vector<std::string> runtimes;

@@ -5,6 +5,9 @@
 
 namespace lanescope::cli {
 
+/// "A-B", "A-" or "A". Throws Error.
+LaunchRange parseLaunchRange(std::string_view text);
+
 /// What the flags of `record` ask of the collector. Throws Error for a value that makes no sense.
 CollectorOptions collectorOptions(const RecordOptions& options);
 

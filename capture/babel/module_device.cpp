@@ -1,114 +1,19 @@
-// HIP's module functions and CUDA's driver functions differ in little but their names.
-
 #include <fmt/core.h>
 
 #include <filesystem>
 #include <mutex>
 
 #include "capture/babel/device.h"
-#include "capture/babel/library.h"
+#include "capture/runtimes/module_runtime.h"
 #include "core/base/strings.h"
-#include "core/codeobject/hip_properties.h"
 
 namespace lanescope::babel {
 namespace {
 
+using runtimes::Library;
+using runtimes::Runtime;
 using Handle = void*;
 using Address = std::uint64_t;
-
-std::vector<std::string> hipLibraryNames() {
-    constexpr int kOldestMajor = 5;
-    constexpr int kNewestMajor = 12;
-    std::vector<std::string> names;
-    if (const char* rocm = std::getenv("ROCM_PATH"))
-        names.push_back(fmt::format("{}/lib/libamdhip64.so", rocm));
-    names.insert(names.end(), {"libamdhip64.so", "/opt/rocm/lib/libamdhip64.so"});
-    for (int major = kNewestMajor; major >= kOldestMajor; --major)
-        names.push_back(fmt::format("libamdhip64.so.{}", major));
-    return names;
-}
-
-class Runtime {
-public:
-    static const Runtime& of(Api api) {
-        if (api == Api::Hip) {
-            static const Runtime hip(
-                true, {hipLibraryNames(),
-                       "HIP's runtime (libamdhip64.so) is not installed; install ROCm, or set ROCM_PATH."});
-            return hip;
-        }
-        static const Runtime cuda(false,
-                                  {{"libcuda.so.1"}, "CUDA's driver (libcuda.so.1) is not installed."});
-        return cuda;
-    }
-
-    /// The same thing in the two APIs.
-    template <typename Item>
-    struct Both {
-        Item hip;
-        Item cuda;
-    };
-    using Name = Both<const char*>;
-
-    bool isHip() const { return m_isHip; }
-    const Library& library() const { return m_library; }
-
-    /// The arguments must have the very types of the parameters.
-    template <typename... Arguments>
-    auto* function(Name name) const {
-        return m_library.function<int(Arguments...)>(pick(name));
-    }
-
-    template <typename... Arguments>
-    int attempt(Name name, Arguments... arguments) const {
-        return function<Arguments...>(name)(arguments...);
-    }
-
-    template <typename... Arguments>
-    void call(Name name, Arguments... arguments) const {
-        check(attempt(name, arguments...), name);
-    }
-
-    void check(int status, Name name) const {
-        if (status != 0) throw Error(fmt::format("{} failed with {}.", pick(name), nameOf(status)));
-    }
-
-    std::string nameOf(int status) const {
-        const char* name = nullptr;
-        if (m_isHip) name = m_library.function<const char*(int)>("hipGetErrorName")(status);
-        if (!m_isHip) attempt({"", "cuGetErrorName"}, status, &name);
-        return name ? name : fmt::format("error {}", status);
-    }
-
-    std::uint32_t attribute(Both<int> which, int device) const {
-        int value = 0;
-        attempt({"hipDeviceGetAttribute", "cuDeviceGetAttribute"}, &value, pick(which), device);
-        return static_cast<std::uint32_t>(std::max(value, 0));
-    }
-
-    std::string text(Name name, int device) const {
-        std::array<char, 256> text{};
-        attempt(name, text.data(), static_cast<int>(text.size() - 1), device);
-        return text.data();
-    }
-
-private:
-    Runtime(bool isHip, Library library) : m_isHip(isHip), m_library(library) {}
-
-    template <typename Item>
-    Item pick(Both<Item> both) const {
-        return m_isHip ? both.hip : both.cuda;
-    }
-
-    bool m_isHip;
-    Library m_library;
-};
-
-std::string hipTargetOf(const Runtime& hip, int device) {
-    HipProperties properties{};
-    hip.attempt({"hipGetDeviceProperties"}, properties.data(), device);
-    return targetIn(properties);
-}
 
 /// From ROCm 5.3 on, the compiler is a library of its own, beside the runtime.
 Library hipCompiler(const Runtime& hip) {
@@ -139,7 +44,7 @@ std::string compileHip(const Runtime& hip, const Shape& shape, int device) {
         return bytes;
     };
     const std::string source = hipSource(shape);
-    const std::string target = "--gpu-architecture=" + hipTargetOf(hip, device);
+    const std::string target = "--gpu-architecture=" + hip.hipTargetOf(device);
     std::array options{"-O3", target.c_str()};
     const bool isBuilt =
         call("hiprtcCreateProgram", &program, source.c_str(), "babel.hip", 0, nullptr, nullptr) &&
@@ -157,13 +62,7 @@ class ModuleDevice final : public Device {
 public:
     explicit ModuleDevice(const DeviceFacts& facts)
         : m_runtime(Runtime::of(facts.api)), m_device(static_cast<int>(facts.number)) {
-        if (m_runtime.isHip()) {
-            m_runtime.call({"hipSetDevice"}, m_device);
-        } else {
-            Handle context = nullptr;
-            m_runtime.call({"", "cuDevicePrimaryCtxRetain"}, &context, m_device);
-            m_runtime.call({"", "cuCtxSetCurrent"}, context);
-        }
+        m_runtime.useDevice(m_device);
     }
 
     ~ModuleDevice() override {
@@ -257,14 +156,7 @@ std::vector<DeviceFacts> listModuleDevices(Api api) {
     constexpr Runtime::Both<int> kUnitCount{63, 16};
     constexpr Runtime::Both<int> kMaxGroupSize{56, 1};
     const Runtime& runtime = Runtime::of(api);
-    int count = 0;
-    int status = runtime.isHip() ? 0 : runtime.attempt({"", "cuInit"}, 0U);
-    if (status == 0) status = runtime.attempt({"hipGetDeviceCount", "cuDeviceGetCount"}, &count);
-    if (status != 0 || count <= 0) {
-        throw Error(fmt::format("{} finds no GPU{}{}.", toText(api),
-                                status == 0 ? "" : " (" + runtime.nameOf(status) + ')',
-                                runtime.isHip() ? "; add --emulate to run on the emulated one" : ""));
-    }
+    const int count = runtime.countDevices("; add --emulate to run on the emulated one");
     std::vector<DeviceFacts> devices;
     for (int device = 0; device < count; ++device) {
         DeviceFacts facts{.api = api,
@@ -277,7 +169,7 @@ std::vector<DeviceFacts> listModuleDevices(Api api) {
         runtime.attempt({"hipDeviceTotalMem", "cuDeviceTotalMem_v2"}, &facts.memory, device);
         facts.isEmulated = facts.name.starts_with("Lanescope emulated");
         if (runtime.isHip())
-            facts.cache = std::max(facts.cache, lastCacheOfAmd(hipTargetOf(runtime, device)));
+            facts.cache = std::max(facts.cache, lastCacheOfAmd(runtime.hipTargetOf(device)));
         devices.push_back(std::move(facts));
     }
     return devices;

@@ -1,28 +1,15 @@
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "capture/babel/device.h"
-#include "capture/babel/library.h"
-#include "core/base/strings.h"
+#include "capture/runtimes/opencl_loader.h"
 
 namespace lanescope::babel {
 namespace {
 
-const Library& loader() {
-    static const Library library({"libOpenCL.so.1", "libOpenCL.so"},
-                                 "OpenCL's loader (libOpenCL.so.1) is not installed.");
-    return library;
-}
-
-/// The loader's function of that name, which is looked up once.
-#define CL(name)                                                             \
-    [] {                                                                     \
-        static auto* const found = loader().function<decltype(name)>(#name); \
-        return found;                                                        \
-    }()
+using runtimes::Owned;
 
 void check(cl_int status, std::string_view doing) {
     if (status == CL_SUCCESS) return;
@@ -31,29 +18,11 @@ void check(cl_int status, std::string_view doing) {
                             lacksMemory ? ", for lack of memory; use a smaller array" : "", status));
 }
 
-template <typename Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
-
 template <typename Number>
 Number numberOf(cl_device_id device, cl_device_info name) {
     Number number{};
     CL(clGetDeviceInfo)(device, name, sizeof number, &number, nullptr);
     return number;
-}
-
-std::vector<cl_device_id> allDevices() {
-    constexpr cl_uint kMost = 256;
-    std::vector<cl_platform_id> platforms(kMost);
-    cl_uint count = 0;
-    CL(clGetPlatformIDs)(kMost, platforms.data(), &count);
-    platforms.resize(std::min(count, kMost));
-    std::vector<cl_device_id> all;
-    for (cl_platform_id platform : platforms) {
-        std::array<cl_device_id, kMost> devices{};
-        if (CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, kMost, devices.data(), &count) == CL_SUCCESS)
-            all.insert(all.end(), devices.begin(), devices.begin() + std::min(count, kMost));
-    }
-    return all;
 }
 
 /// NVIDIA's OpenCL gives the size of the first caches, and its CUDA that of the last.
@@ -70,7 +39,7 @@ std::uint64_t lastCacheOfNvidia(const std::string& name) {
 class OpenClDevice final : public Device {
 public:
     explicit OpenClDevice(const DeviceFacts& facts)
-        : m_facts(facts), m_device(allDevices().at(facts.number)) {
+        : m_facts(facts), m_device(runtimes::openClDevices().at(facts.number)) {
         cl_int status = CL_SUCCESS;
         m_context.reset(CL(clCreateContext)(nullptr, 1, &m_device, nullptr, nullptr, &status));
         check(status, "make a context");
@@ -92,13 +61,7 @@ public:
         m_program.reset(CL(clCreateProgramWithSource)(m_context.get(), 1, &text, nullptr, &status));
         check(status, "take the kernels' source");
         if (CL(clBuildProgram)(m_program.get(), 1, &m_device, "-w", nullptr, nullptr) != CL_SUCCESS) {
-            std::size_t size = 0;
-            CL(clGetProgramBuildInfo)(m_program.get(), m_device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
-            std::string log(size, '\0');
-            CL(clGetProgramBuildInfo)(m_program.get(), m_device, CL_PROGRAM_BUILD_LOG, size, log.data(),
-                                      nullptr);
-            throw Error(fmt::format("OpenCL could not compile the kernels: {}",
-                                    trimmed(log.substr(0, log.find('\0')))));
+            throw Error("OpenCL could not compile the kernels: " + runtimes::buildLogOf(m_program.get(), m_device));
         }
         for (const KernelFacts& kernel : kKernels) {
             m_kernels.emplace_back(
@@ -165,10 +128,9 @@ private:
     cl_device_id m_device;
     Shape m_shape;
     std::uint64_t m_elements = 0;
-    Owned<cl_context> m_context{nullptr, loader().function<decltype(clReleaseContext)>("clReleaseContext")};
-    Owned<cl_command_queue> m_queue{
-        nullptr, loader().function<decltype(clReleaseCommandQueue)>("clReleaseCommandQueue")};
-    Owned<cl_program> m_program{nullptr, loader().function<decltype(clReleaseProgram)>("clReleaseProgram")};
+    Owned<cl_context> m_context{nullptr, CL(clReleaseContext)};
+    Owned<cl_command_queue> m_queue{nullptr, CL(clReleaseCommandQueue)};
+    Owned<cl_program> m_program{nullptr, CL(clReleaseProgram)};
     std::vector<Owned<cl_kernel>> m_kernels;
     std::vector<Owned<cl_mem>> m_buffers;
 };
@@ -178,13 +140,11 @@ private:
 std::vector<DeviceFacts> listOpenClDevices() {
     constexpr cl_uint kNvidia = 0x10de;
     std::vector<DeviceFacts> devices;
-    for (cl_device_id device : allDevices()) {
-        std::array<char, 1024> name{};
-        CL(clGetDeviceInfo)(device, CL_DEVICE_NAME, name.size() - 1, name.data(), nullptr);
+    for (cl_device_id device : runtimes::openClDevices()) {
         DeviceFacts facts{
             .api = Api::OpenCl,
             .number = static_cast<std::uint32_t>(devices.size()),
-            .name = std::string(trimmed(name.data())),
+            .name = runtimes::nameOf(device),
             .memory = numberOf<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
             .units = numberOf<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
             .maxGroupSize =
@@ -195,7 +155,6 @@ std::vector<DeviceFacts> listOpenClDevices() {
                                isNvidia ? lastCacheOfNvidia(facts.name) : lastCacheOfAmd(facts.name));
         devices.push_back(std::move(facts));
     }
-    if (devices.empty()) throw Error("OpenCL finds no device; install a driver, such as PoCL for the CPU.");
     return devices;
 }
 

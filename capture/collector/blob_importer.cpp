@@ -4,6 +4,7 @@
 
 #include "capture/collector/input_file.h"
 #include "capture/spool/codec.h"
+#include "core/base/content_hash.h"
 #include "core/base/error.h"
 #include "core/debuginfo/debug_info.h"
 
@@ -12,7 +13,6 @@ namespace {
 
 constexpr std::uint64_t kMaxCodeObjectBytes = std::uint64_t{4} << 30;
 constexpr std::uint64_t kMaxSourceBytes = 16U << 20;
-constexpr std::size_t kPieceSize = 4U << 20;
 
 }  // namespace
 
@@ -59,16 +59,21 @@ std::optional<std::vector<Blob>> BlobImporter::importContents(
     InputFile file(spool::blobPath(m_folder, id));
     m_spent.push_back(id);
     m_spentBytes += file.size();
-    Bytes buffer(std::min<std::uint64_t>(file.size(), kPieceSize));
+    Bytes buffer(std::min<std::uint64_t>(file.size(), kBlobChunkSize));
     std::vector<Blob> blobs;
     for (const spool::DumpedRegion& region : regions) {
-        if (region.size > file.size()) return std::nullopt;
         BlobWriter writer = m_sink->builder.beginBlob();
         for (std::uint64_t left = region.size; left > 0;) {
-            const std::span piece(buffer.data(), std::min<std::uint64_t>(left, buffer.size()));
-            if (!file.read(piece)) return std::nullopt;
-            writer.write(piece);
-            left -= piece.size();
+            const std::size_t size = std::min<std::uint64_t>(left, kBlobChunkSize);
+            spool::ChunkHead head;
+            if (!file.read(std::as_writable_bytes(std::span(&head, 1)))) return std::nullopt;
+            if (head.follows != 0) {
+                if (size > buffer.size() || !file.read({buffer.data(), size})) return std::nullopt;
+                writer.write({buffer.data(), size});
+            } else if (!writer.repeat({head.hashLow, head.hashHigh}, size)) {
+                return std::nullopt;
+            }
+            left -= size;
         }
         blobs.push_back(writer.finish());
     }

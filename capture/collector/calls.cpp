@@ -185,7 +185,8 @@ void Calls::storeLaunches(const OpenCall& call) {
 bool Calls::take(const DumpRecord& dump, ByteView, const Record& record) {
     OpenCall* call = threadOf(record).innermost();
     if (!call || call->launches.empty()) return false;
-    if (dump.before != BlobId::None) m_in.work.markDisturbed(call->origin.ticket);
+    if (dump.before != BlobId::None || dump.problem.empty()) m_in.work.markDisturbed(call->origin.ticket);
+    if (dump.before == BlobId::None && dump.problem.empty()) return true;
     const std::uint32_t part = dump.part.value_or(call->launches.size() - 1);
     return part < call->launches.size() && call->dumps[part].take(dump, m_in.blobs, m_in.sink);
 }

@@ -7,12 +7,14 @@
 
 #include "capture/collector/earlier_spools.h"
 #include "capture/collector/harvester.h"
+#include "capture/collector/type_answers.h"
 #include "capture/spool/clock.h"
 #include "capture/spool/guest.h"
 #include "capture/spool/name_pattern.h"
 #include "capture/spool/schedule.h"
 #include "core/base/error.h"
 #include "core/base/temporary_folder.h"
+#include "core/buffers/buffer_types.h"
 
 namespace lanescope {
 namespace {
@@ -33,7 +35,14 @@ void checkPattern(const std::optional<std::string>& pattern, const char* flag) {
                     *pattern, flag, compiled.error()));
 }
 
+std::uint64_t usualDumpBudget(const std::filesystem::path& output) {
+    std::error_code ignored;
+    const std::uint64_t free = std::filesystem::space(std::filesystem::absolute(output, ignored).parent_path(), ignored).available;
+    return std::min(std::uint64_t{16} << 30, free / 2);
+}
+
 spool::Settings settingsFor(const CollectorOptions& options) {
+    [[maybe_unused]] const NamedTypes checked(options.types);
     checkPattern(options.dumpPattern, "--dump");
     checkPattern(options.excludePattern, "--exclude");
     return {.timing = options.timing,
@@ -42,6 +51,9 @@ spool::Settings settingsFor(const CollectorOptions& options) {
             .dumpPattern = options.dumpPattern.value_or(""),
             .firstDumped = options.dumpRange.first,
             .lastDumped = options.dumpRange.last,
+            .dumpsOnNan = options.dumpsOnNan,
+            .dumpBudget = options.dumpBudget.value_or(usualDumpBudget(options.output)),
+            .substitutes = options.substitutes,
             .exclude = options.excludePattern.has_value(),
             .excludePattern = options.excludePattern.value_or(""),
             .allCalls = options.allCalls,
@@ -107,6 +119,9 @@ public:
             std::to_string(info.startedAt - spool::kernelTime(CLOCK_BOOTTIME));
         info.emulatedArch = options.emulatedArch.value_or("");
         info.spoolFolder = harvester.folder().path();
+        for (const std::string& type : options.types) info.properties[property::kElementTypes] += type + '\n';
+        if (options.dumpsOnNan) info.properties[property::kDumpOnNan] = "yes";
+        harvester.answerWith(typeAnswers);
         if (options.dumpPattern) harvester.saveSourceFiles();
         harvester.passNoticesTo(options.notify);
         harvester.flush();
@@ -117,6 +132,7 @@ public:
     collector::EarlierSpools earlierSpools;
     TraceBuilder builder;
     Harvester harvester;
+    collector::TypeAnswers typeAnswers{builder, harvester.folder().path()};
     UniqueFd presence;
     spool::Schedule schedule;
     /// What stopped poll(), for finish() to report.

@@ -36,6 +36,13 @@ struct CollectorOptions {
     /// Dumps the launches whose demangled kernel name holds a match. An empty pattern matches them all.
     std::optional<std::string> dumpPattern;
     LaunchRange dumpRange;
+    /// Those launches are only scanned, and each process's first that makes a NaN is dumped.
+    bool dumpsOnNan = false;
+    /// In bytes of new data, before compression. By default 16 GiB, or half of the disk's free space.
+    std::optional<std::uint64_t> dumpBudget;
+    /// As NamedTypes takes them. The capture keeps them.
+    std::vector<std::string> types;
+    std::vector<spool::Substitute> substitutes;
     /// Leaves out the calls whose name holds a match. Their device work is still recorded.
     std::optional<std::string> excludePattern;
     /// Also records the trivial queries that are left out by default.

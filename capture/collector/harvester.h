@@ -23,6 +23,8 @@ public:
     const SpoolFolder& folder() const { return m_folder; }
     void saveSourceFiles() { m_blobs.saveSourceFiles(); }
     void passNoticesTo(std::function<void(const std::string&)> notify) { m_sink.notify = std::move(notify); }
+    void answerWith(TypeAnswers& answers) { m_sink.typeAnswers = &answers; }
+
     /// Carries on from what an earlier harvester flushed. Throws Error.
     void restore(ByteView checkpoint);
 

@@ -6,6 +6,7 @@ bool PendingDump::take(const spool::DumpRecord& record, BlobImporter& blobs, Sin
     const bool isFirst = !std::exchange(m_begun, true);
     if (record.before == spool::BlobId::None) {
         m_skipped = record.problem;
+        m_regions.clear();
         return !m_skipped.empty();
     }
     if (isFirst) {
@@ -29,7 +30,7 @@ void PendingDump::store(const Launch& launch, const AllocationMap& allocations, 
     Dump dump{.correlation = launch.correlation, .part = launch.part, .skipped = m_skipped};
     for (std::size_t i = 0; i < m_regions.size(); ++i) {
         dump.regions.push_back({allocations.describe(m_regions[i]), m_before.at(i),
-                                i < m_after.size() ? std::optional(m_after[i]) : std::nullopt});
+                                i < m_after.size() ? std::optional(m_after[i]) : std::nullopt, m_regions[i].wholeSize, m_regions[i].offsetInWhole});
     }
     ++(m_skipped.empty() ? sink.counts.dumpedLaunches : sink.counts.skippedDumps);
     sink.builder.addDump(dump);

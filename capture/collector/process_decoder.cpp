@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "capture/collector/type_answers.h"
 #include "capture/spool/codec.h"
 #include "core/base/error.h"
 
@@ -88,6 +89,7 @@ bool ProcessDecoder::dispatch(const Record& record) {
     case RecordType::Property: return pass<PropertyRecord>(record, m_tracks);
     case RecordType::Rename: return pass<RenameRecord>(record, *this);
     case RecordType::Pause: return pass<PauseRecord>(record, *this);
+    case RecordType::TypeQuestion: return pass<TypeQuestionRecord>(record, *this);
     case RecordType::Loss: return pass<LossRecord>(record, *this);
     case RecordType::Notice: return pass<NoticeRecord>(record, *this);
     case RecordType::Warning: return pass<WarningRecord>(record, *this);
@@ -110,6 +112,13 @@ bool ProcessDecoder::take(const LossRecord& record) {
     constexpr std::size_t kMaxCauses = 64;
     const bool hasRoom = m_sink->builder.info().losses.size() < kMaxCauses;
     m_sink->lose(hasRoom ? record.cause : "lost in other ways", record.count);
+    return true;
+}
+
+bool ProcessDecoder::take(const TypeQuestionRecord& record) {
+    Launch launch{.kernel = m_definitions.kernel(record.kernel).id, .arguments = record.arguments};
+    m_allocations.findPointedInto(launch.arguments, launch.allocations);
+    if (m_sink->typeAnswers) m_sink->typeAnswers->answer(launch, record.answer);
     return true;
 }
 

@@ -39,6 +39,7 @@ private:
     bool take(const spool::RenameRecord& record);
     bool take(const spool::PauseRecord& record, Time time);
     bool take(const spool::LossRecord& record);
+    bool take(const spool::TypeQuestionRecord& record);
     bool take(const spool::NoticeRecord& record);
     bool take(const spool::WarningRecord& record);
     template <class Body, class Part>

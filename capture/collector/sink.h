@@ -12,6 +12,8 @@
 
 namespace lanescope::collector {
 
+class TypeAnswers;
+
 struct Counts {
     std::uint64_t lastCorrelation = 0;
     std::uint64_t processes = 0;
@@ -91,6 +93,8 @@ public:
     CallSites callSites;
     /// As CollectorOptions::notify.
     std::function<void(const std::string&)> notify;
+    /// Null where no program waits for them.
+    TypeAnswers* typeAnswers = nullptr;
 
 private:
     SignatureId signatureOf(const ExtraValues& values);

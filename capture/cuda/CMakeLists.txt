@@ -31,7 +31,7 @@ lanescope_function_table(cuda
 lanescope_recorder_part(cuda
     SOURCES activity.cpp buffers.cpp callbacks.cpp cupti_library.cpp devices.cpp driver.cpp graph_nodes.cpp graphs.cpp
             injection.cpp kernels.cpp launch_inference.cpp launches.cpp other_clients.cpp resources.cpp roles.cpp
-            streams.cpp tickets.cpp timing.cpp transfers.cpp versions.cpp
+            streams.cpp substitutes.cpp tickets.cpp timing.cpp transfers.cpp versions.cpp
             "${LANESCOPE_GENERATED}/cuda_functions.cpp"
     EXPORTS InitializeInjection cupti*
     LIBRARIES lanescope_cuda_headers lanescope_cuda_table)

@@ -3,8 +3,11 @@
 #include "capture/cuda/kernels.h"
 #include "capture/cuda/streams.h"
 #include "capture/cuda/tickets.h"
+#include "capture/guest/scanner.h"
 #include "capture/guest/switch.h"
 #include "capture/spool/guest.h"
+
+#include <cstring>
 
 namespace lanescope::cuda {
 namespace {
@@ -50,9 +53,12 @@ void store(const Record& it) {
         activity.kind = EventKind::Copy;
         activity.direction = directionOf(it.copyKind);
     }
-    if (activity.ticket != 0 ? isHidden(activity.kind, it.correlationId) : !guest::isRecording()) return;
+    // A graph's copies are the program's, even where the recorder makes its own in the same call.
+    const EventKind hiddenWith = activity.node != 0 ? EventKind::Kernel : activity.kind;
+    if (activity.ticket != 0 ? isHidden(hiddenWith, it.correlationId) : !guest::isRecording()) return;
 
     if constexpr (requires { it.name; }) {
+        if (it.name && std::strcmp(it.name, guest::kSurveyKernel) == 0) return;
         if (it.name) activity.kernel = kernelNamed(it.name);
     }
     activity.stream = findStream(it.deviceId, it.streamId);

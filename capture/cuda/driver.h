@@ -27,8 +27,29 @@ Function* driverFunction(const char* symbol) {
 /// CUDA_ERROR_NOT_FOUND.
 #define LANESCOPE_CU(name) LANESCOPE_CU_SYMBOL(name)
 #define LANESCOPE_CU_SYMBOL(symbol)                                                       \
-    [](auto... arguments) {                                                               \
+    [](auto... passedOn) {                                                                \
         static constinit std::atomic<decltype(&(symbol))> known = nullptr;                \
         if (!known) known = ::lanescope::cuda::driverFunction<decltype(symbol)>(#symbol); \
-        return known ? known.load()(arguments...) : CUDA_ERROR_NOT_FOUND;                 \
+        return known ? known.load()(passedOn...) :  CUDA_ERROR_NOT_FOUND;                 \
     }
+
+namespace lanescope::cuda {
+
+/// Encloses the recorder's own calls in a context that need not be the thread's.
+class InContext {
+public:
+    explicit InContext(CUcontext context)
+        : m_pushed(LANESCOPE_CU(cuCtxPushCurrent)(context) == CUDA_SUCCESS) {}
+    ~InContext() {
+        CUcontext popped = nullptr;
+        if (m_pushed) LANESCOPE_CU(cuCtxPopCurrent)(&popped);
+    }
+    InContext(const InContext&) = delete;
+    InContext& operator=(const InContext&) = delete;
+
+private:
+    OwnWork m_own;
+    bool m_pushed;
+};
+
+}  // namespace lanescope::cuda

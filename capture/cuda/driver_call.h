@@ -23,6 +23,12 @@ struct DriverCall {
         return *static_cast<const Arguments*>(data.functionParams);
     }
 
+    /// At its entry, the driver takes a change to these for the program's own word.
+    template <class Arguments>
+    Arguments& argumentsToChange() const {
+        return const_cast<Arguments&>(arguments<Arguments>());
+    }
+
     /// Only at its exit.
     CUresult result() const { return *static_cast<const CUresult*>(data.functionReturnValue); }
 

@@ -18,6 +18,10 @@ Handles listOf(Query query) {
     return query(handles.data(), &count) == CUDA_SUCCESS ? handles : Handles();
 }
 
+Handles nodesOf(CUgraph graph) {
+    return listOf([&](CUgraphNode* into, std::size_t* count) { return LANESCOPE_CU(cuGraphGetNodes)(graph, into, count); });
+}
+
 Handles dependenciesOf(CUgraphNode node) {
     // The first version refuses edges that have data, and the second came with CUDA 12.3.
     static auto* const withData =
@@ -40,9 +44,7 @@ Handles inOrder(CUgraph graph) {
         bool isSink = true;
         bool reached = false;
     };
-    const Handles handles = listOf([&](CUgraphNode* into, std::size_t* count) {
-        return LANESCOPE_CU(cuGraphGetNodes)(graph, into, count);
-    });
+    const Handles handles = nodesOf(graph);
     std::unordered_map<CUgraphNode, Node> nodes;
     for (CUgraphNode handle : handles) {
         for (CUgraphNode dependency : nodes[handle].dependencies = dependenciesOf(handle))
@@ -96,6 +98,45 @@ std::optional<LaunchRequest> requestOf(CUgraphNode kernelNode) {
             request.apply(attribute, value);
     }
     return request;
+}
+
+const guest::GraphFunctions& graphFunctions() {
+    using guest::Handle;
+    static constexpr guest::GraphFunctions kFunctions{
+        .nodesOf = [](Handle graph) {
+            const Handles nodes = nodesOf(as<CUgraph>(graph));
+            return std::vector<Handle>(nodes.begin(), nodes.end());
+        },
+        .childOf = [](Handle node) -> Handle {
+            CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+            CUgraph child = nullptr;
+            LANESCOPE_CU(cuGraphNodeGetType)(as<CUgraphNode>(node), &type);
+            if (type == CU_GRAPH_NODE_TYPE_GRAPH) LANESCOPE_CU(cuGraphChildGraphNodeGetGraph)(as<CUgraphNode>(node), &child);
+            return child;
+        },
+        .clone = [](Handle graph) -> Handle {
+            CUgraph clone = nullptr;
+            return LANESCOPE_CU(cuGraphClone)(&clone, as<CUgraph>(graph)) == CUDA_SUCCESS ? clone : nullptr;
+        },
+        .findInClone = [](Handle node, Handle clone) -> Handle {
+            CUgraphNode found = nullptr;
+            LANESCOPE_CU(cuGraphNodeFindInClone)(&found, as<CUgraphNode>(node), as<CUgraph>(clone));
+            return found;
+        },
+        .makeEmpty = []() -> Handle {
+            CUgraph graph = nullptr;
+            return LANESCOPE_CU(cuGraphCreate)(&graph, 0U) == CUDA_SUCCESS ? graph : nullptr;
+        },
+        .instantiate = [](Handle graph) -> Handle {
+            CUgraphExec executable = nullptr;
+            const CUresult status = LANESCOPE_CU(cuGraphInstantiateWithFlags)(&executable, as<CUgraph>(graph), 0ULL);
+            return status == CUDA_SUCCESS ? executable : nullptr;
+        },
+        .destroyNode = [](Handle node) { return LANESCOPE_CU(cuGraphDestroyNode)(as<CUgraphNode>(node)) == CUDA_SUCCESS; },
+        .destroy = [](Handle graph) { LANESCOPE_CU(cuGraphDestroy)(as<CUgraph>(graph)); },
+        .destroyExecutable = [](Handle executable) { LANESCOPE_CU(cuGraphExecDestroy)(as<CUgraphExec>(executable)); },
+    };
+    return kFunctions;
 }
 
 }  // namespace lanescope::cuda

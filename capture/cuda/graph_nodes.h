@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "capture/cuda/launches.h"
+#include "capture/guest/graph_pieces.h"
 
 namespace lanescope::cuda {
 
@@ -32,5 +33,13 @@ LaunchRequest requestOf(const Parameters& it) {
     }
     return LaunchRequest::of(function, it, it.kernelParams, it.extra);
 }
+
+/// One of the driver's handles, from the kind that the APIs share.
+template <class Pointer>
+Pointer as(guest::Handle handle) {
+    return static_cast<Pointer>(const_cast<void*>(handle));
+}
+
+const guest::GraphFunctions& graphFunctions();
 
 }  // namespace lanescope::cuda

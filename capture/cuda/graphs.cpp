@@ -12,6 +12,7 @@
 #include "capture/cuda/streams.h"
 #include "capture/cuda/tickets.h"
 #include "capture/guest/backtrace.h"
+#include "capture/guest/dump.h"
 #include "capture/guest/process.h"
 #include "capture/spool/guest.h"
 
@@ -29,6 +30,9 @@ struct Node : ListedNode {
     /// New parameters leave these two as they are.
     bool cooperative = false;
     Dim3 cluster{0, 0, 0};
+    /// These are kept only for a kernel that --dump chooses.
+    CUfunction function = nullptr;
+    Bytes arguments;
 };
 
 /// CUDA leaves it to the program that only one thread at a time uses it.
@@ -37,6 +41,8 @@ struct Executable {
     std::vector<Node> nodes;
     /// The program goes on naming the nodes of the graph that it was instantiated from.
     std::unordered_map<CUgraphNode, std::size_t> indexes;
+    /// By index.
+    guest::GraphPieces pieces{graphFunctions()};
 };
 
 struct Registry : std::unordered_map<CUgraphExec, std::shared_ptr<Executable>> {};
@@ -85,7 +91,7 @@ void storeNode(const Executable& graph, const Node& node, Content content, ByteV
                  {reinterpret_cast<const char*>(tail.data()), tail.size()});
 }
 
-void setKernel(const DriverCall& call, const Executable& graph, Node& node, const LaunchRequest& request) {
+void setKernel(const DriverCall& call, Executable& graph, Node& node, const LaunchRequest& request) {
     const Kernel* kernel = kernelFor(call, request.function);
     if (!kernel) return;
     node.kernel = kernel->id;
@@ -95,9 +101,30 @@ void setKernel(const DriverCall& call, const Executable& graph, Node& node, cons
     const ByteView arguments =
         writeLaunch(launch.data(), {.flags = spool::LaunchRecord::InGraph}, *kernel, request);
     storeNode(graph, node, Content::Launch, {launch.data(), arguments.data() + arguments.size()});
+    node.function = kernel->matchesDumpPattern ? request.function : nullptr;
+    if (node.function) node.arguments.assign(arguments.begin(), arguments.end());
+    graph.pieces.change(static_cast<std::size_t>(&node - graph.nodes.data()), [&](guest::Handle copy) {
+        const OwnWork own;
+        const CUDA_KERNEL_NODE_PARAMS parameters{request.function, request.grid.x,  request.grid.y,      request.grid.z,    request.block.x,
+                                                 request.block.y,  request.block.z, request.sharedBytes, request.arguments, request.extra};
+        return LANESCOPE_CU(cuGraphKernelNodeSetParams)(as<CUgraphNode>(copy), &parameters) == CUDA_SUCCESS;
+    });
 }
 
-void copyKernel(const DriverCall& call, const Executable& graph, Node& node, const ListedNode& source) {
+/// Gives each node a graph of its own, if a kernel of them may be dumped.
+void cutForDumps(Executable& graph, CUgraph source) {
+    if (std::ranges::none_of(graph.nodes, [](const Node& node) { return node.function != nullptr; })) return;
+    const OwnWork own;
+    std::vector<guest::Handle> handles;
+    bool hasMemoryNodes = false;
+    for (const ListedNode& node : listNodes(source)) {
+        handles.push_back(node.type == CU_GRAPH_NODE_TYPE_GRAPH ? nullptr : node.handle);
+        hasMemoryNodes |= node.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC || node.type == CU_GRAPH_NODE_TYPE_MEM_FREE;
+    }
+    if (handles.size() == graph.nodes.size()) graph.pieces.cut(source, handles, hasMemoryNodes);
+}
+
+void copyKernel(const DriverCall& call, Executable& graph, Node& node, const ListedNode& source) {
     if (source.type != CU_GRAPH_NODE_TYPE_KERNEL) return;
     if (const auto request = requestOf(source.handle)) setKernel(call, graph, node, *request);
 }
@@ -134,11 +161,12 @@ void finishInstantiation(const DriverCall& call) {
         if (const auto kind = transferKindOf(node))
             storeNode(*graph, node, Content::Transfer, spool::bytesOf(spool::TransferRecord{.kind = *kind}));
     }
+    cutForDumps(*graph, it.hGraph);
     const std::lock_guard lock(guest::registryMutex());
     guest::immortal<Registry>()[graph->handle] = graph;
 }
 
-void copyKernels(const DriverCall& call, const Executable& graph, std::span<Node> nodes, CUgraph source) {
+void copyKernels(const DriverCall& call, Executable& graph, std::span<Node> nodes, CUgraph source) {
     const OwnWork own;
     const std::vector<ListedNode> listed = listNodes(source);
     for (std::size_t i = 0; i < std::min(nodes.size(), listed.size()); ++i)
@@ -149,10 +177,20 @@ void update(const DriverCall& call) {
     // Both versions of the function start with these two arguments.
     const auto& it = call.arguments<cuGraphExecUpdate_v2_params>();
     if (call.result() != CUDA_SUCCESS) return;
-    if (const auto graph = executableOf(it.hGraphExec)) copyKernels(call, *graph, graph->nodes, it.hGraph);
+    const auto graph = executableOf(it.hGraphExec);
+    if (!graph) return;
+    graph->pieces.giveUp();
+    copyKernels(call, *graph, graph->nodes, it.hGraph);
+    cutForDumps(*graph, it.hGraph);
+}
+
+/// All of these functions start with the executable graph.
+void changeOtherNode(const DriverCall& call) {
+    if (const auto graph = executableOf(call.arguments<cuGraphExecDestroy_params>().hGraphExec)) graph->pieces.giveUp();
 }
 
 void change(const DriverCall& call, Executable& graph, Node& node, CUgraph child) {
+    graph.pieces.giveUp();
     copyKernels(call, graph, {&node + 1, node.descendants}, child);
 }
 
@@ -180,14 +218,50 @@ void changeNode(const DriverCall& call) {
         change(call, *graph, node, requestOf(it.nodeParams->kernel));
     } else if (it.nodeParams->type == CU_GRAPH_NODE_TYPE_GRAPH) {
         change(call, *graph, node, it.nodeParams->graph.graph);
+    } else {
+        graph->pieces.giveUp();
     }
 }
 
 void destroy(const DriverCall& call) {
     CUgraphExec handle = call.arguments<cuGraphExecDestroy_params>().hGraphExec;
     spool::store(spool::GraphReleaseRecord{guest::addressOf(handle)}, spool::now());
+    if (const auto graph = executableOf(handle)) {
+        const OwnWork own;
+        graph->pieces.clear();
+    }
     const std::lock_guard lock(guest::registryMutex());
     guest::immortal<Registry>().erase(handle);
+}
+
+/// To dump a kernel, the graph is run node by node, and the driver is left an empty one to launch.
+void announceKernels(const DriverCall& call, Executable& graph) {
+    guest::Call& recorded = *call.recorded;
+    auto& it = call.argumentsToChange<cuGraphLaunch_params>();
+    CUstream stream = call.stream(it.hStream);
+    std::vector<bool> mayBeDumped;
+    for (const Node& node : graph.nodes) {
+        if (node.kernel != 0 && node.enabled) mayBeDumped.push_back(node.function != nullptr);
+    }
+    const bool steps = guest::isAnyChosenForDump(recorded, mayBeDumped) && [&] {
+        const OwnWork own;
+        return graph.pieces.prepare();
+    }();
+    for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+        const Node& node = graph.nodes[i];
+        if (!node.enabled || node.type == CU_GRAPH_NODE_TYPE_GRAPH) continue;
+        if (node.kernel != 0) recorded.announceKernel();
+        if (node.function && steps) data::dumpBefore(recorded, node.kernel, node.function, stream, node.arguments);
+        if (node.function && !steps && guest::isChosenForDump(recorded)) guest::skipDump(recorded, graph.pieces.obstacle());
+        if (!steps) continue;
+        const CUresult status = [&] {
+            const OwnWork own;
+            return LANESCOPE_CU(cuGraphLaunch)(as<CUgraphExec>(graph.pieces.executable(i)), stream);
+        }();
+        if (status != CUDA_SUCCESS) guest::warn("A node of a graph failed to start while the graph was run node by node for --dump.");
+        data::dumpAfter(recorded, status);
+    }
+    if (steps) it.hGraph = as<CUgraphExec>(graph.pieces.emptyExecutable());
 }
 
 void launch(const DriverCall& call) {
@@ -205,12 +279,7 @@ void launch(const DriverCall& call) {
 
     // Only dumping counts launches in the program.
     const auto graph = recorded.holdsGate() ? executableOf(it.hGraph) : nullptr;
-    if (!graph) return;
-    for (const Node& node : graph->nodes) {
-        if (node.kernel == 0 || !node.enabled) continue;
-        recorded.announceKernel();
-        data::skipGraphKernel(recorded, node.kernel);
-    }
+    if (graph) announceKernels(call, *graph);
 }
 
 }  // namespace
@@ -229,6 +298,14 @@ void addGraphHooks(DriverHooks& hooks) {
                                {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, launch},
                                {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz, launch}});
 #undef CHANGES_NODE
+    for (const CUpti_CallbackId function :
+         {CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemcpyNodeSetParams, CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemsetNodeSetParams,
+          CUPTI_DRIVER_TRACE_CBID_cuGraphExecHostNodeSetParams, CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventRecordNodeSetEvent,
+          CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventWaitNodeSetEvent, CUPTI_DRIVER_TRACE_CBID_cuGraphExecBatchMemOpNodeSetParams,
+          CUPTI_DRIVER_TRACE_CBID_cuGraphExecExternalSemaphoresSignalNodeSetParams,
+          CUPTI_DRIVER_TRACE_CBID_cuGraphExecExternalSemaphoresWaitNodeSetParams}) {
+        hooks.push_back({function, nullptr, changeOtherNode});
+    }
     for (const CUpti_CallbackId function :
          {CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiate, CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiate_v2,
           CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags,

@@ -117,6 +117,7 @@ const Kernel* define(CUfunction handle, int context, const char* nameInCallback)
     kernel->handle = handle;
     kernel->device = context;
     kernel->id = record.id;
+    kernel->mangledName = record.mangledName;
     kernel->matchesDumpPattern = guest::matchesDumpPattern(record.mangledName);
     kernel->cluster = {questions.attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH).value_or(0),
                        questions.attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT).value_or(0),

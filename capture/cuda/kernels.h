@@ -15,6 +15,7 @@ struct Kernel : guest::Cached {
     };
 
     std::uint32_t id = 0;
+    std::string mangledName;
     bool matchesDumpPattern = false;
     /// Whether `slots` lists its parameters.
     bool hasLayout = false;

@@ -6,9 +6,11 @@
 
 #include "capture/cuda/data/data.h"
 #include "capture/cuda/streams.h"
+#include "capture/cuda/substitutes.h"
 #include "capture/cuda/tickets.h"
 #include "capture/guest/backtrace.h"
 #include "capture/guest/dump.h"
+#include "capture/guest/kernel_names.h"
 #include "capture/spool/guest.h"
 
 namespace lanescope::cuda {
@@ -65,18 +67,20 @@ void launch(const DriverCall& call, CUstream handle, const LaunchRequest& reques
     const Bytes kept = recorded.holdsGate() ? Bytes(arguments.begin(), arguments.end()) : Bytes();
     spool::commit(record.kType, spool::timeAfterDefinitions(), size);
     if (!kernel->matchesDumpPattern || !guest::isChosenForDump(recorded)) return;
-    if (!alone) return guest::skipDump("it is one of several that start together");
+    if (!alone) return guest::skipDump(recorded, "it is one of several that start together");
     data::dumpBefore(recorded, kernel->id, request.function, call.stream(handle), kept);
 }
 
-void finishDump(const DriverCall& call) {
+void finish(const DriverCall& call) {
     if (call.recorded && call.recorded->holdsGate()) data::dumpAfter(*call.recorded, call.result());
+    returnVariables();
 }
 
 // The per-thread version of each function has the same arguments.
 
 void launchPlain(const DriverCall& call) {
-    const auto& it = call.arguments<cuLaunchKernel_params>();
+    auto& it = call.argumentsToChange<cuLaunchKernel_params>();
+    if (guest::hasSubstitutes()) substitute(call, it.f, it.sharedMemBytes, call.stream(it.hStream));
     launch(call, it.hStream, LaunchRequest::of(it.f, it, it.kernelParams, it.extra));
 }
 
@@ -88,7 +92,8 @@ LaunchRequest cooperativeRequest(CUfunction function, const Arguments& it) {
 }
 
 void launchCooperative(const DriverCall& call) {
-    const auto& it = call.arguments<cuLaunchCooperativeKernel_params>();
+    auto& it = call.argumentsToChange<cuLaunchCooperativeKernel_params>();
+    if (guest::hasSubstitutes()) substitute(call, it.f, it.sharedMemBytes, call.stream(it.hStream));
     launch(call, it.hStream, cooperativeRequest(it.f, it));
 }
 
@@ -101,8 +106,9 @@ void launchOnSeveralDevices(const DriverCall& call) {
 }
 
 void launchConfigured(const DriverCall& call) {
-    const auto& it = call.arguments<cuLaunchKernelEx_params>();
+    auto& it = call.argumentsToChange<cuLaunchKernelEx_params>();
     if (!it.config) return;
+    if (guest::hasSubstitutes()) substitute(call, it.f, it.config->sharedMemBytes, call.stream(it.config->hStream));
     LaunchRequest request = LaunchRequest::of(it.f, *it.config, it.kernelParams, it.extra);
     for (unsigned i = 0; it.config->attrs && i < it.config->numAttrs; ++i)
         request.apply(it.config->attrs[i].id, it.config->attrs[i].value);
@@ -141,7 +147,8 @@ ByteView writeLaunch(std::byte* into, LaunchRecord record, const Kernel& kernel,
 }
 
 void addLaunchHooks(DriverHooks& hooks) {
-    const auto finishLaunch = spool::recording()->settings.dump ? finishDump : nullptr;
+    if (guest::hasSubstitutes()) hooks.push_back({CUPTI_DRIVER_TRACE_CBID_cuGraphAddKernelNode_v2, substituteInNode});
+    const auto finishLaunch = spool::recording()->settings.dump || guest::hasSubstitutes() ? finish : nullptr;
     hooks.insert(
         hooks.end(),
         {{CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, launchPlain, finishLaunch},

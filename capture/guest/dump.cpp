@@ -1,14 +1,15 @@
 #include "capture/guest/dump.h"
 
-#include <cxxabi.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <deque>
 
 #include "capture/guest/dump_gate.h"
+#include "capture/guest/dump_writer.h"
 #include "capture/guest/handle.h"
+#include "capture/guest/kernel_names.h"
+#include "capture/guest/nan_watch.h"
 #include "capture/guest/process.h"
 #include "capture/guest/reach.h"
 #include "capture/spool/blob_file.h"
@@ -24,9 +25,6 @@ using spool::DumpedRegion;
 constexpr Time kSecond = 1'000'000'000;
 /// For work that has been seen to wait for the host.
 constexpr Time kBriefWait = kSecond / 20;
-constexpr std::size_t kPieceSize = 8U << 20;
-/// Dumping is quicker than compressing, so beyond this it lets the collector catch up.
-constexpr std::uint64_t kMaxBacklog = std::uint64_t{2} << 30;
 /// Smaller numbers are not addresses.
 constexpr std::uint64_t kLowestAddress = std::uint64_t{1} << 16;
 
@@ -40,9 +38,8 @@ struct Dumper {
     std::set<std::uint32_t> waitingKernels;
     /// The last wait ran out, and whatever held it up is probably still there.
     bool stalled = false;
-    /// Blobs that the collector may not have taken yet, with their sizes.
-    std::deque<std::pair<spool::BlobId, std::uint64_t>> backlog;
-    std::uint64_t backlogBytes = 0;
+    /// With --dump-on-nan, the launch that is being watched.
+    std::optional<NanWatch> watch;
 };
 
 /// The ticket of the call whose dump is half done.
@@ -95,57 +92,6 @@ bool waitForKernel(Dumper& dumper) {
     return false;
 }
 
-/// False if the collector has taken none since the last time.
-bool forgetTakenBlobs(Dumper& dumper) {
-    const std::size_t before = dumper.backlog.size();
-    while (!dumper.backlog.empty() &&
-           ::access(spool::blobPath(spoolFolder(), dumper.backlog.front().first).c_str(), F_OK) != 0) {
-        dumper.backlogBytes -= dumper.backlog.front().second;
-        dumper.backlog.pop_front();
-    }
-    return dumper.backlog.size() < before;
-}
-
-/// Gives up on a collector that takes nothing for a minute.
-void waitForCollector(Dumper& dumper) {
-    forgetTakenBlobs(dumper);
-    for (Time lastProgress = spool::now(); dumper.backlogBytes > kMaxBacklog;) {
-        if (forgetTakenBlobs(dumper)) {
-            lastProgress = spool::now();
-        } else if (!spool::isCollectorAlive(spoolFolder())) {
-            throw Error("the collector has died, and the spool holds as much as it may");
-        } else if (spool::now() - lastProgress > 60 * kSecond) {
-            dumper.backlog.clear();
-            dumper.backlogBytes = 0;
-        } else {
-            ::usleep(10'000);
-        }
-    }
-}
-
-/// Copies the regions to one blob. With `reach`, which owns them, it also follows the pointers in them.
-/// Throws Error with a reason that can follow "because".
-spool::BlobId saveContents(Dumper& dumper, const std::vector<DumpedRegion>& regions, Reach* reach) {
-    waitForCollector(dumper);
-    spool::BlobFile file(spoolFolder());
-    const auto buffer = std::make_unique_for_overwrite<std::byte[]>(kPieceSize);
-    for (std::size_t i = 0; i < regions.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
-        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): growing moves it
-        const DumpedRegion region = regions[i];
-        for (std::uint64_t done = 0; done < region.size;) {
-            std::span piece(buffer.get(), std::min<std::uint64_t>(kPieceSize, region.size - done));
-            piece = piece.first(dumper.target->read(region, done, piece));
-            if (piece.empty()) throw Error("the runtime could not copy memory that it can reach");
-            if (reach && region.kind != MemoryKind::Image) reach->scan(piece, sizeof(std::uint64_t));
-            if (!file.write(piece))
-                throw Error("the spool has no room for it; name a larger disk with --spool-dir");
-            done += piece.size();
-        }
-    }
-    dumper.backlogBytes += file.size();
-    return dumper.backlog.emplace_back(file.finish(), file.size()).first;
-}
-
 /// The kernel's own variables are among it, in place of any that the program has looked up.
 Regions knownMemory(Api api, DumpTarget& target, const std::vector<DumpedRegion>& fixed, ByteView arguments) {
     Regions known = liveAllocations(api);
@@ -163,7 +109,26 @@ Regions knownMemory(Api api, DumpTarget& target, const std::vector<DumpedRegion>
     return known;
 }
 
-void saveBefore(Dumper& dumper, Api api, ByteView arguments) {
+/// Stores the record, which then vouches for the chunks that the writer brought.
+void storeWith(const spool::DumpRecord& record, DumpWriter& writer) {
+    if (spool::store(record)) writer.commit();
+}
+
+void storeInput(Dumper& dumper, DumpWriter& writer) {
+    dumper.regions = writer.regions();
+    dumper.record.before = writer.finish();
+    dumper.record.regions = spool::storeBlob(spoolFolder(), spool::encode(dumper.regions));
+    storeWith(dumper.record, writer);
+}
+
+void storeOutput(Dumper& dumper) {
+    DumpWriter writer;
+    for (const DumpedRegion& region : dumper.regions) writer.add(RegionContents(*dumper.target, region, {}), nullptr);
+    dumper.record.after = writer.finish();
+    storeWith(dumper.record, writer);
+}
+
+void beginDump(Dumper& dumper, Api api, ByteView arguments) {
     if (!waitForQuiet(dumper)) throw Error("earlier work did not finish, and may be waiting for the host");
     const std::vector<DumpedRegion> fixed = dumper.target->fixedRegions();
     const Regions known = knownMemory(api, *dumper.target, fixed, arguments);
@@ -171,16 +136,55 @@ void saveBefore(Dumper& dumper, Api api, ByteView arguments) {
     // A packed structure can hold a pointer at any offset.
     reach.scan(arguments, 1);
     for (const DumpedRegion& region : fixed) reach.add(region);
-    dumper.record = {.before = saveContents(dumper, reach.regions(), &reach)};
-    dumper.regions = std::move(reach.regions());
-    dumper.record.regions = spool::storeBlob(spoolFolder(), spool::encode(dumper.regions));
+    if (dumper.watch) {
+        dumper.watch->keepInput(*dumper.target, reach);
+        dumper.regions = reach.regions();
+        // It only marks the kernel's time as disturbed.
+        spool::store(dumper.record);
+        return;
+    }
+    DumpWriter writer;
+    for (std::size_t i = 0; i < reach.regions().size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
+        const RegionContents contents(*dumper.target, reach.regions()[i], reach.addresses());
+        writer.addWhatFits(contents, reach.pointersInto(contents.region()), &reach);
+    }
+    // Stored now, it outlives a kernel that ends the program.
+    storeInput(dumper, writer);
 }
 
-void saveAfter(Dumper& dumper) {
+void saveOffender(const Call& call, Dumper& dumper, const NanWatch& watch) {
+    endDumping();
+    const std::string launch = "Launch " + std::to_string(launchesSoFar() + call.kernels() - 1) + " of process " +
+                               std::to_string(::getpid()) + " is the first to write a NaN or an infinity";
+    if (!watch.hasInput()) {
+        warn(launch + ", and there was no room to keep its input; dump it with --dump and --launches.");
+        return skipDump(call, "there was no room to keep its input");
+    }
+    spool::store(spool::NoticeRecord{launch + "; 'lanescope check' says where."});
+    DumpWriter writer;
+    for (const NanWatch::Input& input : watch.inputs()) writer.addWhatFits(input.contents, input.pointers, nullptr);
+    storeInput(dumper, writer);
+    storeOutput(dumper);
+}
+
+void finishDump(const Call& call, Dumper& dumper) {
     dumper.stalled = !waitForKernel(dumper);
     dumper.target->setRunning(false);
     if (dumper.stalled) throw Error("it did not finish in time; set LANESCOPE_DUMP_WAIT to more seconds");
-    dumper.record.after = saveContents(dumper, dumper.regions, nullptr);
+    if (!dumper.watch) return storeOutput(dumper);
+    if (dumper.watch->wroteNonFinite(*dumper.target)) saveOffender(call, dumper, *dumper.watch);
+}
+
+void forgetLaunch(Dumper& dumper) {
+    dumper.watch.reset();
+    dumper.target.reset();
+}
+
+bool isInRange(const Call& call, std::uint32_t part) {
+    if (!call.holdsGate() || !call.isRecorded() || hasDumpingEnded()) return false;
+    const spool::Settings& settings = spool::recording()->settings;
+    const std::uint64_t number = launchesSoFar() + part;
+    return number >= settings.firstDumped && number <= settings.lastDumped;
 }
 
 /// Whether `call` has a dump that is half done. If so, finishing it is now up to the caller.
@@ -196,13 +200,7 @@ bool matchesDumpPattern(const std::string& mangledName) {
     const spool::Settings& settings = spool::recording()->settings;
     if (!settings.dump || settings.dumpPattern.empty()) return settings.dump;
     static const auto* const pattern = new spool::NamePattern(settings.dumpPattern);
-    // Without the prefix, a name such as "f" would be read as a type.
-    char* demangled = mangledName.starts_with("_Z")
-                          ? abi::__cxa_demangle(mangledName.c_str(), nullptr, nullptr, nullptr)
-                          : nullptr;
-    const bool found = pattern->isFoundIn(demangled ? demangled : mangledName.c_str());
-    std::free(demangled);
-    return found;
+    return pattern->isFoundIn(demangled(mangledName).c_str());
 }
 
 bool isCollective(std::string_view mangledName) {
@@ -214,30 +212,35 @@ bool isCollective(std::string_view mangledName) {
 }
 
 bool isChosenForDump(const Call& call) {
-    if (!call.holdsGate() || !call.isRecorded()) return false;
-    const spool::Settings& settings = spool::recording()->settings;
-    const std::uint64_t number = launchesSoFar() + call.kernels() - 1;
-    return number >= settings.firstDumped && number <= settings.lastDumped;
+    return isInRange(call, call.kernels() - 1);
 }
 
-void skipDump(std::string_view because, std::optional<std::uint32_t> part) {
-    spool::store(spool::DumpRecord{
-        .problem = "This launch was not dumped because " + std::string(because) + ".", .part = part});
+bool isAnyChosenForDump(const Call& call, const std::vector<bool>& kernels) {
+    for (std::uint32_t i = 0; i < kernels.size(); ++i) {
+        if (kernels[i] && isInRange(call, call.kernels() + i)) return true;
+    }
+    return false;
+}
+
+void skipDump(const Call& call, std::string_view because) {
+    spool::store(spool::DumpRecord{.problem = "This launch was not dumped because " + std::string(because) + ".",
+                                   .part = call.kernels() - 1});
 }
 
 void dumpBefore(Call& call, std::uint32_t kernel, ByteView arguments, std::unique_ptr<DumpTarget> target) {
-    call.markDisturbed();
     auto& dumper = immortal<Dumper>();
     dumper.kernel = kernel;
     dumper.target = std::move(target);
+    dumper.record = {.part = call.kernels() - 1};
     try {
-        saveBefore(dumper, call.api(), arguments);
+        if (spool::recording()->settings.dumpsOnNan && !dumper.watch.emplace(kernel, arguments).mayHaveFloats())
+            return forgetLaunch(dumper);
+        call.markDisturbed();
+        beginDump(dumper, call.api(), arguments);
     } catch (const Error& error) {
-        dumper.target.reset();
-        return skipDump(error.what());
+        forgetLaunch(dumper);
+        return skipDump(call, error.what());
     }
-    // Stored now, it outlives a kernel that ends the program.
-    spool::store(dumper.record);
     dumpingCall = call.ticket();
     dumper.target->setRunning(true);
 }
@@ -246,17 +249,24 @@ void dumpAfter(const Call& call) {
     if (!takeOverDump(call)) return;
     auto& dumper = immortal<Dumper>();
     try {
-        saveAfter(dumper);
+        finishDump(call, dumper);
+    } catch (const OverBudget& error) {
+        skipDump(call, error.what());
     } catch (const Error& error) {
-        dumper.record.problem =
-            std::string("The memory after a launch was not saved because ") + error.what() + ".";
+        dumper.record.problem = std::string("The memory after a launch was not saved because ") + error.what() + ".";
+        if (dumper.record.before == spool::BlobId::None) {
+            skipDump(call, error.what());
+        } else {
+            spool::store(dumper.record);
+        }
     }
-    dumper.target.reset();
-    spool::store(dumper.record);
+    forgetLaunch(dumper);
 }
 
 void cancelDump(const Call& call) {
-    if (takeOverDump(call)) std::exchange(immortal<Dumper>().target, nullptr)->setRunning(false);
+    if (!takeOverDump(call)) return;
+    immortal<Dumper>().target->setRunning(false);
+    forgetLaunch(immortal<Dumper>());
 }
 
 void noteWaitForHost() {

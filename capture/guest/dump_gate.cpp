@@ -10,6 +10,7 @@ namespace {
 
 constinit std::mutex gateMutex;
 constinit std::atomic<std::uint64_t> launchCount = 0;
+constinit std::atomic<bool> hasEnded = false;
 constinit std::atomic<std::uint32_t> callsInside = 0;
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool holdsGateShut = false;
 /// Of the thread that holds the gate shut. Were it cancelled, the gate would stay so.
@@ -19,7 +20,7 @@ constinit int cancellation = 0;
 
 bool enterGate(Gate gate) {
     const spool::Settings& settings = spool::recording()->settings;
-    if (!settings.dump || launchCount > settings.lastDumped) return false;
+    if (!settings.dump || launchCount > settings.lastDumped || hasEnded) return false;
     // A callback of the program's can run inside a launch.
     if (holdsGateShut) return false;
     gateMutex.lock();
@@ -49,7 +50,16 @@ void reopenGateInChild() {
     // The threads that were in it do not exist here.
     new (&gateMutex) std::mutex;
     launchCount = 0;
+    hasEnded = false;
     callsInside = 0;
+}
+
+void endDumping() {
+    hasEnded = true;
+}
+
+bool hasDumpingEnded() {
+    return hasEnded;
 }
 
 std::uint64_t launchesSoFar() {

@@ -19,6 +19,10 @@ void reopenGateInChild();
 
 // These are for a launch that is in the gate.
 
+/// No later launch of this process is dumped.
+void endDumping();
+bool hasDumpingEnded();
+
 /// The launches that the process made before this call.
 std::uint64_t launchesSoFar();
 /// False if the time ran out.

@@ -15,12 +15,21 @@ void Reach::add(const spool::DumpedRegion& region) {
 }
 
 void Reach::scan(ByteView bytes, std::size_t step) {
+    constexpr std::size_t kMostPointers = 512;
     if (m_known.empty()) return;
     for (std::size_t at = 0; at + sizeof(std::uint64_t) <= bytes.size(); at += step) {
         const auto word = valueAt<std::uint64_t>(&bytes[at]);
         if (word - m_lowest > m_span) continue;
-        if (const Region* region = findRegion(m_known, word)) addWithNeighbours(*region);
+        const Region* region = findRegion(m_known, word);
+        if (!region) continue;
+        addWithNeighbours(*region);
+        if (auto& pointers = m_pointers[region->address]; pointers.size() < kMostPointers) pointers.insert(word - region->address);
     }
+}
+
+std::set<std::uint64_t> Reach::pointersInto(const spool::DumpedRegion& region) const {
+    const auto found = m_pointers.find(region.address);
+    return found != m_pointers.end() ? found->second : std::set<std::uint64_t>();
 }
 
 void Reach::addWithNeighbours(const Region& region) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "capture/guest/kernel_names.h"
 #include "capture/guest/process.h"
 #include "capture/hip/call.h"
 #include "capture/hip/devices.h"
@@ -83,7 +84,7 @@ std::shared_ptr<const CodeObject> readCodeObject(ByteView image,
         for (const ArgumentSlot& slot : kernel.arguments) layout.slots.push_back({slot.offset, slot.size});
     }
     code->loadAddress = findLoadAddress(elf, metadata.kernels.front(), addressOfDescriptor);
-    if (code->loadAddress != 0 && spool::recording()->settings.dump) {
+    if (code->loadAddress != 0 && (spool::recording()->settings.dump || guest::hasSubstitutes())) {
         code->variables = variablesOf(elf, code->loadAddress);
     }
     code->blob = spool::storeBlob(spool::recording()->folder, image);

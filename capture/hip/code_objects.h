@@ -32,7 +32,7 @@ struct CodeObject {
     /// 0 if unknown, and then `variables` is empty.
     std::uint64_t loadAddress = 0;
     std::unordered_map<std::string, ArgumentLayout> kernels;
-    /// Only when dumping.
+    /// Only with --dump or --code.
     std::vector<spool::DumpedRegion> variables;
 };
 

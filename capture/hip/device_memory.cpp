@@ -6,6 +6,7 @@
 #include "capture/guest/process.h"
 #include "capture/hip/devices.h"
 #include "capture/hip/hooks.h"
+#include "capture/hip/scanner.h"
 #include "capture/hip/streams.h"
 #include "capture/spool/guest.h"
 #include "hip_functions.h"
@@ -187,6 +188,7 @@ void ReleaseInStream::after(Call& call) const {
 }
 
 void ReleaseDevice::after(Call&) {
+    forgetScanner(currentDevice());
     const int device = currentDevice();
     std::vector<std::uint64_t> gone;
     {

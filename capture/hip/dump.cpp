@@ -7,6 +7,7 @@
 #include "capture/hip/device_memory.h"
 #include "capture/hip/hooks.h"
 #include "capture/hip/hsa_loader.h"
+#include "capture/hip/scanner.h"
 #include "capture/spool/guest.h"
 #include "hip_functions.h"
 
@@ -49,6 +50,11 @@ public:
         return copied ? into.size() : 0;
     }
 
+    guest::Scanner* scannerFor(const DumpedRegion& region) override {
+        const bool pays = spool::recording()->settings.dumpsOnNan && !isEmulated();
+        return guest::scansOnDevice(pays) ? hip::scannerFor(region, m_device) : nullptr;
+    }
+
     bool isEmulated() const override { return spool::recording()->settings.emulated; }
 
     /// On the emulated GPU, a dumped launch runs in the order that its replay will take. So one whose result
@@ -71,9 +77,9 @@ bool isChosenForDump(const Call& call, const Kernel& kernel) {
 }
 
 void dumpBefore(Call& call, const Kernel& kernel, const Stream& stream, ByteView arguments) {
-    if (kernel.isCollective) return skipDump("it is a collective, which waits for other processes");
+    if (kernel.isCollective) return skipDump(call, "it is a collective, which waits for other processes");
     if (isAnyStreamCapturing())
-        return skipDump("a stream was being captured, and waiting would have spoilt that");
+        return skipDump(call, "a stream was being captured, and waiting would have spoilt that");
     guest::dumpBefore(call, kernel.id, arguments, std::make_unique<Target>(kernel, stream.device));
 }
 

@@ -13,6 +13,7 @@
 #include "capture/hip/launches.h"
 #include "capture/hip/streams.h"
 #include "capture/spool/guest.h"
+#include "hip_functions.h"
 
 namespace lanescope::hip {
 namespace {
@@ -28,6 +29,8 @@ struct Node {
     /// Null if it is no kernel.
     const Kernel* kernel = nullptr;
     bool enabled = true;
+    /// Only when dumping.
+    std::optional<Bytes> arguments;
 };
 
 struct Executable {
@@ -37,6 +40,8 @@ struct Executable {
     bool isChain = false;
     std::vector<spool::AllocationRecord> allocations;
     std::vector<std::uint64_t> releases;
+    /// By place.
+    guest::GraphPieces pieces{graphFunctions()};
 };
 
 /// The runtime lets one thread at a time use an executable graph, so only the map needs the lock.
@@ -57,9 +62,13 @@ void storeSwitch(Handle executable, std::size_t place, bool enabled) {
 void setKernel(Handle executable, Executable& graph, std::size_t place, const KernelNodeParameters& given) {
     Node& node = graph.nodes[place];
     node.kernel = &kernelFor(given.function, graph.device, false);
-    storeGraphKernel(
-        {addressOf(executable), place + 1, Content::Launch}, *node.kernel,
-        {given.function, given.grid, given.block, given.dynamicLds, nullptr, given.arguments, given.extra});
+    const LaunchRequest request{given.function, given.grid, given.block, given.dynamicLds, nullptr, given.arguments, given.extra};
+    storeGraphKernel({addressOf(executable), place + 1, Content::Launch}, *node.kernel, request);
+    if (spool::recording()->settings.dump) {
+        node.arguments = argumentsOf(*node.kernel, request);
+        const OwnCalls own;
+        graph.pieces.change(place, [&](Handle copy) { return real::hipGraphKernelNodeSetParams(copy, &given) == kSuccess; });
+    }
     if (!node.enabled) storeSwitch(executable, place, false);
 }
 
@@ -88,6 +97,7 @@ void update(Handle executable, Handle outer, const std::vector<GraphNode>& given
             next->updateRank < endRank && !(next->isInChainedChild && keepsStalePackets());
         if (graph->nodes[place].kernel && next->kind == Kind::Kernel && takesEffect)
             setKernel(executable, *graph, place, next->kernel);
+        if (!graph->nodes[place].kernel && (outer || endRank != SIZE_MAX)) graph->pieces.giveUp();
         ++next;
     }
 }
@@ -99,16 +109,53 @@ void changeKernel(Handle executable, Handle node, Change change) {
     if (!graph) return;
     const auto found = std::ranges::find(graph->nodes, node, &Node::handle);
     if (found != graph->nodes.end() && found->kernel)
-        change(*graph, static_cast<std::size_t>(found - graph->nodes.begin()));
+        return change(*graph, static_cast<std::size_t>(found - graph->nodes.begin()));
+    graph->pieces.giveUp();
 }
 
-void announceKernels(Call& call, const Executable& graph) {
-    if (!call.holdsGate()) return call.announceKernel(graph.enabledKernels);
-    for (const Node& node : graph.nodes) {
-        if (!node.kernel || !node.enabled) continue;
-        call.announceKernel();
-        if (isChosenForDump(call, *node.kernel)) skipDump("it ran inside a graph", call.kernels() - 1);
+/// Gives each node a graph of its own, if a kernel of them may be dumped.
+void cutForDumps(Executable& graph, Handle source, const std::vector<GraphNode>& listed) {
+    const auto mayBeDumped = [](const Node& node) { return node.kernel && node.kernel->matchesDumpPattern; };
+    if (std::ranges::none_of(graph.nodes, mayBeDumped)) return;
+    std::vector<Handle> handles(listed.size());
+    std::ranges::transform(listed, handles.begin(), &GraphNode::handle);
+    const OwnCalls own;
+    graph.pieces.cut(source, handles, !graph.allocations.empty() || !graph.releases.empty());
+}
+
+/// To dump a kernel, the graph is run node by node. True if it was.
+bool announceKernels(Call& call, Executable& graph, const Stream& stream) {
+    if (!call.holdsGate()) {
+        call.announceKernel(graph.enabledKernels);
+        return false;
     }
+    std::vector<bool> mayBeDumped;
+    for (const Node& node : graph.nodes) {
+        if (node.kernel && node.enabled) mayBeDumped.push_back(node.kernel->matchesDumpPattern);
+    }
+    const bool steps = guest::isAnyChosenForDump(call, mayBeDumped) && [&] {
+        const OwnCalls own;
+        return graph.pieces.prepare();
+    }();
+    for (std::size_t place = 0; place < graph.nodes.size(); ++place) {
+        const Node& node = graph.nodes[place];
+        if (!node.enabled) continue;
+        if (node.kernel) call.announceKernel();
+        if (node.kernel && isChosenForDump(call, *node.kernel)) {
+            if (steps && node.arguments) {
+                dumpBefore(call, *node.kernel, stream, *node.arguments);
+            } else {
+                skipDump(call, steps ? "its arguments are unknown" : graph.pieces.obstacle());
+            }
+        }
+        if (!steps) continue;
+        call.enterRuntime();
+        const bool isLaunched = real::hipGraphLaunch(graph.pieces.executable(place), stream.handle) == kSuccess;
+        if (!isLaunched) guest::warn("A node of a graph failed to start while the graph was run node by node for --dump.");
+        noteWork(stream);
+        isLaunched ? dumpAfter(call) : cancelDump(call);
+    }
+    return steps;
 }
 
 }  // namespace
@@ -128,8 +175,9 @@ void InstantiateGraph::after(Call&) const {
             addMemoryNode(*made, node);
         }
     }
+    cutForDumps(*made, graph, listed.nodes);
     const std::lock_guard lock(guest::registryMutex());
-    guest::immortal<Registry>()[handle] = std::move(made);
+    guest::immortal<Registry>()[handle].swap(made);
 }
 
 void UpdateGraph::before(Call&) {
@@ -143,7 +191,13 @@ void UpdateGraph::before(Call&) {
 }
 
 void UpdateGraph::after(Call&) const {
+    const std::shared_ptr<Executable> known = findExecutable(executable);
+    if (!known) return;
+    // The kernels that the update does not reach could not be told from those that it does.
+    const bool isWhole = !keepsStalePackets() || std::ranges::none_of(given, &GraphNode::isInChainedChild);
+    known->pieces.giveUp();
     update(executable, nullptr, given);
+    if (isWhole && given.size() == known->nodes.size()) cutForDumps(*known, graph, given);
 }
 
 void UpdateGraph::afterFailure(Call& call) const {
@@ -166,10 +220,15 @@ void UpdateChildGraph::after(Call&) const {
 
 void UpdateGraphNode::after(Call& call) const {
     const std::shared_ptr<Executable> graph = findExecutable(executable);
-    if (!graph || (graph->isChain && keepsStalePackets())) return;
     const auto* given = static_cast<const AnyNodeParameters*>(parameters);
+    if (graph && given->type != kKernelNode) graph->pieces.giveUp();
+    if (!graph || (graph->isChain && keepsStalePackets())) return;
     if (given->type == kKernelNode) UpdateGraphKernel{executable, node, &given->rest}.after(call);
     if (given->type == kChildGraphNode) UpdateChildGraph{executable, node, given->rest}.after(call);
+}
+
+void UpdateOtherNode::after(Call&) const {
+    if (const auto graph = findExecutable(executable)) graph->pieces.giveUp();
 }
 
 void EnableGraphNode::after(Call&) const {
@@ -182,12 +241,16 @@ void EnableGraphNode::after(Call&) const {
 
 void DestroyGraph::before(Call&) const {
     spool::store(spool::GraphReleaseRecord{addressOf(executable)}, spool::now());
+    if (const auto graph = spool::recording()->settings.dump ? findExecutable(executable) : nullptr) {
+        const OwnCalls own;
+        graph->pieces.clear();
+    }
     const std::lock_guard lock(guest::registryMutex());
     guest::immortal<Registry>().erase(executable);
 }
 
 void LaunchGraph::before(Call& call) {
-    const std::shared_ptr<const Executable> graph = findExecutable(executable);
+    const std::shared_ptr<Executable> graph = findExecutable(executable);
     if (!graph || isCapturing(call, stream)) return;
     // Before the launch, so that its kernels' pointers are found in them.
     for (const spool::AllocationRecord& allocation : graph->allocations)
@@ -199,7 +262,7 @@ void LaunchGraph::before(Call& call) {
         spool::store(spool::GraphLaunchRecord{call.ticket(), addressOf(executable), target->id, stack},
                      spool::now());
         call.announceTransfer();
-        announceKernels(call, *graph);
+        if (announceKernels(call, *graph, *target)) executable = graph->pieces.emptyExecutable();
     }
     for (const std::uint64_t address : graph->releases)
         guest::removeAllocations(Api::Hip, address, 1, spool::now());

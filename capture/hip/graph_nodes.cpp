@@ -154,4 +154,37 @@ GraphNodes nodesOf(Handle graph, std::optional<bool> inChain) {
     return listed;
 }
 
+const guest::GraphFunctions& graphFunctions() {
+    static constexpr guest::GraphFunctions kFunctions{
+        .nodesOf = [](Handle graph) { return listOf(real::hipGraphGetNodes, graph); },
+        .childOf = [](Handle node) {
+            Handle child = nullptr;
+            if (typeOf(node) == kChildGraphNode) real::hipGraphChildGraphNodeGetGraph(node, &child);
+            return child;
+        },
+        .clone = [](Handle graph) {
+            Handle clone = nullptr;
+            return real::hipGraphClone(&clone, graph) == kSuccess ? clone : nullptr;
+        },
+        .findInClone = [](Handle node, Handle clone) {
+            Handle found = nullptr;
+            return real::hipGraphNodeFindInClone(&found, node, clone) == kSuccess ? found : nullptr;
+        },
+        .makeEmpty = [] {
+            Handle graph = nullptr;
+            Handle node = nullptr;
+            if (real::hipGraphCreate(&graph, 0) == kSuccess) real::hipGraphAddEmptyNode(&node, graph, nullptr, 0);
+            return graph;
+        },
+        .instantiate = [](Handle graph) {
+            Handle executable = nullptr;
+            return real::hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0) == kSuccess ? executable : nullptr;
+        },
+        .destroyNode = [](Handle node) { return real::hipGraphDestroyNode(node) == kSuccess; },
+        .destroy = [](Handle graph) { real::hipGraphDestroy(graph); },
+        .destroyExecutable = [](Handle executable) { real::hipGraphExecDestroy(executable); },
+    };
+    return kFunctions;
+}
+
 }  // namespace lanescope::hip

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "capture/guest/graph_pieces.h"
 #include "capture/hip/abi.h"
 
 namespace lanescope::hip {
@@ -35,5 +36,7 @@ struct GraphNodes {
 
 /// For a graph that stands for a child graph, `inChain` says whether the outermost one is a chain.
 GraphNodes nodesOf(Handle graph, std::optional<bool> inChain = {});
+
+const guest::GraphFunctions& graphFunctions();
 
 }  // namespace lanescope::hip

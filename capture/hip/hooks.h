@@ -12,6 +12,7 @@
 
 namespace lanescope::hip {
 
+struct Replacement;
 struct Stream;
 
 /// The first of the two events that time a piece of work, where events are used.
@@ -53,9 +54,12 @@ LaunchRequest fromDriverLaunchConfig(Handle config, Handle function, Handle argu
 struct Launch {
     static constexpr Gate kGate = Gate::Launches;
     LaunchRequest request;
+    /// The parameter that names the kernel, where --code can change it.
+    Handle* function = nullptr;
     /// Why it cannot be dumped, if it cannot.
     const char* undumpable = nullptr;
     Submission submission;
+    const Replacement* replaced = nullptr;
 
     void before(Call& call);
     void after(Call& call) const;
@@ -93,7 +97,7 @@ struct SetUpArgument {
 
 struct LaunchConfigured {
     static constexpr Gate kGate = Gate::Launches;
-    Handle function;
+    Handle& function;
     Launch launch;
 
     void before(Call& call);
@@ -172,6 +176,21 @@ struct UpdateGraphNode {
     void after(Call& call) const;
 };
 
+/// For a node that is no kernel.
+struct UpdateOtherNode {
+    Handle executable;
+
+    void after(Call& call) const;
+};
+
+/// Applies --code. substitutes.cpp
+struct AddGraphKernel {
+    Handle& parameters;
+    KernelNodeParameters changed{};
+
+    void before(Call& call);
+};
+
 struct EnableGraphNode {
     Handle executable;
     Handle node;
@@ -188,7 +207,9 @@ struct DestroyGraph {
 
 struct LaunchGraph {
     static constexpr Gate kGate = Gate::Launches;
-    Handle executable;
+
+    /// A graph that has been run node by node is replaced by an empty one.
+    Handle& executable;
     Handle stream;
     const Stream* target = nullptr;
 

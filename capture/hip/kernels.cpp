@@ -125,6 +125,8 @@ const Kernel& findOrDefine(Handle function, int device, bool isHandle) {
     kernel->handle = function;
     kernel->device = device;
     kernel->matchesDumpPattern = guest::matchesDumpPattern(origin.name);
+    kernel->isStub = origin.isStub;
+    kernel->mangledName = origin.name;
     kernel->isCollective = guest::isCollective(origin.name);
     spool::KernelRecord record{.mangledName = origin.name, .problem = findCode(*kernel, origin)};
     if (kernel->code) {

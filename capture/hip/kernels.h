@@ -15,6 +15,8 @@ struct Kernel : guest::Cached {
     const ArgumentLayout* layout = nullptr;
     bool matchesDumpPattern = false;
     bool isCollective = false;
+    bool isStub = false;
+    std::string mangledName;
 };
 
 /// At a kernel's first launch on a device, this has the runtime load it, and defines it in the spool.

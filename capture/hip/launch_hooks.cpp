@@ -2,10 +2,12 @@
 #include <array>
 
 #include "capture/guest/backtrace.h"
+#include "capture/guest/kernel_names.h"
 #include "capture/hip/dump.h"
 #include "capture/hip/event_timer.h"
 #include "capture/hip/launches.h"
 #include "capture/hip/streams.h"
+#include "capture/hip/substitutes.h"
 #include "capture/hip/timing.h"
 #include "capture/spool/guest.h"
 
@@ -121,6 +123,12 @@ void storeLaunch(spool::RecordType type, ByteView head, LaunchRecord record, con
 
 }  // namespace
 
+std::optional<Bytes> argumentsOf(const Kernel& kernel, const LaunchRequest& request) {
+    Bytes arguments(kernel.layout ? kernel.layout->size : 0);
+    if (!kernel.layout || !gatherArguments(*kernel.layout, request, arguments.data())) return std::nullopt;
+    return arguments;
+}
+
 void storeGraphKernel(const spool::GraphNodeRecord& node, const Kernel& kernel,
                       const LaunchRequest& request) {
     storeLaunch(node.kType, spool::bytesOf(node), {.flags = LaunchRecord::InGraph}, kernel, request);
@@ -135,6 +143,7 @@ LaunchRequest fromDriverLaunchConfig(Handle config, Handle function, Handle argu
 }
 
 void Launch::before(Call& call) {
+    if (function && guest::hasSubstitutes()) replaced = substitute(call, request, *function);
     submission.stream = streamForWork(call, request.stream);
     if (!submission.stream) return;
     const Kernel& kernel =
@@ -145,13 +154,11 @@ void Launch::before(Call& call) {
     call.announceKernel();
 
     if (isChosenForDump(call, kernel)) {
-        Bytes arguments(kernel.layout ? kernel.layout->size : 0);
-        if (undumpable) {
-            skipDump(undumpable);
-        } else if (!kernel.layout || !gatherArguments(*kernel.layout, request, arguments.data())) {
-            skipDump("its arguments are unknown");
+        const std::optional<Bytes> arguments = argumentsOf(kernel, request);
+        if (undumpable || !arguments) {
+            skipDump(call, undumpable ? undumpable : "its arguments are unknown");
         } else {
-            dumpBefore(call, kernel, *submission.stream, arguments);
+            dumpBefore(call, kernel, *submission.stream, *arguments);
         }
     }
     submission.timer = startEventTimer(*submission.stream);
@@ -160,6 +167,7 @@ void Launch::before(Call& call) {
 void Launch::after(Call& call) const {
     finishWork(call, submission, EventKind::Kernel);
     dumpAfter(call);
+    if (replaced) returnVariables(*replaced, request.stream);
 }
 
 void Launch::afterFailure(Call& call) const {
@@ -173,7 +181,7 @@ void LaunchList::before(Call& call) {
     for (std::int64_t i = 0; i < count; ++i) {
         launches.push_back({style & kByHandle ? fromList<HandleLaunchParameters>(list, i, style)
                                               : fromList<StubLaunchParameters>(list, i, style),
-                            count > 1 ? "it is one of several that start together" : nullptr});
+                            nullptr, count > 1 ? "it is one of several that start together" : nullptr});
         launches.back().before(call);
     }
 }
@@ -210,6 +218,7 @@ void LaunchConfigured::before(Call& call) {
     launch.request = configured.request;
     launch.request.function = function;
     launch.request.extra = extra.data();
+    launch.function = &function;
     launch.before(call);
     launch.request.extra = nullptr;
 }

@@ -240,7 +240,7 @@ void EnqueueCommandBuffer::before(Call& call) {
     for (const bool matches : matchDumpPattern) {
         call.announceKernel();
         if (matches && guest::isChosenForDump(call))
-            guest::skipDump("it ran inside a command buffer", call.kernels() - 1);
+            guest::skipDump(call, "it ran inside a command buffer");
     }
     submission.openWithMarker(waitList);
 }

@@ -32,6 +32,8 @@ public:
 
     /// Read it with an atomic load.
     std::uint64_t& flipCount() const { return m_page->flipCount; }
+    /// Likewise.
+    std::uint64_t& dumpedBytes() const { return m_page->dumpedBytes; }
     /// Counted from 0. Only the last ControlPage::kFlipsKept are right.
     Flip flip(std::uint64_t number) const;
 

@@ -19,6 +19,8 @@
 #include <tuple>
 #include <vector>
 
+#include "core/trace/capture_info.h"
+
 namespace lanescope::spool {
 
 /// The environment variable that names the folder.
@@ -32,6 +34,22 @@ inline constexpr const char* kBlobFolder = "/blobs";
 
 enum class TimingRequest : std::uint8_t { Auto, Activity, Events, Off };
 
+/// Code to run in place of a kernel.
+struct Substitute {
+    /// As the user named it.
+    std::string kernel;
+    /// The code itself: a code object, a fat binary, PTX or OpenCL C.
+    std::string code;
+    Api api = Api::Hip;
+    /// Its file, for messages; and for OpenCL C, its folder is searched for headers.
+    std::string path;
+
+    /// Starts each warning that says what became of it.
+    std::string lead() const { return "--code " + kernel + ": "; }
+
+    auto members() { return std::tie(kernel, code, api, path); }
+};
+
 struct Settings {
     TimingRequest timing = TimingRequest::Auto;
     bool emulated = false;
@@ -39,6 +57,11 @@ struct Settings {
     std::string dumpPattern;
     std::uint64_t firstDumped = 0;
     std::uint64_t lastDumped = UINT64_MAX;
+    /// The launches that are chosen are only scanned, and the first that makes a NaN is dumped.
+    bool dumpsOnNan = false;
+    /// In bytes before compression, for all processes together.
+    std::uint64_t dumpBudget = UINT64_MAX;
+    std::vector<Substitute> substitutes;
     bool exclude = false;
     std::string excludePattern;
     bool allCalls = false;
@@ -49,23 +72,26 @@ struct Settings {
     std::vector<std::string> variables;
 
     auto members() {
-        return std::tie(timing, emulated, dump, dumpPattern, firstDumped, lastDumped, exclude, excludePattern,
+        return std::tie(timing, emulated, dump, dumpPattern, firstDumped, lastDumped, dumpsOnNan, dumpBudget,
+                        substitutes, exclude, excludePattern,
                         allCalls, backtrace, range, variables);
     }
 };
 
 /// All zero means that recording is on. See control.h.
 struct ControlPage {
-    static constexpr std::uint64_t kFlipsKept = 510;
+    static constexpr std::uint64_t kFlipsKept = 509;
 
     std::uint64_t flipCount;
     std::int64_t firstStart;
+    /// What dumps have taken of their budget.
+    std::uint64_t dumpedBytes;
     /// A ring. Each is twice its time, plus 1 if it turned recording on.
     std::int64_t flips[kFlipsKept];
 };
 
 /// It changes with the layout, so that no release misreads the spool of another.
-inline constexpr std::uint64_t kMagic = 0x32'4c'4f'4f'50'53'53'4c;  // "LSSPOOL2"
+inline constexpr std::uint64_t kMagic = 0x33'4c'4f'4f'50'53'53'4c;  // "LSSPOOL3"
 inline constexpr std::uint32_t kChunkSize = 256U << 10;
 /// A backlog of 8 GiB for each process.
 inline constexpr std::uint32_t kMaxChunks = 32768;

@@ -55,6 +55,7 @@ enum class RecordType : std::uint8_t {
     Property,
     Exclusion,
     ExcludedCalls,
+    TypeQuestion,
 };
 
 using Ticket = std::uint64_t;
@@ -280,15 +281,37 @@ struct DumpedRegion {
     std::uint64_t size = 0;
     MemoryKind kind = MemoryKind::Unknown;
     std::string name;
+    /// As in DumpRegion.
+    std::uint64_t wholeSize = 0;
+    std::uint64_t offsetInWhole = 0;
 
-    auto members() { return std::tie(address, size, kind, name); }
+    auto members() { return std::tie(address, size, kind, name, wholeSize, offsetInWhole); }
 };
 
-/// The state of the dump of the call's launch so far. A later one replaces it.
+/// Stands for a chunk of a region. The chunk follows it, unless an earlier dump of the process brought it.
+struct ChunkHead {
+    std::uint64_t hashLow = 0;
+    std::uint64_t hashHigh = 0;
+    std::uint64_t follows = 0;
+};
+
+/// Asks what the arguments of a kernel point at, which takes its debug information or its source. The collector
+/// answers with a blob of this id, as capture/spool/pointer_types.h lays it out.
+struct TypeQuestionRecord {
+    static constexpr RecordType kType = RecordType::TypeQuestion;
+    std::uint32_t kernel = 0;
+    Bytes arguments;
+    BlobId answer = BlobId::None;
+
+    auto members() { return std::tie(kernel, arguments, answer); }
+};
+
+/// The state of the dump of the call's launch so far. A later one replaces it. One with neither memory nor a
+/// problem says that the launch is only being scanned.
 struct DumpRecord {
     static constexpr RecordType kType = RecordType::Dump;
 
-    /// `regions` holds a vector of DumpedRegion, and the other two hold their contents, one after the other.
+    /// `regions` holds a vector of DumpedRegion, and the other two a ChunkHead for each of their chunks.
     BlobId regions = BlobId::None;
     BlobId before = BlobId::None;
     BlobId after = BlobId::None;

@@ -44,7 +44,8 @@ public:
                                                                  : unpackCodeObject(bytes, {})),
           m_elf(m_bytes),
           m_metadata(readMetadata(m_elf)),
-          m_debugInfo(m_elf) {}
+          m_debugInfo(m_elf),
+          m_variables(std::make_shared<const std::map<std::string, TypePtr>>(m_debugInfo.variableTypes())) {}
 
     Blob blob() const { return m_blob; }
 
@@ -59,6 +60,7 @@ private:
         const KernelMetadata* kernel = m_metadata.findKernel(kernelName);
         if (kernel == nullptr) throw Error("The saved code object does not describe this kernel.");
         KernelLayout layout = layoutFromSlots(kernel->arguments);
+        layout.variables = m_variables;
         if (improve(layout, parametersFromMangledName(kernel->name))) layout.source = Source::MangledName;
         const auto function = m_elf.findSymbol(kernel->name);
         if (function && improve(layout, m_debugInfo.parameters(function->address)))
@@ -75,11 +77,12 @@ private:
     ElfFile m_elf;
     CodeObjectMetadata m_metadata;
     DebugInfo m_debugInfo;
+    std::shared_ptr<const std::map<std::string, TypePtr>> m_variables;
     std::map<std::string, KernelLayout> m_layouts;
 };
 
 LaunchArguments decodeLaunch(const KernelLayout& layout, const Launch& launch) {
-    LaunchArguments result{.source = layout.source, .note = layout.note};
+    LaunchArguments result{.source = layout.source, .note = layout.note, .variables = layout.variables};
     ValueDecoder decoder(launch.arguments, launch.allocations);
     for (std::size_t i = 0; i < layout.slots.size(); ++i) {
         const KernelLayout::Slot& slot = layout.slots[i];
@@ -90,6 +93,7 @@ LaunchArguments decodeLaunch(const KernelLayout& layout, const Launch& launch) {
             result.values.push_back(decoder.decode(*parameter.type, slot.offset, slot.size));
         } else {
             result.values.push_back(decodeOpenClObject(decoder, slot, parameter.type->name));
+            result.values.back().pointee = parameter.type->element;
         }
         ArgumentValue& value = result.values.back();
         value.name = parameter.name;
@@ -99,6 +103,15 @@ LaunchArguments decodeLaunch(const KernelLayout& layout, const Launch& launch) {
             value.role = ArgumentValue::Role::Value;
     }
     return result;
+}
+
+void collectLeaves(const ArgumentLeaf& part, std::vector<ArgumentLeaf>& leaves) {
+    if (part.value->children.empty()) leaves.push_back(part);
+    for (const ArgumentValue& child : part.value->children) {
+        const bool isMember = !child.name.starts_with('[') && !child.name.starts_with('+');
+        collectLeaves({&child, part.argument, part.path + (isMember ? "." : "") + child.name, false, part.isNamed},
+                      leaves);
+    }
 }
 
 }  // namespace
@@ -141,6 +154,16 @@ LaunchArguments ArgumentReader::read(const Launch& launch) const {
     } catch (const Error& error) {
         return {.note = error.what()};
     }
+}
+
+std::vector<ArgumentLeaf> leavesOf(const LaunchArguments& arguments) {
+    std::vector<ArgumentLeaf> leaves;
+    for (std::uint32_t i = 0; i < arguments.values.size(); ++i) {
+        const ArgumentValue& value = arguments.values[i];
+        const bool isNamed = !value.name.empty();
+        collectLeaves({&value, i, isNamed ? value.name : std::to_string(i), true, isNamed}, leaves);
+    }
+    return leaves;
 }
 
 std::string_view toText(ArgumentValue::Role role) {

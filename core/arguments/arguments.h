@@ -4,12 +4,14 @@
 // printable() for a terminal.
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "core/debuginfo/type.h"
 #include "core/trace/launch.h"
 
 namespace lanescope {
@@ -68,6 +70,8 @@ struct ArgumentValue {
     Role role = Role::Unknown;
     /// Of an OpenCL argument: "global const restrict", "read_only".
     std::string qualifiers;
+    /// The type that a pointer points at. Null if it is not known.
+    TypePtr pointee;
 };
 
 struct LaunchArguments {
@@ -79,7 +83,24 @@ struct LaunchArguments {
     /// With Source::None, why there are no values. Otherwise what is missing and how to get it, or empty.
     /// A whole sentence.
     std::string note;
+    /// The types of the device globals, by their symbols. Null or empty where they are not known.
+    std::shared_ptr<const std::map<std::string, TypePtr>> variables;
 };
+
+/// A value that has no parts.
+struct ArgumentLeaf {
+    const ArgumentValue* value = nullptr;
+    std::uint32_t argument = 0;
+    /// "box.data"; or, in an argument that has no name, "2" or "2+8".
+    std::string path;
+    bool isWholeArgument = false;
+    bool isNamed = false;
+
+    /// "argument 'box.data'", "argument 2+8".
+    std::string title() const { return isNamed ? "argument '" + path + "'" : "argument " + path; }
+};
+
+std::vector<ArgumentLeaf> leavesOf(const LaunchArguments& arguments);
 
 /// Reads the arguments of one trace's launches, and keeps the code objects that it read last. The trace must
 /// outlive it. Threads may share it.

@@ -26,6 +26,7 @@ struct KernelLayout {
     LaunchArguments::Source source = LaunchArguments::Source::Metadata;
     /// As LaunchArguments::note.
     std::string note;
+    std::shared_ptr<const std::map<std::string, TypePtr>> variables;
 };
 
 /// What the driver said of the kernel, whose types are only names. Throws Error if it said nothing.

@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "core/base/error.h"
+#include "core/base/strings.h"
+#include "core/debuginfo/known_types.h"
 #include "core/clsource/preprocessor.h"
 #include "core/trace/trace.h"
 
@@ -132,15 +134,20 @@ KernelLayout OpenClLayouts::layoutOf(const Trace& trace, const Kernel& kernel) {
     };
     if (std::ranges::any_of(layout.parameters, isUndescribed))
         describe(layout, declarationsOf(trace, kernel.program).signatures.find(kernel.mangledName));
+    const auto find = [&](const std::string& name, std::uint64_t size) {
+        const TypePtr builtIn = OpenClTypes().find(name, size);
+        return builtIn ? builtIn : declarationsOf(trace, kernel.program).types.find(name, size);
+    };
     for (std::size_t i = 0; i < layout.slots.size(); ++i) {
         const KernelLayout::Slot& slot = layout.slots[i];
         TypePtr& type = layout.parameters[i].type;
         if (type->name.empty()) {
             layout.note = whyUndescribed(trace.program(kernel.program));
+        } else if (slot.kind == ParameterKind::Global || slot.kind == ParameterKind::Constant) {
+            const std::string pointee(trimmed(std::string_view(type->name).substr(0, type->name.rfind('*'))));
+            type = debuginfo::makePointer(type->name, find(pointee, OpenClTypes::kAnySize));
         } else if (slot.kind == ParameterKind::Value) {
-            TypePtr known = OpenClTypes().find(type->name, slot.size);
-            if (!known) known = declarationsOf(trace, kernel.program).types.find(type->name, slot.size);
-            if (known) {
+            if (const TypePtr known = find(type->name, slot.size)) {
                 type = known;
             } else if (layout.note.empty()) {
                 layout.note = fmt::format(

@@ -377,13 +377,13 @@ TypePtr OpenClTypes::find(const std::string& name, std::uint64_t size) const {
         named.name = name;
         // Some drivers take a vector of three without its padding.
         if (named.count == 3 && size == 3 * named.element->size) named.size = size;
-        return named.size == size ? std::make_shared<const Type>(std::move(named)) : nullptr;
+        return named.size == size || size == kAnySize ? std::make_shared<const Type>(std::move(named)) : nullptr;
     }
     const Declared* fitting = nullptr;
     for (auto [it, last] = m_declared.equal_range(name); it != last; ++it) {
         const Declared& declared = it->second;
         if (!declared.type) return nullptr;
-        if (declared.type->size != size) continue;
+        if (declared.type->size != size && size != kAnySize) continue;
         if (fitting != nullptr && fitting->fingerprint != declared.fingerprint) return nullptr;
         fitting = &declared;
     }

@@ -12,6 +12,8 @@ namespace lanescope {
 
 class OpenClTypes {
 public:
+    static constexpr std::uint64_t kAnySize = UINT64_MAX;
+
     /// Takes the typedefs, structs, unions and enumerations of one preprocessed program.
     void addDeclarations(clsource::TokenView tokens);
 

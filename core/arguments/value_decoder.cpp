@@ -10,6 +10,7 @@
 
 #include "core/arguments/image_text.h"
 #include "core/base/text.h"
+#include "core/numbers/scalar.h"
 
 namespace lanescope {
 namespace {
@@ -19,14 +20,6 @@ using Role = ArgumentValue::Role;
 
 constexpr std::uint32_t kMaxDepth = 64;
 constexpr std::size_t kMaxSummaryLength = 100;
-
-float halfToFloat(std::uint64_t bits) {
-    const int exponent = static_cast<int>(bits >> 10 & 0x1f);
-    const auto fraction = static_cast<float>(bits & 0x3ff);
-    float magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-    if (exponent == 0x1f) magnitude = fraction == 0 ? INFINITY : NAN;
-    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
 
 template <class Real>
 void setReal(ArgumentValue& value, Real real) {
@@ -139,6 +132,7 @@ ArgumentValue ValueDecoder::decode(const Type& type, std::uint32_t offset, std::
         value.scalar = value.text;
     } else if (type.kind == Type::Kind::Pointer && (size == 8 || size == 4)) {
         decodePointer(value);
+        value.pointee = type.element;
     } else if (type.kind == Type::Kind::Array && type.size <= size && type.element->size != 0) {
         decodeArray(value, type);
     } else if (isRecord && type.size <= size) {
@@ -199,7 +193,7 @@ void ValueDecoder::decodeNumber(ArgumentValue& value, const Type& type, std::uin
         setReal(value, std::bit_cast<double>(bits));
     } else {
         setReal(value,
-                type.size == 2 ? halfToFloat(bits) : std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+                type.size == 2 ? static_cast<float>(toDouble(Scalar::Half, bits)) : std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
     }
 
     if (type.name == "char" && bits >= ' ' && bits <= '~')

@@ -1,4 +1,6 @@
-lanescope_library(base SOURCES decimal.cpp files.cpp ordered_work.cpp temporary_folder.cpp text.cpp text_table.cpp)
+lanescope_library(base SOURCES decimal.cpp files.cpp ordered_work.cpp temporary_folder.cpp text.cpp text_table.cpp
+                               tool.cpp)
+lanescope_library(content_hash SOURCES content_hash.cpp PRIVATE PkgConfig::XxHash)
 
 if(fmt_VERSION MATCHES "^9\\.")
     target_sources(lanescope_base PRIVATE fmt_library.cpp)

@@ -40,4 +40,22 @@ Bytes readFile(const std::filesystem::path& path) {
     }
 }
 
+void writeFile(const std::filesystem::path& path, ByteView content) {
+    std::error_code ignored;
+    std::filesystem::create_directories(path.parent_path(), ignored);
+    const UniqueFd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    bool isFine = static_cast<bool>(file);
+    while (isFine && !content.empty()) {
+        const ssize_t count = ::write(file.get(), content.data(), content.size());
+        if (count > 0) content = content.subspan(static_cast<std::size_t>(count));
+        isFine = count > 0 || errno == EINTR;
+    }
+    if (!isFine) throw Error("Cannot write '" + path.string() + "': " + describeErrno(errno) + '.');
+}
+
+std::filesystem::path confined(const std::filesystem::path& path) {
+    // Nothing lies above the root, so this drops any leading "..".
+    return ("/" / path).lexically_normal().relative_path();
+}
+
 }  // namespace lanescope

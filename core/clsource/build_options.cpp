@@ -22,13 +22,26 @@ std::vector<std::string> splitWords(std::string_view options) {
 
 }  // namespace
 
+std::string withoutIncludeFolders(std::string_view options) {
+    std::string rest;
+    bool isFolder = false;
+    for (const std::string& word : splitWords(options)) {
+        if (!isFolder && !word.starts_with("-I") && !word.empty()) rest += (rest.empty() ? "" : " ") + word;
+        isFolder = word == "-I";
+    }
+    return rest;
+}
+
 BuildOptions parseBuildOptions(std::string_view options) {
     BuildOptions parsed;
     const std::vector<std::string> words = splitWords(options);
     for (std::size_t i = 0; i < words.size(); ++i) {
         if (words[i].starts_with("-cl-std=")) parsed.isCpp = words[i].find("++") != std::string::npos;
         const bool isFolder = words[i].starts_with("-I");
-        if (!isFolder && !words[i].starts_with("-D")) continue;
+        if (!isFolder && !words[i].starts_with("-D")) {
+            parsed.flags.push_back(words[i]);
+            continue;
+        }
         std::string value = words[i].substr(2);
         if (value.empty() && i + 1 < words.size()) value = words[++i];
         if (value.empty()) continue;

@@ -12,10 +12,14 @@ struct BuildOptions {
     std::vector<std::string> definitions;
     /// From -I, in order.
     std::vector<std::string> includeFolders;
+    /// All other words.
+    std::vector<std::string> flags;
     /// -cl-std names C++ for OpenCL.
     bool isCpp = false;
 };
 
 BuildOptions parseBuildOptions(std::string_view options);
+
+std::string withoutIncludeFolders(std::string_view options);
 
 }  // namespace lanescope::clsource

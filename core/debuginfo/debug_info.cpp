@@ -125,6 +125,11 @@ public:
         return frame;
     }
 
+    std::map<std::string, TypePtr> variableTypes() const {
+        const std::scoped_lock lock(m_readerMutex);
+        return m_reader.readVariableTypes();
+    }
+
     std::vector<Parameter> parameters(const Scope& scope) const {
         const std::scoped_lock lock(m_readerMutex);
         return m_reader.readParameters(scope.dieOffset);
@@ -262,6 +267,10 @@ std::vector<std::uint64_t> DebugInfo::addressesOfFunction(std::string_view name)
         if (match->second) addresses.insert(scope.entry);
     }
     return {addresses.begin(), addresses.end()};
+}
+
+std::map<std::string, TypePtr> DebugInfo::variableTypes() const {
+    return m_tables->variableTypes();
 }
 
 std::optional<std::vector<Parameter>> DebugInfo::parameters(std::uint64_t address) const {

@@ -7,6 +7,7 @@
 // DWARF is no error: it only gives fewer answers.
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -78,6 +79,8 @@ public:
 
     /// The parameters of the function that starts at `address`, if DWARF describes that function.
     std::optional<std::vector<Parameter>> parameters(std::uint64_t address) const;
+    /// Those of the device globals, by their symbols.
+    std::map<std::string, TypePtr> variableTypes() const;
 
 private:
     class Tables;

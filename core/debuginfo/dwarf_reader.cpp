@@ -203,6 +203,20 @@ std::map<std::string_view, std::uint64_t> DwarfReader::readFunctionOffsets() con
     return offsets;
 }
 
+std::map<std::string, TypePtr> DwarfReader::readVariableTypes() const {
+    std::map<std::string, TypePtr> types;
+    for (llvm::DWARFUnit* unit : readableUnits(*m_llvm->context)) {
+        for (unsigned i = 0; i < unit->getNumDIEs(); ++i) {
+            const DWARFDie die = unit->getDIEAtIndex(i);
+            if (die.getTag() != dwarf::DW_TAG_variable || !die.find(dwarf::DW_AT_location)) continue;
+            const dwarf::Tag scope = die.getParent().getTag();
+            if (scope != dwarf::DW_TAG_compile_unit && scope != dwarf::DW_TAG_namespace) continue;
+            if (const char* name = die.getName(llvm::DINameKind::LinkageName)) types[name] = readTypeOf(die);
+        }
+    }
+    return types;
+}
+
 std::vector<Parameter> DwarfReader::readParameters(std::uint64_t dieOffset) const {
     return debuginfo::readParameters(m_llvm->context->getDIEForOffset(dieOffset));
 }

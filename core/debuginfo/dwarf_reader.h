@@ -63,6 +63,8 @@ public:
     /// The functions that have code, by their mangled names, which point into the file.
     std::map<std::string_view, std::uint64_t> readFunctionOffsets() const;
     std::vector<Parameter> readParameters(std::uint64_t dieOffset) const;
+    /// Those of global variables, by their symbols.
+    std::map<std::string, TypePtr> readVariableTypes() const;
 
 private:
     struct Llvm;

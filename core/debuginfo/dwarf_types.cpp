@@ -99,6 +99,8 @@ Kind kindOfEncoding(std::uint64_t encoding) {
 
 class TypeReader {
 public:
+    explicit TypeReader(bool readsPointees = false) : m_readsPointees(readsPointees) {}
+
     TypePtr read(const DWARFDie& die, unsigned depth = 0) {
         if (!die || !mayVisit(depth)) return makeType(Kind::Opaque, {}, 0);
         if (const auto known = m_types.find(die.getOffset()); known != m_types.end()) return known->second;
@@ -121,7 +123,8 @@ private:
         case DW_TAG_pointer_type:
         case DW_TAG_reference_type:
         case DW_TAG_rvalue_reference_type:
-        case DW_TAG_unspecified_type: return makeType(Kind::Pointer, spell(die, depth), size != 0 ? size : 8);
+        case DW_TAG_unspecified_type:
+            return makePointer(spell(die, depth), readPointee(typeOf(die), depth), size != 0 ? size : 8);
         case DW_TAG_base_type:
             if (TypePtr known = findKnownType(nameOf(die)); known && known->size == size) return known;
             return makeType(kindOfEncoding(numberOf(die, DW_AT_encoding)), nameOf(die), size);
@@ -132,6 +135,19 @@ private:
         case DW_TAG_union_type: return convertRecord(die, depth);
         default: return makeType(Kind::Opaque, nameOf(die), size);
         }
+    }
+
+    /// Records are followed through one pointer, by a reader of their own, since a record can point at itself.
+    TypePtr readPointee(const DWARFDie& die, unsigned depth) {
+        if (!m_readsPointees) {
+            if (!m_pointees) m_pointees = std::make_unique<TypeReader>(true);
+            return m_pointees->read(die, depth);
+        }
+        DWARFDie bare = die;
+        for (unsigned i = depth; bare && bare.getTag() != DW_TAG_base_type && mayVisit(i); ++i)
+            bare = typeOf(bare);
+        const bool isLibrarys = die && findKnownType(qualifiedName(die));
+        return bare || isLibrarys ? read(die, depth) : nullptr;
     }
 
     TypePtr convertEnumeration(const DWARFDie& die, unsigned depth) {
@@ -243,11 +259,17 @@ private:
         }
     }
 
+    bool m_readsPointees;
+    std::unique_ptr<TypeReader> m_pointees;
     std::map<std::uint64_t, TypePtr> m_types;
     unsigned m_visits = 0;
 };
 
 }  // namespace
+
+TypePtr readTypeOf(const DWARFDie& variable) {
+    return TypeReader().read(typeOf(variable));
+}
 
 std::vector<Parameter> readParameters(const DWARFDie& function) {
     if (!function) return {};

@@ -13,4 +13,6 @@ namespace lanescope::debuginfo {
 /// The parameters of a DW_TAG_subprogram. What is damaged, or nested without end, is Opaque.
 std::vector<Parameter> readParameters(const llvm::DWARFDie& function);
 
+TypePtr readTypeOf(const llvm::DWARFDie& variable);
+
 }  // namespace lanescope::debuginfo

@@ -86,6 +86,10 @@ TypePtr makeArray(std::string name, TypePtr element, std::uint64_t count) {
     return std::make_shared<const Type>(Type{Array, std::move(name), size, {}, std::move(element), count});
 }
 
+TypePtr makePointer(std::string name, TypePtr pointee, std::uint64_t size) {
+    return std::make_shared<const Type>(Type{Pointer, std::move(name), size, {}, std::move(pointee)});
+}
+
 TypePtr renamed(const Type& type, std::string name) {
     auto copy = std::make_shared<Type>(type);
     copy->name = std::move(name);

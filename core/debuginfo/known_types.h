@@ -12,6 +12,7 @@ namespace lanescope::debuginfo {
 
 TypePtr makeType(Type::Kind kind, std::string name, std::uint64_t size);
 TypePtr makeArray(std::string name, TypePtr element, std::uint64_t count);
+TypePtr makePointer(std::string name, TypePtr pointee, std::uint64_t size = 8);
 TypePtr renamed(const Type& type, std::string name);
 
 /// A fundamental type, a 16-bit float, a vector such as float4, or dim3. Null for any other name.

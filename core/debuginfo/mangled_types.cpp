@@ -45,9 +45,10 @@ public:
     TypePtr make(const Node* node) const {
         node = resolve(node);
         if (const auto* qualified = as<itanium::QualType>(node)) return make(firstPart(qualified));
-        if (node->getKind() == Node::KPointerType || node->getKind() == Node::KReferenceType) {
-            return makeType(Type::Kind::Pointer, spell(node), 8);
-        }
+        if (const auto* pointer = as<itanium::PointerType>(node))
+            return makePointer(spell(node), make(pointer->getPointee()));
+        if (const auto* reference = as<itanium::ReferenceType>(node))
+            return makePointer(spell(node), make(firstPart(reference)));
         if (const auto* vector = as<itanium::VectorType>(node); vector && vector->getDimension()) {
             return makeArray(spell(node), make(vector->getBaseType()), number(vector->getDimension()));
         }

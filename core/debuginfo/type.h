@@ -1,7 +1,7 @@
 #pragma once
 
 // The layout of a value, whether it is known from DWARF or from a mangled name. Types are immutable, shared,
-// and free of cycles: a pointer does not refer to the type that it points at.
+// and free of cycles: a pointer within what another points at refers only to a type that has no members.
 
 #include <cstdint>
 #include <memory>
@@ -49,7 +49,7 @@ struct Type {
     std::uint64_t size = 0;
     /// Of a Struct or a Union. They come from a file, so they may not fit in `size`.
     std::vector<Member> members;
-    /// Of an Array, which may be a vector type.
+    /// Of an Array, which may be a vector type. Of a Pointer, what it points at, or null.
     TypePtr element;
     std::uint64_t count = 0;
     /// An enumeration is Signed or Unsigned, and has these.

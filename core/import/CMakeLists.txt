@@ -12,5 +12,6 @@ lanescope_library(import
             sqlite/database.cpp sqlite/nsight.cpp sqlite/own_database.cpp sqlite/rocpd.cpp
             sqlite/rocprof_database.cpp sqlite/rpd.cpp
     PUBLIC lanescope_lsc
-    PRIVATE lanescope_exchange lanescope_names PkgConfig::Sqlite PkgConfig::Zstd ZLIB::ZLIB Threads::Threads)
+    PRIVATE lanescope_exchange lanescope_extract lanescope_names
+            PkgConfig::Sqlite PkgConfig::Zstd ZLIB::ZLIB Threads::Threads)
 target_include_directories(lanescope_import SYSTEM PRIVATE "${LANESCOPE_PROTOZERO_INCLUDE_DIR}")

@@ -1,3 +1,4 @@
+#include "core/extract/launch_folder.h"
 #include "core/import/open_files.h"
 
 #include "core/exchange/json_cursor.h"
@@ -82,6 +83,7 @@ std::shared_ptr<const Trace> openFiles(std::span<const std::filesystem::path> pa
                                        const OpenOptions& options) {
     if (paths.empty()) throw Error("Name a file to open.");
     const Progress progress(options.stop, options.progress);
+    if (paths.size() == 1 && isLaunchFolder(paths.front())) return openLaunchFolder(paths.front(), progress);
     const import::Sources sources = import::findSources(paths, progress.withoutReports());
     const import::Source& first = sources.list.front();
     // A capture is opened in place, and so cannot take on the warnings about its folder.

@@ -98,9 +98,10 @@ void Executor::execute() {
 
 StopReason Executor::executeWatched(u64 limit, std::span<const u64> breakpoints) {
     for (; limit > 0 && m_stop == StopReason::Limit; --limit) {
-        if (observed()) m_observer->beforeInstruction(m_group->id(), *m_wave);
+        if (observed()) m_observer->beforeInstruction(*m_group, *m_wave, fetch(m_wave->pc).op);
         m_end = m_wave->executed + 1;
         execute();
+        if (observed()) m_observer->afterInstruction();
         if (m_wave->status == WaveStatus::Ready && std::ranges::binary_search(breakpoints, m_wave->pc)) {
             return StopReason::Breakpoint;
         }
@@ -137,20 +138,18 @@ const PlacedOp& Executor::fetchUncached(u64 pc) {
 /// register indexing, the first use of accumulation registers, and registers that the kernel does not have.
 void Executor::executeAdjusted(const Op& original) {
     Op op = original;
-    const bool indexed = op.vector.present && (m_wave->mode & mode::kIndexRegisters) != 0;
-    // With indexing on, m0 holds the index, and from bit 12 says which sources and whether the result take
-    // it.
-    unsigned enableBit = 12;
+    applyRegisterIndex(op, *m_wave);
+    const std::array given{&original.sources[0], &original.sources[1], &original.sources[2], &original.result,
+                           &original.flagsIn};
+    const auto* before = given.begin();
     for (Arg* arg : {&op.sources[0], &op.sources[1], &op.sources[2], &op.result, &op.flagsIn}) {
         if (arg->kind == Arg::Kind::Condition) {
             arg->kind = Arg::Kind::Constant;
             arg->constant = conditionHolds(*m_wave, static_cast<isa::Special>(arg->index)) ? 1 : 0;
         } else if (arg->kind == Arg::Kind::Vector) {
-            const bool accumulation = arg->index >= isa::kFirstAgpr;
-            if (indexed && (m_wave->m0() >> enableBit & 1) != 0) arg->index += m_wave->m0() & 0xFF;
-            requireRegisters(*arg, accumulation);
+            requireRegisters(*arg, (*before)->index >= isa::kFirstAgpr);
         }
-        ++enableBit;
+        ++before;
     }
     op.handler(*this, op);
 }

@@ -80,7 +80,7 @@ public:
 
     bool observed() const { return m_observer != nullptr; }
     void report(const MemoryAccess& access) const {
-        m_observer->beforeAccess(m_group->id(), *m_wave, access);
+        m_observer->beforeAccess(access);
     }
 
     isa::Instruction currentInstruction() const;

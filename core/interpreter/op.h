@@ -147,4 +147,13 @@ inline constexpr u32 kHostFloats = kDenormals32 | kDenormals16And64;
 inline constexpr u32 kSupported = 0x3FF | kIndexRegisters;
 }  // namespace mode
 
+/// With indexing on, m0 holds the index, and from bit 12 says which sources and whether the result take it.
+inline void applyRegisterIndex(Op& op, const Wave& wave) {
+    if (!op.vector.present || (wave.mode & mode::kIndexRegisters) == 0) return;
+    unsigned enableBit = 12;
+    for (Arg* arg : {&op.sources[0], &op.sources[1], &op.sources[2], &op.result}) {
+        if ((wave.m0() >> enableBit++ & 1) != 0 && arg->kind == Arg::Kind::Vector) arg->index += wave.m0() & 0xFF;
+    }
+}
+
 }  // namespace lanescope::interpreter

@@ -285,7 +285,7 @@ private:
         m_state->over = "The program is not being run.";
         Stop result{.reason = Stop::Reason::LaunchEnded};
         try {
-            const ReplayResult verdict = replaying::judgeEnded(m_state->run, stop);
+            const ReplayResult verdict = replaying::judgeEnded(m_state->run, {}, stop);
             result.message = verdict.message;
             result.matches = verdict.matches;
         } catch (const Cancelled&) {

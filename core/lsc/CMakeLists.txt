@@ -4,6 +4,6 @@ lanescope_library(lsc
             index_codec.cpp indexer.cpp live_index.cpp
             live_reader.cpp open.cpp partial_file.cpp reader.cpp salvage.cpp section_file.cpp table_records.cpp
             trace_builder.cpp tree_writer.cpp wire.cpp
-    PUBLIC lanescope_trace
+    PUBLIC lanescope_content_hash lanescope_trace
     PRIVATE PkgConfig::Zstd PkgConfig::XxHash Threads::Threads)
 target_include_directories(lanescope_lsc SYSTEM PRIVATE "${LANESCOPE_PROTOZERO_INCLUDE_DIR}")

@@ -28,6 +28,11 @@ std::uint64_t BlobEncoder::addChunk(ByteView content) {
     return add(SectionType::Chunk, asText(content));
 }
 
+std::optional<std::uint64_t> BlobEncoder::findChunk(const ContentHash& hash) const {
+    const auto known = m_objects.numbers.find(hash);
+    return known == m_objects.numbers.end() ? std::nullopt : std::optional(known->second);
+}
+
 Blob BlobEncoder::addList(std::span<const std::uint64_t> chunks, std::uint64_t size) {
     if (size == 0) return {};
     ColumnWriter steps;
@@ -47,17 +52,25 @@ namespace lanescope {
 void BlobWriter::write(ByteView piece) {
     m_size += piece.size();
     while (!piece.empty()) {
-        const ByteView part = piece.first(std::min(piece.size(), lsc::kChunkSize - m_pending.size()));
+        const ByteView part = piece.first(std::min(piece.size(), kBlobChunkSize - m_pending.size()));
         piece = piece.subspan(part.size());
-        if (part.size() == lsc::kChunkSize) {
+        if (part.size() == kBlobChunkSize) {
             m_chunks.push_back(m_encoder->addChunk(part));
             continue;
         }
         m_pending.insert(m_pending.end(), part.begin(), part.end());
-        if (m_pending.size() < lsc::kChunkSize) return;
+        if (m_pending.size() < kBlobChunkSize) return;
         m_chunks.push_back(m_encoder->addChunk(m_pending));
         m_pending.clear();
     }
+}
+
+bool BlobWriter::repeat(const ContentHash& hash, std::size_t size) {
+    const std::optional<std::uint64_t> chunk = m_pending.empty() ? m_encoder->findChunk(hash) : std::nullopt;
+    if (!chunk) return false;
+    m_chunks.push_back(*chunk);
+    m_size += size;
+    return true;
 }
 
 Blob BlobWriter::finish() {

@@ -14,6 +14,8 @@ public:
 
     /// Returns the chunk's number.
     std::uint64_t addChunk(ByteView content);
+    /// Nothing unless it holds a chunk with this hash.
+    std::optional<std::uint64_t> findChunk(const ContentHash& hash) const;
     Blob addList(std::span<const std::uint64_t> chunks, std::uint64_t size);
 
     const ObjectOffsets& offsets() const { return m_objects.offsets; }

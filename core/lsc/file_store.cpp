@@ -92,8 +92,8 @@ ChunkList decodeChunkList(std::string_view message) {
         if (field.tag() == 1) list.size = field.number();
         if (field.tag() == 2) steps = ColumnReader(field.data());
     }
-    require(list.size <= kMaxChunks * kChunkSize);
-    list.chunks.resize((list.size + kChunkSize - 1) / kChunkSize);
+    require(list.size <= kMaxChunks * kBlobChunkSize);
+    list.chunks.resize((list.size + kBlobChunkSize - 1) / kBlobChunkSize);
     std::uint64_t number = 0;
     for (std::uint64_t& chunk : list.chunks) chunk = number += unzigzag(steps.next());
     return list;
@@ -171,18 +171,17 @@ public:
         return tableRecord(page, index, decodeAllocation);
     }
 
+    std::vector<std::uint64_t> chunksOf(Blob blob) const override { return chunkList(blob)->chunks; }
+
     void readBlob(Blob blob, std::uint64_t offset, std::span<std::byte> into) const override {
-        const auto list = cached<ChunkList>(kChunkList, blob.number, [&] {
-            return decodeChunkList(object(blob.number, SectionType::ChunkList, kMaxSectionBytes));
-        });
-        require(list->size == blob.size);
+        const auto list = chunkList(blob);
         while (!into.empty()) {
-            const std::uint64_t number = list->chunks[offset / kChunkSize];
-            const std::size_t skip = offset % kChunkSize;
-            const std::size_t length = std::min(into.size(), kChunkSize - skip);
-            const auto load = [&] { return object(number, SectionType::Chunk, kChunkSize); };
+            const std::uint64_t number = list->chunks[offset / kBlobChunkSize];
+            const std::size_t skip = offset % kBlobChunkSize;
+            const std::size_t length = std::min(into.size(), kBlobChunkSize - skip);
+            const auto load = [&] { return object(number, SectionType::Chunk, kBlobChunkSize); };
             // A whole chunk is not kept, so that copying a big buffer out does not empty the cache.
-            const auto chunk = length == kChunkSize ? std::make_shared<const std::string>(load())
+            const auto chunk = length == kBlobChunkSize ? std::make_shared<const std::string>(load())
                                                     : cached<std::string>(kChunk, number, load);
             require(skip + length <= chunk->size());
             std::memcpy(into.data(), chunk->data() + skip, length);
@@ -236,6 +235,14 @@ private:
         require(section.header.type == type && section.header.key == number &&
                 section.payload.size() >= sizeof(ContentHash));
         return decompress(std::string_view(section.payload).substr(sizeof(ContentHash)), limit);
+    }
+
+    std::shared_ptr<const ChunkList> chunkList(Blob blob) const {
+        auto list = cached<ChunkList>(kChunkList, blob.number, [&] {
+            return decodeChunkList(object(blob.number, SectionType::ChunkList, kMaxSectionBytes));
+        });
+        require(list->size == blob.size);
+        return list;
     }
 
     std::shared_ptr<const Events> blockEvents(std::uint64_t offset) const {

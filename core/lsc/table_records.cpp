@@ -110,6 +110,7 @@ void writeRegion(MessageWriter& message, std::uint32_t tag, const DumpRegion& re
         writeMemory(message, 1, region.allocation);
         message.data(2, encodeBlob(region.before));
         if (region.after) message.item(3, encodeBlob(*region.after));
+        message.number(4, region.wholeSize).number(5, region.offsetInWhole);
     });
 }
 
@@ -119,6 +120,8 @@ DumpRegion decodeRegion(std::string_view message) {
         if (field.tag() == 1) region.allocation = decodeMemory(field.data());
         if (field.tag() == 2) region.before = decodeBlob(field.data());
         if (field.tag() == 3) region.after = decodeBlob(field.data());
+        if (field.tag() == 4) region.wholeSize = field.number();
+        if (field.tag() == 5) region.offsetInWhole = field.number();
     }
     return region;
 }

@@ -27,6 +27,7 @@
 namespace lanescope {
 
 class Trace;
+struct ContentHash;
 
 namespace lsc {
 class BlobEncoder;
@@ -38,6 +39,8 @@ public:
     explicit BlobWriter(lsc::BlobEncoder& encoder) : m_encoder(&encoder) {}
 
     void write(ByteView piece);
+    /// In place of write(), for a whole chunk or the last one. False unless the file holds that chunk.
+    bool repeat(const ContentHash& hash, std::size_t size);
     Blob finish();
 
 private:

@@ -160,9 +160,4 @@ std::uint64_t checksum(std::string_view bytes) {
     return XXH3_64bits(bytes.data(), bytes.size());
 }
 
-ContentHash ContentHash::of(std::string_view content, std::uint64_t seed) {
-    const XXH128_hash_t hash = XXH3_128bits_withSeed(content.data(), content.size(), seed);
-    return {hash.low64, hash.high64};
-}
-
 }  // namespace lanescope::lsc

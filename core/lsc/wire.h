@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "core/base/bytes.h"
+#include "core/base/content_hash.h"
 #include "core/lsc/format.h"
 #include "core/trace/event.h"
 
@@ -176,19 +177,5 @@ inline std::string decompress(std::string_view frame, std::size_t limit = kMaxFr
 }
 
 std::uint64_t checksum(std::string_view bytes);
-
-/// Stands for content. At 128 bits, a trillion contents collide by chance with odds below 10^-14.
-struct ContentHash {
-    std::uint64_t low = 0;
-    std::uint64_t high = 0;
-
-    /// Contents of different kinds take different seeds.
-    static ContentHash of(std::string_view content, std::uint64_t seed = 0);
-    friend bool operator==(const ContentHash&, const ContentHash&) = default;
-
-    struct Hasher {
-        std::size_t operator()(const ContentHash& hash) const noexcept { return hash.low; }
-    };
-};
 
 }  // namespace lanescope::lsc

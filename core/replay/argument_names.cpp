@@ -10,34 +10,6 @@ namespace {
 
 using Kind = ArgumentValue::Kind;
 
-/// A value that has no parts, and what to call it: "argument 'box.data'", "argument 2 at +8".
-struct Leaf {
-    const ArgumentValue* value = nullptr;
-    std::string name;
-};
-
-void collect(const ArgumentValue& value, const std::string& argument, const std::string& path,
-             std::vector<Leaf>& leaves) {
-    if (value.children.empty()) {
-        const bool named = argument.empty();
-        leaves.push_back({&value, named ? fmt::format("argument '{}'", path)
-                                        : fmt::format("argument {}{}", argument, path)});
-    }
-    for (const ArgumentValue& child : value.children) {
-        const bool isMember = !child.name.starts_with('[') && !child.name.starts_with('+');
-        collect(child, argument, path + (isMember ? "." : "") + child.name, leaves);
-    }
-}
-
-std::vector<Leaf> leavesOf(const LaunchArguments& arguments) {
-    std::vector<Leaf> leaves;
-    for (std::size_t i = 0; i < arguments.values.size(); ++i) {
-        const ArgumentValue& value = arguments.values[i];
-        collect(value, value.name.empty() ? std::to_string(i) : "", value.name, leaves);
-    }
-    return leaves;
-}
-
 /// The address that starts at a value, if it could be one. A struct of unknown layout is cut into halves.
 std::optional<std::uint64_t> addressIn(const ArgumentValue& value, ByteView bytes) {
     std::uint64_t word = 0;
@@ -51,10 +23,10 @@ std::optional<std::uint64_t> addressIn(const ArgumentValue& value, ByteView byte
 }  // namespace
 
 std::string nameRegion(const LaunchArguments& arguments, const Allocation& allocation) {
-    for (const Leaf& leaf : leavesOf(arguments)) {
+    for (const ArgumentLeaf& leaf : leavesOf(arguments)) {
         const auto& target = leaf.value->target;
-        if (target && target->allocation.address == allocation.address) {
-            return fmt::format("{} ({})", leaf.name, describeAllocation(allocation));
+        if (target && allocation.contains(target->allocation.address + target->offset)) {
+            return fmt::format("{} ({})", leaf.title(), describeAllocation(allocation));
         }
     }
     return describeAllocation(allocation);
@@ -65,7 +37,7 @@ std::optional<std::string> blameArgument(const LaunchArguments& arguments, ByteV
     // As far as a 32-bit index of 4-byte elements reaches.
     std::uint64_t nearest = std::uint64_t{1} << 34;
     std::optional<std::string> sentence;
-    for (const Leaf& leaf : leavesOf(arguments)) {
+    for (const ArgumentLeaf& leaf : leavesOf(arguments)) {
         const auto pointer = addressIn(*leaf.value, bytes);
         if (!pointer) continue;
         // A scalar load drops the low bits of its address.
@@ -74,7 +46,7 @@ std::optional<std::string> blameArgument(const LaunchArguments& arguments, ByteV
         if (distance >= nearest || (before && distance > 4096)) continue;
         nearest = distance;
         const auto& target = leaf.value->target;
-        sentence = fmt::format("The nearest pointer is {} ({:#x}), which points into {}.", leaf.name,
+        sentence = fmt::format("The nearest pointer is {} ({:#x}), which points into {}.", leaf.title(),
                                *pointer, target ? describeAllocation(target->allocation) : "no saved memory");
     }
     return sentence;

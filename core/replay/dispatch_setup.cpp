@@ -73,10 +73,17 @@ Dim3 gridInWorkItems(const Launch& launch) {
             times(launch.grid.z, launch.block.z)};
 }
 
-/// The hidden arguments that are plain numbers. Those left out, such as the global offsets, are 0.
-std::map<std::string, std::uint64_t> hiddenNumbers(const Launch& launch, const DispatchSettings& settings) {
-    std::map<std::string, std::uint64_t> numbers{{"hidden_grid_dims", kDimensions},
-                                                 {"hidden_dynamic_lds_size", launch.dynamicLds},
+std::uint16_t dimensionsOf(const Launch& launch) {
+    return launch.range ? static_cast<std::uint16_t>(launch.range->dimensions) : kDimensions;
+}
+
+/// The hidden arguments that are plain numbers. Those left out are 0.
+std::map<std::string, std::uint64_t> hiddenNumbers(const PreparedLaunch& prepared, const DispatchSettings& settings) {
+    const Launch& launch = prepared.saved().launch;
+    const auto offsets = launch.range.value_or(WorkRange{}).offset;
+    std::map<std::string, std::uint64_t> numbers{{"hidden_grid_dims", dimensionsOf(launch)},
+{"hidden_global_offset_x", offsets[0]}, {"hidden_global_offset_y", offsets[1]}, {"hidden_global_offset_z", offsets[2]},
+                                                 {"hidden_dynamic_lds_size", prepared.arguments().dynamicLds},
                                                  {"hidden_shared_base", kSharedBase},
                                                  {"hidden_private_base", kPrivateBase},
                                                  {"hidden_queue_ptr", settings.queueAddress}};
@@ -99,7 +106,7 @@ std::uint64_t makeArguments(const PreparedLaunch& prepared, const DispatchSettin
     const Launch& launch = prepared.saved().launch;
     const KernelMetadata& kernel = prepared.code().kernel();
 
-    auto values = hiddenNumbers(launch, settings);
+    auto values = hiddenNumbers(prepared, settings);
     const auto provide = [&](const std::string& kind, const auto& make) {
         if (kernel.findHidden(kind) != nullptr) values[kind] = make();
     };
@@ -114,8 +121,8 @@ std::uint64_t makeArguments(const PreparedLaunch& prepared, const DispatchSettin
 
     const Block segment =
         memory.allocate((kernel.kernargSize / kCacheLine + 1) * kCacheLine, "the kernel's arguments");
-    std::copy_n(launch.arguments.begin(),
-                std::min<std::size_t>(launch.arguments.size(), kernel.explicitSize()), segment.bytes.begin());
+    const Bytes& given = prepared.arguments().bytes;
+    std::copy_n(given.begin(), std::min<std::size_t>(given.size(), kernel.explicitSize()), segment.bytes.begin());
     for (const ArgumentSlot& slot : kernel.hiddenArguments) {
         const std::uint64_t value = values[slot.kind];
         std::memcpy(segment.bytes.data() + slot.offset, &value,
@@ -133,7 +140,7 @@ DispatchSettings setUpDispatch(const PreparedLaunch& prepared, RuntimeMemory& me
     if (launch.grid.volume() == 0 || launch.block.volume() == 0 || gridInWorkItems(launch).volume() == 0) {
         throw Error("The launch has no work-items, so there is nothing to run.");
     }
-    const std::uint64_t ldsSize = std::uint64_t{code.kernel().groupSegmentSize} + launch.dynamicLds;
+    const std::uint64_t ldsSize = std::uint64_t{code.kernel().groupSegmentSize} + prepared.arguments().dynamicLds;
     DispatchSettings settings{.architecture = code.elf().target().processor,
                               .descriptorAddress = code.loadAddress() + code.descriptor(),
                               .queueAddress = place(memory, Queue{}, "the queue"),
@@ -145,7 +152,8 @@ DispatchSettings setUpDispatch(const PreparedLaunch& prepared, RuntimeMemory& me
     settings.kernargAddress = makeArguments(prepared, settings, memory, hostcalls);
 
     const auto narrow = [](std::uint32_t size) { return static_cast<std::uint16_t>(size); };
-    const Packet packet{.groupSize = {narrow(launch.block.x), narrow(launch.block.y), narrow(launch.block.z)},
+    const Packet packet{.dimensions = dimensionsOf(launch),
+.groupSize = {narrow(launch.block.x), narrow(launch.block.y), narrow(launch.block.z)},
                         .grid = settings.grid,
                         .privateSize = settings.privateSize,
                         .ldsSize = settings.ldsSize,

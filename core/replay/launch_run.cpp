@@ -1,30 +1,60 @@
 #include "core/replay/launch_run.h"
 
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "core/base/error.h"
 #include "core/replay/dispatch_setup.h"
 
 namespace lanescope::replaying {
 
-LaunchRun::LaunchRun(const PreparedLaunch& prepared)
+LaunchRun::LaunchRun(const PreparedLaunch& prepared, interpreter::Observer* observer)
     : m_prepared(prepared),
       m_memory(prepared.copyMemory()),
       m_runtimeMemory(m_addresses),
       m_hostcalls(m_runtimeMemory),
-      m_dispatch(m_addresses, setUp(), hooks()) {}
+      m_dispatch(m_addresses, setUp(), hooks(observer)) {}
 
 interpreter::DispatchSettings LaunchRun::setUp() {
     m_prepared.map(m_memory, m_addresses);
     return setUpDispatch(m_prepared, m_runtimeMemory, m_hostcalls);
 }
 
-interpreter::HostHooks LaunchRun::hooks() {
+interpreter::HostHooks LaunchRun::hooks(interpreter::Observer* observer) {
     // The clock moves only when it is read, so that every run is the same and a timed wait still ends.
     constexpr std::uint64_t kTicksPerReading = 100;
     return {.interrupt = [this](std::uint32_t) { m_hostcalls.serve(); },
-            .realTime = [this] { return m_clock += kTicksPerReading; }};
+            .realTime = [this] { return m_clock += kTicksPerReading; },
+            .observer = observer};
 }
 
 ByteView LaunchRun::contents(const PlacedRegion& region) const {
     return m_memory.bytes().subspan(region.offset, region.saved->allocation.size);
+}
+
+std::optional<Outcome> runWithin(const LaunchRun& run, interpreter::Order order, std::optional<Seconds> limit,
+                                 const std::stop_token& stop) {
+    using Clock = std::chrono::steady_clock;
+    std::stop_source either;
+    const std::stop_callback forward(stop, [&] { either.request_stop(); });
+    std::jthread timer;
+    if (limit) {
+        timer = std::jthread([&](const std::stop_token& done) {
+            std::mutex mutex;
+            std::unique_lock lock(mutex);
+            std::condition_variable_any().wait_for(lock, done, *limit, [] { return false; });
+            either.request_stop();
+        });
+    }
+    const auto start = Clock::now();
+    try {
+        auto fault = interpreter::runInOrder(run.dispatch(), order, either.get_token());
+        return Outcome{std::move(fault), Clock::now() - start};
+    } catch (const Cancelled&) {
+        if (stop.stop_requested()) throw;
+        return std::nullopt;
+    }
 }
 
 }  // namespace lanescope::replaying

@@ -2,7 +2,9 @@
 
 #include <string>
 
-#include "core/interpreter/dispatch.h"
+#include <chrono>
+
+#include "core/interpreter/scheduler.h"
 #include "core/replay/hostcall.h"
 #include "core/replay/prepared_launch.h"
 #include "core/replay/runtime_memory.h"
@@ -14,7 +16,7 @@ namespace lanescope::replaying {
 class LaunchRun {
 public:
     /// Throws Error for a launch that cannot start.
-    explicit LaunchRun(const PreparedLaunch& prepared);
+    explicit LaunchRun(const PreparedLaunch& prepared, interpreter::Observer* observer = nullptr);
 
     const PreparedLaunch& prepared() const { return m_prepared; }
     const interpreter::Dispatch& dispatch() const { return m_dispatch; }
@@ -28,7 +30,7 @@ public:
 
 private:
     interpreter::DispatchSettings setUp();
-    interpreter::HostHooks hooks();
+    interpreter::HostHooks hooks(interpreter::Observer* observer);
 
     const PreparedLaunch& m_prepared;
     Pages m_memory;
@@ -38,5 +40,16 @@ private:
     std::uint64_t m_clock = 0;
     interpreter::Dispatch m_dispatch;
 };
+
+using Seconds = std::chrono::duration<double>;
+
+struct Outcome {
+    std::optional<interpreter::Fault> fault;
+    Seconds time{};
+};
+
+/// Runs it on this thread. Nothing if that took longer than `limit`. Throws Error and Cancelled.
+std::optional<Outcome> runWithin(const LaunchRun& run, interpreter::Order order, std::optional<Seconds> limit,
+                                 const std::stop_token& stop);
 
 }  // namespace lanescope::replaying

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/buffers/dumped_launch.h"
 #include "core/replay/runtime_memory.h"
+#include <numeric>
 
 namespace lanescope::replaying {
 namespace {
@@ -19,14 +21,15 @@ bool isZero(ByteView bytes) {
            (bytes[0] == std::byte{} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
 }
 
-void checkRegion(const DumpRegion& region) {
-    const Allocation& allocation = region.allocation;
-    if (allocation.size == region.before.size &&
-        allocation.size == region.after.value_or(region.before).size && allocation.size < kSpareCodeAddress) {
-        return;
+SavedLaunch madeRunnable(SavedLaunch saved, const CodeChoice& choice) {
+    if (saved.kernel.api == Api::Cuda) {
+        throw Error(fmt::format("Launch {} is CUDA's, which runs only on an NVIDIA GPU; replay it with --on device.",
+                                saved.number));
     }
-    throw Error(
-        fmt::format("The dump is damaged: it has the wrong size for {}.", describeAllocation(allocation)));
+    if (saved.kernel.api != Api::OpenCl) return saved;
+    if (!choice.other.empty()) replaceProgram(saved, choice.other, choice.file);
+    completeGeometry(saved.launch);
+    return saved;
 }
 
 bool haveSameLayout(const KernelMetadata& one, const KernelMetadata& other) {
@@ -38,24 +41,33 @@ bool haveSameLayout(const KernelMetadata& one, const KernelMetadata& other) {
 
 }  // namespace
 
-void forEachPiece(const SavedLaunch& saved, Blob blob, const std::stop_token& stop,
-                  const std::function<void(std::uint64_t offset, ByteView piece)>& visit) {
-    Bytes buffer(std::min(blob.size, kPieceSize));
-    for (std::uint64_t offset = 0; offset < blob.size; offset += kPieceSize) {
-        if (stop.stop_requested()) throw Cancelled();
-        const auto piece = std::span(buffer).first(std::min(blob.size - offset, kPieceSize));
-        saved.readBlob(blob, offset, piece);
-        visit(offset, piece);
+PreparedLaunch::PreparedLaunch(SavedLaunch saved, const CodeChoice& choice, const std::stop_token& stop)
+    : m_saved(madeRunnable(std::move(saved), choice)),
+      m_recordedCode(m_saved.kernel.api == Api::OpenCl ? amdCodeOf(m_saved, choice.optimises, stop) : m_saved.codeObject,
+                     m_saved.kernel.mangledName, m_saved.loadAddress != 0 ? m_saved.loadAddress : kSpareCodeAddress),
+      m_arguments{m_saved.launch.arguments, m_saved.launch.dynamicLds} {
+    std::ranges::for_each(m_saved.regions, checkRegion);
+    const std::vector<std::uint64_t> addresses = addressesOf(m_saved);
+    if (m_saved.kernel.api == Api::OpenCl) {
+        m_arguments = layOutArguments(m_saved, code().kernel(), addresses);
+        m_isEdited = !choice.other.empty();
+    } else if (!choice.other.empty()) {
+        loadOtherCode(choice.other);
+        m_isEdited = runsOtherCode();
     }
+    m_snapshot.emplace(placeRegions(addresses, stop));
+    fillSnapshot(stop);
 }
 
-PreparedLaunch::PreparedLaunch(SavedLaunch saved, ByteView otherCode, const std::stop_token& stop)
-    : m_saved(std::move(saved)),
-      m_recordedCode(m_saved.codeObject, m_saved.kernel.mangledName,
-                     m_saved.loadAddress != 0 ? m_saved.loadAddress : kSpareCodeAddress) {
-    if (!otherCode.empty()) loadOtherCode(otherCode);
-    m_snapshot.emplace(placeRegions(stop));
-    fillSnapshot(stop);
+const PlacedRegion* PreparedLaunch::regionNear(std::uint64_t address) const {
+    // As far as a 32-bit index of 4-byte elements reaches.
+    constexpr std::uint64_t kReach = std::uint64_t{1} << 34;
+    const auto distance = [&](const PlacedRegion& it) {
+        const std::uint64_t size = it.saved->allocation.size;
+        return address < it.address ? it.address - address : address - it.address < size ? 0 : address - it.address - size + 1;
+    };
+    const auto nearest = std::ranges::min_element(m_regions, {}, distance);
+    return nearest != m_regions.end() && distance(*nearest) < kReach ? &*nearest : nullptr;
 }
 
 void PreparedLaunch::loadOtherCode(ByteView container) {
@@ -74,26 +86,39 @@ bool PreparedLaunch::isInRecordedCode(const Allocation& allocation) const {
     return offset < size && allocation.size <= size - offset;
 }
 
-std::uint64_t PreparedLaunch::placeRegions(const std::stop_token& stop) {
+std::uint64_t PreparedLaunch::placeRegions(std::span<const std::uint64_t> addresses, const std::stop_token& stop) {
+    std::vector<std::size_t> order(addresses.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(addresses[i], ~m_saved.regions[i].allocation.size); });
+    m_regions.resize(order.size());
+
     std::uint64_t end = code().image().size();
-    for (const DumpRegion& region : m_saved.regions) {
-        checkRegion(region);
+    for (const std::size_t index : order) {
+        const DumpRegion& region = m_saved.regions[index];
         const Allocation& allocation = region.allocation;
+        const std::uint64_t address = addresses[index];
+        Mapping* const last = m_mappings.empty() ? nullptr : &m_mappings.back();
+        const bool isView = m_saved.kernel.api == Api::OpenCl && last != nullptr && address - last->address < last->size;
         std::optional<PlacedRegion> placed;
-        if (isInRecordedCode(allocation)) {
-            placed = runsOtherCode() ? placeInOtherCode(region, stop)
-                                     : PlacedRegion{&region, allocation.address - code().loadAddress()};
+        if (isView) {
+            placed = {&region, last->offset + address - last->address};
+            last->size = std::max(last->size, address - last->address + allocation.size);
+            end = std::max(end, last->offset + last->size);
+        } else if (isInRecordedCode(allocation)) {
+            placed = runsOtherCode() ? placeInOtherCode(region, stop) : PlacedRegion{&region, address - code().loadAddress()};
         }
         if (!placed) {
-            placed = {&region, (end / kAlignment + 2) * kAlignment + allocation.address % kAlignment};
+            placed = {&region, (end / kAlignment + 2) * kAlignment + address % kAlignment};
             end = placed->offset + allocation.size;
         }
         if (end > kSpareCodeAddress)
             throw Error("The dump is damaged: it claims more memory than a process has.");
-        m_regions.push_back(*placed);
+        placed->address = address;
+        m_regions[index] = *placed;
+        // With other code a variable has two addresses, since saved pointers hold the recorded one.
+        if (!isView && (runsOtherCode() || !isInRecordedCode(allocation)))
+            m_mappings.push_back({&allocation, address, allocation.size, placed->offset});
     }
-    std::ranges::sort(m_regions, {},
-                      [](const PlacedRegion& region) { return region.saved->allocation.address; });
     return end + kAlignment;
 }
 
@@ -151,21 +176,19 @@ void PreparedLaunch::map(const Pages& copy, interpreter::AddressMap& addresses) 
                        .executable = segment.executable,
                        .label = segment.writable ? "the device globals" : "the kernel's code and constants"});
     }
-    // With other code a variable has two addresses, since saved pointers hold the recorded one.
     // The highest goes first, so that none is widened into the next.
-    for (std::size_t i = m_regions.size(); i-- > 0;) {
-        const Allocation& allocation = m_regions[i].saved->allocation;
-        if (!runsOtherCode() && isInRecordedCode(allocation)) continue;
+    for (std::size_t i = m_mappings.size(); i-- > 0;) {
+        const Mapping& mapping = m_mappings[i];
         // Compilers widen loads to whole words.
-        std::uint64_t size = allocation.size;
-        while (allocation.kind != MemoryKind::Global && (allocation.address + size) % 4 != 0 &&
-               !addresses.find(allocation.address + size)) {
+        std::uint64_t size = mapping.size;
+        while (mapping.first->kind != MemoryKind::Global && (mapping.address + size) % 4 != 0 &&
+               !addresses.find(mapping.address + size)) {
             ++size;
         }
-        addresses.map({.address = allocation.address,
+        addresses.map({.address = mapping.address,
                        .size = size,
-                       .host = host + m_regions[i].offset,
-                       .label = describeAllocation(allocation)});
+                       .host = host + mapping.offset,
+                       .label = describeAllocation(*mapping.first)});
     }
 }
 

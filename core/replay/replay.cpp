@@ -3,11 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
-#include <condition_variable>
 #include <cstring>
-#include <mutex>
-#include <thread>
 
 #include "core/base/error.h"
 #include "core/interpreter/scheduler.h"
@@ -18,41 +14,10 @@ namespace {
 
 using namespace replaying;
 using interpreter::Order;
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
 using Verdict = ReplayResult::Verdict;
 
 /// For a launch that did not end in the recording either, and may be waiting for the host.
 constexpr Seconds kUnfinishedLimit{60};
-
-struct Outcome {
-    std::optional<interpreter::Fault> fault;
-    Seconds time{};
-};
-
-/// Nothing if the run took longer than `limit`.
-std::optional<Outcome> runWithin(const LaunchRun& run, Order order, std::optional<Seconds> limit,
-                                 const std::stop_token& stop) {
-    std::stop_source either;
-    const std::stop_callback forward(stop, [&] { either.request_stop(); });
-    std::jthread timer;
-    if (limit) {
-        timer = std::jthread([&](const std::stop_token& done) {
-            std::mutex mutex;
-            std::unique_lock lock(mutex);
-            std::condition_variable_any().wait_for(lock, done, *limit, [] { return false; });
-            either.request_stop();
-        });
-    }
-    const auto start = Clock::now();
-    try {
-        auto fault = interpreter::runInOrder(run.dispatch(), order, either.get_token());
-        return Outcome{std::move(fault), Clock::now() - start};
-    } catch (const Cancelled&) {
-        if (stop.stop_requested()) throw;
-        return std::nullopt;
-    }
-}
 
 bool haveSameMemory(const LaunchRun& one, const LaunchRun& other) {
     return std::ranges::all_of(one.prepared().regions(), [&](const PlacedRegion& region) {
@@ -62,7 +27,7 @@ bool haveSameMemory(const LaunchRun& one, const LaunchRun& other) {
 }
 
 /// Runs the launch again with its waves in the opposite order, and adds what that shows to `result`.
-void checkOrder(const LaunchRun& forward, Seconds forwardTime, ReplayResult& result,
+void checkOrder(const LaunchRun& forward, Seconds forwardTime, const ReplayOptions& options, ReplayResult& result,
                 const std::stop_token& stop) {
     const LaunchRun reversed(forward.prepared());
     // A kernel may rightly wait for the work-groups before it, more of them than can be resident.
@@ -72,19 +37,23 @@ void checkOrder(const LaunchRun& forward, Seconds forwardTime, ReplayResult& res
     result.dependsOnOrder = depends;
     if (!depends) return;
 
-    if (result.verdict == Verdict::Differs && !outcome->fault &&
-        judgeEnded(reversed, stop).verdict == Verdict::Matches) {
-        result.verdict = Verdict::Matches;
-        result.matches = true;
-        result.differences.clear();
-        result.message = "The launch reproduced its recorded output, bit for bit, with its waves in reverse.";
+    if (result.verdict == Verdict::Differs && !outcome->fault) {
+        if (ReplayResult other = judgeEnded(reversed, options, stop); other.verdict == Verdict::Matches) {
+            other.message.insert(other.message.size() - 1, ", with its waves in reverse");
+            other.dependsOnOrder = true;
+            result = std::move(other);
+        }
     }
     result.message += " Its result depends on the order in which its waves run.";
 }
 
 /// The likely cause of a difference that the order of the waves does not explain.
 std::string_view otherCause(const PreparedLaunch& prepared) {
-    if (prepared.runsOtherCode()) return {};
+    if (prepared.isEdited()) return {};
+    if (prepared.isRecompiled()) {
+        return " It was compiled again for an AMD GPU, whose floats may round differently; allow for that with "
+               "--tolerance, or use --on device.";
+    }
     const bool sharesMemory = std::ranges::any_of(prepared.saved().regions, [](const DumpRegion& region) {
         return region.allocation.kind == MemoryKind::Host || region.allocation.kind == MemoryKind::Managed;
     });
@@ -108,12 +77,15 @@ ReplayResult runAndJudge(const PreparedLaunch& prepared, const ReplayOptions& op
                 .output = run.takeOutput()};
     }
 
-    ReplayResult result = outcome->fault ? judgeFault(run, *outcome->fault) : judgeEnded(run, stop);
-    result.seconds = outcome->time.count();
-    result.output = run.takeOutput();
+    ReplayResult result = outcome->fault ? judgeFault(run, *outcome->fault) : judgeEnded(run, options, stop);
     if (result.verdict == Verdict::Differs || (result.verdict == Verdict::Matches && options.checkOrder)) {
-        checkOrder(run, outcome->time, result, stop);
+        checkOrder(run, outcome->time, options, result, stop);
     }
+    result.output = run.takeOutput();
+    result.recompiled = prepared.isRecompiled();
+    result.addTime(outcome->time.count());
+    for (unsigned i = 1; i < options.runs && !outcome->fault; ++i)
+        result.addTime(runWithin(LaunchRun(prepared), Order::Forward, {}, stop).value().time.count());
     if (result.verdict == Verdict::Differs && result.dependsOnOrder != true)
         result.message += otherCause(prepared);
     return result;
@@ -121,9 +93,16 @@ ReplayResult runAndJudge(const PreparedLaunch& prepared, const ReplayOptions& op
 
 }  // namespace
 
+void ReplayResult::addTime(double time) {
+    times.push_back(time);
+    std::vector<double> sorted = times;
+    std::ranges::sort(sorted);
+    seconds = (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+}
+
 ReplayResult replay(const SavedLaunch& saved, const ReplayOptions& options, const std::stop_token& stop) {
     try {
-        return runAndJudge(PreparedLaunch(saved, options.code, stop), options, stop);
+        return runAndJudge(PreparedLaunch(saved, {options.code, options.codeFile}, stop), options, stop);
     } catch (const Error& error) {
         return {.message = error.what()};
     }

@@ -9,15 +9,22 @@
 #include <vector>
 
 #include "core/base/bytes.h"
+#include "core/buffers/element_comparer.h"
 #include "core/replay/saved_launch.h"
 
 namespace lanescope {
 
 struct ReplayOptions {
-    /// A code object or a bundle to run in place of the recorded code, if not empty.
+    /// To run in place of the recorded code, if not empty: what loadCode() gives, and the file that it came from.
     Bytes code;
+    std::filesystem::path codeFile;
     /// Runs the launch in the opposite order too, even if the first run matches.
     bool checkOrder = false;
+    std::optional<Tolerance> tolerance;
+    /// As NamedTypes takes them.
+    std::vector<std::string> types;
+    /// How often to run it, each time from the recorded input. The first run's output is the one compared.
+    unsigned runs = 1;
 };
 
 /// How one region of memory differs from the recorded output.
@@ -34,6 +41,8 @@ struct RegionDifference {
     std::string name;
     std::uint64_t differingBytes = 0;
     std::vector<Word> firstWords;
+    /// The same by type, for the buffers in it.
+    std::vector<BufferDifference> buffers;
 };
 
 struct ReplayResult {
@@ -47,15 +56,26 @@ struct ReplayResult {
     Verdict verdict = Verdict::Refused;
     /// The verdict and its cause, as a sentence.
     std::string message;
-    /// Bit for bit. Absent when refused, and where the recorded launch left no output to compare with.
+    /// Bit for bit, or within the tolerance. Absent when refused, and where the recorded launch left no output to compare with.
     std::optional<bool> matches;
-    /// The kernel alone, in its first run. Absent if it did not run.
+    /// The kernel alone: the median of `times`. Absent if it did not run.
     std::optional<double> seconds;
+    std::vector<double> times;
+    /// As in ElementDifferences, over all buffers.
+    std::uint64_t tolerated = 0;
+    double absoluteError = 0;
+    double relativeError = 0;
+    /// An OpenCL kernel was built again from its source, so the code is not what ran in the recording.
+    bool recompiled = false;
+    /// The real device that it ran on, if any.
+    std::string device;
     /// Whether running the waves in the opposite order gave another result. Absent if that was not tried.
     std::optional<bool> dependsOnOrder;
     std::vector<RegionDifference> differences;
     /// What the kernel printed. It comes from a file: pass each line through printable().
     std::string output;
+
+    void addTime(double time);
 };
 
 /// What cannot be reproduced is Verdict::Refused, not an exception. Throws Cancelled.

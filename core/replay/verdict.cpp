@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/replay/argument_names.h"
+#include "core/replay/output_comparison.h"
 
 namespace lanescope::replaying {
 namespace {
@@ -15,51 +16,21 @@ using interpreter::Fault;
 using interpreter::FaultKind;
 using Verdict = ReplayResult::Verdict;
 
-constexpr std::size_t kWordsShown = 8;
-
-/// `offset` is that of both pieces in their region, and a multiple of the word size.
-void addDifferences(RegionDifference& difference, std::uint64_t offset, ByteView recorded,
-                    ByteView replayed) {
-    if (std::memcmp(recorded.data(), replayed.data(), recorded.size()) == 0) return;
-    for (std::size_t at = 0; at < recorded.size(); at += sizeof(std::uint32_t)) {
-        const std::size_t size = std::min(sizeof(std::uint32_t), recorded.size() - at);
-        RegionDifference::Word word{.offset = offset + at};
-        std::memcpy(&word.recorded, &recorded[at], size);
-        std::memcpy(&word.replayed, &replayed[at], size);
-        if (word.recorded == word.replayed) continue;
-        for (std::size_t i = at; i < at + size; ++i) difference.differingBytes += recorded[i] != replayed[i];
-        if (difference.firstWords.size() < kWordsShown) difference.firstWords.push_back(word);
-    }
-}
-
-std::vector<RegionDifference> compare(const LaunchRun& run, const std::stop_token& stop) {
-    const SavedLaunch& saved = run.prepared().saved();
-    std::vector<RegionDifference> differences;
-    for (const PlacedRegion& region : run.prepared().regions()) {
-        if (!region.restored || !region.saved->after) continue;
-        RegionDifference difference{.allocation = region.saved->allocation};
-        const ByteView replayed = run.contents(region);
-        forEachPiece(saved, *region.saved->after, stop, [&](std::uint64_t offset, ByteView recorded) {
-            addDifferences(difference, offset, recorded, replayed.subspan(offset, recorded.size()));
-        });
-        if (difference.differingBytes == 0) continue;
-        differences.push_back(std::move(difference));
-    }
-    if (differences.empty()) return differences;
-    const LaunchArguments arguments = saved.readArguments();
-    for (RegionDifference& difference : differences)
-        difference.name = nameRegion(arguments, difference.allocation);
-    return differences;
+bool hasVariables(const ElfFile& elf, bool onlyWritable) {
+    return std::ranges::any_of(elf.symbols(), [&](const ElfSymbol& symbol) {
+        const auto isWritable = [&](const ElfSegment& it) { return it.writable && symbol.address - it.address < it.memorySize; };
+        return symbol.kind == ElfSymbol::Kind::Variable && (!onlyWritable || std::ranges::any_of(elf.segments(), isWritable));
+    });
 }
 
 /// What the run depended on that no dump holds, to follow "because".
-std::optional<std::string_view> missingInput(const LaunchRun& run) {
+std::optional<std::string> missingInput(const LaunchRun& run) {
     if (run.usedHeap()) return "the kernel calls malloc or new, and the device's heap is not saved";
     if (run.readClock()) return "the kernel reads the clock";
     const PreparedLaunch& prepared = run.prepared();
-    const auto isVariable = [](const ElfSymbol& symbol) { return symbol.kind == ElfSymbol::Kind::Variable; };
-    if (prepared.saved().loadAddress == 0 &&
-        std::ranges::any_of(prepared.code().elf().symbols(), isVariable)) {
+    if (prepared.saved().kernel.api == Api::OpenCl) {
+        if (hasVariables(prepared.code().elf(), true)) return "the program's global variables are not saved";
+    } else if (prepared.saved().loadAddress == 0 && hasVariables(prepared.code().elf(), false)) {
         return "the runtime did not say where the code was loaded, so its device globals are not saved";
     }
     return std::nullopt;
@@ -76,29 +47,33 @@ std::string describePlace(const KernelCode& code, const Fault& fault) {
 
 }  // namespace
 
-ReplayResult judgeEnded(const LaunchRun& run, const std::stop_token& stop) {
-    const SavedLaunch& saved = run.prepared().saved();
-    if (!saved.finished && !saved.regions.empty()) {
-        return {.message =
-                    "The launch ran to its end, but the recording holds no output to compare it with."};
-    }
-    std::vector<RegionDifference> differences = compare(run, stop);
-    if (differences.empty()) {
-        return {.verdict = Verdict::Matches,
-                .message = "The launch reproduced its recorded output, bit for bit.",
-                .matches = true};
-    }
+ReplayResult judgeEnded(const LaunchRun& run, const ReplayOptions& options, const std::stop_token& stop) {
+    const auto read = [&](std::size_t index, std::uint64_t offset, std::size_t size) -> std::optional<ByteView> {
+        const PlacedRegion& region = run.prepared().regions()[index];
+        return region.restored ? std::optional(run.contents(region).subspan(offset, size)) : std::nullopt;
+    };
+    return compareOutput(run.prepared().saved(), options, read, missingInput(run), stop);
+}
 
-    const std::string where =
-        differences.front().name +
-        (differences.size() == 1 ? "" : " and " + formatCount(differences.size() - 1, "other region"));
-    if (const auto cause = missingInput(run)) {
-        return {.message = fmt::format("The output in {} cannot be reproduced because {}.", where, *cause)};
+bool mayBeUnsaved(const PreparedLaunch& prepared, const Fault& fault) {
+    if (fault.kind != FaultKind::WildAddress && fault.kind != FaultKind::BadJump) return false;
+    // The same code went on in the recording, so there it had memory that the dump lacks. But OpenCL's buffers
+    // are all there, and its drivers let overruns pass.
+    const SavedLaunch& saved = prepared.saved();
+    return partlySaved(saved) || (saved.finished && !prepared.isEdited() && saved.kernel.api != Api::OpenCl);
+}
+
+std::string describeFault(const PreparedLaunch& prepared, const Fault& fault) {
+    if (fault.kind != FaultKind::WildAddress || !fault.address) return fault.description;
+    const SavedLaunch& saved = prepared.saved();
+    const LaunchArguments arguments = saved.readArguments();
+    if (saved.kernel.api != Api::OpenCl) {
+        const auto blame = blameArgument(arguments, saved.launch.arguments, *fault.address);
+        return blame ? fault.description + ' ' + *blame : fault.description;
     }
-    return {.verdict = Verdict::Differs,
-            .message = fmt::format("The launch did not reproduce its recorded output in {}.", where),
-            .matches = false,
-            .differences = std::move(differences)};
+    const PlacedRegion* region = prepared.regionNear(*fault.address);
+    if (region == nullptr) return fault.description;
+    return fmt::format("{} The nearest memory is that of {}.", fault.description, nameRegion(arguments, region->saved->allocation));
 }
 
 ReplayResult judgeFault(const LaunchRun& run, const Fault& fault) {
@@ -109,18 +84,11 @@ ReplayResult judgeFault(const LaunchRun& run, const Fault& fault) {
         return {.message = fmt::format("The interpreter cannot go on {}. {}", place, fault.description)};
     }
 
-    std::string details = fault.description;
-    const bool wild = fault.kind == FaultKind::WildAddress;
-    if (wild && fault.address) {
-        if (const auto argument =
-                blameArgument(saved.readArguments(), saved.launch.arguments, *fault.address)) {
-            details += ' ' + *argument;
-        }
-    }
-    // The same code went on in the recording, so there it had memory that the dump lacks.
-    if ((wild || fault.kind == FaultKind::BadJump) && saved.finished && !prepared.runsOtherCode()) {
-        return {.message = fmt::format("The kernel reaches memory that the dump does not hold, {}. {}", place,
-                                       details)};
+    const std::string details = describeFault(prepared, fault);
+    if (mayBeUnsaved(prepared, fault)) {
+        const auto cause = partlySaved(saved);
+        return {.message = fmt::format("The kernel reaches memory that the dump does not hold{}, {}. {}",
+                                       cause ? " (" + *cause + ')' : "", place, details)};
     }
     return {.verdict = Verdict::Faulted,
             .message = fmt::format("The kernel faulted {}. {}", place, details),

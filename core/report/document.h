@@ -15,8 +15,15 @@ namespace lanescope::report {
 
 /// A place on the timeline.
 struct Link {
+    struct Element {
+        std::uint64_t launch = 0;
+        std::string buffer;
+        std::int64_t index = 0;
+    };
+
     TimeRange range{0, 0};
     std::optional<EventId> event;
+    std::optional<Element> element;
 };
 
 struct Paragraph {

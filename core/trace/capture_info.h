@@ -24,6 +24,12 @@ inline constexpr const char* kFormat = "format";
 /// The nanoseconds since 1970 (UTC) at which the trace's clock read 0, in decimal.
 inline constexpr const char* kClockOrigin = "clock origin";
 
+/// The values of --dtype, a line each.
+inline constexpr const char* kElementTypes = "dtype";
+/// Present if launches were scanned by --dump-on-nan, and only an offender was dumped.
+inline constexpr const char* kDumpOnNan = "dump on nan";
+/// For the folder of one launch, the number that this had in its capture.
+inline constexpr const char* kExtractedLaunch = "extracted launch";
 // Of any track.
 /// Stands in place of the title that its kind, number and name would give it.
 inline constexpr const char* kTitle = "title";

@@ -212,6 +212,10 @@ struct DumpRegion {
     Blob before;
     /// Absent if the launch never finished.
     std::optional<Blob> after;
+    /// Not 0 where only a window of a larger allocation was saved. Then `allocation` has the window's address
+    /// and size, which starts so far into an allocation of this size.
+    std::uint64_t wholeSize = 0;
+    std::uint64_t offsetInWhole = 0;
 
     friend bool operator==(const DumpRegion&, const DumpRegion&) = default;
 };

@@ -33,6 +33,7 @@ public:
     virtual Launch launch(const IndexEntry& page, std::size_t index) const = 0;
     virtual Dump dump(const IndexEntry& page, std::size_t index) const = 0;
     virtual AllocationLifetime allocation(const IndexEntry& page, std::size_t index) const = 0;
+    virtual std::vector<std::uint64_t> chunksOf(Blob blob) const = 0;
     virtual void readBlob(Blob blob, std::uint64_t offset, std::span<std::byte> into) const = 0;
 };
 

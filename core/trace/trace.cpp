@@ -410,6 +410,10 @@ void Trace::readBlob(Blob blob, std::uint64_t offset, std::span<std::byte> into)
     if (!into.empty()) m_store->readBlob(blob, offset, into);
 }
 
+std::vector<std::uint64_t> Trace::chunksOf(Blob blob) const {
+    return blob.size == 0 ? std::vector<std::uint64_t>() : m_store->chunksOf(blob);
+}
+
 Bytes Trace::readBlob(Blob blob, std::uint64_t limit) const {
     if (blob.size > limit) {
         throw Error(fmt::format("Saved data of {} is more than the {} that can be loaded at once.",

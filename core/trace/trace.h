@@ -160,6 +160,9 @@ public:
     const std::map<std::string, Blob>& sourceFiles() const;
     /// Fills `into` from `offset` on. Throws Error if that passes the blob's end, or the bytes are damaged.
     void readBlob(Blob blob, std::uint64_t offset, std::span<std::byte> into) const;
+    /// A number for each of its chunks (core/base/content_hash.h). Within one trace, equal chunks have equal
+    /// numbers. Throws Error.
+    std::vector<std::uint64_t> chunksOf(Blob blob) const;
     /// The whole blob. Throws Error if it is damaged or larger than `limit`.
     Bytes readBlob(Blob blob, std::uint64_t limit = std::uint64_t{1} << 30) const;
 

@@ -28,6 +28,7 @@ compile_cuda("${objects}/kernels.o" kernels.cu -c)
 compile_cuda("${objects}/kernels_debug.o" kernels.cu -c -G)
 compile_cuda("${objects}/managed.o" managed.cu -c -G --extended-lambda)
 compile_cuda("${objects}/faults.o" faults.cu -c)
+compile_cuda("${objects}/pipeline.o" pipeline.cu -c)
 # The stand-in driver cannot decompress.
 compile_cuda("${programs}/cuda_driver.fatbin" kernels.cu -fatbin -G -no-compress)
 
@@ -35,6 +36,8 @@ add_executable(cuda_runtime "${objects}/runtime.o" "${objects}/kernels.o")
 target_link_libraries(cuda_runtime PRIVATE "${LANESCOPE_CUDART_STATIC}" Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(cuda_faults "${objects}/faults.o")
 target_link_libraries(cuda_faults PRIVATE "${LANESCOPE_CUDART}" Threads::Threads ${CMAKE_DL_LIBS})
+add_executable(cuda_pipeline "${objects}/pipeline.o")
+target_link_libraries(cuda_pipeline PRIVATE "${LANESCOPE_CUDART}" Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(cuda_managed "${objects}/managed.o")
 target_link_libraries(cuda_managed PRIVATE "${LANESCOPE_CUDART}" Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(cuda_runtime_debug "${objects}/runtime.o" "${objects}/kernels_debug.o")
@@ -44,15 +47,18 @@ add_executable(cuda_driver programs/driver.cpp "${programs}/cuda_driver.fatbin")
 target_include_directories(cuda_driver PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_options(cuda_driver PRIVATE -g -O0)
 target_link_libraries(cuda_driver PRIVATE lanescope_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(cuda_faults cuda_managed cuda_runtime cuda_runtime_debug cuda_driver
+set_target_properties(cuda_faults cuda_managed cuda_pipeline cuda_runtime cuda_runtime_debug cuda_driver
                       PROPERTIES LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY "${programs}")
-configure_file(programs/training_step.py "${programs}" COPYONLY)
+foreach(file programs/tensors.py programs/training_step.py ../e2e/data/programs/stages.cl)
+    configure_file(${file} "${programs}" COPYONLY)
+endforeach()
 
 add_library(cuda_driver_tests OBJECT cuda_test.cpp driver_test.cpp)
 target_compile_options(cuda_driver_tests PRIVATE -O0)
 target_link_libraries(cuda_driver_tests PUBLIC lanescope_test_recording GTest::gmock)
 
-lanescope_test(device OWN_MAIN SOURCES answers_test.cpp main.cpp runtime_test.cpp
-    LIBRARIES cuda_driver_tests lanescope_babel lanescope_performance
-    DEPENDS lanescope lanescope_recorder cuda_driver cuda_faults cuda_managed cuda_runtime cuda_runtime_debug)
+lanescope_test(device OWN_MAIN SOURCES answers_test.cpp data_test.cpp main.cpp runtime_test.cpp
+    LIBRARIES cuda_driver_tests lanescope_babel lanescope_performance nlohmann_json::nlohmann_json
+    DEPENDS lanescope lanescope_recorder cuda_driver cuda_faults cuda_managed cuda_pipeline cuda_runtime
+            cuda_runtime_debug)
 set_source_files_properties(answers_test.cpp PROPERTIES COMPILE_DEFINITIONS "NVCC=\"${LANESCOPE_NVCC}\"")

@@ -168,7 +168,7 @@ TEST_F(Runtime, DumpsNothingWhileAnyThreadCaptures) {
     ASSERT_THAT(argumentOfEach(recording, 1), ElementsAre("1", "10", "100"));
     EXPECT_THAT(dumpOf(recording, 0), Contains("4: 0 > 1"));
     EXPECT_THAT(dumpOf(recording, 1), ElementsAre(HasSubstr("being captured")));
-    EXPECT_THAT(dumpOf(recording, 2), ElementsAre(HasSubstr("graph")));
+    EXPECT_THAT(dumpOf(recording, 2), Contains(StartsWith("4: ")));
 }
 
 TEST_F(Runtime, LeavesTheLastAndStickyErrorsAsTheyAre) {

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/import/open_files.h"
 #include "core/report/sections.h"
+#include "widgets/analysis/data_section.h"
 #include "widgets/analysis/section_view.h"
 #include "widgets/common/background_job.h"
 #include "widgets/common/file_set.h"
@@ -61,7 +62,7 @@ void CompareView::compare() {
     m_job->cancel();
     if (m_paths.isEmpty() || !m_context.trace())
         return showOffer("Nothing to compare with",
-                         "See which kernels got slower or faster since another run.", chooser());
+                         "See which kernels got slower or faster since another run, and where their data first differs.", chooser());
     if (m_context.isLive())
         return showMessage("No comparison yet", "It follows when the recording has ended.");
     showWaiting("Comparing…", {"Cancel", [this] { openBaseline({}); }});
@@ -71,13 +72,16 @@ void CompareView::compare() {
                   range = m_context.range()](const std::stop_token& stop) {
         const std::shared_ptr<const Trace> baseline = known ? known : openFiles(files, {.stop = stop});
         const Comparison comparison = compareRuns(*baseline, *trace, range.value_or(TimeRange()), stop);
-        return [this, baseline, trace, range, section = report::comparisonSection(comparison, *trace)] {
+        std::vector sections{report::comparisonSection(comparison, *trace)};
+        if (const DataComparison data = compareData(*baseline, *trace, {}, {stop, {}}); data.first || data.compared > 0)
+            sections.insert(sections.begin(), dataSection(data, *trace));
+        return [this, baseline, trace, range, sections] {
             m_baseline = baseline;
             m_scope->setText(
                 "Before: " + describeFiles(m_paths) + " · After: the open trace" +
                 (range ? displayText(" · the selected " + formatDuration(range->length()) + " of both")
                        : QString()));
-            m_sections->setSections({&section, 1}, trace->span().begin);
+            m_sections->setSections(sections, trace->span().begin);
             showContent();
         };
     });

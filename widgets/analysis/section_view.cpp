@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/report/svg.h"
 #include "widgets/analysis/report_table.h"
+#include "widgets/common/card.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/plots/series_plot.h"
@@ -18,16 +19,6 @@ namespace {
 using Style = report::Paragraph::Style;
 
 constexpr int kMargin = 8;
-
-QLabel* wrappedLabel(const std::string& text, const char* role = nullptr) {
-    QLabel* label = plainLabel(displayText(text), role);
-    label->setWordWrap(true);
-    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    // A name with no space in it would otherwise widen the dock.
-    label->setMinimumWidth(1);
-    label->setContentsMargins(kMargin, 0, kMargin, 0);
-    return label;
-}
 
 QLabel* labelOf(const report::Paragraph& paragraph) {
     const char* role =
@@ -64,9 +55,9 @@ private:
     report::Breakdown m_breakdown;
 };
 
-class FindingCard : public QWidget {
+class FindingCard : public Card {
 public:
-    FindingCard(const report::Finding& finding, const std::function<void()>& show) {
+    FindingCard(const report::Finding& finding, const std::function<void()>& show) : Card(&Theme::warning) {
         setObjectName("finding");
         QLabel* title = wrappedLabel(finding.title);
         title->setFont(headingFont(font()));
@@ -75,7 +66,7 @@ public:
         button->setToolTip("Show the worst case on the timeline");
         connect(button, &QPushButton::clicked, this, show);
         auto* grid = new QGridLayout(this);
-        grid->setContentsMargins(kMargin + 3, 6, kMargin + 6, 6);
+        grid->setContentsMargins(kInsets);
         grid->setVerticalSpacing(3);
         grid->setColumnStretch(0, 1);
         grid->addWidget(title, 0, 0);
@@ -84,13 +75,6 @@ public:
         for (QLabel* label : {wrappedLabel(finding.evidence), wrappedLabel(finding.remedy),
                               wrappedLabel("Estimate: " + finding.basis, "dim")})
             grid->addWidget(label, grid->rowCount(), 0, 1, 2);
-    }
-
-protected:
-    void paintEvent(QPaintEvent*) override {
-        QPainter painter(this);
-        painter.fillRect(rect().adjusted(kMargin, 0, -kMargin, 0), theme().window);
-        painter.fillRect(kMargin, 0, 3, height(), theme().warning);
     }
 };
 

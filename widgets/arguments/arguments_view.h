@@ -17,6 +17,8 @@ class ArgumentsView : public Panel {
 public:
     explicit ArgumentsView(TraceContext& context);
 
+    DetailTree& tree() const { return *m_tree; }
+
 private:
     void followSelection();
     void readSelection();

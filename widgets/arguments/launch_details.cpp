@@ -62,6 +62,7 @@ Detail detailOf(const ArgumentValue& value, std::size_t position) {
         detail.children.push_back(detailOf(child, detail.children.size()));
     detail.startsFolded = detail.children.size() > kMostOpenChildren;
     if (value.target && value.kind == ArgumentValue::Kind::Pointer) describePointer(detail, *value.target);
+    if (value.target) detail.pointer = value.offset;
     return detail;
 }
 

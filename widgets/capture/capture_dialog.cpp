@@ -71,10 +71,11 @@ CaptureDialog::CaptureDialog(const CaptureRequest& initial, QWidget* parent)
       m_exclude(
           makeEdit("exclude", initial.exclude, "Calls whose names match, such as GetDevice|clGet.*Info")),
       m_backtrace(new QCheckBox("Record the call stack of each &launch")),
-      m_dump(makeChoice("dump", {"Nothing", "Every launch", "Kernels that match", "A range of launches"},
+      m_dump(makeChoice("dump", {"Nothing", "Every launch", "Kernels that match", "A range of launches", "The first to make a NaN"},
                         static_cast<int>(initial.dump))),
       m_dumpPattern(makeEdit("dumpPattern", initial.dumpPattern, "gemm|reduce")),
       m_dumpLaunches(makeEdit("dumpLaunches", initial.dumpLaunches, "0-9")),
+      m_dumpType(makeEdit("dumpType", initial.dumpType, "The type of untyped buffers, such as float")),
       m_output(makeEdit("output", initial.output, {})),
       m_verdict(plainLabel()) {
     setWindowTitle("Capture a program");
@@ -105,7 +106,7 @@ CaptureDialog::CaptureDialog(const CaptureRequest& initial, QWidget* parent)
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     for (QLineEdit* edit : {m_program, m_arguments, m_folder, m_delay, m_range, m_duration, m_exclude,
-                            m_dumpPattern, m_dumpLaunches, m_output}) {
+                            m_dumpPattern, m_dumpLaunches, m_dumpType, m_output}) {
         connect(edit, &QLineEdit::textChanged, this, &CaptureDialog::validate);
     }
     connect(m_environment, &QPlainTextEdit::textChanged, this, &CaptureDialog::validate);
@@ -131,6 +132,7 @@ CaptureRequest CaptureDialog::request() const {
             .dump = static_cast<CaptureRequest::Dump>(m_dump->currentIndex()),
             .dumpPattern = m_dumpPattern->text(),
             .dumpLaunches = m_dumpLaunches->text(),
+            .dumpType = m_dumpType->text().trimmed(),
             .output = m_output->text().trimmed()};
 }
 
@@ -154,11 +156,9 @@ QFormLayout* CaptureDialog::makeForm() {
     form->addRow("Stop after", m_duration);
     form->addRow("Lea&ve out", m_exclude);
     form->addRow(QString(), m_backtrace);
-    form->addRow(labelFor("&Dump", m_dump), choiceRow(m_dump, {m_dumpPattern, m_dumpLaunches}));
+    form->addRow(labelFor("&Dump", m_dump), choiceRow(m_dump, {m_dumpPattern, m_dumpLaunches, m_dumpType}));
     QLabel* hint = plainLabel(
-        "A dump saves a launch's code and memory, which stepping through a HIP kernel's lanes needs. It "
-        "slows "
-        "the program down. Calls, times and arguments are recorded without one.",
+        "A dump saves a launch's code and memory, which its buffers, lanes, checks and replay need. It slows the program down. Calls, times and arguments are recorded without one.",
         "dim");
     hint->setWordWrap(true);
     form->addRow(QString(), hint);
@@ -205,6 +205,7 @@ QWidget* CaptureDialog::editorOf(CaptureRequest::Field field) const {
     case Field::Exclude: return m_exclude;
     case Field::DumpPattern: return m_dumpPattern;
     case Field::DumpLaunches: return m_dumpLaunches;
+    case Field::DumpType: return m_dumpType;
     case Field::Output: return m_output;
     }
     return nullptr;
@@ -216,6 +217,7 @@ void CaptureDialog::validate() {
     m_range->setVisible(current.start == CaptureRequest::Start::InRange);
     m_dumpPattern->setVisible(current.dump == CaptureRequest::Dump::Matching);
     m_dumpLaunches->setVisible(current.dump == CaptureRequest::Dump::Launches);
+    m_dumpType->setVisible(current.dump == CaptureRequest::Dump::FirstNan);
 
     const std::optional<CaptureRequest::Problem> problem = current.findProblem();
     // A form that has not been filled in yet is no mistake, and is not painted as one.

@@ -46,6 +46,7 @@ private:
     QComboBox* m_dump;
     QLineEdit* m_dumpPattern;
     QLineEdit* m_dumpLaunches;
+    QLineEdit* m_dumpType;
     QLineEdit* m_output;
     QLabel* m_verdict;
     QPushButton* m_record = nullptr;

@@ -6,6 +6,8 @@
 #include <QSettings>
 #include <QStandardPaths>
 
+#include "core/base/error.h"
+#include "core/numbers/element_type.h"
 #include "widgets/common/shell_words.h"
 
 namespace lanescope {
@@ -19,7 +21,7 @@ using Start = CaptureRequest::Start;
 /// As stored in the settings, in the order of their enumerations.
 const QStringList kGpuNames{"automatic", "real", "emulated"};
 const QStringList kStartNames{"at once", "delayed", "in range", "paused"};
-const QStringList kDumpNames{"none", "all", "matching", "launches"};
+const QStringList kDumpNames{"none", "all", "matching", "launches", "first nan"};
 
 QString withHome(const QString& path) {
     return path == "~" || path.startsWith("~/") ? QDir::homePath() + path.mid(1) : path;
@@ -134,6 +136,15 @@ QString launchesProblem(const CaptureRequest& request) {
     return "Give the launches as FIRST-LAST, counted from 0, such as 0-9.";
 }
 
+QString typeProblem(const CaptureRequest& request) {
+    try {
+        if (request.dump == Dump::FirstNan && !request.dumpType.isEmpty()) ElementType::parse(request.dumpType.toStdString());
+        return {};
+    } catch (const Error& error) {
+        return error.what();
+    }
+}
+
 QString outputProblem(const CaptureRequest& request) {
     const QFileInfo file(request.outputPath());
     const QFileInfo folder(file.path());
@@ -158,7 +169,7 @@ std::optional<CaptureRequest::Problem> CaptureRequest::findProblem() const {
           std::pair{Field::Delay, &delayProblem}, std::pair{Field::Range, &rangeProblem},
           std::pair{Field::Duration, &durationProblem}, std::pair{Field::Exclude, &excludeProblem},
           std::pair{Field::DumpPattern, &patternProblem}, std::pair{Field::DumpLaunches, &launchesProblem},
-          std::pair{Field::Output, &outputProblem}}) {
+          std::pair{Field::DumpType, &typeProblem}, std::pair{Field::Output, &outputProblem}}) {
         if (const QString message = check(*this); !message.isEmpty()) return Problem{field, message};
     }
     return std::nullopt;
@@ -199,7 +210,9 @@ QStringList CaptureRequest::recordArguments() const {
     case Dump::All: words << "--dump"; break;
     case Dump::Matching: words << "--dump=" + dumpPattern; break;
     case Dump::Launches: words << "--dump" << "--launches" << launchRange(dumpLaunches); break;
+    case Dump::FirstNan: words << "--dump-on-nan"; break;
     }
+    if (dump == Dump::FirstNan && !dumpType.isEmpty()) words << "--dtype=" + dumpType;
     return words << "--" << programPath(*this) << splitShellWords(arguments).value_or(QStringList());
 }
 
@@ -222,6 +235,7 @@ CaptureRequest CaptureRequest::load(const QSettings& settings) {
             .dump = static_cast<Dump>(choice("dump", kDumpNames)),
             .dumpPattern = text("dumpPattern"),
             .dumpLaunches = text("dumpLaunches"),
+            .dumpType = text("dumpType"),
             .output = text("output")};
 }
 
@@ -241,6 +255,7 @@ void CaptureRequest::save(QSettings& settings) const {
     settings.setValue("dump", kDumpNames[static_cast<int>(dump)]);
     settings.setValue("dumpPattern", dumpPattern);
     settings.setValue("dumpLaunches", dumpLaunches);
+    settings.setValue("dumpType", dumpType);
     settings.setValue("output", output);
     settings.endGroup();
 }

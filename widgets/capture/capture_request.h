@@ -13,7 +13,7 @@ struct CaptureRequest {
     /// Automatic emulates for a program that links HIP, on a machine with no AMD GPU.
     enum class Gpu { Automatic, Real, Emulated };
     enum class Start { AtOnce, Delayed, InRange, Paused };
-    enum class Dump { None, All, Matching, Launches };
+    enum class Dump { None, All, Matching, Launches, FirstNan };
     enum class Field {
         Program,
         Arguments,
@@ -25,6 +25,7 @@ struct CaptureRequest {
         Exclude,
         DumpPattern,
         DumpLaunches,
+        DumpType,
         Output
     };
     struct Problem {
@@ -46,6 +47,7 @@ struct CaptureRequest {
     Dump dump = Dump::None;
     QString dumpPattern;
     QString dumpLaunches;  ///< "A-B" or "A".
+    QString dumpType;  ///< Of untyped buffers, for Dump::FirstNan.
     QString output;        ///< Empty for the program's name with ".lsc".
 
     /// The first thing that would keep this from being recorded.

@@ -13,6 +13,7 @@ namespace lanescope {
 namespace {
 
 constexpr int kLinkRole = Qt::UserRole;
+constexpr int kPointerRole = Qt::UserRole + 1;
 constexpr int kIndent = 14;
 constexpr int kMargin = 4;
 constexpr int kRowPadding = 5;
@@ -65,7 +66,7 @@ public:
         };
         painter->save();
         painter->setFont(option.font);
-        painter->setPen(index.data(kLinkRole).isValid() ? theme().accent : theme().text);
+        painter->setPen(index.data(kLinkRole).isValid() || index.data(kPointerRole).isValid() ? theme().accent : theme().text);
         for (const QString& piece : linesOf(option, index)) {
             line.translate(0, height);
             draw(piece, Qt::AlignLeft);
@@ -119,6 +120,7 @@ DetailTree::DetailTree() {
     connect(this, &QTreeWidget::itemClicked, this, [this](const QTreeWidgetItem* item, int column) {
         if (const QVariant link = item->data(column, kLinkRole); link.isValid())
             emit linkClicked(PlacedEvent(m_links.at(link.toUInt())));
+        if (const QVariant pointer = item->data(column, kPointerRole); pointer.isValid()) emit pointerClicked(pointer.toUInt());
     });
 }
 
@@ -146,6 +148,7 @@ void DetailTree::fill(QTreeWidgetItem* parent, const std::vector<Detail>& detail
         item->setToolTip(NameColumn, plainToolTip(detail.name));
         item->setToolTip(ValueColumn, plainToolTip((detail.value + '\n' + detail.type).trimmed()));
         item->setData(ValueColumn, kLinkRole, detail.link ? QVariant::fromValue(m_links.size()) : QVariant());
+        item->setData(ValueColumn, kPointerRole, detail.pointer ? QVariant(*detail.pointer) : QVariant());
         if (detail.link) m_links.push_back(*detail.link);
         if (depth == 0) item->setFont(NameColumn, headingFont(font()));
         item->setFirstColumnSpanned(detail.value.isEmpty() && detail.type.isEmpty());

@@ -18,6 +18,8 @@ struct Detail {
     bool startsFolded = false;
     /// A click on the value leads to this event.
     std::optional<PlacedEvent> link;
+    /// Or to the memory behind the pointer at this place among the launch's arguments.
+    std::optional<std::uint32_t> pointer;
 };
 
 /// Sections of names and values. Both wrap rather than being cut, and a type goes where there is room.
@@ -35,6 +37,7 @@ public:
 
 signals:
     void linkClicked(const lanescope::PlacedEvent& event);
+    void pointerClicked(quint32 argumentOffset);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;

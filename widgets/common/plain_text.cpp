@@ -79,4 +79,14 @@ void ElidedLabel::paintEvent(QPaintEvent*) {
                             fontMetrics().elidedText(text(), Qt::ElideRight, area.width() + 1));
 }
 
+QLabel* wrappedLabel(const std::string& text, const char* role) {
+    QLabel* label = plainLabel(displayText(text), role);
+    label->setWordWrap(true);
+    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    // A name with no space in it would otherwise widen the dock.
+    label->setMinimumWidth(1);
+    label->setContentsMargins(8, 0, 8, 0);
+    return label;
+}
+
 }  // namespace lanescope

@@ -21,6 +21,9 @@ QString plainToolTip(const QString& text);
 /// "badge".
 QLabel* plainLabel(const QString& text = {}, const char* role = nullptr);
 
+/// The same for a paragraph, which can be selected.
+QLabel* wrappedLabel(const std::string& text, const char* role = nullptr);
+
 /// Gives a widget another of the theme's looks.
 void setRole(QWidget* widget, const char* role);
 

@@ -51,17 +51,10 @@ std::optional<Api> soleApiOf(const Trace& trace) {
     return std::nullopt;
 }
 
-QString lacksLanes(Api api) {
-    return displayText(toText(api)) + " launches have no lanes yet";
-}
-
-QString whyNoLanes(Api api) {
-    const QString reason = "Lanes come from running a kernel's AMD machine code again, ";
-    if (api == Api::Cuda) return reason + "and a CUDA kernel is NVIDIA's. Its values are in Arguments.";
-    return reason +
-           "which so far works only for HIP. An OpenCL kernel's values are in Arguments, and its program is "
-           "in Source.";
-}
+constexpr const char* kCudaLacksLanes = "CUDA launches have no lanes yet";
+constexpr const char* kWhyCudaLacksLanes =
+    "Lanes come from running a kernel's AMD machine code again, and a CUDA kernel is NVIDIA's. Its values are in Arguments, "
+    "and its memory in Buffer.";
 
 QString displayLines(std::string_view text) {
     QString lines;
@@ -163,12 +156,38 @@ void LaneDebugger::followSelection() {
     close();
     m_launch = selection.launchKey;
     selection.launch ? open(*selection.launch) : explainAbsence();
+    if (const auto place = std::exchange(m_wanted, std::nullopt); place && place->launch == selection.launch) runTo(*place);
+}
+
+void LaneDebugger::runTo(const Place& place) {
+    if (m_context.selection().launch != place.launch) {
+        m_wanted = place;
+        return m_context.selectLaunch(place.launch);
+    }
+    restart();
+    run([place](Engine& engine, const std::stop_token& stop) {
+        LaneSession& session = engine.session();
+        session.selectThread(place.thread);
+        session.selectLane(place.lane);
+        if (!place.line) return Outcome{.report = ""};
+        const auto number = session.addBreakpoint({.file = place.line->file, .line = place.line->line}).number;
+        Stop result = session.resume(Motion::Continue, stop);
+        // The wave may come by without that lane, and a barrier may bring others first.
+        while (result.reason == Stop::Reason::Breakpoint && session.wave(place.thread).state != WaveState::Ended &&
+               (session.selectedThread() != place.thread || session.selectedLane() != place.lane)) {
+            session.selectThread(place.thread);
+            session.selectLane(place.lane);
+            result = session.resume(Motion::Continue, stop);
+        }
+        session.removeBreakpoint(number);
+        return Outcome{.report = result.reason == Stop::Reason::Breakpoint ? "Stopped where the lane first reaches that line." : describe(result)};
+    });
 }
 
 void LaneDebugger::explainAbsence() {
     const std::shared_ptr<const Trace>& trace = m_context.trace();
-    if (const std::optional<Api> api = trace ? soleApiOf(*trace) : std::nullopt; api && api != Api::Hip) {
-        emit unavailable(lacksLanes(*api), whyNoLanes(*api));
+    if (trace && soleApiOf(*trace) == Api::Cuda) {
+        emit unavailable(kCudaLacksLanes, kWhyCudaLacksLanes);
     } else if (trace && trace->dumpCount() == 0) {
         emit unavailable(
             "This capture has no dumps",
@@ -183,8 +202,7 @@ void LaneDebugger::open(std::uint64_t launch) {
     m_engine = std::make_shared<Engine>();
     m_job->start([this, engine = m_engine, trace = m_context.trace(),
                   launch](const std::stop_token& stop) -> BackgroundJob::Completion {
-        if (const Api api = trace->kernel(trace->launch(launch).kernel).api; api != Api::Hip)
-            return [this, api] { emit unavailable(lacksLanes(api), whyNoLanes(api)); };
+        if (trace->kernel(trace->launch(launch).kernel).api == Api::Cuda) return [this] { emit unavailable(kCudaLacksLanes, kWhyCudaLacksLanes); };
         engine->open(trace, launch, stop);
         return [this, snapshot = engine->takeSnapshot(), greeting = engine->console().greeting()] {
             emit opened(QString::fromStdString(greeting));

@@ -40,6 +40,13 @@ class LaneDebugger : public QObject {
 public:
     enum class Tone { Plain, Alarming };
 
+    struct Place {
+        std::uint64_t launch = 0;
+        ThreadNumber thread = 1;
+        std::uint32_t lane = 0;
+        std::optional<SourceLocation> line;
+    };
+
     LaneDebugger(TraceContext& context, QObject* parent);
 
     /// Null until a launch is open.
@@ -49,6 +56,8 @@ public:
     void resume(Motion motion);
     void interrupt();
     void restart();
+    /// Selects the launch, and runs it from its start until the lane reaches the line.
+    void runTo(const Place& place);
     void selectWave(ThreadNumber thread);
     void selectLane(std::uint32_t lane);
     /// Takes a file and line, or an address.
@@ -91,6 +100,8 @@ private:
     std::shared_ptr<Engine> m_engine;
     std::shared_ptr<const LaneSnapshot> m_snapshot;
     std::optional<Selection::LaunchKey> m_launch;
+    /// It waits for its launch to be selected.
+    std::optional<Place> m_wanted;
 };
 
 }  // namespace lanescope

@@ -67,7 +67,7 @@ MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
       m_openingLabel(plainLabel()),
       m_openingProgress(new QProgressBar),
       m_openingPage(makeOpeningPage()),
-      m_workspace(new Workspace(*m_context, *m_run, m_setup.bookmarksFolder)),
+      m_workspace(new Workspace(*m_context, *m_run, m_setup.bookmarksFolder, m_setup.commandLine)),
       m_controls(new RecordingControls(m_setup.commandLine, *m_run, m_workspace->timeline())) {
     setWindowIcon(themedIcon("lanescope"));
     setAcceptDrops(true);

@@ -7,6 +7,7 @@
 #include "widgets/analysis/analysis_source.h"
 #include "widgets/analysis/analysis_views.h"
 #include "widgets/analysis/compare_view.h"
+#include "widgets/buffers/buffer_view.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/lanes/lane_debugger.h"
 #include "widgets/timeline/timeline_view.h"
@@ -81,7 +82,7 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
     const TimeRange times = request.times.within(span).clippedTo(span);
     if (request.times.isGiven() && viewName != "timeline") window.context().setRange(times);
     if (!request.baseline.isEmpty()) workspace.compareWith({request.baseline});
-    if (dynamic_cast<AnalysisPanel*>(&view) && workspace.analysis().state() == AnalysisSource::State::Held)
+    if ((viewName == "analysis" || request.view == "findings") && workspace.analysis().state() == AnalysisSource::State::Held)
         workspace.analysis().start();
 
     LaneDebugger& debugger = workspace.debugger();
@@ -96,11 +97,16 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
         fail(workspace.comparison().message().section('\n', 1));
     request.times.isGiven() ? workspace.timeline().showRange(times, 0)
                             : magnifySelection(workspace.timeline(), window.context().selection());
-    if (request.view.contains(':')) {
+    const QString subject = request.view.section(':', 1);
+    if (auto* buffer = dynamic_cast<BufferView*>(&view)) {
+        for (const QString& word : subject.split(':', Qt::SkipEmptyParts)) buffer->choose(word);
+    } else if (subject == "faults" && (viewName == "findings" || &view == &window)) {
+        workspace.checkForFaults();
+    } else if (request.view.contains(':')) {
         auto* analysis = dynamic_cast<AnalysisView*>(&view);
-        analysis ? analysis->chooseSubject(request.view.section(':', 1))
-                 : fail("Only the view 'analysis' has subjects.");
+        analysis ? analysis->chooseSubject(subject) : fail("Only the views 'analysis', 'buffer' and 'findings:faults' have subjects.");
     }
+
     QString command;
     QObject::connect(&debugger, &LaneDebugger::commandFailed, [&](const QString& message) {
         note(QString("The lane command '%1' failed: %2").arg(command, message.section('\n', -1)));

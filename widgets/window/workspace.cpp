@@ -6,6 +6,7 @@
 #include <QHideEvent>
 #include <QLayout>
 #include <QTabBar>
+#include <QTabWidget>
 #include <algorithm>
 
 #include "widgets/allocations/allocations_view.h"
@@ -16,13 +17,17 @@
 #include "widgets/arguments/arguments_view.h"
 #include "widgets/bookmarks/bookmarks.h"
 #include "widgets/bookmarks/bookmarks_view.h"
+#include "widgets/buffers/buffer_view.h"
 #include "widgets/capture/output_view.h"
+#include "widgets/checks/faults_view.h"
+#include "widgets/common/detail_tree.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/events/events_view.h"
 #include "widgets/info/info_view.h"
 #include "widgets/lanes/console_view.h"
 #include "widgets/lanes/lane_debugger.h"
 #include "widgets/lanes/lanes_view.h"
+#include "widgets/replay/replay_view.h"
 #include "widgets/source/source_view.h"
 #include "widgets/statistics/statistics_view.h"
 #include "widgets/timeline/timeline_pane.h"
@@ -50,7 +55,7 @@ void bringUp(QDockWidget* dock) {
 
 }  // namespace
 
-Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& bookmarksFolder)
+Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& bookmarksFolder, const QString& lanescopeProgram)
     : m_debugger(new LaneDebugger(context, this)),
       m_timeline(&(new TimelinePane(context))->timeline()),
       m_events(new EventsView(context)),
@@ -58,14 +63,18 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& book
       m_output(new OutputView(run)),
       m_analysis(new AnalysisSource(context, this)),
       m_comparison(new CompareView(context)),
-      m_bookmarks(new Bookmarks(context, bookmarksFolder, this)) {
+      m_bookmarks(new Bookmarks(context, bookmarksFolder, this)),
+      m_buffer(new BufferView(context)),
+      m_faults(new FaultsView(context)),
+      m_findings(new QTabWidget) {
     setWindowFlags(Qt::Widget);
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setCentralWidget(m_timeline->parentWidget());
     auto* statistics = new StatisticsView(context);
     m_statisticsDock = addDock("statistics", "Statistics", statistics);
     m_eventsDock = addDock("events", "Events", m_events);
-    m_argumentsDock = addDock("arguments", "Arguments", new ArgumentsView(context));
+    auto* arguments = new ArgumentsView(context);
+    m_argumentsDock = addDock("arguments", "Arguments", arguments);
     auto* allocations = new AllocationsView(context);
     m_allocationsDock = addDock("allocations", "Allocations", allocations);
     m_infoDock = addDock("capture", "Capture", new InfoView(context));
@@ -80,8 +89,18 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& book
     });
     connect(allocations, &AllocationsView::lifeActivated, this,
             [this](TimeRange life) { m_timeline->showRange(life); });
-    connect(m_debugger, &LaneDebugger::opened, this, [this] { raiseUnlessInTheWay(m_lanesDock); });
-    connect(source, &SourceView::firstKernelFound, this, [this] { raiseUnlessInTheWay(m_sourceDock); });
+    connect(&arguments->tree(), &DetailTree::pointerClicked, this, [this, &context](quint32 offset) {
+        bringUp(m_bufferDock);
+        m_buffer->showPlace({.launch = context.selection().launch.value_or(0), .argumentOffset = offset});
+    });
+    // These two follow the selected launch themselves, and so stay in front.
+    const auto offer = [this](QDockWidget* dock) {
+        const auto covers = [&](QDockWidget* other) { return isInSight(*other) && tabifiedDockWidgets(dock).contains(other); };
+        if (!covers(m_bufferDock) && !covers(m_replayDock)) raiseUnlessInTheWay(dock);
+    };
+    connect(m_debugger, &LaneDebugger::opened, this, [this, offer] { offer(m_lanesDock); });
+    connect(source, &SourceView::firstKernelFound, this, [this, offer] { offer(m_sourceDock); });
+    addDataDocks(context, lanescopeProgram);
     addAnalysisDocks(context);
     addBookmarksDock();
     resetLayout();
@@ -90,7 +109,10 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& book
 void Workspace::addAnalysisDocks(TraceContext& context) {
     auto* findings = new FindingsView(*m_analysis);
     auto* details = new AnalysisView(*m_analysis);
-    m_findingsDock = addDock("findings", "Findings", findings);
+    m_findings->setDocumentMode(true);
+    m_findings->addTab(findings, "Speed");
+    m_findings->addTab(m_faults, "Faults");
+    m_findingsDock = addDock("findings", "Findings", m_findings);
     m_analysisDock = addDock("analysis", "Analysis", details);
     m_compareDock = addDock("compare", "Compare", m_comparison);
     connect(m_findingsDock, &QDockWidget::visibilityChanged, findings, &AnalysisPanel::refresh,
@@ -99,6 +121,10 @@ void Workspace::addAnalysisDocks(TraceContext& context) {
             Qt::QueuedConnection);
     for (SectionView* view : {&findings->sections(), &details->sections(), &m_comparison->sections()}) {
         connect(view, &SectionView::linkActivated, this, [this, &context](const report::Link& link) {
+            if (link.element) {
+                bringUp(m_bufferDock);
+                return m_buffer->showPlace({.launch = link.element->launch, .name = link.element->buffer, .index = link.element->index});
+            }
             goTo(link.range);
             if (link.event) context.selectEvent(context.trace(), *link.event, TraceContext::Reveal::Yes);
         });
@@ -111,6 +137,32 @@ void Workspace::addAnalysisDocks(TraceContext& context) {
     connect(&context, &TraceContext::selectionChanged, this, [this, &context] {
         if (context.selection().event || context.selection().launch) raiseUnlessInTheWay(m_argumentsDock);
     });
+}
+
+void Workspace::addDataDocks(TraceContext& context, const QString& lanescopeProgram) {
+    auto* replay = new ReplayView(context, lanescopeProgram);
+    m_bufferDock = addDock("buffer", "Buffer", m_buffer);
+    m_replayDock = addDock("replay", "Replay", replay);
+    connect(m_bufferDock, &QDockWidget::visibilityChanged, m_buffer, &BufferView::refresh, Qt::QueuedConnection);
+    connect(m_replayDock, &QDockWidget::visibilityChanged, replay, &ReplayView::refresh, Qt::QueuedConnection);
+    connect(m_faults, &FaultsView::errorsCounted, this, [this](int count) {
+        m_findings->setTabText(m_findings->indexOf(m_faults), count > 0 ? QString("Faults (%1)").arg(count) : "Faults");
+    });
+    connect(m_faults, &FaultsView::elementWanted, this, [this](const checks::Finding& finding) {
+        bringUp(m_bufferDock);
+        const checks::ElementPlace& element = finding.element.value();
+        m_buffer->showPlace({.launch = finding.launch.value_or(0), .name = element.buffer, .index = element.index});
+    });
+    connect(m_faults, &FaultsView::laneWanted, this, [this](const checks::Finding& finding) {
+        bringUp(m_lanesDock);
+        const checks::LanePlace& lane = finding.lane.value();
+        m_debugger->runTo({finding.launch.value_or(0), lane.thread, lane.lane, finding.location});
+    });
+}
+
+void Workspace::checkForFaults() {
+    m_findings->setCurrentWidget(m_faults);
+    m_faults->check(true);
 }
 
 void Workspace::addBookmarksDock() {
@@ -193,7 +245,7 @@ void Workspace::resetLayout() {
     addDockWidget(Qt::BottomDockWidgetArea, m_eventsDock);
     for (QDockWidget* dock : {m_infoDock, m_consoleDock, m_outputDock})
         tabifyDockWidget(m_statisticsDock, dock);
-    for (QDockWidget* dock : {m_analysisDock, m_compareDock, m_allocationsDock, m_sourceDock, m_lanesDock})
+    for (QDockWidget* dock : {m_analysisDock, m_compareDock, m_allocationsDock, m_sourceDock, m_bufferDock, m_replayDock, m_lanesDock})
         tabifyDockWidget(m_eventsDock, dock);
     for (QDockWidget* dock : m_docks) dock->show();
     m_statisticsDock->raise();
@@ -220,7 +272,7 @@ void Workspace::placeDocksMissingFrom(const QByteArray& layout) {
          {std::pair(m_infoDock, m_statisticsDock), std::pair(m_allocationsDock, m_eventsDock),
           std::pair(m_sourceDock, m_eventsDock), std::pair(m_analysisDock, m_eventsDock),
           std::pair(m_compareDock, m_eventsDock), std::pair(m_findingsDock, m_argumentsDock),
-          std::pair(m_bookmarksDock, m_argumentsDock)}) {
+          std::pair(m_bufferDock, m_eventsDock), std::pair(m_replayDock, m_eventsDock), std::pair(m_bookmarksDock, m_argumentsDock)}) {
         if (namesDock(layout, dock)) continue;
         removeDockWidget(dock);
         addDockWidget(Qt::BottomDockWidgetArea, dock);

@@ -2,13 +2,17 @@
 
 #include <QMainWindow>
 
+class QTabWidget;
+
 namespace lanescope {
 
 class AnalysisSource;
 class Bookmarks;
+class BufferView;
 class CaptureRun;
 class CompareView;
 class EventsView;
+class FaultsView;
 class LaneDebugger;
 class LanesView;
 class OutputView;
@@ -19,7 +23,7 @@ struct TimeRange;
 /// An open capture: the timeline, and the docks around it.
 class Workspace : public QMainWindow {
 public:
-    Workspace(TraceContext& context, CaptureRun& run, const QString& bookmarksFolder);
+    Workspace(TraceContext& context, CaptureRun& run, const QString& bookmarksFolder, const QString& lanescopeProgram);
 
     TimelineView& timeline() const { return *m_timeline; }
     LaneDebugger& debugger() const { return *m_debugger; }
@@ -34,6 +38,9 @@ public:
     void findEvents();
     /// Brings up the comparison with these files, and asks for them if none is given.
     void compareWith(const QStringList& baseline);
+    /// Turns the findings to their faults, and looks for those on the interpreter too.
+    void checkForFaults();
+
     void showOutput();
     /// The same, unless the dock is closed or would cover one that the user is working in.
     void offerOutput();
@@ -52,6 +59,7 @@ protected:
 
 private:
     void addAnalysisDocks(TraceContext& context);
+    void addDataDocks(TraceContext& context, const QString& lanescopeProgram);
     void addBookmarksDock();
     /// Shows that time in the middle, or that range with some room around it.
     void goTo(TimeRange range);
@@ -67,6 +75,9 @@ private:
     AnalysisSource* m_analysis;
     CompareView* m_comparison;
     Bookmarks* m_bookmarks;
+    BufferView* m_buffer;
+    FaultsView* m_faults;
+    QTabWidget* m_findings;
     QList<QDockWidget*> m_docks;
     QDockWidget* m_findingsDock = nullptr;
     QDockWidget* m_analysisDock = nullptr;
@@ -78,6 +89,8 @@ private:
     QDockWidget* m_infoDock = nullptr;
     QDockWidget* m_allocationsDock = nullptr;
     QDockWidget* m_sourceDock = nullptr;
+    QDockWidget* m_bufferDock = nullptr;
+    QDockWidget* m_replayDock = nullptr;
     QDockWidget* m_lanesDock = nullptr;
     QDockWidget* m_consoleDock = nullptr;
     QDockWidget* m_outputDock = nullptr;

@@ -35,8 +35,6 @@ void attachCode(spool::KernelRecord& kernel, CUfunction function);
 /// At the driver's entry, once the launch is stored and announced. A null `stream` is the legacy one.
 void dumpBefore(guest::Call& call, std::uint32_t kernel, CUfunction function, CUstream stream,
                 ByteView arguments);
-/// For each kernel of a graph launch, once it is announced.
-void skipGraphKernel(const guest::Call& call, std::uint32_t kernel);
 /// At the driver's exit.
 void dumpAfter(const guest::Call& call, CUresult launched);
 

@@ -8,6 +8,7 @@
 #include "capture/cuda/data/allocations.h"
 #include "capture/cuda/data/data.h"
 #include "capture/cuda/data/modules.h"
+#include "capture/cuda/data/scanner.h"
 #include "capture/cuda/driver.h"
 #include "capture/guest/dump.h"
 #include "capture/guest/process.h"
@@ -29,23 +30,6 @@ bool isDone(CUresult status) {
     LANESCOPE_CU(cuGetErrorName)(status, &name);
     throw Error(std::string("the device reported ") + (name ? name : "an error"));
 }
-
-/// Encloses the recorder's own calls in a context that need not be the thread's.
-class InContext {
-public:
-    explicit InContext(CUcontext context)
-        : m_pushed(LANESCOPE_CU(cuCtxPushCurrent)(context) == CUDA_SUCCESS) {}
-    ~InContext() {
-        CUcontext popped = nullptr;
-        if (m_pushed) LANESCOPE_CU(cuCtxPopCurrent)(&popped);
-    }
-    InContext(const InContext&) = delete;
-    InContext& operator=(const InContext&) = delete;
-
-private:
-    OwnWork m_own;
-    bool m_pushed;
-};
 
 template <class Query>
 bool pollUntil(Time deadline, Query query) {
@@ -119,6 +103,12 @@ public:
         const CUresult status =
             LANESCOPE_CU(cuMemcpy)(guest::addressOf(into.data()), region.address + offset, into.size());
         return status == CUDA_SUCCESS ? into.size() : 0;
+    }
+
+    guest::Scanner* scannerFor(const spool::DumpedRegion& region) override {
+        const InContext inContext(m_context);
+        const bool mayScan = region.kind == MemoryKind::Device && guest::scansOnDevice(true) && !isClosedMapping(region.address);
+        return mayScan ? data::scannerFor(region, m_context) : nullptr;
     }
 
 private:
@@ -197,8 +187,8 @@ void dumpBefore(guest::Call& call, std::uint32_t kernel, CUfunction function, CU
     if (!chosen) return;
     spool::KernelRecord& record = *chosen;
     if (guest::isCollective(record.mangledName))
-        return guest::skipDump("it is a collective, which waits for other processes");
-    if (isAnyStreamCapturing()) return guest::skipDump(kBeingCaptured);
+        return guest::skipDump(call, "it is a collective, which waits for other processes");
+    if (isAnyStreamCapturing()) return guest::skipDump(call, kBeingCaptured);
 
     CUcontext context = contextOf(stream);
     CUmodule module = nullptr;
@@ -213,10 +203,6 @@ void dumpBefore(guest::Call& call, std::uint32_t kernel, CUfunction function, CU
     }
     guest::dumpBefore(call, kernel, arguments,
                       std::make_unique<Target>(context, stream, module, std::move(code)));
-}
-
-void skipGraphKernel(const guest::Call& call, std::uint32_t kernel) {
-    if (findChosen(call, kernel)) guest::skipDump("it ran inside a graph", call.kernels() - 1);
 }
 
 void dumpAfter(const guest::Call& call, CUresult launched) {

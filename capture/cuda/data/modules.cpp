@@ -5,6 +5,7 @@
 
 #include "capture/cuda/data/data.h"
 #include "capture/cuda/driver.h"
+#include "capture/guest/kernel_names.h"
 #include "capture/guest/process.h"
 #include "capture/spool/blob_file.h"
 #include "capture/spool/guest.h"
@@ -45,8 +46,8 @@ bool isCompilers(const Cubin::Variable& variable) {
 
 std::shared_ptr<const Code> keep(ByteView bytes) {
     const Cubin cubin(bytes);
-    const bool isDumping = spool::recording()->settings.dump;
-    if (!isDumping && !cubin.describesTypes()) return nullptr;
+    const bool needsVariables = spool::recording()->settings.dump || guest::hasSubstitutes();
+    if (!needsVariables && !cubin.describesTypes()) return nullptr;
 
     auto code = std::make_shared<Code>();
     code->describesTypes = cubin.describesTypes();
@@ -55,7 +56,7 @@ std::shared_ptr<const Code> keep(ByteView bytes) {
         code->kernels.push_back(std::hash<std::string_view>()(name));
     std::ranges::sort(code->kernels);
     for (const Cubin::Variable& variable : symbols.variables) {
-        if (!isDumping || isCompilers(variable)) continue;
+        if (!needsVariables || isCompilers(variable)) continue;
         const MemoryKind kind = variable.isManaged ? MemoryKind::Managed : MemoryKind::Global;
         code->variables.push_back({0, variable.size, kind, std::string(variable.name)});
     }
@@ -106,7 +107,7 @@ void addModule(CUcontext context, std::uint32_t id, ByteView cubin) {
 }
 
 bool stillWantsModules() {
-    return announcedBytes < kMaxUselessBytes || hasKeptAny || spool::recording()->settings.dump;
+    return announcedBytes < kMaxUselessBytes || hasKeptAny || spool::recording()->settings.dump || guest::hasSubstitutes();
 }
 
 void removeModule(CUcontext context, std::uint32_t id) {

@@ -21,7 +21,7 @@ struct Code {
     bool describesTypes = false;
     /// The hashes of their names, in order.
     std::vector<std::size_t> kernels;
-    /// The program's own, without their addresses. Only when dumping.
+    /// The program's own, without their addresses. Only with --dump or --code.
     std::vector<spool::DumpedRegion> variables;
 };
 

@@ -244,4 +244,14 @@ void BuildProgram::after(guest::Call& call) const {
                       notify != nullptr);
 }
 
+cl_int buildAndStore(guest::Call& call, cl_program program, const char* options) {
+    cl_program_callback notify = nullptr;
+    void* data = nullptr;
+    BuildProgram request{BuildStep::Build, program, 0, nullptr, options, notify, data};
+    request.before(call);
+    const cl_int status = buildProgram(program, 0, nullptr, options, nullptr, nullptr);
+    if (request.attempt) request.attempt->returned(program, status, false);
+    return status;
+}
+
 }  // namespace lanescope::opencl::data

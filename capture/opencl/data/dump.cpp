@@ -12,6 +12,7 @@
 #include "capture/opencl/data/launch.h"
 #include "capture/opencl/data/memory.h"
 #include "capture/opencl/data/memory_reader.h"
+#include "capture/opencl/data/scanner.h"
 #include "capture/opencl/data/user_events.h"
 #include "capture/opencl/query.h"
 #include "core/base/error.h"
@@ -77,6 +78,12 @@ public:
         return m_reader->read(region, offset, into);
     }
 
+    guest::Scanner* scannerFor(const spool::DumpedRegion& region) override {
+        // A scan waits without a limit.
+        const bool isBuffer = region.kind == MemoryKind::Buffer || region.kind == MemoryKind::SubBuffer;
+        return isBuffer && !isAnyUserEventOpen() ? scannerOf(m_queue) : nullptr;
+    }
+
     void setRunning(bool /*running*/) override { m_hasRun = true; }
 
 private:
@@ -110,7 +117,7 @@ void dumpBefore(guest::Call& call, cl_kernel kernel, cl_command_queue queue, cl_
     const std::span events(waitList, waitList == nullptr ? 0 : waitCount);
     if (waitsForUserEvent(queue, events)) {
         noteHeldUp(queue);
-        return guest::skipDump(kBehindUserEvent);
+        return guest::skipDump(call, kBehindUserEvent);
     }
     if (isAnyUserEventOpen()) guest::noteWaitForHost();
     const guest::OwnCalls own;

@@ -95,6 +95,22 @@ cl_int getKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name
 
 // Kernels: kernels.cpp and samplers.cpp
 
+/// Applies --code. substitutes.cpp
+struct ChooseProgram {
+    cl_program& program;
+    const char* name;
+
+    void before(guest::Call& call) const;
+};
+
+/// The same for clCreateKernelsInProgram. It comes after NewKernels, and so runs inside it.
+struct ReplaceKernels {
+    cl_program program;
+    const cl_kernel* kernels;
+
+    void after(guest::Call& call) const;
+};
+
 struct NewKernel {
     void after(guest::Call& call) const;
 };

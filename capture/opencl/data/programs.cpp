@@ -38,10 +38,10 @@ void forgetProgramsInChild() {
     }
 }
 
-BuildPtr newProgram(const guest::Call& call, ProgramOrigin origin) {
+BuildPtr newProgram(cl_program program, ProgramOrigin origin) {
     auto build = std::make_shared<Build>();
-    build->program = returned<cl_program>(call);
-    build->record = {.id = newProgramId(), .handle = call.result(), .origin = origin};
+    build->program = program;
+    build->record = {.id = newProgramId(), .handle = guest::addressOf(program), .origin = origin};
     return build;
 }
 
@@ -127,14 +127,18 @@ spool::BlobId keep(std::string_view text, std::string& problem) {
 }
 
 void NewSourceProgram::after(guest::Call& call) const {
-    const BuildPtr build = newProgram(call, ProgramOrigin::Source);
+    addSourceProgram(returned<cl_program>(call));
+}
+
+void addSourceProgram(cl_program program) {
+    const BuildPtr build = newProgram(program, ProgramOrigin::Source);
     const std::string source = queryText(real::clGetProgramInfo, build->program, CL_PROGRAM_SOURCE);
     build->record.source = keep(source, build->record.problem);
     publish(build);
 }
 
 void NewBinaryProgram::after(guest::Call& call) const {
-    const BuildPtr build = newProgram(call, ProgramOrigin::Binary);
+    const BuildPtr build = newProgram(returned<cl_program>(call), ProgramOrigin::Binary);
     for (cl_uint i = 0; i < count; ++i) {
         addDevices(*build, {&devices[i], 1});
         build->record.builds.back().binary =
@@ -144,14 +148,14 @@ void NewBinaryProgram::after(guest::Call& call) const {
 }
 
 void NewIntermediateProgram::after(guest::Call& call) const {
-    const BuildPtr build = newProgram(call, ProgramOrigin::Intermediate);
+    const BuildPtr build = newProgram(returned<cl_program>(call), ProgramOrigin::Intermediate);
     build->record.intermediate =
         keep({static_cast<const std::byte*>(content), length}, build->record.problem);
     publish(build);
 }
 
 void NewBuiltInProgram::after(guest::Call& call) const {
-    publish(newProgram(call, ProgramOrigin::BuiltIn));
+    publish(newProgram(returned<cl_program>(call), ProgramOrigin::BuiltIn));
 }
 
 void CountProgram::before(guest::Call& /*call*/) const {

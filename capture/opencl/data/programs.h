@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "capture/guest/call.h"
 #include "capture/opencl/routes.h"
 #include "capture/spool/records.h"
 
@@ -36,6 +37,9 @@ using BuildPtr = std::shared_ptr<Build>;
 
 std::uint32_t newProgramId();
 
+/// Stores it, and starts to follow it.
+void addSourceProgram(cl_program program);
+
 /// Starts to follow a new program.
 void addProgram(const BuildPtr& build);
 /// The program's last build. Null if the program is not known.
@@ -48,6 +52,9 @@ void countHolder(cl_program program, int change);
 
 /// Gives the build an entry for each of these devices that has none.
 void addDevices(Build& build, std::span<const cl_device_id> devices);
+
+/// Builds a program of the recorder's own as if the program had. In builds.cpp.
+cl_int buildAndStore(guest::Call& call, cl_program program, const char* options);
 
 /// Puts the record, as it now is, into the spool.
 void storeBuild(const Build& build);

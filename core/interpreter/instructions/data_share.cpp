@@ -32,6 +32,7 @@ void atTwoAddresses(Executor& executor, const Op& op) {
     LaneAccess second = first;
     second.data = executor.rows(op.sources[2]);
     second.loaded += op.transfer.words();
+    second.firstWord = op.transfer.words();
     accessAt(executor, op, first, op.immediate);
     accessAt(executor, op, second, op.secondImmediate);
     finishAccess(executor, op, first);

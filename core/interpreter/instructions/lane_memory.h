@@ -19,6 +19,8 @@ struct LaneAccess {
     const Row* second = nullptr;
     /// Takes what is loaded, zero-extended, or what an atomic found. Other lanes keep what they hold.
     Row* loaded = nullptr;
+    /// As in MemoryAccess.
+    u32 firstWord = 0;
 };
 
 /// Calls the best compilation of a function.

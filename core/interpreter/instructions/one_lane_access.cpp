@@ -35,13 +35,14 @@ std::string describeAccess(Kind kind, unsigned bytes) {
 
 void reportAccess(Executor& executor, const LaneAccess& access, MemoryAccess::Space space, u64 base,
                   const Row& offsets) {
-    forEachLane(access.lanes, [&](unsigned lane) {
-        executor.report({.space = space,
-                         .kind = access.transfer.kind,
-                         .lane = lane,
-                         .address = base + offsets[lane],
-                         .size = access.transfer.bytes});
-    });
+    executor.report({.space = space,
+                     .kind = access.transfer.kind,
+                     .lanes = access.lanes,
+                     .base = base,
+                     .offsets = &offsets,
+                     .size = access.transfer.bytes,
+                     .data = access.data,
+                     .firstWord = access.firstWord});
 }
 
 u64 applyAtomic(const LaneAccess& access, unsigned lane, u64 old) {

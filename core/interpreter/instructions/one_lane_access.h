@@ -14,7 +14,7 @@ using Words = std::array<u32, 4>;
 /// The start of a fault's sentence: "A 4-byte load from".
 std::string describeAccess(Transfer::Kind kind, unsigned bytes);
 
-/// Tells the observer of each lane's access.
+/// Tells the observer of the access.
 void reportAccess(Executor& executor, const LaneAccess& access, MemoryAccess::Space space, u64 base,
                   const Row& offsets);
 

@@ -116,6 +116,7 @@ enum BufferAddressing : u8 { kHasOffset = 1, kHasIndex = 2 };
         });
         accessGlobal(executor, piece, base, offsets);
         ++piece.loaded;
+        ++piece.firstWord;
         if (piece.data != nullptr) ++piece.data;
     }
     finishAccess(executor, op, access);

@@ -99,7 +99,7 @@ TEST_F(OpenClLaunch, KindsAreToldApartWithNoHelpFromTheDriver) {
     EXPECT_EQ(dumpOf(recording, 0).regions.size(), 4U);
 }
 
-TEST_F(OpenClLaunch, TheCallSiteIsShownAndReplaysAreRefused) {
+TEST_F(OpenClLaunch, TheCallSiteIsShownAndTheEmulatorRefusesImages) {
     record("kinds", {"--dump", "--backtrace"});
     const Json site = readJson("args", {"--launch", "0"})["call_site"];
     EXPECT_THAT(site["file"].get<std::string>(), testing::EndsWith("session.h"));
@@ -107,7 +107,7 @@ TEST_F(OpenClLaunch, TheCallSiteIsShownAndReplaysAreRefused) {
     for (const char* command : {"replay", "lanes"}) {
         const ProcessResult result = read(command, {"--launch", "0"});
         EXPECT_EQ(result.status, 2);
-        EXPECT_THAT(result.err, HasSubstr("made through OpenCL, and only HIP launches can be run again."));
+        EXPECT_THAT(result.err, HasSubstr("--on device"));
     }
 }
 

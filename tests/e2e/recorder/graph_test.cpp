@@ -128,11 +128,24 @@ TEST_P(Graphs, TimesAllThatIsRecordedWhenSwitchedWithWorkInFlight) {
     EXPECT_EQ(recording.untimed(EventKind::Kernel) + recording.untimed(EventKind::Copy), 0);
 }
 
-TEST_P(Graphs, SaysWhyTheChosenKernelsWereNotDumped) {
+TEST_P(Graphs, DumpsOnlyTheChosenKernels) {
     const Recording recording = scenario("captured", "", {"--dump=step<2>", "--launches", "100-103"});
+    expectTheTruth(recording, 200);
     const Trace& trace = *recording.trace;
     EXPECT_EQ(trace.dumpCount(), 1);
-    EXPECT_THAT(trace.dumpOf(trace.launch(101)).value().skipped, HasSubstr("inside a graph"));
+    const DumpRegion log = trace.dumpOf(trace.launch(101)).value().regions.at(0);
+    EXPECT_NE(log.before, log.after.value());
+}
+
+TEST_P(Graphs, RunsTheSameKernelsNodeByNode) {
+    expectTheTruth(scenario("tangled", "1", {"--dump"}), 100);
+    expectTheTruth(scenario("children", "", {"--dump"}), 16);
+    expectTheTruth(scenario("updated-children", "", {"--dump"}), 4);
+    expectTheTruth(scenario("modules", moduleFile(), {"--dump"}), 2);
+    if (runtimeHas("hipGraphExecNodeSetParams")) expectTheTruth(scenario("newer-updates", "", {"--dump"}), 19);
+    const Recording updated = scenario("updates", "", {"--dump"});
+    expectTheTruth(updated, 23);
+    EXPECT_EQ(updated.trace->dumpOf(updated.trace->launch(0)).value().skipped, "");
 }
 
 INSTANTIATE_FOR_HIP_RUNTIMES(Graphs);

@@ -145,7 +145,7 @@ TEST_P(Kernels, AnEndlessKernelCanBeCancelled) {
     std::vector<unsigned> order(2);
     std::stop_source stop;
     struct Canceller : Observer {
-        void beforeInstruction(Dim3 /*group*/, const Wave& wave) override {
+        void beforeInstruction(const WorkGroup& /*group*/, const Wave& wave, const Op& /*op*/) override {
             if (wave.executed == 10'000) source->request_stop();
         }
         std::stop_source* source = nullptr;
@@ -175,9 +175,11 @@ TEST_P(Kernels, ACopyOfAWorkGroupIsACheckpoint) {
 
 TEST_P(Kernels, AnObserverSeesEachLanesStore) {
     struct Stores : Observer {
-        void beforeAccess(Dim3 /*group*/, const Wave& /*wave*/, const MemoryAccess& access) override {
-            if (access.space == MemoryAccess::Space::Global && access.kind == MemoryAccess::Kind::Store)
-                seen.emplace_back(access.lane, access.address);
+        void beforeAccess(const MemoryAccess& access) override {
+            if (access.space != MemoryAccess::Space::Global || access.kind != MemoryAccess::Kind::Store) return;
+            for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
+                if ((access.lanes >> lane & 1) != 0) seen.emplace_back(lane, access.addressOf(lane));
+            }
         }
         std::vector<std::pair<unsigned, std::uint64_t>> seen;
     } stores;

@@ -7,7 +7,7 @@
 
 #include "core/base/error.h"
 
-namespace lanescope::babel {
+namespace lanescope::runtimes {
 
 /// A GPU runtime. It stays loaded, since its threads do not end.
 class Library {
@@ -34,4 +34,4 @@ private:
     void* m_handle = nullptr;
 };
 
-}  // namespace lanescope::babel
+}  // namespace lanescope::runtimes

@@ -1,0 +1,45 @@
+#include "capture/runtimes/opencl_loader.h"
+
+#include <array>
+
+#include "core/base/strings.h"
+
+namespace lanescope::runtimes {
+
+const Library& openClLoader() {
+    static const Library library({"libOpenCL.so.1", "libOpenCL.so"},
+                                 "OpenCL's loader (libOpenCL.so.1) is not installed.");
+    return library;
+}
+
+std::vector<cl_device_id> openClDevices() {
+    constexpr cl_uint kMost = 256;
+    std::vector<cl_platform_id> platforms(kMost);
+    cl_uint count = 0;
+    CL(clGetPlatformIDs)(kMost, platforms.data(), &count);
+    platforms.resize(std::min(count, kMost));
+    std::vector<cl_device_id> all;
+    for (cl_platform_id platform : platforms) {
+        std::array<cl_device_id, kMost> devices{};
+        if (CL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, kMost, devices.data(), &count) == CL_SUCCESS)
+            all.insert(all.end(), devices.begin(), devices.begin() + std::min(count, kMost));
+    }
+    if (all.empty()) throw Error("OpenCL finds no device; install a driver, such as PoCL for the CPU.");
+    return all;
+}
+
+std::string nameOf(cl_device_id device) {
+    std::array<char, 1024> name{};
+    CL(clGetDeviceInfo)(device, CL_DEVICE_NAME, name.size() - 1, name.data(), nullptr);
+    return std::string(trimmed(name.data()));
+}
+
+std::string buildLogOf(cl_program program, cl_device_id device) {
+    std::size_t size = 0;
+    CL(clGetProgramBuildInfo)(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+    std::string log(size, '\0');
+    CL(clGetProgramBuildInfo)(program, device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
+    return std::string(trimmed(log.c_str()));
+}
+
+}  // namespace lanescope::runtimes

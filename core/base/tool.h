@@ -1,0 +1,26 @@
+#pragma once
+
+// Running another program, such as a compiler, to its end.
+
+#include <filesystem>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace lanescope {
+
+/// The first of these that can be run. One with no slash is looked for in $PATH.
+std::optional<std::filesystem::path> findTool(const std::vector<std::string>& names);
+
+struct ToolResult {
+    bool succeeded = false;
+    /// The start of what it wrote to either stream.
+    std::string output;
+};
+
+/// No shell reads the words. Throws Error if it cannot start, and Cancelled.
+ToolResult runTool(const std::vector<std::string>& words, const std::filesystem::path& folder,
+                   const std::stop_token& stop = {});
+
+}  // namespace lanescope

@@ -1,0 +1,207 @@
+#include "core/compile/compilers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
+#include "core/base/content_hash.h"
+#include "core/base/error.h"
+#include "core/base/files.h"
+#include "core/base/strings.h"
+#include "core/base/text.h"
+#include "core/base/tool.h"
+#include "core/codeobject/bundle.h"
+#include "core/codeobject/cubin.h"
+
+namespace lanescope {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+std::string variable(const char* name, const char* otherwise) {
+    const char* value = std::getenv(name);
+    return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+/// `chooser` is the environment variable that overrides the search.
+std::string findCompiler(const char* chooser, const Words& names, std::string_view advice) {
+    const std::string chosen = variable(chooser, "");
+    if (const auto found = findTool(chosen.empty() ? names : Words{chosen})) return *found;
+    if (!chosen.empty()) throw Error(fmt::format("{} names '{}', which is no program.", chooser, chosen));
+    throw Error(fmt::format("{}, or set {} to one.", advice, chooser));
+}
+
+/// The lines that name errors, or failing that the first few.
+std::string complaintIn(std::string_view output) {
+    constexpr std::size_t kMostLines = 6;
+    const bool namesErrors = contains(output, "error");
+    Words lines;
+    while (!output.empty() && lines.size() < kMostLines) {
+        const std::string_view line = trimmed(takeUpTo(output, '\n'));
+        if (!namesErrors || (contains(line, "error") && !contains(line, " generated"))) lines.push_back(elided(line, 400));
+    }
+    return fmt::format("{}", fmt::join(lines, " | "));
+}
+
+void runCompiler(const Words& words, const fs::path& folder, std::string_view subject, const std::stop_token& stop) {
+    const ToolResult result = runTool(words, folder, stop);
+    if (!result.succeeded) throw Error(fmt::format("{} does not compile: {}", subject, complaintIn(result.output)));
+}
+
+/// Clang with the words that make it build for an AMD GPU.
+Words amdClang(const std::string& architecture) {
+    const std::string rocm = variable("ROCM_PATH", "/opt/rocm");
+    const std::string clang = findCompiler(
+        "LANESCOPE_CLANG", {rocm + "/llvm/bin/clang", "clang-19", "clang-18", "clang-17", "clang-16", "clang-15", "clang"},
+        "Running an OpenCL kernel on the emulator takes clang, lld and ROCm's device libraries; install them");
+    Words words{clang, "-target", "amdgcn-amd-amdhsa", "-mcpu=" + architecture, "-w"};
+    for (const std::string& folder : {rocm + "/amdgcn/bitcode", std::string("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"),
+                                      std::string("/usr/lib/aarch64-linux-gnu/amdgcn/bitcode")}) {
+        if (std::error_code ignored; !fs::exists(folder + "/opencl.bc", ignored)) continue;
+        words.push_back("--rocm-device-lib-path=" + folder);
+        break;
+    }
+    return words;
+}
+
+void compileUnit(const OpenClUnit& unit, const OpenClTarget& target, const fs::path& object, const std::stop_token& stop) {
+    const OpenClFolder folder(unit);
+    Words words = amdClang(target.architecture);
+    // Processors and most drivers round these correctly.
+    words.insert(words.end(), {"-x", "cl", "-c", "-g", "-fdebug-compilation-dir=.", "-cl-fp32-correctly-rounded-divide-sqrt"});
+    // A runtime defines it, and the compiler does not.
+    words.emplace_back(contains(unit.options, "-cl-std=CL3") ? "-D__OPENCL_VERSION__=300" : "-D__OPENCL_VERSION__=200");
+    words.insert(words.end(), folder.options().begin(), folder.options().end());
+    const bool optimises = target.optimises && std::ranges::count(words, "-cl-opt-disable") == 0;
+    words.emplace_back(optimises ? "-O2" : "-O0");
+    for (const fs::path& headers : folder.includeFolders()) words.push_back("-I" + headers.string());
+    if (target.hasLargeGroups) {
+        words.insert(words.end(), {"-D__kernel=__kernel __attribute__((amdgpu_flat_work_group_size(1, 1024)))",
+                                   "-Dkernel=__kernel"});
+    }
+    words.insert(words.end(), {"./" + confined(unit.fileName).string(), "-o", object});
+    // With no -cl-std a program is OpenCL C 1.2, but some drivers let later versions pass.
+    if (!contains(unit.options, "-cl-std=")) {
+        if (runTool(words, folder.path(), stop).succeeded) return;
+        words.emplace_back("-cl-std=CL2.0");
+    }
+    runCompiler(words, folder.path(), fmt::format("For {}, {}", target.architecture, unit.fileName), stop);
+}
+
+ContentHash keyOf(std::span<const OpenClUnit> units, const OpenClTarget& target) {
+    std::string all = fmt::format("{} {} {}", target.architecture, target.optimises, target.hasLargeGroups);
+    for (const OpenClUnit& unit : units) {
+        all += fmt::format("{1}{0}{2}{0}{3}{0}", '\0', unit.fileName, unit.source, unit.options);
+        for (const OpenClUnit::Header& header : unit.headers) all += header.name + '\0' + header.text + '\0';
+    }
+    return ContentHash::of(all);
+}
+
+Bytes compileAndLink(std::span<const OpenClUnit> units, const OpenClTarget& target, const std::stop_token& stop) {
+    const TemporaryFolder folder("lanescope-build");
+    Words link = amdClang(target.architecture);
+    for (std::size_t i = 0; i < units.size(); ++i)
+        compileUnit(units[i], target, link.emplace_back(folder.path() / fmt::format("{}.o", i)), stop);
+    link.insert(link.end(), {"-o", "program.co"});
+    runCompiler(link, folder.path(), fmt::format("For {}, the program", target.architecture), stop);
+    return readFile(folder.path() / "program.co");
+}
+
+bool isText(ByteView code) {
+    if (!code.empty() && code.back() == std::byte{0}) code = code.first(code.size() - 1);
+    return std::ranges::count(code, std::byte{0}) == 0;
+}
+
+bool isPtx(ByteView code) {
+    return isText(code) && contains(asText(code), ".entry") && contains(asText(code), ".target");
+}
+
+Words compilerFor(const CodeRequest& request) {
+    if (request.api == Api::Cuda) {
+        return {findCompiler("LANESCOPE_NVCC", {variable("CUDA_HOME", "/usr/local/cuda") + "/bin/nvcc", "nvcc"},
+                             "Compiling CUDA source takes nvcc; install it"),
+                "-x", "cu", "-cubin", "-lineinfo", "-arch=" + (request.architecture.empty() ? "native" : request.architecture)};
+    }
+    Words words{findCompiler("LANESCOPE_HIPCC", {variable("ROCM_PATH", "/opt/rocm") + "/bin/hipcc", "hipcc"},
+                             "Compiling HIP source takes hipcc; install it"),
+                "-x", "hip", "--genco", "-std=c++17", "-O3", "-g", "-w"};
+    if (!request.architecture.empty()) words.push_back("--offload-arch=" + request.architecture);
+    return words;
+}
+
+}  // namespace
+
+Bytes compileOpenClForAmd(std::span<const OpenClUnit> units, const OpenClTarget& target, const std::stop_token& stop) {
+    struct Outcome {
+        ContentHash key;
+        Bytes code;
+        std::string failure;
+    };
+    constexpr std::size_t kMostKept = 32;
+    static std::mutex mutex;
+    static std::deque<Outcome> kept;
+    // The user's own headers may have changed.
+    if (!std::ranges::all_of(units, [](const OpenClUnit& unit) { return unit.ownFolder.empty(); })) return compileAndLink(units, target, stop);
+
+    Outcome outcome{keyOf(units, target)};
+    std::unique_lock lock(mutex);
+    if (const auto known = std::ranges::find(kept, outcome.key, &Outcome::key); known != kept.end()) {
+        outcome = *known;
+    } else {
+        lock.unlock();
+        try {
+            outcome.code = compileAndLink(units, target, stop);
+        } catch (const Error& error) {
+            outcome.failure = error.what();
+        }
+        lock.lock();
+        if (kept.size() == kMostKept) kept.pop_back();
+        kept.push_front(outcome);
+    }
+    if (!outcome.failure.empty()) throw Error(outcome.failure);
+    return outcome.code;
+}
+
+bool isCompiled(ByteView code) {
+    return !isText(code) || isPtx(code);
+}
+
+std::optional<Api> apiOfCode(const fs::path& file, ByteView code) {
+    if (Cubin::isCubin(code) || asText(code).starts_with("\x50\xED\x55\xBA") || isPtx(code)) return Api::Cuda;
+    if (identifyContainer(code) != CodeContainer::Unknown) return Api::Hip;
+    if (!isText(code)) return std::nullopt;
+    const std::string_view text = asText(code);
+    if (file.extension() == ".hip" || contains(text, "hip_runtime.h")) return Api::Hip;
+    if (file.extension() == ".cu") return Api::Cuda;
+    if (file.extension() == ".cl" || containsAny(text, {"__kernel", "kernel void"})) return Api::OpenCl;
+    return std::nullopt;
+}
+
+Bytes loadCode(const fs::path& file, const CodeRequest& request, const std::stop_token& stop) {
+    Bytes code = readFile(file);
+    if (code.empty()) throw Error(fmt::format("'{}' is empty; name a code object or a kernel's source.", file.string()));
+    if (isCompiled(code) || request.api == Api::OpenCl) return code;
+
+    // hipcc and nvcc hand their words to a shell, so these must be tame, and files get names of our own.
+    const auto isTame = [](unsigned char letter) { return std::isalnum(letter) != 0 || contains("_:+-", {reinterpret_cast<char*>(&letter), 1}); };
+    if (!std::ranges::all_of(request.architecture, isTame))
+        throw Error(fmt::format("'{}' is not the name of a GPU's architecture.", request.architecture));
+    std::string name = file.stem();
+    std::ranges::replace_if(name, std::not_fn(isTame), '_');
+    name = "./" + name + (request.api == Api::Cuda ? ".cu" : ".hip");
+    const TemporaryFolder folder("lanescope-build");
+    writeFile(folder.path() / name, code);
+    std::error_code ignored;
+    fs::create_directory_symlink(fs::absolute(file).parent_path(), folder.path() / "own-folder", ignored);
+
+    Words words = compilerFor(request);
+    words.insert(words.end(), request.options.begin(), request.options.end());
+    words.insert(words.end(), {"-Iown-folder", name, "-o", "code.out"});
+    runCompiler(words, folder.path(), '\'' + file.string() + '\'', stop);
+    return readFile(folder.path() / "code.out");
+}
+
+}  // namespace lanescope

@@ -1,0 +1,1 @@
+lanescope_widgets(checks SOURCES faults_view.cpp PUBLIC lanescope_checks lanescope_widgets_common)
