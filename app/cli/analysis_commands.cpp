@@ -64,7 +64,9 @@ int diff(const DiffOptions& options) {
     const auto regressions = gate ? std::optional(regressionsOver(comparison, *gate)) : std::nullopt;
     const DataComparison data = compareData(*before, *after, dataOptions);
     if (options.failsOnDifference && data.compared == 0 && !data.first)
-        throw Error("No launch is dumped in both runs, so --fail-on-difference has nothing to judge; record them with --dump.");
+        throw Error(
+            "No launch is dumped in both runs, so --fail-on-difference has nothing to judge; record them "
+            "with --dump.");
     if (options.json) {
         printComparisonJson(comparison, regressions, data);
     } else {
@@ -72,7 +74,8 @@ int diff(const DiffOptions& options) {
         print(report::toText(report::comparisonSection(comparison, *after), 0,
                              options.rows.value_or(2 * kUsualRows)));
     }
-    if (!regressions || regressions->empty()) return options.failsOnDifference && data.first ? status::kFoundError : status::kFine;
+    if (!regressions || regressions->empty())
+        return options.failsOnDifference && data.first ? status::kFoundError : status::kFine;
     for (const std::string& sentence : *regressions)
         say(fmt::format("Over the limit of {:g}%: {}", *gate * 100, sentence));
     return status::kFoundError;

@@ -212,7 +212,8 @@ void printAnalysisJson(const Trace& trace, const Analysis& analysis) {
 }
 
 void printComparisonJson(const Comparison& comparison,
-                         const std::optional<std::vector<std::string>>& regressions, const DataComparison& data) {
+                         const std::optional<std::vector<std::string>>& regressions,
+                         const DataComparison& data) {
     const auto settingJson = [](const SettingChange& setting) {
         return Json{
             {"name", setting.name}, {"before", orNull(setting.before)}, {"after", orNull(setting.after)}};

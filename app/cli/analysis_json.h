@@ -10,6 +10,7 @@ namespace lanescope::cli {
 void printAnalysisJson(const Trace& trace, const Analysis& analysis);
 /// `regressions` is absent without a gate.
 void printComparisonJson(const Comparison& comparison,
-                         const std::optional<std::vector<std::string>>& regressions, const DataComparison& data);
+                         const std::optional<std::vector<std::string>>& regressions,
+                         const DataComparison& data);
 
 }  // namespace lanescope::cli

@@ -33,10 +33,13 @@ void listBuffers(const DumpedLaunch& launch, bool asJson) {
                         {"count", data.count()},
                         {"bytes", buffer.size()},
                         {"changed", data.hasOutput() ? Json(changed) : Json()}});
-        table.addRow({buffer.name, data.type().name + (buffer.typeSource == TypeSource::Guessed ? " (guessed)" : ""),
-                      formatCount(data.count()), formatBytes(buffer.size()), data.hasOutput() ? formatCount(changed) : "unknown"});
+        table.addRow({buffer.name,
+                      data.type().name + (buffer.typeSource == TypeSource::Guessed ? " (guessed)" : ""),
+                      formatCount(data.count()), formatBytes(buffer.size()),
+                      data.hasOutput() ? formatCount(changed) : "unknown"});
     }
-    printEither(asJson, {{"launch", launch.number}, {"kernel", launch.kernel().name}, {"buffers", list}}, table.render());
+    printEither(asJson, {{"launch", launch.number}, {"kernel", launch.kernel().name}, {"buffers", list}},
+                table.render());
 }
 
 void listHistory(const DumpedLaunch& launch, const LaunchBuffer& buffer, bool asJson) {
@@ -44,7 +47,10 @@ void listHistory(const DumpedLaunch& launch, const LaunchBuffer& buffer, bool as
     TextTable table({{"Time", kRight}, {"Launch", kRight}, {"Bytes", kRight}, {"Changed by"}});
     for (const BufferChange& change : historyOf(launch, buffer)) {
         const Time time = change.time - launch.trace->span().begin;
-        list.push_back({{"time_ns", time}, {"launch", orNull(change.launch)}, {"name", change.name}, {"bytes", orNull(change.bytes)}});
+        list.push_back({{"time_ns", time},
+                        {"launch", orNull(change.launch)},
+                        {"name", change.name},
+                        {"bytes", orNull(change.bytes)}});
         table.addRow({formatDuration(time), change.launch ? std::to_string(*change.launch) : "",
                       change.bytes ? formatCount(*change.bytes) : "maybe", change.name});
     }
@@ -62,7 +68,8 @@ LayoutChoice layoutOf(const BufferOptions& options) {
 Moment momentOf(const BufferOptions& options, const BufferData& data) {
     const std::string name = options.moment.value_or(data.hasOutput() ? "after" : "before");
     if (name == "before") return Moment::Before;
-    if (name != "after" && name != "change") throw Error(fmt::format("'{}' is not a moment for --when; choose before, after or change.", name));
+    if (name != "after" && name != "change")
+        throw Error(fmt::format("'{}' is not a moment for --when; choose before, after or change.", name));
     if (!data.hasOutput()) throw Error("The launch never finished, so only the memory before it is saved.");
     return name == "after" ? Moment::After : Moment::Change;
 }
@@ -72,17 +79,20 @@ std::uint64_t startOf(const std::string& text, const BufferData& data, Moment mo
     if (text == "nan") return data.nextNonFinite(moment, 0).value_or(data.count());
     if (text == "change") return data.nextChange(0).value_or(data.count());
     if (const auto index = parseNumber(text); index && (*index < data.count() || *index == 0)) return *index;
-    throw Error(fmt::format("'{}' is none of the buffer's {}; give an index from 0, nan or change.", text, formatCount(data.count(), "element")));
+    throw Error(fmt::format("'{}' is none of the buffer's {}; give an index from 0, nan or change.", text,
+                            formatCount(data.count(), "element")));
 }
 
 std::string textOf(const ElementType& type, const std::byte* element) {
     std::vector<std::string> numbers;
     numbers.reserve(type.components.size());
-    for (const Component& part : type.components) numbers.push_back(formatScalar(part.scalar, loadBits(element + part.offset, sizeOf(part.scalar))));
+    for (const Component& part : type.components)
+        numbers.push_back(formatScalar(part.scalar, loadBits(element + part.offset, sizeOf(part.scalar))));
     return fmt::format("{}", fmt::join(numbers, ", "));
 }
 
-void printElements(const BufferOptions& options, const LaunchBuffer& buffer, const BufferData& data, Moment moment) {
+void printElements(const BufferOptions& options, const LaunchBuffer& buffer, const BufferData& data,
+                   Moment moment) {
     constexpr std::uint64_t kMostBytes = 16 << 20;
     const ElementType& type = data.type();
     const std::uint64_t first = startOf(options.start.value_or("0"), data, moment);
@@ -104,9 +114,14 @@ void printElements(const BufferOptions& options, const LaunchBuffer& buffer, con
     const ValueSummary summary = summariseValues(data, {moment});
     const std::optional<double> mean = summary.mean();
     TextTable facts = TextTable::ofFacts();
-    facts.addRow({"Buffer", fmt::format("{}: {} of {}", buffer.title, fmt::join(data.shape(), " × "), type.name)});
-    if (mean) facts.addRow({"Values", fmt::format("from {:g} to {:g}, mean {:g}", summary.least, summary.greatest, *mean)});
-    if (type.hasFloats()) facts.addRow({"Not finite", formatCount(summary.nans, "NaN") + ", " + formatCount(summary.infinities, "infinity", "infinities")});
+    facts.addRow(
+        {"Buffer", fmt::format("{}: {} of {}", buffer.title, fmt::join(data.shape(), " × "), type.name)});
+    if (mean)
+        facts.addRow(
+            {"Values", fmt::format("from {:g} to {:g}, mean {:g}", summary.least, summary.greatest, *mean)});
+    if (type.hasFloats())
+        facts.addRow({"Not finite", formatCount(summary.nans, "NaN") + ", " +
+                                        formatCount(summary.infinities, "infinity", "infinities")});
     printEither(options.json,
                 {{"buffer", buffer.name},
                  {"type", type.name},
@@ -125,16 +140,19 @@ void printElements(const BufferOptions& options, const LaunchBuffer& buffer, con
 int buffer(const BufferOptions& options) {
     const LayoutChoice layout = layoutOf(options);
     const ChosenLaunch chosen = openLaunch(options);
-    const DumpedLaunch launch(*chosen.trace, chosen.number, ArgumentReader(*chosen.trace), NamedTypes(chosen.trace->info(), {}));
+    const DumpedLaunch launch(*chosen.trace, chosen.number, ArgumentReader(*chosen.trace),
+                              NamedTypes(chosen.trace->info(), {}));
     if (!options.name) {
-        if (options.output || options.listsHistory) throw Error("Name a buffer; without -o and --history, this command lists them.");
+        if (options.output || options.listsHistory)
+            throw Error("Name a buffer; without -o and --history, this command lists them.");
         listBuffers(launch, options.json);
     } else if (const LaunchBuffer& named = launch.buffer(*options.name); options.listsHistory) {
         listHistory(launch, named, options.json);
     } else if (const BufferData data(launch, named, layout); options.output) {
         refuseToReplace({options.file}, *options.output);
         exportBuffer(data, momentOf(options, data), *options.output);
-        say(fmt::format("Wrote {}: {} of {}.", *options.output, formatCount(data.count(), "element"), data.type().name));
+        say(fmt::format("Wrote {}: {} of {}.", *options.output, formatCount(data.count(), "element"),
+                        data.type().name));
     } else {
         printElements(options, named, data, momentOf(options, data));
     }

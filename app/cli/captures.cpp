@@ -44,7 +44,8 @@ ChosenLaunch openLaunch(const LaunchChoice& choice) {
     sayWarningsAboutNumbering(*chosen.trace);
     // A launch's folder also answers to the number that the launch had in its capture.
     const Properties& facts = chosen.trace->info().properties;
-    if (const auto first = facts.find(property::kExtractedLaunch); first != facts.end() && first->second == std::to_string(chosen.number))
+    if (const auto first = facts.find(property::kExtractedLaunch);
+        first != facts.end() && first->second == std::to_string(chosen.number))
         chosen.number = 0;
     if (const std::uint64_t count = chosen.trace->launchCount(); !choice.launch && count > 1) {
         throw Error(fmt::format("'{}' has {} launches; choose one with --launch, from 0 to {}.", choice.file,

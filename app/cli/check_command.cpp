@@ -18,7 +18,8 @@ using namespace checks;
 Kind parseKind(std::string_view name) {
     if (const std::optional<Kind> kind = kindNamed(name)) return *kind;
     std::string names;
-    for (std::size_t i = 0; i < kKindCount; ++i) names += fmt::format("{}{}", i > 0 ? ", " : "", toText(static_cast<Kind>(i)));
+    for (std::size_t i = 0; i < kKindCount; ++i)
+        names += fmt::format("{}{}", i > 0 ? ", " : "", toText(static_cast<Kind>(i)));
     throw Error(fmt::format("'{}' is not a kind of finding; choose from {}.", name, names));
 }
 
@@ -44,7 +45,8 @@ Json toJson(Dim3 place) {
 }
 
 Json toJson(const Trace& trace, const Finding& finding) {
-    const auto& [element, lane, location, other] = std::tie(finding.element, finding.lane, finding.location, finding.otherLocation);
+    const auto& [element, lane, location, other] =
+        std::tie(finding.element, finding.lane, finding.location, finding.otherLocation);
     const auto call = finding.call ? trace.event(*finding.call) : std::nullopt;
     return {{"kind", toText(finding.kind)},
             {"severity", finding.isNote ? "note" : "error"},
@@ -69,7 +71,8 @@ Json toJson(const Trace& trace, const Finding& finding) {
 std::string describe(const Trace& trace, const CheckResult& result) {
     std::string text;
     for (const Finding& finding : result.findings)
-        text += fmt::format("{} ({}): {}\n", finding.isNote ? "Note" : "Error", toText(finding.kind), printable(fullMessage(finding)));
+        text += fmt::format("{} ({}): {}\n", finding.isNote ? "Note" : "Error", toText(finding.kind),
+                            printable(fullMessage(finding)));
     if (!result.unchecked.empty()) text += text.empty() ? "Not checked:\n" : "\nNot checked:\n";
     for (const std::string& sentence : result.unchecked) text += "  " + printable(sentence) + '\n';
     return text + (text.empty() ? "" : "\n") + summaryOf(result, trace) + '\n';

@@ -73,10 +73,13 @@ inline void addRecordingFlags(CLI::App& command, RecordOptions& options) {
     addFlagWithValue(command, "dump", "", options.dumpPattern,
                      "Save memory before and after each launch; --dump=REGEX picks kernels by name");
     addOptional(command, "--launches", "A-B", options.launches, "Dump only these launches of each process");
-    command.add_flag("--dump-on-nan", options.dumpsOnNan, "Scan launches on the device, and dump the first that makes a NaN");
-    addOptional(command, "--dump-budget", "SIZE", options.dumpBudget, "Skip dumps beyond this, such as 500M or none (16G)");
+    command.add_flag("--dump-on-nan", options.dumpsOnNan,
+                     "Scan launches on the device, and dump the first that makes a NaN");
+    addOptional(command, "--dump-budget", "SIZE", options.dumpBudget,
+                "Skip dumps beyond this, such as 500M or none (16G)");
     addTypes(command, options.types);
-    addList(command, "--code", "KERNEL=FILE", options.substitutes, "Run this source or binary in place of a kernel");
+    addList(command, "--code", "KERNEL=FILE", options.substitutes,
+            "Run this source or binary in place of a kernel");
     addCompilerWords(command, options.compilerWords);
     addOptional(command, "--exclude", "REGEX", options.excludePattern,
                 "Leave out the calls with matching names");
@@ -102,15 +105,22 @@ inline void addRecordingFlags(CLI::App& command, RecordOptions& options) {
 
 inline void addBufferFlags(CLI::App& command, BufferOptions& options) {
     addLaunchChoice(command, options);
-    addOptional(command, "BUFFER", "", options.name, "An argument's name or number, or a global; without it, all are listed");
+    addOptional(command, "BUFFER", "", options.name,
+                "An argument's name or number, or a global; without it, all are listed");
     addOptional(command, "--when", "MOMENT", options.moment, "before, after (the default) or change");
-    addOptional(command, "--dtype", "TYPE", options.type, "Read it as this, such as half, float4 or '{float x; int id}'");
-    addOptional(command, "--shape", "ROWSxCOLUMNS", options.shape, "Its sizes, the outermost first; -1 takes the rest");
+    addOptional(command, "--dtype", "TYPE", options.type,
+                "Read it as this, such as half, float4 or '{float x; int id}'");
+    addOptional(command, "--shape", "ROWSxCOLUMNS", options.shape,
+                "Its sizes, the outermost first; -1 takes the rest");
     addOptional(command, "--offset", "BYTES", options.offset, "Start this far from the pointer");
-    addNumber(command, "--stride", options.stride, "is not a number of bytes", "The bytes from one element to the next");
-    addNumber(command, "--pitch", options.pitch, "is not a number of bytes", "The bytes from one row to the next");
-    addOptional(command, "--at", "INDEX", options.start, "Print from this element, or from the first 'nan' or 'change'");
-    addNumber(command, "--count", options.count, "is not a number of elements", "Print so many elements (16)");
+    addNumber(command, "--stride", options.stride, "is not a number of bytes",
+              "The bytes from one element to the next");
+    addNumber(command, "--pitch", options.pitch, "is not a number of bytes",
+              "The bytes from one row to the next");
+    addOptional(command, "--at", "INDEX", options.start,
+                "Print from this element, or from the first 'nan' or 'change'");
+    addNumber(command, "--count", options.count, "is not a number of elements",
+              "Print so many elements (16)");
     command.add_flag("--history", options.listsHistory, "List the launches and copies that changed it");
     addOptional(command, "-o,--output", "OUT", options.output, "Export it as .npy, .csv, or else raw bytes");
     addJson(command, options.json);
@@ -118,24 +128,30 @@ inline void addBufferFlags(CLI::App& command, BufferOptions& options) {
 
 inline void addReplayFlags(CLI::App& command, ReplayCommandOptions& options) {
     addLaunchChoice(command, options);
-    command.add_option("--on", options.on, "Where to run it: emulator (the default) or device")->type_name("WHERE");
+    command.add_option("--on", options.on, "Where to run it: emulator (the default) or device")
+        ->type_name("WHERE");
     addNumber(command, "--device", options.device, "is not a device number; devices count from 0",
               "Which device, as 'lanescope babel --list' counts them");
-    addOptional(command, "--arch", "ARCH", options.architecture, "The GPU to emulate (gfx90a), or to compile --code for");
+    addOptional(command, "--arch", "ARCH", options.architecture,
+                "The GPU to emulate (gfx90a), or to compile --code for");
     addOptional(command, "--code", "FILE", options.codeFile, "Source or a binary to run instead");
     addCompilerWords(command, options.compilerWords);
     addComparing(command, options.comparing);
-    addNumber(command, "--repeat", options.runs, "is not a number of runs", "Time so many runs; with --code, of both kernels");
-    command.add_flag("--check-order", options.checkOrder, "Also say whether the order of waves changes the result");
+    addNumber(command, "--repeat", options.runs, "is not a number of runs",
+              "Time so many runs; with --code, of both kernels");
+    command.add_flag("--check-order", options.checkOrder,
+                     "Also say whether the order of waves changes the result");
     addJson(command, options.json);
 }
 
 inline void addCheckFlags(CLI::App& command, CheckCommandOptions& options) {
     addFiles(command, options.files);
-    addList(command, "--only", "KIND", options.kinds, "Look for these kinds alone, with commas: nan, race and so on");
+    addList(command, "--only", "KIND", options.kinds,
+            "Look for these kinds alone, with commas: nan, race and so on");
     addOptional(command, "--launches", "A-B", options.launches, "Check only these launches");
     command.add_flag("--quick", options.isQuick, "Run nothing on the interpreter");
-    addOptional(command, "--time-limit", "TIME", options.timeLimit, "Give up on a launch that the interpreter runs for longer (60)");
+    addOptional(command, "--time-limit", "TIME", options.timeLimit,
+                "Give up on a launch that the interpreter runs for longer (60)");
     addTypes(command, options.types);
     addJson(command, options.json);
 }

@@ -187,15 +187,17 @@ private:
     }
 
     void addDiff() {
-        CLI::App& command = addCommand("diff", "Compare the data, the kernels' times and the settings of two runs",
-                                       "before.lsc after.lsc --fail-over 5", [this] { return diff(m_diff); });
+        CLI::App& command =
+            addCommand("diff", "Compare the data, the kernels' times and the settings of two runs",
+                       "before.lsc after.lsc --fail-over 5", [this] { return diff(m_diff); });
         command.add_option("A", m_diff.before, "The earlier run: a trace, or a folder of them")
             ->type_name("")
             ->required();
         command.add_option("B", m_diff.after, "The later run")->type_name("")->required();
         addOptional(command, "--fail-over", "PERCENT", m_diff.failOver,
                     "Return 1 if a kernel, or all of them together, got slower by more");
-        command.add_flag("--fail-on-difference", m_diff.failsOnDifference, "Return 1 if the dumped data differs");
+        command.add_flag("--fail-on-difference", m_diff.failsOnDifference,
+                         "Return 1 if the dumped data differs");
         addComparing(command, m_diff.comparing);
         addRange(command, m_diff.range);
         addRows(command, m_diff.rows);
@@ -266,25 +268,32 @@ private:
     }
 
     void addReplay() {
-        addReplayFlags(addCommand("replay", "Run a dumped launch again, and compare its output with the recorded one",
-                       "run.lsc --launch 0", [this] { return replay(m_replay); }), m_replay);
+        addReplayFlags(
+            addCommand("replay", "Run a dumped launch again, and compare its output with the recorded one",
+                       "run.lsc --launch 0", [this] { return replay(m_replay); }),
+            m_replay);
     }
 
     void addBuffer() {
         addBufferFlags(addCommand("buffer", "List a dumped launch's buffers, or print or export one",
-                                  "run.lsc out --launch 0 --at nan", [this] { return buffer(m_buffer); }), m_buffer);
+                                  "run.lsc out --launch 0 --at nan", [this] { return buffer(m_buffer); }),
+                       m_buffer);
     }
 
     void addExtract() {
-        CLI::App& command = addCommand("extract", "Write one dumped launch to a folder that can be sent and replayed",
-                                       "run.lsc --launch 0 -o bug", [this] { return extract(m_extract); });
+        CLI::App& command =
+            addCommand("extract", "Write one dumped launch to a folder that can be sent and replayed",
+                       "run.lsc --launch 0 -o bug", [this] { return extract(m_extract); });
         addLaunchChoice(command, m_extract);
-        command.add_option("-o,--output", m_extract.output, "A folder that is new or empty")->type_name("DIR")->required();
+        command.add_option("-o,--output", m_extract.output, "A folder that is new or empty")
+            ->type_name("DIR")
+            ->required();
     }
 
     void addCheck() {
         addCheckFlags(addCommand("check", "Find NaNs, races, bad accesses, failed calls and leaks",
-                                 "run.lsc --only nan,race", [this] { return check(m_check); }), m_check);
+                                 "run.lsc --only nan,race", [this] { return check(m_check); }),
+                      m_check);
     }
 
     void addDoctor() {

@@ -13,7 +13,9 @@ namespace lanescope::cli {
 
 std::optional<Tolerance> parseTolerance(const ComparingOptions& options) {
     const auto parse = [](const std::string& text) {
-        if (const std::optional<double> number = parseReal(text); number && std::isfinite(*number) && *number >= 0) return *number;
+        if (const std::optional<double> number = parseReal(text);
+            number && std::isfinite(*number) && *number >= 0)
+            return *number;
         throw Error(fmt::format("'{}' is not a tolerance; give a number such as 1e-5.", text));
     };
     if (!options.tolerance && !options.absoluteTolerance) return std::nullopt;
@@ -26,7 +28,10 @@ Json toJson(const std::vector<BufferDifference>& buffers, const char* first, con
     for (const BufferDifference& buffer : buffers) {
         Json elements = Json::array();
         for (const ElementDifferences::Number& number : buffer.elements.listed)
-            elements.push_back({{"index", number.index}, {"name", number.name}, {first, number.first}, {second, number.second}});
+            elements.push_back({{"index", number.index},
+                                {"name", number.name},
+                                {first, number.first},
+                                {second, number.second}});
         list.push_back({{"buffer", buffer.name},
                         {"type", buffer.type},
                         {"count", buffer.elements.count},
@@ -41,7 +46,8 @@ std::string describe(const std::vector<BufferDifference>& buffers, const char* f
     std::string text;
     for (const BufferDifference& buffer : buffers) {
         TextTable table({{"Element"}, {first, TextTable::Align::Right}, {second, TextTable::Align::Right}});
-        for (const ElementDifferences::Number& number : buffer.elements.listed) table.addRow({number.name, number.first, number.second});
+        for (const ElementDifferences::Number& number : buffer.elements.listed)
+            table.addRow({number.name, number.first, number.second});
         text += printable(summaryOf(buffer)) + '\n' + table.render();
     }
     return text;
@@ -65,7 +71,8 @@ std::string describe(const DataComparison& data) {
     if (!data.first) return text + '\n';
     for (const std::string& setting : data.first->settings) text += "  " + printable(setting) + '\n';
     if (!data.first->inputs.empty()) text += "\nBefore the launch\n" + describe(data.first->inputs, "A", "B");
-    if (!data.first->outputs.empty()) text += "\nAfter the launch\n" + describe(data.first->outputs, "A", "B");
+    if (!data.first->outputs.empty())
+        text += "\nAfter the launch\n" + describe(data.first->outputs, "A", "B");
     return text + '\n';
 }
 

@@ -11,8 +11,8 @@ namespace lanescope::cli {
 int extract(const ExtractOptions& options) {
     const ChosenLaunch chosen = openLaunch(options);
     const ExtractedFiles files = extractLaunch(*chosen.trace, chosen.number, options.output);
-    say(fmt::format("Wrote launch {} to {}: {}, {}.", chosen.number, options.output, formatCount(files.count, "file"),
-                    formatBytes(files.bytes)));
+    say(fmt::format("Wrote launch {} to {}: {}, {}.", chosen.number, options.output,
+                    formatCount(files.count, "file"), formatBytes(files.bytes)));
     return status::kFine;
 }
 

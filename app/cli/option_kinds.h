@@ -13,7 +13,7 @@ namespace lanescope::cli {
 
 /// Adds the flag --NAME[=VALUE]. Its value is never a separate word, which could be the program to run.
 inline void addFlagWithValue(CLI::App& command, const std::string& name, std::string_view whenBare,
-                      std::optional<std::string>& value, const std::string& help) {
+                             std::optional<std::string>& value, const std::string& help) {
     // CLI11 reports a bare flag as "true", unless it has a value of its own for that.
     static constexpr std::string_view kBare = "\x01";
     command.add_flag(fmt::format("--{}{{{}}}", name, kBare))
@@ -22,7 +22,7 @@ inline void addFlagWithValue(CLI::App& command, const std::string& name, std::st
 }
 
 inline void addOptional(CLI::App& command, const std::string& names, const std::string& placeholder,
-                 std::optional<std::string>& value, const std::string& help) {
+                        std::optional<std::string>& value, const std::string& help) {
     command
         .add_option_function<std::string>(
             names, [&value](const std::string& given) { value = given; }, help)
@@ -31,7 +31,7 @@ inline void addOptional(CLI::App& command, const std::string& names, const std::
 
 /// `refusal` follows a text that is not a number.
 inline void addNumber(CLI::App& command, const std::string& name, std::optional<std::uint64_t>& number,
-               std::string_view refusal, const std::string& help) {
+                      std::string_view refusal, const std::string& help) {
     const auto parse = [&number, refusal](const std::string& text) {
         if (text.empty() || text.size() > 18 || text.find_first_not_of("0123456789") != std::string::npos) {
             throw Error(fmt::format("'{}' {}.", text, refusal));
@@ -78,17 +78,21 @@ inline void addList(CLI::App& command, const std::string& name, const std::strin
 }
 
 inline void addTypes(CLI::App& command, std::vector<std::string>& types) {
-    addList(command, "--dtype", "[ARGUMENT=]TYPE", types, "The element type of untyped buffers, or of one argument");
+    addList(command, "--dtype", "[ARGUMENT=]TYPE", types,
+            "The element type of untyped buffers, or of one argument");
 }
 
 inline void addComparing(CLI::App& command, ComparingOptions& options) {
-    addOptional(command, "--tolerance", "NUMBER", options.tolerance, "Let floats differ by this much, relatively or absolutely");
-    addOptional(command, "--absolute-tolerance", "NUMBER", options.absoluteTolerance, "Set the absolute part alone");
+    addOptional(command, "--tolerance", "NUMBER", options.tolerance,
+                "Let floats differ by this much, relatively or absolutely");
+    addOptional(command, "--absolute-tolerance", "NUMBER", options.absoluteTolerance,
+                "Set the absolute part alone");
     addTypes(command, options.types);
 }
 
 inline void addCompilerWords(CLI::App& command, std::vector<std::string>& words) {
-    addList(command, "--compile-option", "WORD", words, "Pass this to the compiler of --code; join it on with '='");
+    addList(command, "--compile-option", "WORD", words,
+            "Pass this to the compiler of --code; join it on with '='");
 }
 
 }  // namespace lanescope::cli

@@ -23,9 +23,12 @@ bool calledHip(const std::filesystem::path& capture) {
 void report(const CollectedCapture& capture, const CollectorOptions& options) {
     for (const std::string& warning : capture.warnings) say(warning);
     for (const spool::Substitute& substitute : options.substitutes) {
-        const auto isAbout = [&](const std::string& warning) { return warning.starts_with(substitute.lead()); };
+        const auto isAbout = [&](const std::string& warning) {
+            return warning.starts_with(substitute.lead());
+        };
         if (std::ranges::none_of(capture.warnings, isAbout))
-            say(fmt::format("{}the program used no {} kernel of this name, so nothing was replaced.", substitute.lead(), toText(substitute.api)));
+            say(fmt::format("{}the program used no {} kernel of this name, so nothing was replaced.",
+                            substitute.lead(), toText(substitute.api)));
     }
     const bool usedNoDevice = capture.calls > 0 && capture.kernels + capture.copies + capture.pauses == 0;
     if (usedNoDevice && !options.emulatedArch && amdGpuArchitectures().empty() && calledHip(options.output))

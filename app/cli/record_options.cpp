@@ -31,21 +31,28 @@ std::uint64_t parseBudget(std::string_view text) {
     std::ranges::transform(unit, unit.begin(), [](unsigned char letter) { return std::toupper(letter); });
     double scale = 1;
     for (const std::string prefix : {"", "K", "M", "G", "T"}) {
-        if (number && isOneOf(unit, {prefix, prefix + 'B', prefix + "IB"})) return static_cast<std::uint64_t>(std::min(*number * scale, 1e19));
+        if (number && isOneOf(unit, {prefix, prefix + 'B', prefix + "IB"}))
+            return static_cast<std::uint64_t>(std::min(*number * scale, 1e19));
         scale *= 1024;
     }
-    throw Error(fmt::format("'{}' is not a size for --dump-budget; give one such as 500M or 20G, or none.", text));
+    throw Error(
+        fmt::format("'{}' is not a size for --dump-budget; give one such as 500M or 20G, or none.", text));
 }
 
 spool::Substitute loadSubstitute(const std::string& text, const RecordOptions& options) {
     const std::size_t equals = text.find('=');
     if (equals == std::string::npos || equals == 0 || equals + 1 == text.size())
-        throw Error(fmt::format("'{}' does not say which kernel to replace with which file; write --code KERNEL=FILE.", text));
+        throw Error(fmt::format(
+            "'{}' does not say which kernel to replace with which file; write --code KERNEL=FILE.", text));
     const std::filesystem::path file = text.substr(equals + 1);
     const std::optional<Api> api = apiOfCode(file, readFile(file));
-    if (!api) throw Error(fmt::format("'{}' is no GPU code that Lanescope knows; name a binary, or a .hip, .cu or .cl file.", file.string()));
+    if (!api)
+        throw Error(fmt::format(
+            "'{}' is no GPU code that Lanescope knows; name a binary, or a .hip, .cu or .cl file.",
+            file.string()));
     const std::string architecture = api == Api::Hip ? options.emulatedArchitecture.value_or("") : "";
-    return {text.substr(0, equals), std::string(asText(loadCode(file, {*api, architecture, options.compilerWords}))), *api,
+    return {text.substr(0, equals),
+            std::string(asText(loadCode(file, {*api, architecture, options.compilerWords}))), *api,
             std::filesystem::absolute(file)};
 }
 
@@ -99,7 +106,8 @@ CollectorOptions collectorOptions(const RecordOptions& options) {
     };
     checkChoices(result);
     if (options.dumpsOnNan && !result.dumpPattern) result.dumpPattern.emplace();
-    for (const std::string& text : options.substitutes) result.substitutes.push_back(loadSubstitute(text, options));
+    for (const std::string& text : options.substitutes)
+        result.substitutes.push_back(loadSubstitute(text, options));
     if (options.launches) {
         result.dumpRange = parseLaunchRange(*options.launches);
         if (!result.dumpPattern)

@@ -50,8 +50,10 @@ Json toJson(const Replayed& replayed) {
             words.push_back(
                 {{"offset", word.offset}, {"recorded", word.recorded}, {"replayed", word.replayed}});
         }
-        differences.push_back(
-            {{"name", region.name}, {"differing_bytes", region.differingBytes}, {"first_words", words}, {"buffers", cli::toJson(region.buffers, "recorded", "replayed")}});
+        differences.push_back({{"name", region.name},
+                               {"differing_bytes", region.differingBytes},
+                               {"first_words", words},
+                               {"buffers", cli::toJson(region.buffers, "recorded", "replayed")}});
     }
     return {{"launch", replayed.number},
             {"kernel", orNull(replayed.kernel)},
@@ -103,10 +105,12 @@ std::string describe(const Replayed& replayed) {
     if (result.seconds) {
         std::string time = formatSeconds(*result.seconds) + (result.device.empty() ? " (emulated)" : "");
         if (const auto [least, most] = std::ranges::minmax(result.times); result.times.size() > 1)
-            time += fmt::format(", the median of {} runs from {} to {}", result.times.size(), formatSeconds(least), formatSeconds(most));
+            time += fmt::format(", the median of {} runs from {} to {}", result.times.size(),
+                                formatSeconds(least), formatSeconds(most));
         table.addRow({"Time", time});
         if (const double before = replayed.recordedCodeSeconds.value_or(0); before > 0)
-            table.addRow({"Recorded code", fmt::format("{}; the given code takes {:.2f} times that", formatSeconds(before), *result.seconds / before)});
+            table.addRow({"Recorded code", fmt::format("{}; the given code takes {:.2f} times that",
+                                                       formatSeconds(before), *result.seconds / before)});
     }
     if (result.dependsOnOrder) table.addRow({"Depends on order", *result.dependsOnOrder ? "yes" : "no"});
     table.addRow({"Result", result.message});
@@ -123,11 +127,14 @@ int report(const Replayed& replayed, bool asJson) {
 ReplayOptions replayOptions(const ReplayCommandOptions& options) {
     constexpr std::uint64_t kMostRuns = 1'000'000;
     if (options.on != "emulator" && options.on != "device")
-        throw Error(fmt::format("A launch cannot be replayed on '{}'; use --on emulator or --on device.", options.on));
-    if (options.on == "emulator" && options.device) throw Error("--device chooses a real device; add --on device.");
+        throw Error(fmt::format("A launch cannot be replayed on '{}'; use --on emulator or --on device.",
+                                options.on));
+    if (options.on == "emulator" && options.device)
+        throw Error("--device chooses a real device; add --on device.");
     if (options.on == "emulator" && options.architecture) requireEmulated(*options.architecture);
     const std::uint64_t runs = options.runs.value_or(1);
-    if (runs == 0 || runs > kMostRuns) throw Error(fmt::format("--repeat takes from 1 to {} runs.", formatCount(kMostRuns)));
+    if (runs == 0 || runs > kMostRuns)
+        throw Error(fmt::format("--repeat takes from 1 to {} runs.", formatCount(kMostRuns)));
     [[maybe_unused]] const NamedTypes checked(options.comparing.types);
     return {.codeFile = options.codeFile.value_or(""),
             .checkOrder = options.checkOrder,
@@ -136,10 +143,12 @@ ReplayOptions replayOptions(const ReplayCommandOptions& options) {
             .runs = static_cast<unsigned>(runs)};
 }
 
-void run(const ChosenLaunch& chosen, const ReplayCommandOptions& options, ReplayOptions settings, Replayed& replayed) {
+void run(const ChosenLaunch& chosen, const ReplayCommandOptions& options, ReplayOptions settings,
+         Replayed& replayed) {
     const bool onDevice = options.on == "device";
     const auto runOnce = [&](const SavedLaunch& saved) {
-        return onDevice ? replayOnDevice(saved, settings, options.device) : lanescope::replay(saved, settings);
+        return onDevice ? replayOnDevice(saved, settings, options.device)
+                        : lanescope::replay(saved, settings);
     };
     try {
         SavedLaunch saved = loadSavedLaunch(chosen.trace, chosen.number);
@@ -148,8 +157,11 @@ void run(const ChosenLaunch& chosen, const ReplayCommandOptions& options, Replay
             return;
         }
         const Api api = saved.kernel.api;
-        const std::string usual = api != Api::Hip ? "" : onDevice ? saved.architecture : std::string(kDefaultEmulatedArchitecture);
-        Bytes code = loadCode(settings.codeFile, {api, options.architecture.value_or(usual), options.compilerWords});
+        const std::string usual = api != Api::Hip ? ""
+                                  : onDevice      ? saved.architecture
+                                                  : std::string(kDefaultEmulatedArchitecture);
+        Bytes code =
+            loadCode(settings.codeFile, {api, options.architecture.value_or(usual), options.compilerWords});
         if (options.runs) replayed.recordedCodeSeconds = runOnce(saved).seconds;
         for (OpenClUnit& unit : saved.units) {
             for (const std::string& word : options.compilerWords) unit.options += ' ' + word;
@@ -170,7 +182,8 @@ int replay(const ReplayCommandOptions& options) {
 
     // Some runtimes answer a kernel's fault by ending the process, so a child carries on, and this one waits.
     const pid_t child = options.on == "device" ? ::fork() : 0;
-    if (child < 0) throw Error(fmt::format("No process could be started for the replay: {}.", describeErrno(errno)));
+    if (child < 0)
+        throw Error(fmt::format("No process could be started for the replay: {}.", describeErrno(errno)));
     if (child == 0) {
         if (options.on == "device") ::prctl(PR_SET_PDEATHSIG, SIGKILL);
         run(chosen, options, settings, replayed);
@@ -181,7 +194,8 @@ int replay(const ReplayCommandOptions& options) {
     }
     if (WIFEXITED(ending)) return WEXITSTATUS(ending);
     replayed.result = {.verdict = Verdict::Faulted,
-                       .message = fmt::format("The kernel or its runtime ended the replay with signal {}.", WTERMSIG(ending)),
+                       .message = fmt::format("The kernel or its runtime ended the replay with signal {}.",
+                                              WTERMSIG(ending)),
                        .matches = false};
     return report(replayed, options.json);
 }

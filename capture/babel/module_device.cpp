@@ -168,8 +168,7 @@ std::vector<DeviceFacts> listModuleDevices(Api api) {
                           .maxGroupSize = runtime.attribute(kMaxGroupSize, device)};
         runtime.attempt({"hipDeviceTotalMem", "cuDeviceTotalMem_v2"}, &facts.memory, device);
         facts.isEmulated = facts.name.starts_with("Lanescope emulated");
-        if (runtime.isHip())
-            facts.cache = std::max(facts.cache, lastCacheOfAmd(runtime.hipTargetOf(device)));
+        if (runtime.isHip()) facts.cache = std::max(facts.cache, lastCacheOfAmd(runtime.hipTargetOf(device)));
         devices.push_back(std::move(facts));
     }
     return devices;

@@ -61,7 +61,8 @@ public:
         m_program.reset(CL(clCreateProgramWithSource)(m_context.get(), 1, &text, nullptr, &status));
         check(status, "take the kernels' source");
         if (CL(clBuildProgram)(m_program.get(), 1, &m_device, "-w", nullptr, nullptr) != CL_SUCCESS) {
-            throw Error("OpenCL could not compile the kernels: " + runtimes::buildLogOf(m_program.get(), m_device));
+            throw Error("OpenCL could not compile the kernels: " +
+                        runtimes::buildLogOf(m_program.get(), m_device));
         }
         for (const KernelFacts& kernel : kKernels) {
             m_kernels.emplace_back(

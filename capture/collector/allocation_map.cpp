@@ -76,7 +76,8 @@ void AllocationMap::finish() {
 Allocation AllocationMap::describe(const spool::DumpedRegion& region) const {
     const Allocation* known = find(region.address);
     if (known && known->address == region.address && known->size == region.size) return *known;
-    if (known && region.wholeSize != 0) return {region.address, region.size, region.kind, known->ordinal, known->name};
+    if (known && region.wholeSize != 0)
+        return {region.address, region.size, region.kind, known->ordinal, known->name};
     return {region.address, region.size, region.kind, 0, region.name};
 }
 

@@ -37,7 +37,8 @@ void checkPattern(const std::optional<std::string>& pattern, const char* flag) {
 
 std::uint64_t usualDumpBudget(const std::filesystem::path& output) {
     std::error_code ignored;
-    const std::uint64_t free = std::filesystem::space(std::filesystem::absolute(output, ignored).parent_path(), ignored).available;
+    const std::uint64_t free =
+        std::filesystem::space(std::filesystem::absolute(output, ignored).parent_path(), ignored).available;
     return std::min(std::uint64_t{16} << 30, free / 2);
 }
 

@@ -30,7 +30,8 @@ void PendingDump::store(const Launch& launch, const AllocationMap& allocations, 
     Dump dump{.correlation = launch.correlation, .part = launch.part, .skipped = m_skipped};
     for (std::size_t i = 0; i < m_regions.size(); ++i) {
         dump.regions.push_back({allocations.describe(m_regions[i]), m_before.at(i),
-                                i < m_after.size() ? std::optional(m_after[i]) : std::nullopt, m_regions[i].wholeSize, m_regions[i].offsetInWhole});
+                                i < m_after.size() ? std::optional(m_after[i]) : std::nullopt,
+                                m_regions[i].wholeSize, m_regions[i].offsetInWhole});
     }
     ++(m_skipped.empty() ? sink.counts.dumpedLaunches : sink.counts.skippedDumps);
     sink.builder.addDump(dump);

@@ -25,7 +25,8 @@ spool::PointerTypes typesOf(const Trace& trace, const Launch& launch) {
             types.arguments[leaf.value->offset] = asAnswer(typeOfBuffer(&leaf, kernel, named));
     }
     if (!arguments.variables) return types;
-    for (const auto& [symbol, type] : *arguments.variables) types.variables[symbol] = asAnswer(typeOfVariable(arguments, symbol, named));
+    for (const auto& [symbol, type] : *arguments.variables)
+        types.variables[symbol] = asAnswer(typeOfVariable(arguments, symbol, named));
     return types;
 }
 

@@ -10,7 +10,8 @@ namespace lanescope::collector {
 /// finished one, so the two agree.
 class TypeAnswers {
 public:
-    TypeAnswers(TraceBuilder& builder, std::string folder) : m_builder(builder), m_folder(std::move(folder)) {}
+    TypeAnswers(TraceBuilder& builder, std::string folder)
+        : m_builder(builder), m_folder(std::move(folder)) {}
 
     void answer(const Launch& launch, spool::BlobId id);
 

@@ -30,7 +30,7 @@ Function* driverFunction(const char* symbol) {
     [](auto... passedOn) {                                                                \
         static constinit std::atomic<decltype(&(symbol))> known = nullptr;                \
         if (!known) known = ::lanescope::cuda::driverFunction<decltype(symbol)>(#symbol); \
-        return known ? known.load()(passedOn...) :  CUDA_ERROR_NOT_FOUND;                 \
+        return known ? known.load()(passedOn...) : CUDA_ERROR_NOT_FOUND;                  \
     }
 
 namespace lanescope::cuda {

@@ -19,7 +19,9 @@ Handles listOf(Query query) {
 }
 
 Handles nodesOf(CUgraph graph) {
-    return listOf([&](CUgraphNode* into, std::size_t* count) { return LANESCOPE_CU(cuGraphGetNodes)(graph, into, count); });
+    return listOf([&](CUgraphNode* into, std::size_t* count) {
+        return LANESCOPE_CU(cuGraphGetNodes)(graph, into, count);
+    });
 }
 
 Handles dependenciesOf(CUgraphNode node) {
@@ -103,15 +105,17 @@ std::optional<LaunchRequest> requestOf(CUgraphNode kernelNode) {
 const guest::GraphFunctions& graphFunctions() {
     using guest::Handle;
     static constexpr guest::GraphFunctions kFunctions{
-        .nodesOf = [](Handle graph) {
-            const Handles nodes = nodesOf(as<CUgraph>(graph));
-            return std::vector<Handle>(nodes.begin(), nodes.end());
-        },
+        .nodesOf =
+            [](Handle graph) {
+                const Handles nodes = nodesOf(as<CUgraph>(graph));
+                return std::vector<Handle>(nodes.begin(), nodes.end());
+            },
         .childOf = [](Handle node) -> Handle {
             CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
             CUgraph child = nullptr;
             LANESCOPE_CU(cuGraphNodeGetType)(as<CUgraphNode>(node), &type);
-            if (type == CU_GRAPH_NODE_TYPE_GRAPH) LANESCOPE_CU(cuGraphChildGraphNodeGetGraph)(as<CUgraphNode>(node), &child);
+            if (type == CU_GRAPH_NODE_TYPE_GRAPH)
+                LANESCOPE_CU(cuGraphChildGraphNodeGetGraph)(as<CUgraphNode>(node), &child);
             return child;
         },
         .clone = [](Handle graph) -> Handle {
@@ -123,18 +127,28 @@ const guest::GraphFunctions& graphFunctions() {
             LANESCOPE_CU(cuGraphNodeFindInClone)(&found, as<CUgraphNode>(node), as<CUgraph>(clone));
             return found;
         },
-        .makeEmpty = []() -> Handle {
+        .create = []() -> Handle {
             CUgraph graph = nullptr;
             return LANESCOPE_CU(cuGraphCreate)(&graph, 0U) == CUDA_SUCCESS ? graph : nullptr;
         },
+        .addEmptyNode =
+            [](Handle graph) {
+                CUgraphNode node = nullptr;
+                LANESCOPE_CU(cuGraphAddEmptyNode)(&node, as<CUgraph>(graph), nullptr, std::size_t{0});
+            },
         .instantiate = [](Handle graph) -> Handle {
             CUgraphExec executable = nullptr;
-            const CUresult status = LANESCOPE_CU(cuGraphInstantiateWithFlags)(&executable, as<CUgraph>(graph), 0ULL);
+            const CUresult status =
+                LANESCOPE_CU(cuGraphInstantiateWithFlags)(&executable, as<CUgraph>(graph), 0ULL);
             return status == CUDA_SUCCESS ? executable : nullptr;
         },
-        .destroyNode = [](Handle node) { return LANESCOPE_CU(cuGraphDestroyNode)(as<CUgraphNode>(node)) == CUDA_SUCCESS; },
+        .destroyNode =
+            [](Handle node) {
+                return LANESCOPE_CU(cuGraphDestroyNode)(as<CUgraphNode>(node)) == CUDA_SUCCESS;
+            },
         .destroy = [](Handle graph) { LANESCOPE_CU(cuGraphDestroy)(as<CUgraph>(graph)); },
-        .destroyExecutable = [](Handle executable) { LANESCOPE_CU(cuGraphExecDestroy)(as<CUgraphExec>(executable)); },
+        .destroyExecutable =
+            [](Handle executable) { LANESCOPE_CU(cuGraphExecDestroy)(as<CUgraphExec>(executable)); },
     };
     return kFunctions;
 }

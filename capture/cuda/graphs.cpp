@@ -105,8 +105,9 @@ void setKernel(const DriverCall& call, Executable& graph, Node& node, const Laun
     if (node.function) node.arguments.assign(arguments.begin(), arguments.end());
     graph.pieces.change(static_cast<std::size_t>(&node - graph.nodes.data()), [&](guest::Handle copy) {
         const OwnWork own;
-        const CUDA_KERNEL_NODE_PARAMS parameters{request.function, request.grid.x,  request.grid.y,      request.grid.z,    request.block.x,
-                                                 request.block.y,  request.block.z, request.sharedBytes, request.arguments, request.extra};
+        const CUDA_KERNEL_NODE_PARAMS parameters{
+            request.function, request.grid.x,  request.grid.y,      request.grid.z,    request.block.x,
+            request.block.y,  request.block.z, request.sharedBytes, request.arguments, request.extra};
         return LANESCOPE_CU(cuGraphKernelNodeSetParams)(as<CUgraphNode>(copy), &parameters) == CUDA_SUCCESS;
     });
 }
@@ -119,7 +120,8 @@ void cutForDumps(Executable& graph, CUgraph source) {
     bool hasMemoryNodes = false;
     for (const ListedNode& node : listNodes(source)) {
         handles.push_back(node.type == CU_GRAPH_NODE_TYPE_GRAPH ? nullptr : node.handle);
-        hasMemoryNodes |= node.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC || node.type == CU_GRAPH_NODE_TYPE_MEM_FREE;
+        hasMemoryNodes |=
+            node.type == CU_GRAPH_NODE_TYPE_MEM_ALLOC || node.type == CU_GRAPH_NODE_TYPE_MEM_FREE;
     }
     if (handles.size() == graph.nodes.size()) graph.pieces.cut(source, handles, hasMemoryNodes);
 }
@@ -186,7 +188,8 @@ void update(const DriverCall& call) {
 
 /// All of these functions start with the executable graph.
 void changeOtherNode(const DriverCall& call) {
-    if (const auto graph = executableOf(call.arguments<cuGraphExecDestroy_params>().hGraphExec)) graph->pieces.giveUp();
+    if (const auto graph = executableOf(call.arguments<cuGraphExecDestroy_params>().hGraphExec))
+        graph->pieces.giveUp();
 }
 
 void change(const DriverCall& call, Executable& graph, Node& node, CUgraph child) {
@@ -251,14 +254,17 @@ void announceKernels(const DriverCall& call, Executable& graph) {
         const Node& node = graph.nodes[i];
         if (!node.enabled || node.type == CU_GRAPH_NODE_TYPE_GRAPH) continue;
         if (node.kernel != 0) recorded.announceKernel();
-        if (node.function && steps) data::dumpBefore(recorded, node.kernel, node.function, stream, node.arguments);
-        if (node.function && !steps && guest::isChosenForDump(recorded)) guest::skipDump(recorded, graph.pieces.obstacle());
+        if (node.function && steps)
+            data::dumpBefore(recorded, node.kernel, node.function, stream, node.arguments);
+        if (node.function && !steps && guest::isChosenForDump(recorded))
+            guest::skipDump(recorded, graph.pieces.obstacle());
         if (!steps) continue;
         const CUresult status = [&] {
             const OwnWork own;
             return LANESCOPE_CU(cuGraphLaunch)(as<CUgraphExec>(graph.pieces.executable(i)), stream);
         }();
-        if (status != CUDA_SUCCESS) guest::warn("A node of a graph failed to start while the graph was run node by node for --dump.");
+        if (status != CUDA_SUCCESS)
+            guest::warn("A node of a graph failed to start while the graph was run node by node for --dump.");
         data::dumpAfter(recorded, status);
     }
     if (steps) it.hGraph = as<CUgraphExec>(graph.pieces.emptyExecutable());
@@ -299,9 +305,12 @@ void addGraphHooks(DriverHooks& hooks) {
                                {CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz, launch}});
 #undef CHANGES_NODE
     for (const CUpti_CallbackId function :
-         {CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemcpyNodeSetParams, CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemsetNodeSetParams,
-          CUPTI_DRIVER_TRACE_CBID_cuGraphExecHostNodeSetParams, CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventRecordNodeSetEvent,
-          CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventWaitNodeSetEvent, CUPTI_DRIVER_TRACE_CBID_cuGraphExecBatchMemOpNodeSetParams,
+         {CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemcpyNodeSetParams,
+          CUPTI_DRIVER_TRACE_CBID_cuGraphExecMemsetNodeSetParams,
+          CUPTI_DRIVER_TRACE_CBID_cuGraphExecHostNodeSetParams,
+          CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventRecordNodeSetEvent,
+          CUPTI_DRIVER_TRACE_CBID_cuGraphExecEventWaitNodeSetEvent,
+          CUPTI_DRIVER_TRACE_CBID_cuGraphExecBatchMemOpNodeSetParams,
           CUPTI_DRIVER_TRACE_CBID_cuGraphExecExternalSemaphoresSignalNodeSetParams,
           CUPTI_DRIVER_TRACE_CBID_cuGraphExecExternalSemaphoresWaitNodeSetParams}) {
         hooks.push_back({function, nullptr, changeOtherNode});

@@ -108,7 +108,8 @@ void launchOnSeveralDevices(const DriverCall& call) {
 void launchConfigured(const DriverCall& call) {
     auto& it = call.argumentsToChange<cuLaunchKernelEx_params>();
     if (!it.config) return;
-    if (guest::hasSubstitutes()) substitute(call, it.f, it.config->sharedMemBytes, call.stream(it.config->hStream));
+    if (guest::hasSubstitutes())
+        substitute(call, it.f, it.config->sharedMemBytes, call.stream(it.config->hStream));
     LaunchRequest request = LaunchRequest::of(it.f, *it.config, it.kernelParams, it.extra);
     for (unsigned i = 0; it.config->attrs && i < it.config->numAttrs; ++i)
         request.apply(it.config->attrs[i].id, it.config->attrs[i].value);
@@ -147,7 +148,8 @@ ByteView writeLaunch(std::byte* into, LaunchRecord record, const Kernel& kernel,
 }
 
 void addLaunchHooks(DriverHooks& hooks) {
-    if (guest::hasSubstitutes()) hooks.push_back({CUPTI_DRIVER_TRACE_CBID_cuGraphAddKernelNode_v2, substituteInNode});
+    if (guest::hasSubstitutes())
+        hooks.push_back({CUPTI_DRIVER_TRACE_CBID_cuGraphAddKernelNode_v2, substituteInNode});
     const auto finishLaunch = spool::recording()->settings.dump || guest::hasSubstitutes() ? finish : nullptr;
     hooks.insert(
         hooks.end(),

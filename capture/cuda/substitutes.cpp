@@ -50,14 +50,20 @@ std::string prepare(const DriverCall& call, Replacement& it, const Kernel& origi
     LANESCOPE_CU(cuModuleGetFunction)(&function, module, it.name.c_str());
     const Kernel* kernel = kernelFor(call, function);
     if (!kernel) return "'" + it.substitute->path + "' has no kernel of this name and these parameters";
-    const auto isSame = [](Kernel::Slot a, Kernel::Slot b) { return a.offset == b.offset && a.size == b.size; };
-    if (!std::ranges::equal(kernel->slots, original.slots, isSame)) return "the given kernel takes other arguments";
+    const auto isSame = [](Kernel::Slot a, Kernel::Slot b) {
+        return a.offset == b.offset && a.size == b.size;
+    };
+    if (!std::ranges::equal(kernel->slots, original.slots, isSame))
+        return "the given kernel takes other arguments";
     for (const spool::DumpedRegion& theirs : code ? code->variables : std::vector<spool::DumpedRegion>()) {
         Replacement::Variable variable;
-        if (LANESCOPE_CU(cuModuleGetGlobal)(&variable.original, nullptr, originalModule, theirs.name.c_str()) != CUDA_SUCCESS ||
-            LANESCOPE_CU(cuModuleGetGlobal)(&variable.own, &variable.size, module, theirs.name.c_str()) != CUDA_SUCCESS)
+        if (LANESCOPE_CU(cuModuleGetGlobal)(&variable.original, nullptr, originalModule,
+                                            theirs.name.c_str()) != CUDA_SUCCESS ||
+            LANESCOPE_CU(cuModuleGetGlobal)(&variable.own, &variable.size, module, theirs.name.c_str()) !=
+                CUDA_SUCCESS)
             continue;
-        if (variable.size != theirs.size) return "the given code's variable '" + guest::demangled(theirs.name) + "' has another size";
+        if (variable.size != theirs.size)
+            return "the given code's variable '" + guest::demangled(theirs.name) + "' has another size";
         it.variables.push_back(variable);
     }
     it.function = function;
@@ -78,7 +84,8 @@ const Replacement* replacementOf(const DriverCall& call, CUfunction function, un
     // The program has raised the limit only for its own kernel.
     const OwnWork own;
     constexpr auto kLimit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-    if (int limit = 0; LANESCOPE_CU(cuFuncGetAttribute)(&limit, kLimit, it.function) == CUDA_SUCCESS && std::cmp_less(limit, sharedBytes))
+    if (int limit = 0; LANESCOPE_CU(cuFuncGetAttribute)(&limit, kLimit, it.function) == CUDA_SUCCESS &&
+                       std::cmp_less(limit, sharedBytes))
         LANESCOPE_CU(cuFuncSetAttribute)(it.function, kLimit, static_cast<int>(sharedBytes));
     return &it;
 }
@@ -91,7 +98,8 @@ void substitute(const DriverCall& call, CUfunction& function, unsigned sharedByt
     if (!launching) return;
     function = launching->function;
     const OwnWork own;
-    for (const Replacement::Variable& it : launching->variables) LANESCOPE_CU(cuMemcpyDtoDAsync)(it.own, it.original, it.size, stream);
+    for (const Replacement::Variable& it : launching->variables)
+        LANESCOPE_CU(cuMemcpyDtoDAsync)(it.own, it.original, it.size, stream);
 }
 
 void returnVariables() {
@@ -109,7 +117,9 @@ void substituteInNode(const DriverCall& call) {
     const Replacement* it = replacementOf(call, requestOf(changed).function, changed.sharedMemBytes);
     if (!it) return;
     if (!it->variables.empty())
-        return guest::reportSubstitute(*it->substitute, it->name, "it is inside a graph, where its device variables cannot be passed on");
+        return guest::reportSubstitute(
+            *it->substitute, it->name,
+            "it is inside a graph, where its device variables cannot be passed on");
     changed.func = it->function;
     arguments.nodeParams = &changed;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// Runs the code of `record --code` in place of a kernel. That code has device variables of its own, so those that it
-// shares by name with the program's are copied over before each launch, and back after it.
+// Runs the code of `record --code` in place of a kernel. That code has device variables of its own, so those
+// that it shares by name with the program's are copied over before each launch, and back after it.
 
 #include "capture/cuda/driver_call.h"
 

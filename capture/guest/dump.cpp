@@ -123,7 +123,8 @@ void storeInput(Dumper& dumper, DumpWriter& writer) {
 
 void storeOutput(Dumper& dumper) {
     DumpWriter writer;
-    for (const DumpedRegion& region : dumper.regions) writer.add(RegionContents(*dumper.target, region, {}), nullptr);
+    for (const DumpedRegion& region : dumper.regions)
+        writer.add(RegionContents(*dumper.target, region, {}), nullptr);
     dumper.record.after = writer.finish();
     storeWith(dumper.record, writer);
 }
@@ -154,15 +155,17 @@ void beginDump(Dumper& dumper, Api api, ByteView arguments) {
 
 void saveOffender(const Call& call, Dumper& dumper, const NanWatch& watch) {
     endDumping();
-    const std::string launch = "Launch " + std::to_string(launchesSoFar() + call.kernels() - 1) + " of process " +
-                               std::to_string(::getpid()) + " is the first to write a NaN or an infinity";
+    const std::string launch = "Launch " + std::to_string(launchesSoFar() + call.kernels() - 1) +
+                               " of process " + std::to_string(::getpid()) +
+                               " is the first to write a NaN or an infinity";
     if (!watch.hasInput()) {
         warn(launch + ", and there was no room to keep its input; dump it with --dump and --launches.");
         return skipDump(call, "there was no room to keep its input");
     }
     spool::store(spool::NoticeRecord{launch + "; 'lanescope check' says where."});
     DumpWriter writer;
-    for (const NanWatch::Input& input : watch.inputs()) writer.addWhatFits(input.contents, input.pointers, nullptr);
+    for (const NanWatch::Input& input : watch.inputs())
+        writer.addWhatFits(input.contents, input.pointers, nullptr);
     storeInput(dumper, writer);
     storeOutput(dumper);
 }
@@ -223,8 +226,9 @@ bool isAnyChosenForDump(const Call& call, const std::vector<bool>& kernels) {
 }
 
 void skipDump(const Call& call, std::string_view because) {
-    spool::store(spool::DumpRecord{.problem = "This launch was not dumped because " + std::string(because) + ".",
-                                   .part = call.kernels() - 1});
+    spool::store(
+        spool::DumpRecord{.problem = "This launch was not dumped because " + std::string(because) + ".",
+                          .part = call.kernels() - 1});
 }
 
 void dumpBefore(Call& call, std::uint32_t kernel, ByteView arguments, std::unique_ptr<DumpTarget> target) {
@@ -233,7 +237,8 @@ void dumpBefore(Call& call, std::uint32_t kernel, ByteView arguments, std::uniqu
     dumper.target = std::move(target);
     dumper.record = {.part = call.kernels() - 1};
     try {
-        if (spool::recording()->settings.dumpsOnNan && !dumper.watch.emplace(kernel, arguments).mayHaveFloats())
+        if (spool::recording()->settings.dumpsOnNan &&
+            !dumper.watch.emplace(kernel, arguments).mayHaveFloats())
             return forgetLaunch(dumper);
         call.markDisturbed();
         beginDump(dumper, call.api(), arguments);
@@ -253,7 +258,8 @@ void dumpAfter(const Call& call) {
     } catch (const OverBudget& error) {
         skipDump(call, error.what());
     } catch (const Error& error) {
-        dumper.record.problem = std::string("The memory after a launch was not saved because ") + error.what() + ".";
+        dumper.record.problem =
+            std::string("The memory after a launch was not saved because ") + error.what() + ".";
         if (dumper.record.before == spool::BlobId::None) {
             skipDump(call, error.what());
         } else {

@@ -27,7 +27,8 @@ bool isAnyChosenForDump(const Call& call, const std::vector<bool>& kernels);
 void skipDump(const Call& call, std::string_view because);
 
 /// Saves the fixed regions, the allocations (memory_map.h) that `arguments` point into, and all that those
-/// point into; with --dump-on-nan, only if the launch then makes a NaN. `kernel` is the number of its KernelRecord.
+/// point into; with --dump-on-nan, only if the launch then makes a NaN. `kernel` is the number of its
+/// KernelRecord.
 void dumpBefore(Call& call, std::uint32_t kernel, ByteView arguments, std::unique_ptr<DumpTarget> target);
 /// These two do nothing unless dumpBefore() saved something for this call.
 void dumpAfter(const Call& call);

@@ -43,7 +43,8 @@ ContentHash keyOf(const ChunkSurvey& survey) {
 OverBudget::OverBudget() : Error("its memory did not fit in what was left of the --dump-budget") {
     static constinit bool warned = false;
     if (std::exchange(warned, true)) return;
-    warn("Some launches did not fit in the budget for dumps, " + std::to_string(spool::recording()->settings.dumpBudget >> 20) +
+    warn("Some launches did not fit in the budget for dumps, " +
+         std::to_string(spool::recording()->settings.dumpBudget >> 20) +
          " MiB; raise it with --dump-budget, or choose fewer with --dump=REGEX and --launches.");
 }
 
@@ -61,7 +62,8 @@ struct DumpWriter::History {
     /// False if the collector has taken none since the last time.
     bool forgetTakenBlobs() {
         const std::size_t before = backlog.size();
-        while (!backlog.empty() && ::access(spool::blobPath(spoolFolder(), backlog.front().first).c_str(), F_OK) != 0) {
+        while (!backlog.empty() &&
+               ::access(spool::blobPath(spoolFolder(), backlog.front().first).c_str(), F_OK) != 0) {
             backlogBytes -= backlog.front().second;
             backlog.pop_front();
         }
@@ -103,12 +105,14 @@ bool DumpWriter::isSent(const ContentHash& hash) const {
 
 std::optional<ContentHash> DumpWriter::sentAs(const ChunkSurvey* survey) const {
     const auto known = survey ? m_history.surveyed.find(keyOf(*survey)) : m_history.surveyed.end();
-    return known != m_history.surveyed.end() && isSent(known->second) ? std::optional(known->second) : std::nullopt;
+    return known != m_history.surveyed.end() && isSent(known->second) ? std::optional(known->second)
+                                                                      : std::nullopt;
 }
 
 void DumpWriter::add(const RegionContents& contents, Reach* reach) {
     const auto isScanned = [&](std::uint64_t chunk) { return reach && contents.mayHoldPointers(chunk); };
-    RegionContents::Reader reader(contents, [&](std::uint64_t chunk) { return isScanned(chunk) || !sentAs(contents.surveyOf(chunk)); });
+    RegionContents::Reader reader(
+        contents, [&](std::uint64_t chunk) { return isScanned(chunk) || !sentAs(contents.surveyOf(chunk)); });
     for (std::uint64_t chunk = 0; chunk < contents.chunkCount(); ++chunk) {
         if (isScanned(chunk)) reach->scan(reader.chunk(chunk), sizeof(std::uint64_t));
         const ChunkSurvey* survey = contents.surveyOf(chunk);
@@ -129,7 +133,8 @@ void DumpWriter::add(const RegionContents& contents, Reach* reach) {
 }
 
 void DumpWriter::write(ByteView chunk) {
-    if (!m_file.write(m_heads) || !m_file.write(chunk)) throw Error("the spool has no room for it; name a larger disk with --spool-dir");
+    if (!m_file.write(m_heads) || !m_file.write(chunk))
+        throw Error("the spool has no room for it; name a larger disk with --spool-dir");
     m_heads.clear();
 }
 
@@ -150,12 +155,15 @@ bool DumpWriter::fits(const RegionContents& contents) const {
     return cost <= room;
 }
 
-void DumpWriter::addWhatFits(const RegionContents& contents, const std::set<std::uint64_t>& pointers, Reach* reach) {
+void DumpWriter::addWhatFits(const RegionContents& contents, const std::set<std::uint64_t>& pointers,
+                             Reach* reach) {
     if (fits(contents)) return add(contents, reach);
     const spool::DumpedRegion& region = contents.region();
-    const bool isPool = !pointers.empty() && !isNamedByHandle(region.kind) && (*pointers.rbegin() != 0 || region.size >= kPoolSize);
+    const bool isPool = !pointers.empty() && !isNamedByHandle(region.kind) &&
+                        (*pointers.rbegin() != 0 || region.size >= kPoolSize);
     // The output, and later launches, need room too.
-    const std::uint64_t length = isPool ? std::min(kLargestWindow, budgetLeft() / 4 / pointers.size()) / kBlobChunkSize : 0;
+    const std::uint64_t length =
+        isPool ? std::min(kLargestWindow, budgetLeft() / 4 / pointers.size()) / kBlobChunkSize : 0;
     if (length == 0) throw OverBudget();
     std::vector<std::pair<std::uint64_t, std::uint64_t>> windows;
     for (const std::uint64_t pointer : pointers) {
@@ -166,7 +174,9 @@ void DumpWriter::addWhatFits(const RegionContents& contents, const std::set<std:
     for (const auto& [first, end] : windows) add(contents.window(first, end), reach);
     static constinit bool warned = false;
     if (!std::exchange(warned, true))
-        warn("An allocation did not fit in the --dump-budget, so dumps hold only the parts of it that pointers lead to.");
+        warn(
+            "An allocation did not fit in the --dump-budget, so dumps hold only the parts of it that "
+            "pointers lead to.");
 }
 
 spool::BlobId DumpWriter::finish() {

@@ -15,8 +15,9 @@ public:
     OverBudget();
 };
 
-/// Writes the memory of one moment to a blob, as ChunkHeads. A chunk goes along only if the process has not sent it
-/// before, and only those count against the budget. All of it throws Error, with a reason that can follow "because".
+/// Writes the memory of one moment to a blob, as ChunkHeads. A chunk goes along only if the process has not
+/// sent it before, and only those count against the budget. All of it throws Error, with a reason that can
+/// follow "because".
 class DumpWriter {
 public:
     DumpWriter();

@@ -1,7 +1,7 @@
 #pragma once
 
-// A kernel inside a graph cannot be dumped while the graph runs as one. So each node is cloned into a graph of its
-// own, and a launch that holds a chosen kernel runs those one after the other.
+// A kernel inside a graph cannot be dumped while the graph runs as one. So each node is cloned into a graph
+// of its own, and a launch that holds a chosen kernel runs those one after the other.
 
 #include <functional>
 #include <span>
@@ -19,20 +19,24 @@ struct GraphFunctions {
     Handle (*childOf)(Handle node);
     Handle (*clone)(Handle graph);
     Handle (*findInClone)(Handle node, Handle clone);
-    Handle (*makeEmpty)();
+    Handle (*create)();
+    void (*addEmptyNode)(Handle graph);
     Handle (*instantiate)(Handle graph);
     bool (*destroyNode)(Handle node);
     void (*destroy)(Handle graph);
     void (*destroyExecutable)(Handle executable);
+    /// If not null, it serves in place of cloning.
+    Handle (*addCopyOf)(Handle node, Handle graph) = nullptr;
 };
 
-/// Call those of its functions that reach the runtime as the recorder's own. Its destructor does not, since the
-/// runtime may have freed the graphs with their context.
+/// Call those of its functions that reach the runtime as the recorder's own. Its destructor does not, since
+/// the runtime may have freed the graphs with their context.
 class GraphPieces {
 public:
     explicit GraphPieces(const GraphFunctions& functions) : m_functions(functions) {}
 
-    /// Gives a piece to each of `nodes`, which may lie in child graphs, at its place among them. A null one gets none.
+    /// Gives a piece to each of `nodes`, which may lie in child graphs, at its place among them. A null one
+    /// gets none.
     void cut(Handle graph, std::span<const Handle> nodes, bool hasMemoryNodes);
     /// Lets `apply` change a piece's node as the program has changed the real one.
     void change(std::size_t place, const std::function<bool(Handle node)>& apply);

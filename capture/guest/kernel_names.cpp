@@ -29,7 +29,8 @@ bool names(std::string_view wanted, std::string_view name) {
 std::string demangled(const std::string& mangledName) {
     // Without the prefix, a name such as "f" would be read as a type.
     if (!mangledName.starts_with("_Z")) return mangledName;
-    const std::unique_ptr<char, decltype(&std::free)> name(abi::__cxa_demangle(mangledName.c_str(), nullptr, nullptr, nullptr), std::free);
+    const std::unique_ptr<char, decltype(&std::free)> name(
+        abi::__cxa_demangle(mangledName.c_str(), nullptr, nullptr, nullptr), std::free);
     return name ? name.get() : mangledName;
 }
 
@@ -42,14 +43,17 @@ const spool::Substitute* substituteFor(Api api, const std::string& mangledName) 
     if (!hasSubstitutes()) return nullptr;
     const std::string name = demangled(mangledName);
     for (const spool::Substitute& substitute : spool::recording()->settings.substitutes) {
-        if (substitute.api == api && (substitute.kernel == mangledName || names(substitute.kernel, name))) return &substitute;
+        if (substitute.api == api && (substitute.kernel == mangledName || names(substitute.kernel, name)))
+            return &substitute;
     }
     return nullptr;
 }
 
-void reportSubstitute(const spool::Substitute& substitute, const std::string& mangledName, const std::string& problem) {
+void reportSubstitute(const spool::Substitute& substitute, const std::string& mangledName,
+                      const std::string& problem) {
     warn(substitute.lead() + demangled(mangledName) +
-         (problem.empty() ? " was replaced by the one in '" + substitute.path + "'." : " ran unchanged, because " + problem + '.'));
+         (problem.empty() ? " was replaced by the one in '" + substitute.path + "'."
+                          : " ran unchanged, because " + problem + '.'));
 }
 
 }  // namespace lanescope::guest

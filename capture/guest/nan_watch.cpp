@@ -27,12 +27,15 @@ PointerTypes askCollector(std::uint32_t kernel, ByteView arguments) {
     // An empty blob holds the name until the answer takes its place.
     const spool::BlobId id = spool::storeBlob(folder, {});
     const std::string path = spool::blobPath(folder, id);
-    const bool isAsked = id != spool::BlobId::None &&
-                         spool::store(spool::TypeQuestionRecord{kernel, Bytes(arguments.begin(), arguments.end()), id});
-    for (const Time start = spool::now(); isAsked && spool::now() - start < kPatience && spool::isCollectorAlive(folder); ::usleep(1000)) {
+    const bool isAsked =
+        id != spool::BlobId::None &&
+        spool::store(spool::TypeQuestionRecord{kernel, Bytes(arguments.begin(), arguments.end()), id});
+    for (const Time start = spool::now();
+         isAsked && spool::now() - start < kPatience && spool::isCollectorAlive(folder); ::usleep(1000)) {
         const UniqueFd file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
         Bytes answer(std::max<off_t>(::lseek(file.get(), 0, SEEK_END), 0));
-        if (answer.empty() || ::pread(file.get(), answer.data(), answer.size(), 0) != std::ssize(answer)) continue;
+        if (answer.empty() || ::pread(file.get(), answer.data(), answer.size(), 0) != std::ssize(answer))
+            continue;
         ::unlink(path.c_str());
         PointerTypes types;
         if (ByteView bytes = answer; spool::decode(bytes, types)) return types;
@@ -48,7 +51,8 @@ const PointerTypes& typesOf(std::uint32_t kernel, ByteView arguments) {
     const PointerTypes& types = known.emplace(kernel, askCollector(kernel, arguments)).first->second;
     static constinit bool warned = false;
     const auto isUnknown = [](const auto& entry) { return !entry.second.isKnown; };
-    if (!types.rest.isKnown && std::ranges::any_of(types.arguments, isUnknown) && !std::exchange(warned, true))
+    if (!types.rest.isKnown && std::ranges::any_of(types.arguments, isUnknown) &&
+        !std::exchange(warned, true))
         warn("--dump-on-nan passed over buffers whose types are unknown; name their type with --dtype.");
     return types;
 }
@@ -59,23 +63,29 @@ std::optional<std::uint32_t> flagsFor(const TypedRange& range) {
     for (const Component& part : range.type.components) {
         if (!isFloating(part.scalar)) continue;
         const std::uint32_t size = sizeOf(part.scalar);
-        if (size == 1 || (range.origin + part.offset) % size != 0 || range.type.size % size != 0) return std::nullopt;
-        flags |= size == 8 ? ChunkSurvey::Double : size == 4 ? ChunkSurvey::Float
-                 : part.scalar == Scalar::Half ? ChunkSurvey::Half : ChunkSurvey::BFloat16;
+        if (size == 1 || (range.origin + part.offset) % size != 0 || range.type.size % size != 0)
+            return std::nullopt;
+        flags |= size == 8                     ? ChunkSurvey::Double
+                 : size == 4                   ? ChunkSurvey::Float
+                 : part.scalar == Scalar::Half ? ChunkSurvey::Half
+                                               : ChunkSurvey::BFloat16;
     }
     return flags;
 }
 
-void visitPieces(const NanWatch::Input& input, const RegionContents& after, const TypedRange& range, bool onlyChanged,
-                 const PieceVisitor& visit) {
+void visitPieces(const NanWatch::Input& input, const RegionContents& after, const TypedRange& range,
+                 bool onlyChanged, const PieceVisitor& visit) {
     const RegionContents& before = input.contents;
     const std::optional<std::uint32_t> flags = flagsFor(range);
-    const auto mayHold = [&](const RegionContents& contents, std::uint64_t chunk) { return !flags || contents.mayHold(chunk, *flags); };
+    const auto mayHold = [&](const RegionContents& contents, std::uint64_t chunk) {
+        return !flags || contents.mayHold(chunk, *flags);
+    };
     const auto isWanted = [&](std::uint64_t chunk) {
         const ChunkSurvey* old = before.surveyOf(chunk);
         const ChunkSurvey* now = after.surveyOf(chunk);
         const bool isSame = old && now && old->hash == now->hash;
-        return chunk < chunksIn(range.end) && !(onlyChanged && isSame) && (mayHold(before, chunk) || mayHold(after, chunk));
+        return chunk < chunksIn(range.end) && !(onlyChanged && isSame) &&
+               (mayHold(before, chunk) || mayHold(after, chunk));
     };
     RegionContents::Reader oldReader(before, isWanted);
     RegionContents::Reader newReader(after, isWanted);
@@ -84,7 +94,9 @@ void visitPieces(const NanWatch::Input& input, const RegionContents& after, cons
         if (!isWanted(chunk)) continue;
         const ByteView now = newReader.chunk(chunk);
         // With no copy, all that is known of the input is whether it was free of such values.
-        const ByteView old = input.isKept ? oldReader.chunk(chunk) : mayHold(before, chunk) ? now : ByteView(zeros).first(now.size());
+        const ByteView old = input.isKept             ? oldReader.chunk(chunk)
+                             : mayHold(before, chunk) ? now
+                                                      : ByteView(zeros).first(now.size());
         if (onlyChanged && std::memcmp(old.data(), now.data(), now.size()) == 0) continue;
         const std::uint64_t start = chunk * kBlobChunkSize;
         const std::uint64_t skipped = std::max(range.begin, start) - start;
@@ -101,7 +113,8 @@ NanWatch::NanWatch(std::uint32_t kernel, ByteView arguments)
 bool NanWatch::mayHaveFloats() const {
     const auto hasFloats = [](const PointerType& it) { return it.isKnown && it.type.hasFloats(); };
     const auto inEntry = [&](const auto& entry) { return hasFloats(entry.second); };
-    return hasFloats(m_types.rest) || std::ranges::any_of(m_types.arguments, inEntry) || std::ranges::any_of(m_types.variables, inEntry);
+    return hasFloats(m_types.rest) || std::ranges::any_of(m_types.arguments, inEntry) ||
+           std::ranges::any_of(m_types.variables, inEntry);
 }
 
 bool NanWatch::hasInput() const {
@@ -114,7 +127,8 @@ void NanWatch::keepInput(DumpTarget& target, Reach& reach) {
     for (std::size_t i = 0; i < reach.regions().size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
         RegionContents contents(target, reach.regions()[i], reach.addresses());
         const bool isKept = contents.keep(hostRoom);
-        if (!isKept && !contents.surveyOf(0)) throw Error("there was no room to keep its input, and the device cannot scan it");
+        if (!isKept && !contents.surveyOf(0))
+            throw Error("there was no room to keep its input, and the device cannot scan it");
         const auto isWanted = [&](std::uint64_t chunk) { return contents.mayHoldPointers(chunk); };
         RegionContents::Reader reader(contents, isWanted);
         for (std::uint64_t chunk = 0; chunk < contents.chunkCount(); ++chunk) {
@@ -129,7 +143,8 @@ bool NanWatch::wroteNonFinite(DumpTarget& target) const {
     std::vector<bool> isListed(m_inputs.size());
     const auto add = [&](std::size_t region, std::uint64_t origin, const PointerType& it) {
         isListed[region] = true;
-        ranges.push_back({region, origin, 0, m_inputs[region].contents.region().size, it.isKnown ? it.type : ElementType{}, it.isAssumed});
+        ranges.push_back({region, origin, 0, m_inputs[region].contents.region().size,
+                          it.isKnown ? it.type : ElementType{}, it.isAssumed});
     };
     Bytes values = m_arguments;
     for (std::uint32_t at = 0; at + kWord <= values.size(); ++at) {
@@ -148,16 +163,22 @@ bool NanWatch::wroteNonFinite(DumpTarget& target) const {
     for (std::size_t i = 0; i < m_inputs.size(); ++i) {
         const std::string& name = m_inputs[i].contents.region().name;
         const auto typed = m_types.variables.find(name);
-        if (!isListed[i]) add(i, 0, typed != m_types.variables.end() ? typed->second : name.empty() ? m_types.rest : PointerType{});
+        if (!isListed[i])
+            add(i, 0,
+                typed != m_types.variables.end() ? typed->second
+                : name.empty()                   ? m_types.rest
+                                                 : PointerType{});
     }
     divideRegions(ranges);
 
     std::map<std::size_t, RegionContents> outputs;
-    const auto write = findNonFiniteWrite(ranges, values, [&](const TypedRange& range, bool onlyChanged, const PieceVisitor& visit) {
-        const Input& input = m_inputs[range.region];
-        const auto output = outputs.try_emplace(range.region, target, input.contents.region(), AddressRange{}).first;
-        visitPieces(input, output->second, range, onlyChanged, visit);
-    });
+    const auto write = findNonFiniteWrite(
+        ranges, values, [&](const TypedRange& range, bool onlyChanged, const PieceVisitor& visit) {
+            const Input& input = m_inputs[range.region];
+            const auto output =
+                outputs.try_emplace(range.region, target, input.contents.region(), AddressRange{}).first;
+            visitPieces(input, output->second, range, onlyChanged, visit);
+        });
     return write && !write->wasGiven;
 }
 

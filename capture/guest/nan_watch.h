@@ -6,8 +6,9 @@
 
 namespace lanescope::guest {
 
-/// Watches one launch for --dump-on-nan. Whether it offends is known only afterwards, so its input is kept until
-/// then, on the device if there is room. All of it throws Error, with a reason that can follow "because".
+/// Watches one launch for --dump-on-nan. Whether it offends is known only afterwards, so its input is kept
+/// until then, on the device if there is room. All of it throws Error, with a reason that can follow
+/// "because".
 class NanWatch {
 public:
     struct Input {

@@ -23,7 +23,8 @@ void Reach::scan(ByteView bytes, std::size_t step) {
         const Region* region = findRegion(m_known, word);
         if (!region) continue;
         addWithNeighbours(*region);
-        if (auto& pointers = m_pointers[region->address]; pointers.size() < kMostPointers) pointers.insert(word - region->address);
+        if (auto& pointers = m_pointers[region->address]; pointers.size() < kMostPointers)
+            pointers.insert(word - region->address);
     }
 }
 

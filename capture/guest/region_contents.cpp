@@ -41,7 +41,8 @@ bool RegionContents::mayHoldPointers(std::uint64_t chunk) const {
 
 void RegionContents::read(std::uint64_t offset, std::span<std::byte> into) const {
     while (!into.empty()) {
-        const std::size_t size = m_onDevice ? m_target->read(*m_onDevice, m_start + offset, into) : m_target->read(m_region, offset, into);
+        const std::size_t size = m_onDevice ? m_target->read(*m_onDevice, m_start + offset, into)
+                                            : m_target->read(m_region, offset, into);
         if (size == 0) throw Error("the runtime could not copy memory that it can reach");
         offset += size;
         into = into.subspan(size);
@@ -77,14 +78,18 @@ RegionContents RegionContents::window(std::uint64_t first, std::uint64_t end) co
 
 ByteView RegionContents::Reader::chunk(std::uint64_t index) {
     const std::size_t size = m_contents.sizeOf(index);
-    if (m_contents.m_onHost) return {m_contents.m_onHost.get() + m_contents.m_start + index * kBlobChunkSize, size};
+    if (m_contents.m_onHost)
+        return {m_contents.m_onHost.get() + m_contents.m_start + index * kBlobChunkSize, size};
     if (index < m_first || index >= m_end) {
         const std::uint64_t whole = m_contents.m_region.size;
-        if (!m_buffer) m_buffer = std::make_unique_for_overwrite<std::byte[]>(std::min(whole, kChunksAtOnce * kBlobChunkSize));
+        if (!m_buffer)
+            m_buffer =
+                std::make_unique_for_overwrite<std::byte[]>(std::min(whole, kChunksAtOnce * kBlobChunkSize));
         const std::uint64_t limit = std::min(m_contents.chunkCount(), index + kChunksAtOnce);
         m_first = index;
         for (m_end = index + 1; m_end < limit && m_wanted(m_end);) ++m_end;
-        m_contents.read(index * kBlobChunkSize, {m_buffer.get(), std::min(m_end * kBlobChunkSize, whole) - index * kBlobChunkSize});
+        m_contents.read(index * kBlobChunkSize,
+                        {m_buffer.get(), std::min(m_end * kBlobChunkSize, whole) - index * kBlobChunkSize});
     }
     return {m_buffer.get() + (index - m_first) * kBlobChunkSize, size};
 }

@@ -6,8 +6,8 @@
 
 namespace lanescope::guest {
 
-/// A region as it is now, in chunks (core/base/content_hash.h) that are read only when asked for. It borrows the
-/// target. All of it throws Error, with a reason that can follow "because".
+/// A region as it is now, in chunks (core/base/content_hash.h) that are read only when asked for. It borrows
+/// the target. All of it throws Error, with a reason that can follow "because".
 class RegionContents {
 public:
     /// Words within `pointers` give their chunks ChunkSurvey::Pointer.
@@ -17,12 +17,15 @@ public:
     std::uint64_t chunkCount() const;
     std::size_t sizeOf(std::uint64_t chunk) const;
     /// Null for a chunk that the device has not looked at.
-    const ChunkSurvey* surveyOf(std::uint64_t chunk) const { return chunk < m_surveys.size() ? &m_surveys[chunk] : nullptr; }
+    const ChunkSurvey* surveyOf(std::uint64_t chunk) const {
+        return chunk < m_surveys.size() ? &m_surveys[chunk] : nullptr;
+    }
     /// By ChunkSurvey's flags.
     bool mayHold(std::uint64_t chunk, std::uint32_t flags) const;
     bool mayHoldPointers(std::uint64_t chunk) const;
 
-    /// Keeps it as it is now: on the device, or else within `hostRoom`, which it uses up. False if there is no room.
+    /// Keeps it as it is now: on the device, or else within `hostRoom`, which it uses up. False if there is
+    /// no room.
     bool keep(std::uint64_t& hostRoom);
     /// The chunks from `first` up to `end`, as a region of their own.
     RegionContents window(std::uint64_t first, std::uint64_t end) const;
@@ -32,7 +35,8 @@ public:
     public:
         using Wanted = std::function<bool(std::uint64_t chunk)>;
 
-        Reader(const RegionContents& contents, Wanted wanted) : m_contents(contents), m_wanted(std::move(wanted)) {}
+        Reader(const RegionContents& contents, Wanted wanted)
+            : m_contents(contents), m_wanted(std::move(wanted)) {}
         /// It lasts until the next.
         ByteView chunk(std::uint64_t index);
 

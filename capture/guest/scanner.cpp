@@ -9,9 +9,10 @@
 namespace lanescope::guest {
 
 std::string surveySource(const char* prelude) {
-    static_assert(kBlobChunkSize == 32768 * sizeof(std::uint64_t) && sizeof(ChunkSurvey) == 5 * sizeof(std::uint32_t));
-    // A float is not finite if none of its exponent's bits is clear. Adding 0x7f...f carries any that is into the
-    // sign bit, for all the floats of a word at once.
+    static_assert(kBlobChunkSize == 32768 * sizeof(std::uint64_t) &&
+                  sizeof(ChunkSurvey) == 5 * sizeof(std::uint32_t));
+    // A float is not finite if none of its exponent's bits is clear. Adding 0x7f...f carries any that is into
+    // the sign bit, for all the floats of a word at once.
     return prelude + std::string(R"(
 typedef unsigned long Word;
 #define MIX(x, a, b) x ^= x >> 32; x *= a; x ^= x >> 29; x *= b; x ^= x >> 32
@@ -66,7 +67,8 @@ std::shared_ptr<const spool::DumpedRegion> Scanner::borrow(std::uint64_t size) {
     // What is kept, the program cannot have.
     constexpr std::uint64_t kMostSpare = 256 << 20;
     spool::DumpedRegion memory{0, size, m_ownKind};
-    if (const auto spare = std::ranges::find(m_spare, size, &spool::DumpedRegion::size); spare != m_spare.end()) {
+    if (const auto spare = std::ranges::find(m_spare, size, &spool::DumpedRegion::size);
+        spare != m_spare.end()) {
         memory.address = spare->address;
         m_spareBytes -= size;
         m_spare.erase(spare);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Looks at memory where it lies. One pass of a small kernel over a region tells, for each whole chunk, whether it has
-// changed and what it may hold, so only the chunks that matter cross the bus.
+// Looks at memory where it lies. One pass of a small kernel over a region tells, for each whole chunk,
+// whether it has changed and what it may hold, so only the chunks that matter cross the bus.
 
 #include <array>
 #include <memory>
@@ -62,7 +62,8 @@ private:
     void releaseSpare(std::uint64_t keep);
 
     MemoryKind m_ownKind;
-    /// Allocating takes longer than most launches, so some memory is kept for the next. The oldest comes first.
+    /// Allocating takes longer than most launches, so some memory is kept for the next. The oldest comes
+    /// first.
     std::vector<spool::DumpedRegion> m_spare;
     std::uint64_t m_spareBytes = 0;
 };

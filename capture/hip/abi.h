@@ -115,7 +115,13 @@ struct MemoryNodeParameters {
 /// hipGraphNodeType, from ROCm 5.3.
 enum NodeType : std::int32_t {
     kKernelNode = 0,
-    kChildGraphNode = 4,
+    kCopyNode,
+    kFillNode,
+    kHostNode,
+    kChildGraphNode,
+    kEmptyNode,
+    kWaitNode,
+    kRecordNode,
     kAllocationNode = 10,
     kReleaseNode = 11
 };

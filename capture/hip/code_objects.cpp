@@ -48,9 +48,11 @@ std::vector<spool::DumpedRegion> variablesOf(const ElfFile& elf, std::uint64_t l
     std::uint64_t end = 0;
     for (const ElfSymbol& symbol : elf.symbols()) {
         if (symbol.kind != ElfSymbol::Kind::Variable || symbol.size == 0 || symbol.address < end) continue;
-        // The host can set an exported constant. The compiler's mark of a translation unit holds nothing.
+        // The host can set an exported constant. The compiler's mark of a translation unit holds nothing,
+        // and nor do threadIdx and its like.
         if (isWritable(symbol.address) ? stripped : !symbol.exported) continue;
-        if (symbol.name.starts_with("__hip_cuid_")) continue;
+        if (symbol.name.starts_with("__hip_cuid_") || symbol.name.starts_with("_ZN17__HIP_Coordinates"))
+            continue;
         variables.push_back(
             {loadAddress + symbol.address, symbol.size, MemoryKind::Global, std::string(symbol.name)});
         end = symbol.address + symbol.size;

@@ -62,12 +62,14 @@ void storeSwitch(Handle executable, std::size_t place, bool enabled) {
 void setKernel(Handle executable, Executable& graph, std::size_t place, const KernelNodeParameters& given) {
     Node& node = graph.nodes[place];
     node.kernel = &kernelFor(given.function, graph.device, false);
-    const LaunchRequest request{given.function, given.grid, given.block, given.dynamicLds, nullptr, given.arguments, given.extra};
+    const LaunchRequest request{given.function, given.grid,      given.block, given.dynamicLds,
+                                nullptr,        given.arguments, given.extra};
     storeGraphKernel({addressOf(executable), place + 1, Content::Launch}, *node.kernel, request);
-    if (spool::recording()->settings.dump) {
-        node.arguments = argumentsOf(*node.kernel, request);
+    if (spool::recording()->settings.dump) node.arguments = argumentsOf(*node.kernel, request);
+    if (!graph.pieces.obstacle()) {
         const OwnCalls own;
-        graph.pieces.change(place, [&](Handle copy) { return real::hipGraphKernelNodeSetParams(copy, &given) == kSuccess; });
+        graph.pieces.change(
+            place, [&](Handle copy) { return real::hipGraphKernelNodeSetParams(copy, &given) == kSuccess; });
     }
     if (!node.enabled) storeSwitch(executable, place, false);
 }
@@ -90,6 +92,8 @@ void update(Handle executable, Handle outer, const std::vector<GraphNode>& given
             std::size_t endRank = SIZE_MAX) {
     const std::shared_ptr<Executable> graph = findExecutable(executable);
     if (!graph) return;
+    // Calling the runtime now would erase the error of the update.
+    if (endRank != SIZE_MAX) graph->pieces.giveUp();
     auto next = given.begin();
     for (std::size_t place = 0; place < graph->nodes.size() && next != given.end(); ++place) {
         if (outer && graph->nodes[place].outer != outer) continue;
@@ -97,7 +101,7 @@ void update(Handle executable, Handle outer, const std::vector<GraphNode>& given
             next->updateRank < endRank && !(next->isInChainedChild && keepsStalePackets());
         if (graph->nodes[place].kernel && next->kind == Kind::Kernel && takesEffect)
             setKernel(executable, *graph, place, next->kernel);
-        if (!graph->nodes[place].kernel && (outer || endRank != SIZE_MAX)) graph->pieces.giveUp();
+        if (!graph->nodes[place].kernel && outer) graph->pieces.giveUp();
         ++next;
     }
 }
@@ -150,8 +154,10 @@ bool announceKernels(Call& call, Executable& graph, const Stream& stream) {
         }
         if (!steps) continue;
         call.enterRuntime();
-        const bool isLaunched = real::hipGraphLaunch(graph.pieces.executable(place), stream.handle) == kSuccess;
-        if (!isLaunched) guest::warn("A node of a graph failed to start while the graph was run node by node for --dump.");
+        const bool isLaunched =
+            real::hipGraphLaunch(graph.pieces.executable(place), stream.handle) == kSuccess;
+        if (!isLaunched)
+            guest::warn("A node of a graph failed to start while the graph was run node by node for --dump.");
         noteWork(stream);
         isLaunched ? dumpAfter(call) : cancelDump(call);
     }

@@ -6,6 +6,7 @@
 
 #include "capture/hip/call.h"
 #include "capture/hip/devices.h"
+#include "capture/hip/node_copies.h"
 #include "hip_functions.h"
 
 namespace lanescope::hip {
@@ -104,16 +105,9 @@ private:
     std::unordered_map<Handle, std::size_t> m_parents;
 };
 
-std::int32_t typeOf(Handle node) {
-    std::int32_t type = -1;
-    real::hipGraphNodeGetType(node, &type);
-    // The numbers started at 1 until ROCm 5.3.
-    return runtimeVersion() < 50'300'000 ? type - 1 : type;
-}
-
 void addNode(GraphNode node, bool depthFirst, bool inChains, std::vector<GraphNode>& nodes) {
     using Kind = GraphNode::Kind;
-    const std::int32_t type = typeOf(node.handle);
+    const std::int32_t type = typeOfNode(node.handle);
     Handle child = nullptr;
     if (type == kChildGraphNode && real::hipGraphChildGraphNodeGetGraph(node.handle, &child) == kSuccess) {
         const Shape shape(child);
@@ -138,6 +132,13 @@ void addNode(GraphNode node, bool depthFirst, bool inChains, std::vector<GraphNo
 
 }  // namespace
 
+std::int32_t typeOfNode(Handle node) {
+    std::int32_t type = -1;
+    real::hipGraphNodeGetType(node, &type);
+    // The numbers started at 1 until ROCm 5.3.
+    return runtimeVersion() < 50'300'000 ? type - 1 : type;
+}
+
 GraphNodes nodesOf(Handle graph, std::optional<bool> inChain) {
     const OwnCalls own;
     const Shape shape(graph);
@@ -155,34 +156,45 @@ GraphNodes nodesOf(Handle graph, std::optional<bool> inChain) {
 }
 
 const guest::GraphFunctions& graphFunctions() {
-    static constexpr guest::GraphFunctions kFunctions{
+    static const guest::GraphFunctions kFunctions{
         .nodesOf = [](Handle graph) { return listOf(real::hipGraphGetNodes, graph); },
-        .childOf = [](Handle node) {
-            Handle child = nullptr;
-            if (typeOf(node) == kChildGraphNode) real::hipGraphChildGraphNodeGetGraph(node, &child);
-            return child;
-        },
-        .clone = [](Handle graph) {
-            Handle clone = nullptr;
-            return real::hipGraphClone(&clone, graph) == kSuccess ? clone : nullptr;
-        },
-        .findInClone = [](Handle node, Handle clone) {
-            Handle found = nullptr;
-            return real::hipGraphNodeFindInClone(&found, node, clone) == kSuccess ? found : nullptr;
-        },
-        .makeEmpty = [] {
-            Handle graph = nullptr;
-            Handle node = nullptr;
-            if (real::hipGraphCreate(&graph, 0) == kSuccess) real::hipGraphAddEmptyNode(&node, graph, nullptr, 0);
-            return graph;
-        },
-        .instantiate = [](Handle graph) {
-            Handle executable = nullptr;
-            return real::hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0) == kSuccess ? executable : nullptr;
-        },
+        .childOf =
+            [](Handle node) {
+                Handle child = nullptr;
+                if (typeOfNode(node) == kChildGraphNode) real::hipGraphChildGraphNodeGetGraph(node, &child);
+                return child;
+            },
+        .clone =
+            [](Handle graph) {
+                Handle clone = nullptr;
+                return real::hipGraphClone(&clone, graph) == kSuccess ? clone : nullptr;
+            },
+        .findInClone =
+            [](Handle node, Handle clone) {
+                Handle found = nullptr;
+                return real::hipGraphNodeFindInClone(&found, node, clone) == kSuccess ? found : nullptr;
+            },
+        .create =
+            [] {
+                Handle graph = nullptr;
+                return real::hipGraphCreate(&graph, 0) == kSuccess ? graph : nullptr;
+            },
+        .addEmptyNode =
+            [](Handle graph) {
+                Handle node = nullptr;
+                real::hipGraphAddEmptyNode(&node, graph, nullptr, 0);
+            },
+        .instantiate =
+            [](Handle graph) {
+                Handle executable = nullptr;
+                return real::hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0) == kSuccess
+                           ? executable
+                           : nullptr;
+            },
         .destroyNode = [](Handle node) { return real::hipGraphDestroyNode(node) == kSuccess; },
         .destroy = [](Handle graph) { real::hipGraphDestroy(graph); },
         .destroyExecutable = [](Handle executable) { real::hipGraphExecDestroy(executable); },
+        .addCopyOf = cannotCutClones() ? addCopyOf : nullptr,
     };
     return kFunctions;
 }

@@ -37,6 +37,9 @@ struct GraphNodes {
 /// For a graph that stands for a child graph, `inChain` says whether the outermost one is a chain.
 GraphNodes nodesOf(Handle graph, std::optional<bool> inChain = {});
 
+/// As a NodeType.
+std::int32_t typeOfNode(Handle node);
+
 const guest::GraphFunctions& graphFunctions();
 
 }  // namespace lanescope::hip

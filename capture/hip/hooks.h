@@ -191,6 +191,37 @@ struct AddGraphKernel {
     void before(Call& call);
 };
 
+// The next four serve node_copies.cpp.
+
+struct LinearCopy {
+    Handle destination;
+    Handle source;
+    std::uint64_t bytes;
+    std::int32_t kind;
+};
+
+struct SetLinearCopy {
+    const Handle* node;
+    LinearCopy copy;
+
+    void after(Call& call) const;
+};
+
+struct CaptureLinearCopy {
+    Handle stream;
+    LinearCopy copy;
+
+    void after(Call& call) const;
+};
+
+/// A graph's, or else one.
+struct DestroyNodes {
+    Handle graph;
+    Handle node = nullptr;
+
+    void before(Call& call) const;
+};
+
 struct EnableGraphNode {
     Handle executable;
     Handle node;

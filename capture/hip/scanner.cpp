@@ -35,13 +35,17 @@ Handle buildKernel(int device) {
     const std::string target = "--gpu-architecture=" + targetOf(device);
     const std::array options{"-O3", target.c_str()};
     Handle program = nullptr;
-    if (!loadCompiler() || real::hiprtcCreateProgram(&program, source.c_str(), "survey.hip", 0, nullptr, nullptr) != kSuccess) return nullptr;
+    if (!loadCompiler() ||
+        real::hiprtcCreateProgram(&program, source.c_str(), "survey.hip", 0, nullptr, nullptr) != kSuccess)
+        return nullptr;
     std::uint64_t size = 0;
-    if (real::hiprtcCompileProgram(program, options.size(), options.data()) == kSuccess) real::hiprtcGetCodeSize(program, &size);
+    if (real::hiprtcCompileProgram(program, options.size(), options.data()) == kSuccess)
+        real::hiprtcGetCodeSize(program, &size);
     Bytes& code = guest::immortal<std::map<int, Bytes>>()[device] = Bytes(size);
     Handle module = nullptr;
     Handle kernel = nullptr;
-    if (size > 0 && real::hiprtcGetCode(program, code.data()) == kSuccess && real::hipModuleLoadData(&module, code.data()) == kSuccess)
+    if (size > 0 && real::hiprtcGetCode(program, code.data()) == kSuccess &&
+        real::hipModuleLoadData(&module, code.data()) == kSuccess)
         real::hipModuleGetFunction(&kernel, module, guest::kSurveyKernel);
     real::hiprtcDestroyProgram(&program);
     return kernel;
@@ -53,8 +57,12 @@ Handle pointerTo(std::uint64_t address) {
 
 class Scanner final : public guest::Scanner {
 public:
-    explicit Scanner(int device) : guest::Scanner(MemoryKind::Device), m_device(device), m_kernel(buildKernel(device)) {
-        if (!m_kernel) guest::warn("HIP's run-time compiler could not build the kernel that scans memory, so that is done on the host.");
+    explicit Scanner(int device)
+        : guest::Scanner(MemoryKind::Device), m_device(device), m_kernel(buildKernel(device)) {
+        if (!m_kernel)
+            guest::warn(
+                "HIP's run-time compiler could not build the kernel that scans memory, so that is done on "
+                "the host.");
     }
 
     bool works() const { return m_kernel != nullptr; }
@@ -75,7 +83,8 @@ private:
     bool copy(std::uint64_t to, const spool::DumpedRegion& from) override {
         OwnCalls own;
         own.useDevice(m_device);
-        return real::hipMemcpy(pointerTo(to), pointerTo(from.address), from.size, kDeviceToDevice) == kSuccess &&
+        return real::hipMemcpy(pointerTo(to), pointerTo(from.address), from.size, kDeviceToDevice) ==
+                   kSuccess &&
                real::hipStreamSynchronize(nullptr) == kSuccess;
     }
 
@@ -84,10 +93,12 @@ private:
         OwnCalls own;
         own.useDevice(m_device);
         const std::array<Handle, 4> arguments{&region.address, &pointers.lowest, &pointers.span, &results};
-        return real::hipMemcpy(pointerTo(results), surveys.data(), surveys.size_bytes(), kHostToDevice) == kSuccess &&
-               real::hipModuleLaunchKernel(m_kernel, surveys.size(), 1, 1, guest::kSurveyGroupSize, 1, 1, 0, nullptr, arguments.data(),
-                                           nullptr) == kSuccess &&
-               real::hipMemcpy(surveys.data(), pointerTo(results), surveys.size_bytes(), kDeviceToHost) == kSuccess;
+        return real::hipMemcpy(pointerTo(results), surveys.data(), surveys.size_bytes(), kHostToDevice) ==
+                   kSuccess &&
+               real::hipModuleLaunchKernel(m_kernel, surveys.size(), 1, 1, guest::kSurveyGroupSize, 1, 1, 0,
+                                           nullptr, arguments.data(), nullptr) == kSuccess &&
+               real::hipMemcpy(surveys.data(), pointerTo(results), surveys.size_bytes(), kDeviceToHost) ==
+                   kSuccess;
     }
 
     int m_device;
@@ -103,7 +114,8 @@ guest::Scanner* scannerFor(const spool::DumpedRegion& region, int device) {
     own.useDevice(device);
     // In every release, hipPointerAttribute_t starts with the kind of memory and the device.
     std::array<std::int32_t, 32> attributes{};
-    if (region.kind != MemoryKind::Device || real::hipPointerGetAttributes(attributes.data(), pointerTo(region.address)) != kSuccess ||
+    if (region.kind != MemoryKind::Device ||
+        real::hipPointerGetAttributes(attributes.data(), pointerTo(region.address)) != kSuccess ||
         attributes[1] != device)
         return nullptr;
     Scanner& scanner = guest::immortal<Scanners>().try_emplace(device, device).first->second;

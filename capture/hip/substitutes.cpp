@@ -67,7 +67,8 @@ Handle load(Call& call, Replacement& it, bool asStub, int device) {
         it.wrapper = {kMagicAndVersion, addressOf(it.bundle.data())};
         module = real::__hipRegisterFatBinary(it.wrapper.data());
         function = &it;
-        real::__hipRegisterFunction(module, function, it.name.c_str(), it.name.c_str(), UINT32_MAX, nullptr, nullptr, nullptr, nullptr, nullptr);
+        real::__hipRegisterFunction(module, function, it.name.c_str(), it.name.c_str(), UINT32_MAX, nullptr,
+                                    nullptr, nullptr, nullptr, nullptr);
     }
     NameKernel{&function, module, it.name.c_str(), asStub}.after(call);
     return function;
@@ -78,13 +79,20 @@ std::string prepare(Call& call, Replacement& it, const Kernel& original) {
     if (!original.layout) return "its own code was not seen being loaded";
     const Handle function = load(call, it, original.isStub, original.device);
     const Kernel* kernel = function ? &kernelFor(function, original.device, !original.isStub) : nullptr;
-    if (!kernel || !kernel->layout) return "'" + it.substitute->path + "' has no kernel of this name and these parameters for the GPU";
-    const auto isSame = [](ArgumentLayout::Slot a, ArgumentLayout::Slot b) { return a.offset == b.offset && a.size == b.size; };
-    if (!std::ranges::equal(kernel->layout->slots, original.layout->slots, isSame)) return "the given kernel takes other arguments";
+    if (!kernel || !kernel->layout)
+        return "'" + it.substitute->path + "' has no kernel of this name and these parameters for the GPU";
+    const auto isSame = [](ArgumentLayout::Slot a, ArgumentLayout::Slot b) {
+        return a.offset == b.offset && a.size == b.size;
+    };
+    if (!std::ranges::equal(kernel->layout->slots, original.layout->slots, isSame))
+        return "the given kernel takes other arguments";
     for (const spool::DumpedRegion& own : kernel->code->variables) {
         const auto theirs = std::ranges::find(original.code->variables, own.name, &spool::DumpedRegion::name);
-        if (theirs == original.code->variables.end() || own.name.starts_with("__") || own.name == "data segment") continue;
-        if (theirs->size != own.size) return "the given code's variable '" + guest::demangled(own.name) + "' has another size";
+        if (theirs == original.code->variables.end() || own.name.starts_with("__") ||
+            own.name == "data segment")
+            continue;
+        if (theirs->size != own.size)
+            return "the given code's variable '" + guest::demangled(own.name) + "' has another size";
         it.variables.push_back({theirs->address, own.address, own.size});
     }
     it.function = function;
@@ -102,7 +110,8 @@ const Replacement* replacementOf(Call& call, Handle function, bool isHandle, boo
     if (isNew && it.substitute) guest::reportSubstitute(*it.substitute, it.name, prepare(call, it, kernel));
     if (!it.function) return nullptr;
     if (!isInGraph || it.variables.empty()) return &it;
-    guest::reportSubstitute(*it.substitute, it.name, "it is inside a graph, where its device variables cannot be passed on");
+    guest::reportSubstitute(*it.substitute, it.name,
+                            "it is inside a graph, where its device variables cannot be passed on");
     return nullptr;
 }
 
@@ -117,21 +126,24 @@ void copyVariable(std::uint64_t to, std::uint64_t from, std::uint64_t size) {
 }  // namespace
 
 const Replacement* substitute(Call& call, LaunchRequest& request, Handle& function) {
-    const Replacement* it = replacementOf(call, function, (request.style & kByHandle) != 0, isCapturing(call, request.stream));
+    const Replacement* it =
+        replacementOf(call, function, (request.style & kByHandle) != 0, isCapturing(call, request.stream));
     if (!it) return nullptr;
     request.function = function = it->function;
     if (it->variables.empty()) return nullptr;
     const OwnCalls own;
     bindManagedVariables();
     real::hipStreamSynchronize(request.stream);
-    for (const Replacement::Variable& variable : it->variables) copyVariable(variable.own, variable.original, variable.size);
+    for (const Replacement::Variable& variable : it->variables)
+        copyVariable(variable.own, variable.original, variable.size);
     return it;
 }
 
 void returnVariables(const Replacement& replacement, Handle stream) {
     const OwnCalls own;
     real::hipStreamSynchronize(stream);
-    for (const Replacement::Variable& variable : replacement.variables) copyVariable(variable.original, variable.own, variable.size);
+    for (const Replacement::Variable& variable : replacement.variables)
+        copyVariable(variable.original, variable.own, variable.size);
 }
 
 void AddGraphKernel::before(Call& call) {

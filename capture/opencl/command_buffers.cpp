@@ -239,8 +239,7 @@ void EnqueueCommandBuffer::before(Call& call) {
     if (matchDumpPattern.empty()) call.announceKernel(kernels);
     for (const bool matches : matchDumpPattern) {
         call.announceKernel();
-        if (matches && guest::isChosenForDump(call))
-            guest::skipDump(call, "it ran inside a command buffer");
+        if (matches && guest::isChosenForDump(call)) guest::skipDump(call, "it ran inside a command buffer");
     }
     submission.openWithMarker(waitList);
 }

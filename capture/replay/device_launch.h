@@ -35,7 +35,8 @@ public:
 
 std::unique_ptr<DeviceLaunch> prepareModuleLaunch(const SavedLaunch& saved, ByteView otherCode,
                                                   std::optional<std::uint64_t> device);
-std::unique_ptr<DeviceLaunch> prepareOpenClLaunch(const SavedLaunch& saved, std::optional<std::uint64_t> device);
+std::unique_ptr<DeviceLaunch> prepareOpenClLaunch(const SavedLaunch& saved,
+                                                  std::optional<std::uint64_t> device);
 
 /// The place of the device to use among these.
 std::size_t chooseDevice(const SavedLaunch& saved, const std::vector<std::string>& names,

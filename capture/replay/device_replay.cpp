@@ -47,13 +47,16 @@ private:
     UniqueFd m_file{::memfd_create("kernel output", MFD_CLOEXEC)};
 };
 
-/// To follow "because". A device cannot say which access failed, so any pointer that leads nowhere is suspect.
+/// To follow "because". A device cannot say which access failed, so any pointer that leads nowhere is
+/// suspect.
 std::optional<std::string> strayPointer(const SavedLaunch& saved) {
     const LaunchArguments arguments = saved.readArguments();
     for (const ArgumentLeaf& leaf : leavesOf(arguments)) {
         const ArgumentValue& value = *leaf.value;
         const bool isPointer = value.kind == ArgumentValue::Kind::Pointer && saved.kernel.api != Api::OpenCl;
-        if ((!isPointer && !value.target) || value.size != 8 || value.offset + 8ULL > saved.launch.arguments.size()) continue;
+        if ((!isPointer && !value.target) || value.size != 8 ||
+            value.offset + 8ULL > saved.launch.arguments.size())
+            continue;
         const std::uint64_t pointer = loadBits(&saved.launch.arguments[value.offset], 8);
         if (pointer != 0 && !regionOf(saved.regions, pointer))
             return fmt::format("{} ({:#x}) points to no memory that the dump holds", leaf.title(), pointer);
@@ -70,7 +73,8 @@ struct Judged {
 Judged judge(DeviceLaunch& launch, const SavedLaunch& saved, const ReplayOptions& options) {
     Judged judged;
     Bytes piece;
-    const auto read = [&](std::size_t region, std::uint64_t offset, std::size_t size) -> std::optional<ByteView> {
+    const auto read = [&](std::size_t region, std::uint64_t offset,
+                          std::size_t size) -> std::optional<ByteView> {
         piece.resize(size);
         if (!launch.read(region, offset, piece)) return std::nullopt;
         judged.output = ContentHash::of(asText(piece), judged.output.low);
@@ -82,8 +86,11 @@ Judged judge(DeviceLaunch& launch, const SavedLaunch& saved, const ReplayOptions
 
 std::string likelyCause(const DeviceLaunch& launch, const SavedLaunch& saved) {
     if (launch.deviceName != saved.deviceName && !saved.deviceName.empty())
-        return fmt::format(" It was recorded on another device, {}, whose floats may round differently.", saved.deviceName);
-    return launch.isRelocated ? " Its memory lay at other addresses, and only plain pointers were moved along." : "";
+        return fmt::format(" It was recorded on another device, {}, whose floats may round differently.",
+                           saved.deviceName);
+    return launch.isRelocated
+               ? " Its memory lay at other addresses, and only plain pointers were moved along."
+               : "";
 }
 
 ReplayResult runAndJudge(DeviceLaunch& launch, const SavedLaunch& saved, const ReplayOptions& options) {
@@ -96,13 +103,15 @@ ReplayResult runAndJudge(DeviceLaunch& launch, const SavedLaunch& saved, const R
         const double time = runAfresh();
         auto [result, output] = judge(launch, saved, options);
         result.output = caught.text();
-        if (result.verdict == Verdict::Differs || (result.verdict == Verdict::Matches && options.checkOrder)) {
+        if (result.verdict == Verdict::Differs ||
+            (result.verdict == Verdict::Matches && options.checkOrder)) {
             runAfresh();
             // Two runs that agree prove nothing about a third.
             if (judge(launch, saved, options).output != output) result.dependsOnOrder = true;
         }
         if (result.dependsOnOrder) {
-            result.message += " Two runs gave different results, so it depends on the order in which its threads run.";
+            result.message +=
+                " Two runs gave different results, so it depends on the order in which its threads run.";
         } else if (result.verdict == Verdict::Differs && options.code.empty()) {
             result.message += likelyCause(launch, saved);
         }
@@ -112,7 +121,8 @@ ReplayResult runAndJudge(DeviceLaunch& launch, const SavedLaunch& saved, const R
         return result;
     } catch (const KernelFault& fault) {
         if (const auto cause = launch.missingInput ? launch.missingInput : partlySaved(saved))
-            return {.message = fmt::format("The kernel faulted ({}), probably because {}.", fault.what(), *cause)};
+            return {.message =
+                        fmt::format("The kernel faulted ({}), probably because {}.", fault.what(), *cause)};
         return {.verdict = Verdict::Faulted,
                 .message = fmt::format("The kernel faulted: {}.", fault.what()),
                 .matches = saved.finished ? std::optional(false) : std::nullopt,
@@ -125,10 +135,11 @@ ReplayResult runAndJudge(DeviceLaunch& launch, const SavedLaunch& saved, const R
 std::size_t replaying::chooseDevice(const SavedLaunch& saved, const std::vector<std::string>& names,
                                     std::optional<std::uint64_t> wanted) {
     if (wanted && *wanted >= names.size()) {
-        throw Error(fmt::format("{} has {} here, counted from 0, so there is no device {}.", toText(saved.kernel.api),
-                                formatCount(names.size(), "device"), *wanted));
+        throw Error(fmt::format("{} has {} here, counted from 0, so there is no device {}.",
+                                toText(saved.kernel.api), formatCount(names.size(), "device"), *wanted));
     }
-    return wanted.value_or(static_cast<std::size_t>(std::ranges::find(names, saved.deviceName) - names.begin()) % names.size());
+    return wanted.value_or(
+        static_cast<std::size_t>(std::ranges::find(names, saved.deviceName) - names.begin()) % names.size());
 }
 
 ReplayResult replayOnDevice(const SavedLaunch& saved, const ReplayOptions& options,
@@ -137,7 +148,8 @@ ReplayResult replayOnDevice(const SavedLaunch& saved, const ReplayOptions& optio
         SavedLaunch edited = saved;
         const bool isOpenCl = saved.kernel.api == Api::OpenCl;
         if (isOpenCl && !options.code.empty()) replaceProgram(edited, options.code, options.codeFile);
-        const auto launch = isOpenCl ? prepareOpenClLaunch(edited, device) : prepareModuleLaunch(edited, options.code, device);
+        const auto launch = isOpenCl ? prepareOpenClLaunch(edited, device)
+                                     : prepareModuleLaunch(edited, options.code, device);
         if (!launch->missingInput) launch->missingInput = strayPointer(saved);
         ReplayResult result = runAndJudge(*launch, edited, options);
         result.device = launch->deviceName;

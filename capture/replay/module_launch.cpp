@@ -14,7 +14,8 @@ using Handle = void*;
 /// Each parameter's offset and size.
 using Layout = std::vector<std::pair<std::size_t, std::size_t>>;
 
-constexpr const char* kOtherArguments = "The given code's kernel takes other arguments than the recorded one.";
+constexpr const char* kOtherArguments =
+    "The given code's kernel takes other arguments than the recorded one.";
 
 // CUlaunchAttribute and CUlaunchConfig.
 struct LaunchAttribute {
@@ -51,10 +52,12 @@ public:
         missingInput = memory.missingVariable();
         m_arguments = memory.relocation().actualArguments(saved.launch.arguments);
         for (const auto& [offset, size] : m_layout) {
-            if (offset + size > m_arguments.size()) throw Error("The capture is damaged: the launch lacks some of its arguments.");
+            if (offset + size > m_arguments.size())
+                throw Error("The capture is damaged: the launch lacks some of its arguments.");
             m_pointers.push_back(m_arguments.data() + offset);
         }
-        for (Handle& event : m_events) m_runtime.call({"hipEventCreateWithFlags", "cuEventCreate"}, &event, 0U);
+        for (Handle& event : m_events)
+            m_runtime.call({"hipEventCreateWithFlags", "cuEventCreate"}, &event, 0U);
     }
 
     void restore() override {
@@ -66,12 +69,14 @@ public:
         constexpr Runtime::Name kRecord{"hipEventRecord", "cuEventRecord"};
         m_runtime.call(kRecord, m_events[0], Handle{});
         if (const int status = m_runtime.isHip() ? launchHip() : launchCuda(); status != 0)
-            throw Error(fmt::format("{} would not start the kernel: {}.", deviceName, m_runtime.nameOf(status)));
+            throw Error(
+                fmt::format("{} would not start the kernel: {}.", deviceName, m_runtime.nameOf(status)));
         m_runtime.attempt(kRecord, m_events[1], Handle{});
         if (const int status = m_runtime.attempt(kSynchronise); status != 0)
             throw KernelFault("the device reported " + m_runtime.nameOf(status));
         float milliseconds = 0;
-        m_runtime.call({"hipEventElapsedTime", "cuEventElapsedTime"}, &milliseconds, m_events[0], m_events[1]);
+        m_runtime.call({"hipEventElapsedTime", "cuEventElapsedTime"}, &milliseconds, m_events[0],
+                       m_events[1]);
         return milliseconds / 1e3;
     }
 
@@ -102,9 +107,13 @@ private:
         // PTX is a C string.
         m_code.emplace_back();
         Handle module = nullptr;
-        if (const int status = m_runtime.attempt({"hipModuleLoadData", "cuModuleLoadData"}, &module, m_code.data()); status != 0) {
-            throw Error(fmt::format("{} cannot load the code ({}); it was recorded on {} ({}). Give the kernel's source with --code.",
-                                    deviceName, m_runtime.nameOf(status), m_saved.deviceName, m_saved.architecture));
+        if (const int status =
+                m_runtime.attempt({"hipModuleLoadData", "cuModuleLoadData"}, &module, m_code.data());
+            status != 0) {
+            throw Error(
+                fmt::format("{} cannot load the code ({}); it was recorded on {} ({}). Give the kernel's "
+                            "source with --code.",
+                            deviceName, m_runtime.nameOf(status), m_saved.deviceName, m_saved.architecture));
         }
         if (m_runtime.attempt({"hipModuleGetFunction", "cuModuleGetFunction"}, &m_function, module,
                               m_saved.kernel.mangledName.c_str()) != 0)
@@ -114,19 +123,23 @@ private:
     }
 
     void prepareCudaFunction() {
-        for (const KernelParameter& parameter : m_saved.kernel.parameters.value_or(std::vector<KernelParameter>()))
+        for (const KernelParameter& parameter :
+             m_saved.kernel.parameters.value_or(std::vector<KernelParameter>()))
             m_layout.emplace_back(parameter.offset, parameter.size);
         Layout loaded;
         for (std::pair<std::size_t, std::size_t> slot;
-             m_runtime.attempt({"", "cuFuncGetParamInfo"}, m_function, loaded.size(), &slot.first, &slot.second) == 0;)
+             m_runtime.attempt({"", "cuFuncGetParamInfo"}, m_function, loaded.size(), &slot.first,
+                               &slot.second) == 0;)
             loaded.push_back(slot);
         if (loaded != m_layout) throw Error(kOtherArguments);
         // The program must have raised these limits, if the launch is beyond them.
         constexpr int kMostDynamicShared = 8;
         constexpr int kAllowsLargeClusters = 14;
         const Launch& launch = m_saved.launch;
-        m_runtime.attempt({"", "cuFuncSetAttribute"}, m_function, kMostDynamicShared, static_cast<int>(launch.dynamicLds));
-        if (launch.cluster.volume() > 8) m_runtime.attempt({"", "cuFuncSetAttribute"}, m_function, kAllowsLargeClusters, 1);
+        m_runtime.attempt({"", "cuFuncSetAttribute"}, m_function, kMostDynamicShared,
+                          static_cast<int>(launch.dynamicLds));
+        if (launch.cluster.volume() > 8)
+            m_runtime.attempt({"", "cuFuncSetAttribute"}, m_function, kAllowsLargeClusters, 1);
     }
 
     int launchCuda() {
@@ -134,24 +147,31 @@ private:
         std::vector<LaunchAttribute> attributes;
         if (launch.cooperative) attributes.push_back({LaunchAttribute::Cooperative, {1}});
         if (launch.cluster.volume() != 0)
-            attributes.push_back({LaunchAttribute::Cluster, {launch.cluster.x, launch.cluster.y, launch.cluster.z}});
-        const LaunchConfig config{launch.grid, launch.block,      launch.dynamicLds,
-                                  nullptr,     attributes.data(), static_cast<std::uint32_t>(attributes.size())};
+            attributes.push_back(
+                {LaunchAttribute::Cluster, {launch.cluster.x, launch.cluster.y, launch.cluster.z}});
+        const LaunchConfig config{launch.grid,       launch.block,
+                                  launch.dynamicLds, nullptr,
+                                  attributes.data(), static_cast<std::uint32_t>(attributes.size())};
         return m_runtime.attempt({"", "cuLaunchKernelEx"}, &config, m_function, m_pointers.data(), Handle{});
     }
 
     int launchHip() {
         const Launch& launch = m_saved.launch;
         const auto start = [&](const char* name, Dim3 grid, auto lds, auto... rest) {
-            return m_runtime.attempt({name}, m_function, grid.x, grid.y, grid.z, launch.block.x, launch.block.y,
-                                     launch.block.z, lds, Handle{}, m_pointers.data(), rest...);
+            return m_runtime.attempt({name}, m_function, grid.x, grid.y, grid.z, launch.block.x,
+                                     launch.block.y, launch.block.z, lds, Handle{}, m_pointers.data(),
+                                     rest...);
         };
-        if (launch.cooperative) return start("hipModuleLaunchCooperativeKernel", launch.grid, launch.dynamicLds);
-        if (!launch.workItems) return start("hipModuleLaunchKernel", launch.grid, launch.dynamicLds, Handle{});
+        if (launch.cooperative)
+            return start("hipModuleLaunchCooperativeKernel", launch.grid, launch.dynamicLds);
+        if (!launch.workItems)
+            return start("hipModuleLaunchKernel", launch.grid, launch.dynamicLds, Handle{});
         const char* name = m_runtime.library().find("hipExtModuleLaunchKernel")
                                ? "hipExtModuleLaunchKernel"
-                               : "_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j";
-        return start(name, *launch.workItems, std::size_t{launch.dynamicLds}, Handle{}, Handle{}, Handle{}, 0U);
+                               : "_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_"
+                                 "tPPvS4_P11ihipEvent_tS6_j";
+        return start(name, *launch.workItems, std::size_t{launch.dynamicLds}, Handle{}, Handle{}, Handle{},
+                     0U);
     }
 
     const SavedLaunch& m_saved;

@@ -49,7 +49,8 @@ bool keepsInitialValue(const SavedLaunch& saved, const DumpRegion& region) {
 
 }  // namespace
 
-ModuleMemory::ModuleMemory(const runtimes::Runtime& runtime, const SavedLaunch& saved, int device, void* module)
+ModuleMemory::ModuleMemory(const runtimes::Runtime& runtime, const SavedLaunch& saved, int device,
+                           void* module)
     : m_runtime(runtime), m_saved(saved), m_addresses(saved.regions.size()) {
     std::vector<std::size_t> rest;
     for (std::size_t i = 0; i < saved.regions.size(); ++i) {
@@ -70,8 +71,8 @@ bool ModuleMemory::placeVariable(std::size_t region, void* module) {
     if (allocation.name.empty() || (m_runtime.isHip() && allocation.kind != MemoryKind::Global)) return false;
     std::uint64_t address = 0;
     std::size_t size = 0;
-    const int status = m_runtime.attempt({"hipModuleGetGlobal", "cuModuleGetGlobal_v2"}, &address, &size, module,
-                                         allocation.name.c_str());
+    const int status = m_runtime.attempt({"hipModuleGetGlobal", "cuModuleGetGlobal_v2"}, &address, &size,
+                                         module, allocation.name.c_str());
     if (status == 0 && size == allocation.size) {
         m_relocation.add(allocation.address, m_addresses[region] = address, size);
         return true;
@@ -83,14 +84,16 @@ bool ModuleMemory::placeVariable(std::size_t region, void* module) {
     return false;
 }
 
-std::vector<ModuleMemory::Span> ModuleMemory::spansOf(std::vector<std::size_t> regions, std::uint64_t unit) const {
+std::vector<ModuleMemory::Span> ModuleMemory::spansOf(std::vector<std::size_t> regions,
+                                                      std::uint64_t unit) const {
     std::ranges::sort(regions, {}, [&](std::size_t i) { return m_saved.regions[i].allocation.address; });
     std::vector<Span> spans;
     for (const std::size_t i : regions) {
         const Allocation& allocation = m_saved.regions[i].allocation;
         const std::uint64_t begin = allocation.address / unit * unit;
         if (spans.empty() || spans.back().end < begin) spans.push_back({begin});
-        spans.back().end = std::max(spans.back().end, (allocation.address + allocation.size + unit - 1) / unit * unit);
+        spans.back().end =
+            std::max(spans.back().end, (allocation.address + allocation.size + unit - 1) / unit * unit);
         spans.back().regions.push_back(i);
     }
     return spans;
@@ -105,7 +108,8 @@ bool ModuleMemory::mapInPlace(const Span& span, int device) const {
         return false;
     const MemoryProperties properties{.location = {.device = device}};
     std::uint64_t memory = 0;
-    if (address != span.begin || m_runtime.attempt({"", "cuMemCreate"}, &memory, size, &properties, kNone) != 0) {
+    if (address != span.begin ||
+        m_runtime.attempt({"", "cuMemCreate"}, &memory, size, &properties, kNone) != 0) {
         m_runtime.attempt({"", "cuMemAddressFree"}, address, size);
         return false;
     }
@@ -119,34 +123,41 @@ void ModuleMemory::allocate(const Span& span) {
     const std::uint64_t size = span.end - span.begin;
     std::uint64_t address = 0;
     // The spare bytes also keep one span's end from being the next one's start.
-    if (const int status = m_runtime.attempt({"hipMalloc", "cuMemAlloc_v2"}, &address, size + 2 * kAlignment); status != 0) {
+    if (const int status = m_runtime.attempt({"hipMalloc", "cuMemAlloc_v2"}, &address, size + 2 * kAlignment);
+        status != 0) {
         throw Error(fmt::format("The device has no room for {} ({}): {}.",
-                                describeAllocation(m_saved.regions[span.regions.front()].allocation), formatBytes(size),
-                                m_runtime.nameOf(status)));
+                                describeAllocation(m_saved.regions[span.regions.front()].allocation),
+                                formatBytes(size), m_runtime.nameOf(status)));
     }
     address += (span.begin - address) % kAlignment;
     m_relocation.add(span.begin, address, size);
     m_isRelocated = true;
-    for (const std::size_t i : span.regions) m_addresses[i] = address + (m_saved.regions[i].allocation.address - span.begin);
+    for (const std::size_t i : span.regions)
+        m_addresses[i] = address + (m_saved.regions[i].allocation.address - span.begin);
 }
 
 void ModuleMemory::restore() const {
     for (std::size_t i = 0; i < m_addresses.size(); ++i) {
         if (m_addresses[i] == 0) continue;
         const bool isVariable = !m_saved.regions[i].allocation.name.empty();
-        m_relocation.forEachInputPiece(m_saved, m_saved.regions[i], [&](std::uint64_t offset, ByteView piece) {
-            // A constant may lie in memory that cannot be written.
-            Bytes present(isVariable ? piece.size() : 0);
-            if (isVariable) m_runtime.call({"hipMemcpyDtoH", "cuMemcpyDtoH_v2"}, present.data(), m_addresses[i] + offset, present.size());
-            if (!std::ranges::equal(present, piece))
-                m_runtime.call({"hipMemcpyHtoD", "cuMemcpyHtoD_v2"}, m_addresses[i] + offset, piece.data(), piece.size());
-        });
+        m_relocation.forEachInputPiece(
+            m_saved, m_saved.regions[i], [&](std::uint64_t offset, ByteView piece) {
+                // A constant may lie in memory that cannot be written.
+                Bytes present(isVariable ? piece.size() : 0);
+                if (isVariable)
+                    m_runtime.call({"hipMemcpyDtoH", "cuMemcpyDtoH_v2"}, present.data(),
+                                   m_addresses[i] + offset, present.size());
+                if (!std::ranges::equal(present, piece))
+                    m_runtime.call({"hipMemcpyHtoD", "cuMemcpyHtoD_v2"}, m_addresses[i] + offset,
+                                   piece.data(), piece.size());
+            });
     }
 }
 
 bool ModuleMemory::read(std::size_t region, std::uint64_t offset, std::span<std::byte> into) const {
     if (m_addresses[region] == 0) return false;
-    m_runtime.call({"hipMemcpyDtoH", "cuMemcpyDtoH_v2"}, into.data(), m_addresses[region] + offset, into.size());
+    m_runtime.call({"hipMemcpyDtoH", "cuMemcpyDtoH_v2"}, into.data(), m_addresses[region] + offset,
+                   into.size());
     m_relocation.toRecorded(into);
     return true;
 }

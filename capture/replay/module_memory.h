@@ -5,8 +5,8 @@
 
 namespace lanescope::replaying {
 
-/// A HIP or CUDA launch's memory on the current device, at the recorded addresses where the runtime grants them.
-/// It lasts as long as the process: after a kernel's fault, freeing can hang. All of it throws Error.
+/// A HIP or CUDA launch's memory on the current device, at the recorded addresses where the runtime grants
+/// them. It lasts as long as the process: after a kernel's fault, freeing can hang. All of it throws Error.
 class ModuleMemory {
 public:
     /// It borrows the first two. Variables are looked for in `module`.

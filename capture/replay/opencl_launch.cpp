@@ -30,12 +30,14 @@ public:
         if (count != saved.kernel.parameters->size())
             throw Error("The kernel in this code takes other arguments than the recorded one.");
         for (cl_uint i = 0; i < count; ++i)
-            checkOpenCl(setArgument(i, (*saved.kernel.parameters)[i].kind), "set " + titleOfParameter(saved, i));
+            checkOpenCl(setArgument(i, (*saved.kernel.parameters)[i].kind),
+                        "set " + titleOfParameter(saved, i));
         if (const std::vector<void*>& shared = m_memory.sharedAllocations(); !shared.empty())
-            CL(clSetKernelExecInfo)(m_kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, shared.size() * sizeof(void*), shared.data());
+            CL(clSetKernelExecInfo)(m_kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, shared.size() * sizeof(void*),
+                                    shared.data());
         std::size_t variables = 0;
-        CL(clGetProgramBuildInfo)(built.program, m_on.device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, sizeof variables,
-                                  &variables, nullptr);
+        CL(clGetProgramBuildInfo)(built.program, m_on.device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+                                  sizeof variables, &variables, nullptr);
         if (variables > 0) missingInput = "the program's global variables are not saved";
     }
 
@@ -46,8 +48,9 @@ public:
         const Dim3 block = m_saved.launch.block;
         const std::array<std::size_t, 3> group{block.x, block.y, block.z};
         cl_event event = nullptr;
-        checkOpenCl(CL(clEnqueueNDRangeKernel)(m_on.queue, m_kernel, std::min(range.dimensions, 3U), range.offset.data(),
-                                               range.size.data(), block.volume() != 0 ? group.data() : nullptr, 0, nullptr, &event),
+        checkOpenCl(CL(clEnqueueNDRangeKernel)(
+                        m_on.queue, m_kernel, std::min(range.dimensions, 3U), range.offset.data(),
+                        range.size.data(), block.volume() != 0 ? group.data() : nullptr, 0, nullptr, &event),
                     "start the kernel on " + deviceName);
         const runtimes::Owned<cl_event> owner(event, CL(clReleaseEvent));
         if (const cl_int status = CL(clWaitForEvents)(1, &event); status != CL_SUCCESS)
@@ -57,7 +60,8 @@ public:
             CL(clGetEventProfilingInfo)(event, which, sizeof time, &time, nullptr);
             return time;
         };
-        return static_cast<double>(timeOf(CL_PROFILING_COMMAND_END) - timeOf(CL_PROFILING_COMMAND_START)) / 1e9;
+        return static_cast<double>(timeOf(CL_PROFILING_COMMAND_END) - timeOf(CL_PROFILING_COMMAND_START)) /
+               1e9;
     }
 
     bool read(std::size_t region, std::uint64_t offset, std::span<std::byte> into) override {
@@ -82,7 +86,9 @@ private:
     }
 
     cl_int setSampler(cl_uint index, ByteView given) const {
-        const auto setting = [&](std::size_t i) { return static_cast<cl_uint>(loadBits(&given[8 + 4 * i], 4)); };
+        const auto setting = [&](std::size_t i) {
+            return static_cast<cl_uint>(loadBits(&given[8 + 4 * i], 4));
+        };
         if (given.size() < 20) return CL_INVALID_SAMPLER;
         cl_sampler sampler = CL(clCreateSampler)(m_on.context, setting(0), setting(1), setting(2), nullptr);
         return CL(clSetKernelArg)(m_kernel, index, sizeof(void*), static_cast<const void*>(&sampler));
@@ -97,12 +103,15 @@ private:
         if (cl_mem object = mayBeMemory ? m_memory.objectOf(word) : nullptr)
             return CL(clSetKernelArg)(m_kernel, index, sizeof(void*), static_cast<const void*>(&object));
         if (mayBeMemory && regionOf(m_saved.regions, word))
-            return CL(clSetKernelArgSVMPointer)(m_kernel, index, reinterpret_cast<void*>(m_memory.relocation().actual(word)));
+            return CL(clSetKernelArgSVMPointer)(m_kernel, index,
+                                                reinterpret_cast<void*>(m_memory.relocation().actual(word)));
         if (mayBeMemory && kind != ParameterKind::Unknown && word != 0) {
-            throw Error(fmt::format("The launch cannot be run again, since {} ({:#x}) is no memory that the dump holds.",
-                                    titleOfParameter(m_saved, index), word));
+            throw Error(fmt::format(
+                "The launch cannot be run again, since {} ({:#x}) is no memory that the dump holds.",
+                titleOfParameter(m_saved, index), word));
         }
-        return CL(clSetKernelArg)(m_kernel, index, given.size(), m_memory.relocation().actualArguments(given).data());
+        return CL(clSetKernelArg)(m_kernel, index, given.size(),
+                                  m_memory.relocation().actualArguments(given).data());
     }
 
     const SavedLaunch& m_saved;
@@ -113,7 +122,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<DeviceLaunch> prepareOpenClLaunch(const SavedLaunch& saved, std::optional<std::uint64_t> device) {
+std::unique_ptr<DeviceLaunch> prepareOpenClLaunch(const SavedLaunch& saved,
+                                                  std::optional<std::uint64_t> device) {
     return std::make_unique<OpenClLaunch>(saved, device);
 }
 

@@ -23,8 +23,11 @@ OpenClMemory::OpenClMemory(const SavedLaunch& saved, const OpenClDevice& on) : m
         if (isNamedByHandle(allocation.kind)) continue;
         // The spare bytes keep one's end from being the next one's start.
         void* memory = CL(clSVMAlloc)(on.context, CL_MEM_READ_WRITE, allocation.size + 1, 0);
-        if (memory == nullptr) throw Error("The device gives no shared virtual memory for " + describeAllocation(allocation) + '.');
-        m_relocation.add(allocation.address, reinterpret_cast<std::uintptr_t>(m_shared.emplace_back(memory)), allocation.size);
+        if (memory == nullptr)
+            throw Error("The device gives no shared virtual memory for " + describeAllocation(allocation) +
+                        '.');
+        m_relocation.add(allocation.address, reinterpret_cast<std::uintptr_t>(m_shared.emplace_back(memory)),
+                         allocation.size);
     }
     for (const DumpRegion& region : saved.regions) {
         if (isNamedByHandle(region.allocation.kind)) create(region.allocation);
@@ -46,7 +49,9 @@ cl_mem OpenClMemory::create(const Allocation& allocation) {
     const auto& all = m_saved.launch.allocations;
     const auto owner = std::ranges::find(all, allocation.parent, &Allocation::address);
     cl_mem parent = owner != all.end() && isNamedByHandle(owner->kind) ? create(*owner) : nullptr;
-    void* shared = parent == nullptr && allocation.parent != 0 ? sharedAt(allocation.parent + allocation.offset) : nullptr;
+    void* shared = parent == nullptr && allocation.parent != 0
+                       ? sharedAt(allocation.parent + allocation.offset)
+                       : nullptr;
     if (reinterpret_cast<std::uintptr_t>(shared) == allocation.parent + allocation.offset) shared = nullptr;
 
     cl_int status = CL_SUCCESS;
@@ -57,8 +62,8 @@ cl_mem OpenClMemory::create(const Allocation& allocation) {
         const cl_buffer_region part{allocation.offset, allocation.size};
         object = CL(clCreateSubBuffer)(parent, 0, CL_BUFFER_CREATE_TYPE_REGION, &part, &status);
     } else {
-        object = CL(clCreateBuffer)(m_on.context, shared != nullptr ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE, allocation.size,
-                                    shared, &status);
+        object = CL(clCreateBuffer)(m_on.context, shared != nullptr ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE,
+                                    allocation.size, shared, &status);
     }
     checkOpenCl(status, "make " + describeAllocation(allocation));
     return m_objects[allocation.address] = object;
@@ -68,12 +73,15 @@ cl_mem OpenClMemory::createImage(const Allocation& allocation, cl_mem parent, cl
     const ImageLayout& image = allocation.image;
     const auto [width, height, depth] = extentOf(image);
     if (width * height * depth * image.pixelBytes != allocation.size)
-        throw Error("The capture is damaged: the shape of " + describeAllocation(allocation) + " is not its size.");
+        throw Error("The capture is damaged: the shape of " + describeAllocation(allocation) +
+                    " is not its size.");
     const cl_image_format format{image.channelOrder, image.channelType};
-    cl_image_desc shape{image.type, image.width, image.height, image.depth, image.layers,
-                        parent != nullptr && image.height != 0 ? image.rowPitch : 0};
+    cl_image_desc shape{image.type,   image.width,
+                        image.height, image.depth,
+                        image.layers, parent != nullptr && image.height != 0 ? image.rowPitch : 0};
     shape.buffer = parent;
-    return CL(clCreateImage)(m_on.context, parent != nullptr ? 0 : CL_MEM_READ_WRITE, &format, &shape, nullptr, &status);
+    return CL(clCreateImage)(m_on.context, parent != nullptr ? 0 : CL_MEM_READ_WRITE, &format, &shape,
+                             nullptr, &status);
 }
 
 void OpenClMemory::restore() {
@@ -84,17 +92,20 @@ void OpenClMemory::restore() {
         if (allocation.kind == MemoryKind::Image) {
             m_pixels.resize(allocation.size);
             m_saved.readBlob(region.before, 0, m_pixels);
-            checkOpenCl(CL(clEnqueueWriteImage)(m_on.queue, object, CL_TRUE, kOrigin.data(), extentOf(allocation.image).data(), 0,
-                                                0, m_pixels.data(), 0, nullptr, nullptr),
+            checkOpenCl(CL(clEnqueueWriteImage)(m_on.queue, object, CL_TRUE, kOrigin.data(),
+                                                extentOf(allocation.image).data(), 0, 0, m_pixels.data(), 0,
+                                                nullptr, nullptr),
                         doing);
             continue;
         }
         m_relocation.forEachInputPiece(m_saved, region, [&](std::uint64_t offset, ByteView piece) {
-            checkOpenCl(object != nullptr ? CL(clEnqueueWriteBuffer)(m_on.queue, object, CL_TRUE, offset, piece.size(),
-                                                                     piece.data(), 0, nullptr, nullptr)
-                                          : CL(clEnqueueSVMMemcpy)(m_on.queue, CL_TRUE, sharedAt(allocation.address + offset),
-                                                                   piece.data(), piece.size(), 0, nullptr, nullptr),
-                        doing);
+            checkOpenCl(
+                object != nullptr
+                    ? CL(clEnqueueWriteBuffer)(m_on.queue, object, CL_TRUE, offset, piece.size(),
+                                               piece.data(), 0, nullptr, nullptr)
+                    : CL(clEnqueueSVMMemcpy)(m_on.queue, CL_TRUE, sharedAt(allocation.address + offset),
+                                             piece.data(), piece.size(), 0, nullptr, nullptr),
+                doing);
         });
     }
 }
@@ -106,17 +117,19 @@ void OpenClMemory::read(std::size_t region, std::uint64_t offset, std::span<std:
     if (allocation.kind == MemoryKind::Image) {
         if (offset == 0) {
             m_pixels.resize(allocation.size);
-            checkOpenCl(CL(clEnqueueReadImage)(m_on.queue, object, CL_TRUE, kOrigin.data(), extentOf(allocation.image).data(), 0, 0,
-                                               m_pixels.data(), 0, nullptr, nullptr),
+            checkOpenCl(CL(clEnqueueReadImage)(m_on.queue, object, CL_TRUE, kOrigin.data(),
+                                               extentOf(allocation.image).data(), 0, 0, m_pixels.data(), 0,
+                                               nullptr, nullptr),
                         doing);
         }
         std::memcpy(into.data(), &m_pixels.at(offset), into.size());
         return;
     }
-    checkOpenCl(object != nullptr
-                    ? CL(clEnqueueReadBuffer)(m_on.queue, object, CL_TRUE, offset, into.size(), into.data(), 0, nullptr, nullptr)
-                    : CL(clEnqueueSVMMemcpy)(m_on.queue, CL_TRUE, into.data(), sharedAt(allocation.address + offset), into.size(),
-                                             0, nullptr, nullptr),
+    checkOpenCl(object != nullptr ? CL(clEnqueueReadBuffer)(m_on.queue, object, CL_TRUE, offset, into.size(),
+                                                            into.data(), 0, nullptr, nullptr)
+                                  : CL(clEnqueueSVMMemcpy)(m_on.queue, CL_TRUE, into.data(),
+                                                           sharedAt(allocation.address + offset), into.size(),
+                                                           0, nullptr, nullptr),
                 doing);
     m_relocation.toRecorded(into);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-// What an OpenCL launch on a device is made of. Its objects last as long as the process: after a kernel's fault,
-// releasing them can hang. All of it throws Error.
+// What an OpenCL launch on a device is made of. Its objects last as long as the process: after a kernel's
+// fault, releasing them can hang. All of it throws Error.
 
 #include "capture/replay/relocation.h"
 #include "capture/runtimes/opencl_loader.h"
@@ -15,7 +15,8 @@ struct OpenClDevice {
 };
 
 inline void checkOpenCl(cl_int status, const std::string& doing) {
-    if (status != CL_SUCCESS) throw Error("OpenCL failed to " + doing + " (error " + std::to_string(status) + ").");
+    if (status != CL_SUCCESS)
+        throw Error("OpenCL failed to " + doing + " (error " + std::to_string(status) + ").");
 }
 
 struct BuiltProgram {

@@ -6,8 +6,8 @@
 
 namespace lanescope::replaying {
 
-/// Moves pointers along with the memory that could not have its recorded address. As in dumping, every word that
-/// falls within such memory is taken for a pointer.
+/// Moves pointers along with the memory that could not have its recorded address. As in dumping, every word
+/// that falls within such memory is taken for a pointer.
 class Relocation {
 public:
     void add(std::uint64_t recorded, std::uint64_t actual, std::uint64_t size);

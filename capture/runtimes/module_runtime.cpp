@@ -19,25 +19,24 @@ std::vector<std::string> hipLibraryNames() {
 
 }  // namespace
 
-    const Runtime& Runtime::of(Api api) {
-        if (api == Api::Hip) {
-            static const Runtime hip(
-                true, {hipLibraryNames(),
-                       "HIP's runtime (libamdhip64.so) is not installed; install ROCm, or set ROCM_PATH."});
-            return hip;
-        }
-        static const Runtime cuda(false,
-                                  {{"libcuda.so.1"}, "CUDA's driver (libcuda.so.1) is not installed."});
-        return cuda;
+const Runtime& Runtime::of(Api api) {
+    if (api == Api::Hip) {
+        static const Runtime hip(
+            true, {hipLibraryNames(),
+                   "HIP's runtime (libamdhip64.so) is not installed; install ROCm, or set ROCM_PATH."});
+        return hip;
     }
+    static const Runtime cuda(false, {{"libcuda.so.1"}, "CUDA's driver (libcuda.so.1) is not installed."});
+    return cuda;
+}
 
 int Runtime::countDevices(std::string_view remedy) const {
     int count = 0;
     int status = m_isHip ? 0 : attempt({"", "cuInit"}, 0U);
     if (status == 0) status = attempt({"hipGetDeviceCount", "cuDeviceGetCount"}, &count);
     if (status == 0 && count > 0) return count;
-    throw Error(fmt::format("{} finds no GPU{}{}.", m_isHip ? "HIP" : "CUDA", status == 0 ? "" : " (" + nameOf(status) + ')',
-                            m_isHip ? remedy : ""));
+    throw Error(fmt::format("{} finds no GPU{}{}.", m_isHip ? "HIP" : "CUDA",
+                            status == 0 ? "" : " (" + nameOf(status) + ')', m_isHip ? remedy : ""));
 }
 
 void Runtime::useDevice(int device) const {

@@ -11,10 +11,10 @@
 #include "capture/runtimes/library.h"
 
 /// The loader's function of that name, which is looked up once.
-#define CL(name) \
-    [] { \
+#define CL(name)                                                                                          \
+    [] {                                                                                                  \
         static auto* const found = ::lanescope::runtimes::openClLoader().function<decltype(name)>(#name); \
-        return found; \
+        return found;                                                                                     \
     }()
 
 namespace lanescope::runtimes {

@@ -73,8 +73,7 @@ struct Settings {
 
     auto members() {
         return std::tie(timing, emulated, dump, dumpPattern, firstDumped, lastDumped, dumpsOnNan, dumpBudget,
-                        substitutes, exclude, excludePattern,
-                        allCalls, backtrace, range, variables);
+                        substitutes, exclude, excludePattern, allCalls, backtrace, range, variables);
     }
 };
 

@@ -295,8 +295,8 @@ struct ChunkHead {
     std::uint64_t follows = 0;
 };
 
-/// Asks what the arguments of a kernel point at, which takes its debug information or its source. The collector
-/// answers with a blob of this id, as capture/spool/pointer_types.h lays it out.
+/// Asks what the arguments of a kernel point at, which takes its debug information or its source. The
+/// collector answers with a blob of this id, as capture/spool/pointer_types.h lays it out.
 struct TypeQuestionRecord {
     static constexpr RecordType kType = RecordType::TypeQuestion;
     std::uint32_t kernel = 0;

@@ -109,8 +109,9 @@ void collectLeaves(const ArgumentLeaf& part, std::vector<ArgumentLeaf>& leaves) 
     if (part.value->children.empty()) leaves.push_back(part);
     for (const ArgumentValue& child : part.value->children) {
         const bool isMember = !child.name.starts_with('[') && !child.name.starts_with('+');
-        collectLeaves({&child, part.argument, part.path + (isMember ? "." : "") + child.name, false, part.isNamed},
-                      leaves);
+        collectLeaves(
+            {&child, part.argument, part.path + (isMember ? "." : "") + child.name, false, part.isNamed},
+            leaves);
     }
 }
 

@@ -10,8 +10,8 @@
 
 #include "core/base/error.h"
 #include "core/base/strings.h"
-#include "core/debuginfo/known_types.h"
 #include "core/clsource/preprocessor.h"
+#include "core/debuginfo/known_types.h"
 #include "core/trace/trace.h"
 
 namespace lanescope {

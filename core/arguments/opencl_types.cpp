@@ -377,7 +377,8 @@ TypePtr OpenClTypes::find(const std::string& name, std::uint64_t size) const {
         named.name = name;
         // Some drivers take a vector of three without its padding.
         if (named.count == 3 && size == 3 * named.element->size) named.size = size;
-        return named.size == size || size == kAnySize ? std::make_shared<const Type>(std::move(named)) : nullptr;
+        return named.size == size || size == kAnySize ? std::make_shared<const Type>(std::move(named))
+                                                      : nullptr;
     }
     const Declared* fitting = nullptr;
     for (auto [it, last] = m_declared.equal_range(name); it != last; ++it) {

@@ -192,8 +192,8 @@ void ValueDecoder::decodeNumber(ArgumentValue& value, const Type& type, std::uin
     } else if (type.size == 8) {
         setReal(value, std::bit_cast<double>(bits));
     } else {
-        setReal(value,
-                type.size == 2 ? static_cast<float>(toDouble(Scalar::Half, bits)) : std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+        setReal(value, type.size == 2 ? static_cast<float>(toDouble(Scalar::Half, bits))
+                                      : std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
     }
 
     if (type.name == "char" && bits >= ' ' && bits <= '~')

@@ -76,7 +76,8 @@ ToolResult runTool(const std::vector<std::string>& words, const std::filesystem:
         }
     }
     int status = -1;
-    while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {}
+    while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
     if (stop.stop_requested()) throw Cancelled();
     result.succeeded = status == 0;
     return result;

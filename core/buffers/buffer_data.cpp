@@ -26,7 +26,8 @@ std::uint64_t fitting(std::uint64_t room, std::uint64_t size, std::uint64_t step
 }
 
 template <class Number>
-void convert(const std::byte* from, std::size_t step, std::span<double> into, std::size_t first, std::size_t every) {
+void convert(const std::byte* from, std::size_t step, std::span<double> into, std::size_t first,
+             std::size_t every) {
     for (std::size_t i = first; i < into.size(); i += every, from += step) {
         Number number{};
         std::memcpy(&number, from, sizeof number);
@@ -34,7 +35,8 @@ void convert(const std::byte* from, std::size_t step, std::span<double> into, st
     }
 }
 
-void toValues(const ElementType& type, std::span<const Component> parts, ByteView bytes, std::vector<double>& into) {
+void toValues(const ElementType& type, std::span<const Component> parts, ByteView bytes,
+              std::vector<double>& into) {
     into.resize(bytes.size() / type.size * parts.size());
     for (std::size_t part = 0; part < parts.size() && !into.empty(); ++part) {
         const Scalar scalar = parts[part].scalar;
@@ -81,7 +83,8 @@ BufferData::BufferData(const DumpedLaunch& launch, const LaunchBuffer& buffer, c
                                 choice.offset, buffer.range.origin, size - buffer.range.origin));
     }
     if (m_stride < m_type.size)
-        throw Error(fmt::format("A stride of {} is less than the {} bytes of an element.", m_stride, m_type.size));
+        throw Error(
+            fmt::format("A stride of {} is less than the {} bytes of an element.", m_stride, m_type.size));
 
     LayoutChoice whole = choice;
     if (const std::uint64_t width = m_region.allocation.image.width;
@@ -104,13 +107,15 @@ void BufferData::chooseShape(std::uint64_t natural, const LayoutChoice& choice) 
         for (const std::uint64_t length : m_shape) count = times(count, std::max<std::uint64_t>(length, 1));
         return count;
     };
-    const std::uint64_t rowSize = times(std::max<std::uint64_t>(m_shape.back(), 1) - 1, m_stride) + m_type.size;
+    const std::uint64_t rowSize =
+        times(std::max<std::uint64_t>(m_shape.back(), 1) - 1, m_stride) + m_type.size;
     if (choice.pitch != 0 && choice.pitch < rowSize)
         throw Error(fmt::format("A pitch of {} is less than the {} bytes of a row.", choice.pitch, rowSize));
     m_count = product();
     if (const auto open = std::ranges::find(m_shape, 0); open != m_shape.end()) {
-        const std::uint64_t elements = choice.pitch != 0 ? fitting(natural, rowSize, choice.pitch) * m_shape.back()
-                                                         : fitting(natural, m_type.size, m_stride);
+        const std::uint64_t elements = choice.pitch != 0
+                                           ? fitting(natural, rowSize, choice.pitch) * m_shape.back()
+                                           : fitting(natural, m_type.size, m_stride);
         *open = elements / m_count;
         m_count *= *open;
     }
@@ -209,7 +214,8 @@ std::optional<std::uint64_t> BufferData::nextNonFinite(Moment moment, std::uint6
     for (std::uint64_t at = first; at < m_count && m_type.hasFloats(); at += blockLength()) {
         progress.reach(at - first, m_count - first);
         readValues(moment, {}, at, std::min(blockLength(), m_count - at), values);
-        const auto found = std::ranges::find_if_not(values, [](double value) { return std::isfinite(value); });
+        const auto found =
+            std::ranges::find_if_not(values, [](double value) { return std::isfinite(value); });
         if (found != values.end())
             return at + static_cast<std::uint64_t>(found - values.begin()) / m_type.components.size();
     }

@@ -17,7 +17,8 @@ std::vector<std::string> plainNames(const ElementType& type) {
     std::set<std::string> taken;
     for (const Component& component : type.components) {
         std::string name = component.name;
-        std::ranges::replace_if(name, [](unsigned char letter) { return letter > 127 || std::isalnum(letter) == 0; }, '_');
+        std::ranges::replace_if(
+            name, [](unsigned char letter) { return letter > 127 || std::isalnum(letter) == 0; }, '_');
         name = trimmed(name, "_");
         if (name.empty() || name.front() <= '9') name.insert(0, name.empty() ? "value" : "value_");
         while (!taken.insert(name).second) name += '_' + std::to_string(names.size());
@@ -48,7 +49,8 @@ std::string numpyHeader(const BufferData& data, Moment moment) {
     } else {
         const std::vector<std::string> names = plainNames(type);
         for (std::size_t i = 0; i < names.size(); ++i)
-            description += fmt::format("('{}', {}), ", names[i], numpyType(type.components[i].scalar, moment));
+            description +=
+                fmt::format("('{}', {}), ", names[i], numpyType(type.components[i].scalar, moment));
         description = '[' + description + ']';
     }
     std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({},), }}", description,

@@ -62,14 +62,16 @@ public:
             addNumber(name, offset, *scalar);
         } else if (type.kind == Type::Kind::Array) {
             for (std::uint64_t i = 0; i < type.count; ++i) {
-                if (!add(*type.element, name + '[' + std::to_string(i) + ']', offset + i * type.element->size))
+                if (!add(*type.element, name + '[' + std::to_string(i) + ']',
+                         offset + i * type.element->size))
                     return false;
             }
         } else if (type.kind == Type::Kind::Struct) {
             return std::ranges::all_of(type.members, [&](const Type::Member& member) {
                 const std::string inner = member.name.empty() ? name : name + '.' + member.name;
                 if (member.bitSize == 0) return add(*member.type, inner, offset + member.bitOffset / 8);
-                for (std::uint64_t bit = 0; bit < member.bitOffset % 8 + std::min(member.bitSize, 64U); bit += 8)
+                for (std::uint64_t bit = 0; bit < member.bitOffset % 8 + std::min(member.bitSize, 64U);
+                     bit += 8)
                     addNumber(inner, offset + (member.bitOffset + bit) / 8, Scalar::UInt8);
                 return true;
             });
@@ -96,7 +98,9 @@ private:
 };
 
 bool hasWord(std::string_view text, std::string_view word) {
-    const auto isBreak = [&](std::size_t at) { return at >= text.size() || contains("<>(), *&", text.substr(at, 1)); };
+    const auto isBreak = [&](std::size_t at) {
+        return at >= text.size() || contains("<>(), *&", text.substr(at, 1));
+    };
     for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
         if (isBreak(at - 1) && isBreak(at + word.size())) return true;
     }
@@ -123,8 +127,8 @@ std::optional<ElementType> elementTypeOf(const ImageLayout& image) {
     using enum Scalar;
     // From CL_SNORM_INT8 to CL_FLOAT.
     constexpr std::uint32_t kFirst = 0x10D0;
-    constexpr std::array kChannels{Int8, Int16, UInt8, UInt16, UInt16, UInt16, UInt32, Int8,
-                                   Int16, Int32, UInt8, UInt16, UInt32, Half,  Float};
+    constexpr std::array kChannels{Int8,  Int16, UInt8, UInt16, UInt16, UInt16, UInt32, Int8,
+                                   Int16, Int32, UInt8, UInt16, UInt32, Half,   Float};
     if (image.channelType - kFirst >= kChannels.size()) return std::nullopt;
     const Scalar scalar = kChannels.at(image.channelType - kFirst);
     const std::uint32_t count = image.pixelBytes / sizeOf(scalar);
@@ -151,7 +155,8 @@ NamedTypes::NamedTypes(const std::vector<std::string>& texts) {
 
 NamedTypes::NamedTypes(const CaptureInfo& capture, const std::vector<std::string>& texts) {
     const auto recorded = capture.properties.find(property::kElementTypes);
-    for (std::string_view lines = recorded != capture.properties.end() ? recorded->second : std::string_view();
+    for (std::string_view lines = recorded != capture.properties.end() ? recorded->second
+                                                                       : std::string_view();
          !lines.empty();) {
         try {
             add(takeUpTo(lines, '\n'));

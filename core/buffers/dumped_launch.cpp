@@ -44,7 +44,8 @@ void checkRegion(const DumpRegion& region) {
         allocation.size == region.after.value_or(region.before).size && allocation.size < kMaxSize) {
         return;
     }
-    throw Error(fmt::format("The dump is damaged: it has the wrong size for {}.", describeAllocation(allocation)));
+    throw Error(
+        fmt::format("The dump is damaged: it has the wrong size for {}.", describeAllocation(allocation)));
 }
 
 DumpedLaunch::DumpedLaunch(const Trace& capture, std::uint64_t launchNumber, const ArgumentReader& reader,
@@ -65,15 +66,17 @@ bool DumpedLaunch::hasOutput() const {
 const LaunchBuffer& DumpedLaunch::buffer(const std::string& name) const {
     auto found = std::ranges::find(buffers, name, &LaunchBuffer::name);
     if (found == buffers.end()) {
-        found = std::ranges::find_if(
-            buffers, [&](const LaunchBuffer& it) { return it.argument && std::to_string(*it.argument) == name; });
+        found = std::ranges::find_if(buffers, [&](const LaunchBuffer& it) {
+            return it.argument && std::to_string(*it.argument) == name;
+        });
     }
     if (found != buffers.end()) return *found;
     constexpr std::size_t kMostNames = 16;
     std::string names;
     for (const LaunchBuffer& it : std::span(buffers).first(std::min(buffers.size(), kMostNames)))
         names += fmt::format("{}'{}'", names.empty() ? "" : ", ", it.name);
-    throw Error(fmt::format("Launch {} has no buffer '{}'; it has {}.", number, name, names.empty() ? "none" : names));
+    throw Error(fmt::format("Launch {} has no buffer '{}'; it has {}.", number, name,
+                            names.empty() ? "none" : names));
 }
 
 }  // namespace lanescope

@@ -10,8 +10,8 @@ namespace lanescope {
 /// Why a launch has no memory in the capture and how to get it, as a sentence. Empty if it has.
 std::string whyNotDumped(const Trace& trace, std::uint64_t number, const std::optional<Dump>& dump);
 
-/// Visits a region's bytes from `begin` to `end`, a chunk at most at a time. Without an output, `after` is the
-/// same as `before`. Throws Error and Cancelled.
+/// Visits a region's bytes from `begin` to `end`, a chunk at most at a time. Without an output, `after` is
+/// the same as `before`. Throws Error and Cancelled.
 void forEachPiece(const Trace& trace, const DumpRegion& region, std::uint64_t begin, std::uint64_t end,
                   bool onlyChanged, const PieceVisitor& visit, const std::stop_token& stop = {});
 

@@ -20,7 +20,8 @@ void ElementComparer::add(std::uint64_t offset, ByteView first, ByteView second,
         if (part == nullptr && m_tolerance) continue;
         // Padding, and a number that the piece has only part of, count as bytes.
         const std::size_t back = part != nullptr ? within - part->offset : 0;
-        const bool isWhole = part != nullptr && back <= at && at - back + sizeOf(part->scalar) <= first.size();
+        const bool isWhole =
+            part != nullptr && back <= at && at - back + sizeOf(part->scalar) <= first.size();
         const Scalar scalar = isWhole ? part->scalar : Scalar::UInt8;
         const std::uint32_t size = sizeOf(scalar);
         if (isWhole) at -= back;
@@ -30,7 +31,8 @@ void ElementComparer::add(std::uint64_t offset, ByteView first, ByteView second,
     }
 }
 
-void ElementComparer::compare(std::uint64_t offset, Scalar scalar, std::uint64_t first, std::uint64_t second) {
+void ElementComparer::compare(std::uint64_t offset, Scalar scalar, std::uint64_t first,
+                              std::uint64_t second) {
     if (isFloating(scalar)) {
         const double expected = toDouble(scalar, first);
         const double actual = toDouble(scalar, second);
@@ -39,8 +41,9 @@ void ElementComparer::compare(std::uint64_t offset, Scalar scalar, std::uint64_t
         if (areFinite) m_result.absoluteError = std::max(m_result.absoluteError, error);
         if (areFinite && expected != 0)
             m_result.relativeError = std::max(m_result.relativeError, error / std::abs(expected));
-        if (m_tolerance && (areFinite ? error <= m_tolerance->absolute + m_tolerance->relative * std::abs(expected)
-                                      : std::isnan(expected) && std::isnan(actual))) {
+        if (m_tolerance &&
+            (areFinite ? error <= m_tolerance->absolute + m_tolerance->relative * std::abs(expected)
+                       : std::isnan(expected) && std::isnan(actual))) {
             ++m_result.tolerated;
             return;
         }
@@ -52,9 +55,10 @@ void ElementComparer::compare(std::uint64_t offset, Scalar scalar, std::uint64_t
 
 std::string summaryOf(const BufferDifference& difference) {
     const ElementDifferences& elements = difference.elements;
-    return fmt::format("{} of {} ({}) {}{}.", formatCount(elements.count, "value"), difference.title, difference.type,
-                       elements.count == 1 ? "differs" : "differ",
-                       elements.absoluteError > 0 ? fmt::format(", by up to {:.3g}", elements.absoluteError) : "");
+    return fmt::format(
+        "{} of {} ({}) {}{}.", formatCount(elements.count, "value"), difference.title, difference.type,
+        elements.count == 1 ? "differs" : "differ",
+        elements.absoluteError > 0 ? fmt::format(", by up to {:.3g}", elements.absoluteError) : "");
 }
 
 }  // namespace lanescope

@@ -4,8 +4,8 @@
 
 namespace lanescope {
 
-/// Two floats agree if they are no further apart than `absolute`, plus `relative` times the first one's size. So
-/// do any two NaNs. Integers have to be equal.
+/// Two floats agree if they are no further apart than `absolute`, plus `relative` times the first one's size.
+/// So do any two NaNs. Integers have to be equal.
 struct Tolerance {
     double relative = 0;
     double absolute = 0;

@@ -24,7 +24,8 @@ bool looksLikeAddress(std::uint64_t word) {
 /// The allocations that something may have written before a launch. The others hold whatever was there.
 class WrittenMemory {
 public:
-    WrittenMemory(const DumpedLaunch& dumped, const std::stop_token& stop) : m_isWritten(dumped.regions.size()) {
+    WrittenMemory(const DumpedLaunch& dumped, const std::stop_token& stop)
+        : m_isWritten(dumped.regions.size()) {
         const Trace& trace = *dumped.trace;
         MemorySweep sweep(trace, stop);
         std::set<std::size_t> written;
@@ -33,7 +34,8 @@ public:
         };
         const auto onTransfer = [&](const MemoryTransfer& transfer) {
             add(transfer.process, transfer.written.address);
-            if (transfer.writesUnknown) sweep.forEachHeld(transfer.process, [&](std::size_t it) { written.insert(it); });
+            if (transfer.writesUnknown)
+                sweep.forEachHeld(transfer.process, [&](std::size_t it) { written.insert(it); });
         };
         sweep.run(onTransfer, [&](std::uint64_t number, const Launch& launch) {
             const TrackId process = processOf(trace, launch.stream);
@@ -44,7 +46,8 @@ public:
             for (std::size_t i = 0; i < dumped.regions.size(); ++i) {
                 const Allocation& allocation = dumped.regions[i].allocation;
                 const auto extent = sweep.extentOf(process, {allocation.address});
-                const bool isHidden = allocation.kind == MemoryKind::Device || isNamedByHandle(allocation.kind);
+                const bool isHidden =
+                    allocation.kind == MemoryKind::Device || isNamedByHandle(allocation.kind);
                 m_isWritten[i] = !isHidden || !extent || written.contains(extent->allocation);
             }
             return false;
@@ -60,9 +63,11 @@ private:
 /// The same launch in two runs.
 class LaunchPair {
 public:
-    LaunchPair(const DumpedLaunch& one, const DumpedLaunch& other, const DataOptions& options, const Progress& progress)
+    LaunchPair(const DumpedLaunch& one, const DumpedLaunch& other, const DataOptions& options,
+               const Progress& progress)
         : m_one(one), m_other(other), m_tolerance(options.tolerance), m_progress(progress) {
-        // The others come in the order in which pointers led to them, which is the same in runs that are alike.
+        // The others come in the order in which pointers led to them, which is the same in runs that are
+        // alike.
         std::vector<const LaunchBuffer*> unnamed;
         for (const LaunchBuffer& buffer : one.buffers) {
             if (!isNamed(one, buffer)) unnamed.push_back(&buffer);
@@ -99,10 +104,13 @@ public:
         compare("block", formatDim3(m_one.launch.block), formatDim3(m_other.launch.block));
         const std::vector<ArgumentLeaf> ones = leavesOf(m_one.arguments);
         for (const ArgumentLeaf& leaf : leavesOf(m_other.arguments)) {
-            const auto twin = std::ranges::find(ones, leaf.value->offset, [](const ArgumentLeaf& it) { return it.value->offset; });
-            if (twin == ones.end() || isAddress(m_one, *twin->value) || isAddress(m_other, *leaf.value)) continue;
+            const auto twin = std::ranges::find(ones, leaf.value->offset,
+                                                [](const ArgumentLeaf& it) { return it.value->offset; });
+            if (twin == ones.end() || isAddress(m_one, *twin->value) || isAddress(m_other, *leaf.value))
+                continue;
             // The values, as only one run may know an enumerator's name.
-            if (twin->value->scalar != leaf.value->scalar) compare(leaf.title(), twin->value->text, leaf.value->text);
+            if (twin->value->scalar != leaf.value->scalar)
+                compare(leaf.title(), twin->value->text, leaf.value->text);
         }
         return found;
     }
@@ -114,20 +122,24 @@ private:
 
     static bool isAddress(const DumpedLaunch& launch, const ArgumentValue& value) {
         using Role = ArgumentValue::Role;
-        if (value.kind == ArgumentValue::Kind::Pointer || value.role == Role::Sampler || value.role == Role::Queue) return true;
+        if (value.kind == ArgumentValue::Kind::Pointer || value.role == Role::Sampler ||
+            value.role == Role::Queue)
+            return true;
         const std::size_t word = value.offset / kWord * kWord;
         const Bytes& bytes = launch.launch.arguments;
-        return (value.kind == ArgumentValue::Kind::Raw || value.size == kWord) && word + kWord <= bytes.size() &&
-               looksLikeAddress(loadBits(&bytes[word], kWord));
+        return (value.kind == ArgumentValue::Kind::Raw || value.size == kWord) &&
+               word + kWord <= bytes.size() && looksLikeAddress(loadBits(&bytes[word], kWord));
     }
 
-    /// Whether two words are the same place in each run's memory, or addresses of which nothing more is known.
+    /// Whether two words are the same place in each run's memory, or addresses of which nothing more is
+    /// known.
     bool areAddresses(std::uint64_t one, std::uint64_t other, bool mayBeAny) const {
         if (one >> 32 == 0 || other >> 32 == 0 || (one | other) >> 48 != 0) return false;
         const auto inOne = regionOf(m_one.regions, one);
         const auto inOther = regionOf(m_other.regions, other);
         if (!inOne || !inOther) return mayBeAny && looksLikeAddress(one) && looksLikeAddress(other);
-        if (one - m_one.regions[*inOne].allocation.address == other - m_other.regions[*inOther].allocation.address)
+        if (one - m_one.regions[*inOne].allocation.address ==
+            other - m_other.regions[*inOther].allocation.address)
             return true;
         // A pool may hand out its pieces in another order.
         return std::ranges::any_of(m_buffers, [&](const auto& pair) {
@@ -156,7 +168,9 @@ private:
             trace.readBlob(blob, start + at, into);
         }
 
-        bool keeps(std::size_t at, std::size_t size) const { return std::memcmp(&before[at], &after[at], size) == 0; }
+        bool keeps(std::size_t at, std::size_t size) const {
+            return std::memcmp(&before[at], &after[at], size) == 0;
+        }
 
         const Trace& trace;
         const DumpRegion& region;
@@ -168,13 +182,15 @@ private:
     };
 
     ElementDifferences compare(const LaunchBuffer& first, const LaunchBuffer& second, bool ofOutputs) const {
-        const bool isAligned = first.range.origin == second.range.origin && first.range.begin == second.range.begin;
+        const bool isAligned =
+            first.range.origin == second.range.origin && first.range.begin == second.range.begin;
         const std::uint64_t lead = isAligned && ofOutputs ? first.range.origin - first.range.begin : 0;
         const std::uint64_t length = lead + std::min(first.size(), second.size());
         Side one(m_one, first, lead);
         Side other(m_other, second, lead);
         const std::optional<Scalar> scalar = second.range.type.uniformScalar();
-        const bool isData = second.typeSource == TypeSource::Declared && scalar && (isFloating(*scalar) || sizeOf(*scalar) < kWord);
+        const bool isData = second.typeSource == TypeSource::Declared && scalar &&
+                            (isFloating(*scalar) || sizeOf(*scalar) < kWord);
         const auto ignores = [&](std::size_t at, std::size_t size) {
             if (ofOutputs && one.keeps(at, size) && other.keeps(at, size)) return true;
             const Bytes& ones = ofOutputs ? one.after : one.before;
@@ -196,7 +212,8 @@ private:
             }
             if (ofOutputs && one.after == other.after) continue;
             for (Side* side : {&one, &other}) side->read(side->region.before, at, size, side->before);
-            comparer.add(other.start + at, ofOutputs ? one.after : one.before, ofOutputs ? other.after : other.before, ignores);
+            comparer.add(other.start + at, ofOutputs ? one.after : one.before,
+                         ofOutputs ? other.after : other.before, ignores);
         }
         return comparer.result();
     }
@@ -207,7 +224,8 @@ private:
         for (const auto& [first, second] : m_buffers) {
             if (!isWanted(*second)) continue;
             ElementDifferences elements = compare(*first, *second, ofOutputs);
-            if (elements.count > 0) found.push_back({second->name, second->title, second->range.type.name, std::move(elements)});
+            if (elements.count > 0)
+                found.push_back({second->name, second->title, second->range.type.name, std::move(elements)});
         }
         return found;
     }
@@ -221,9 +239,11 @@ private:
 
 std::string explain(const FirstDifference& first, std::uint64_t skipped) {
     const BufferDifference& output = first.outputs.front();
-    std::string message = fmt::format("Launch {} ({}) is the first whose output differs: {} of {}.", first.launch,
-                                      shortKernelName(first.kernel), formatCount(output.elements.count, "value"), output.title);
-    if (first.inputsDiffer != true) return message + " Its inputs were the same, so the difference arose in it.";
+    std::string message =
+        fmt::format("Launch {} ({}) is the first whose output differs: {} of {}.", first.launch,
+                    shortKernelName(first.kernel), formatCount(output.elements.count, "value"), output.title);
+    if (first.inputsDiffer != true)
+        return message + " Its inputs were the same, so the difference arose in it.";
     return message + fmt::format(" Its inputs already differed ({}), so the cause lies in the host's code{}.",
                                  first.inputs.empty() ? first.settings.front() : first.inputs.front().title,
                                  skipped > 0 ? ", or in an earlier launch that was not dumped" : "");
@@ -231,13 +251,15 @@ std::string explain(const FirstDifference& first, std::uint64_t skipped) {
 
 bool hasOutput(const Trace& trace, const Launch& launch) {
     const std::optional<Dump> dump = trace.dumpOf(launch);
-    return dump && dump->skipped.empty() &&
-           std::ranges::all_of(dump->regions, [](const DumpRegion& region) { return region.after.has_value(); });
+    return dump && dump->skipped.empty() && std::ranges::all_of(dump->regions, [](const DumpRegion& region) {
+               return region.after.has_value();
+           });
 }
 
 }  // namespace
 
-DataComparison compareData(const Trace& one, const Trace& other, const DataOptions& options, const Progress& progress) {
+DataComparison compareData(const Trace& one, const Trace& other, const DataOptions& options,
+                           const Progress& progress) {
     DataComparison result;
     const NamedTypes named(other.info(), options.types);
     if (one.dumpCount() == 0 || other.dumpCount() == 0) return result;
@@ -249,11 +271,14 @@ DataComparison compareData(const Trace& one, const Trace& other, const DataOptio
         const Launch first = one.launch(number);
         const Launch second = other.launch(number);
         const std::string& kernel = other.kernel(second.kernel).name;
-        if (const std::string& earlier = one.kernel(first.kernel).name; functionName(earlier) != functionName(kernel)) {
-            result.first = {.launch = number,
-                            .kernel = kernel,
-                            .message = fmt::format("Launch {} is the first that differs: it runs {} in one, and {} in the other.",
-                                                   number, functionName(earlier), functionName(kernel))};
+        if (const std::string& earlier = one.kernel(first.kernel).name;
+            functionName(earlier) != functionName(kernel)) {
+            result.first = {
+                .launch = number,
+                .kernel = kernel,
+                .message = fmt::format(
+                    "Launch {} is the first that differs: it runs {} in one, and {} in the other.", number,
+                    functionName(earlier), functionName(kernel))};
             return result;
         }
         if (!hasOutput(one, first) || !hasOutput(other, second)) {
@@ -277,17 +302,22 @@ DataComparison compareData(const Trace& one, const Trace& other, const DataOptio
         const Trace& longer = one.launchCount() > common ? one : other;
         result.first = {.launch = common,
                         .kernel = longer.kernel(longer.launch(common).kernel).name,
-                        .message = fmt::format("Launch {} is the first that differs: only the {} run has it.", common,
-                                               &longer == &one ? "first" : "second")};
+                        .message = fmt::format("Launch {} is the first that differs: only the {} run has it.",
+                                               common, &longer == &one ? "first" : "second")};
     }
     return result;
 }
 
 std::string summaryOf(const DataComparison& comparison) {
-    const std::string skipped = comparison.skipped == 0 ? "" : fmt::format(" {} not dumped in both runs.", formatCount(comparison.skipped, "launch was", "launches were"));
+    const std::string skipped =
+        comparison.skipped == 0 ? ""
+                                : fmt::format(" {} not dumped in both runs.",
+                                              formatCount(comparison.skipped, "launch was", "launches were"));
     if (comparison.first) return comparison.first->message + skipped;
-    if (comparison.compared == 0) return "No launch is dumped in both runs, so their data was not compared; record them with --dump.";
-    return fmt::format("The runs wrote the same data in {}.{}", formatCount(comparison.compared, "launch", "launches"), skipped);
+    if (comparison.compared == 0)
+        return "No launch is dumped in both runs, so their data was not compared; record them with --dump.";
+    return fmt::format("The runs wrote the same data in {}.{}",
+                       formatCount(comparison.compared, "launch", "launches"), skipped);
 }
 
 }  // namespace lanescope

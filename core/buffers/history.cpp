@@ -23,7 +23,8 @@ public:
         sweep.run([](const MemoryTransfer&) {},
                   [&](std::uint64_t number, const Launch&) {
                       if (number == launch.number)
-                          m_extent = sweep.extentOf(m_process, {allocation.address, buffer.range.origin, buffer.size()});
+                          m_extent = sweep.extentOf(m_process,
+                                                    {allocation.address, buffer.range.origin, buffer.size()});
                       return number < launch.number;
                   });
     }
@@ -44,7 +45,8 @@ private:
         if (!m_extent || !other || other->allocation != m_extent->allocation) return std::nullopt;
         const std::uint64_t begin = std::max(other->begin, m_extent->begin);
         const std::uint64_t end = std::min(other->end, m_extent->end);
-        return begin < end ? std::optional(Extent{0, begin - other->begin, end - other->begin}) : std::nullopt;
+        return begin < end ? std::optional(Extent{0, begin - other->begin, end - other->begin})
+                           : std::nullopt;
     }
 
     std::optional<Extent> partOf(const MemorySweep& sweep, const Allocation& allocation) const {
@@ -60,7 +62,8 @@ private:
         const std::string_view name = m_trace.text(call->name);
         // One that was captured into a graph did nothing at the time.
         if (call->correlation == 0 && name.ends_with("Async")) return;
-        const bool isExact = (transfer.written.size || name.starts_with("clCreate")) && !name.starts_with("clEnqueueMap");
+        const bool isExact =
+            (transfer.written.size || name.starts_with("clCreate")) && !name.starts_with("clEnqueueMap");
         m_changes.push_back({.time = call->start,
                              .call = transfer.call,
                              .name = std::string(name),
@@ -68,7 +71,8 @@ private:
     }
 
     void addLaunch(const MemorySweep& sweep, std::uint64_t number, const Launch& launch) {
-        BufferChange change{.time = launch.callTime, .launch = number, .name = m_trace.kernel(launch.kernel).name};
+        BufferChange change{
+            .time = launch.callTime, .launch = number, .name = m_trace.kernel(launch.kernel).name};
         const std::optional<Dump> dump = m_trace.dumpCount() > 0 ? m_trace.dumpOf(launch) : std::nullopt;
         if (!dump || !dump->skipped.empty() || (!dump->regions.empty() && !dump->regions.front().after)) {
             if (mayWrite(sweep, launch)) m_changes.push_back(std::move(change));
@@ -90,20 +94,24 @@ private:
         if (changed == 0) return;
         change.bytes = changed;
         const auto buffers = listBuffers(launch, m_reader.read(launch), change.name, dump->regions, {});
-        if (const LaunchBuffer* buffer = bufferAt(buffers, first.first, first.second)) change.buffer = buffer->name;
+        if (const LaunchBuffer* buffer = bufferAt(buffers, first.first, first.second))
+            change.buffer = buffer->name;
         m_changes.push_back(std::move(change));
     }
 
     /// Whether it has a pointer into the buffer that is not to const.
     bool mayWrite(const MemorySweep& sweep, const Launch& launch) const {
-        if (std::ranges::none_of(launch.allocations, [&](const Allocation& it) { return partOf(sweep, it).has_value(); }))
+        if (std::ranges::none_of(launch.allocations,
+                                 [&](const Allocation& it) { return partOf(sweep, it).has_value(); }))
             return false;
         std::vector<DumpRegion> regions;
         for (const Allocation& allocation : launch.allocations) regions.push_back({allocation});
-        return std::ranges::any_of(listBuffers(launch, m_reader.read(launch), "", regions, {}), [&](const LaunchBuffer& it) {
-            const std::optional<Extent> part = partOf(sweep, regions[it.range.region].allocation);
-            return it.argument && !it.isConst && part && it.range.origin >= part->begin && it.range.origin < part->end;
-        });
+        return std::ranges::any_of(
+            listBuffers(launch, m_reader.read(launch), "", regions, {}), [&](const LaunchBuffer& it) {
+                const std::optional<Extent> part = partOf(sweep, regions[it.range.region].allocation);
+                return it.argument && !it.isConst && part && it.range.origin >= part->begin &&
+                       it.range.origin < part->end;
+            });
     }
 
     const Trace& m_trace;

@@ -19,7 +19,8 @@ const Type& withoutExtents(const Type& type) {
     return type.kind == Type::Kind::Array && type.name.ends_with(']') ? withoutExtents(*type.element) : type;
 }
 
-LaunchBuffer bufferOf(std::size_t region, std::uint64_t offset, const Allocation& allocation, BufferType type) {
+LaunchBuffer bufferOf(std::size_t region, std::uint64_t offset, const Allocation& allocation,
+                      BufferType type) {
     if (const auto pixel = elementTypeOf(allocation.image); pixel && type.source != TypeSource::Declared)
         type = {*pixel, TypeSource::Declared};
     return {.range = {.region = region,
@@ -32,7 +33,8 @@ LaunchBuffer bufferOf(std::size_t region, std::uint64_t offset, const Allocation
 
 }  // namespace
 
-BufferType typeOfVariable(const LaunchArguments& arguments, const std::string& symbol, const NamedTypes& named) {
+BufferType typeOfVariable(const LaunchArguments& arguments, const std::string& symbol,
+                          const NamedTypes& named) {
     if (const ElementType* type = named.ofArgument(demangle(symbol))) return {*type, TypeSource::Declared};
     if (!arguments.variables || !arguments.variables->contains(symbol)) return {};
     const auto type = elementTypeOf(withoutExtents(*arguments.variables->at(symbol)));
@@ -52,8 +54,10 @@ BufferType typeOfBuffer(const ArgumentLeaf* pointer, std::string_view kernelName
     // A program has tensors of several types, and the kernel's name knows best which this is.
     const std::optional<Scalar> guess = scalarInKernelName(kernelName);
     const ElementType* assumed = named.ofUntyped();
-    if (assumed != nullptr && (!guess || assumed->components.size() > 1)) return {*assumed, TypeSource::Assumed};
-    if (guess) return {ElementType::of(*guess), assumed != nullptr ? TypeSource::Assumed : TypeSource::Guessed};
+    if (assumed != nullptr && (!guess || assumed->components.size() > 1))
+        return {*assumed, TypeSource::Assumed};
+    if (guess)
+        return {ElementType::of(*guess), assumed != nullptr ? TypeSource::Assumed : TypeSource::Guessed};
     return {declared.value_or(ElementType{})};
 }
 
@@ -68,7 +72,8 @@ std::string LaunchBuffer::nameOfElementAt(std::uint64_t offset) const {
     const Component* part =
         range.type.componentAt(offset - range.origin - static_cast<std::uint64_t>(index) * range.type.size);
     const bool isWord = !name.empty() && name.front() > '9' && !contains(name, " ");
-    return fmt::format("{}[{}]{}", isWord ? name : '(' + title + ')', index, part != nullptr ? part->name : "");
+    return fmt::format("{}[{}]{}", isWord ? name : '(' + title + ')', index,
+                       part != nullptr ? part->name : "");
 }
 
 std::optional<std::size_t> regionOf(std::span<const DumpRegion> regions, std::uint64_t pointer) {
@@ -97,22 +102,23 @@ std::vector<LaunchBuffer> listBuffers(const Launch& launch, const LaunchArgument
         if (!region) continue;
         const Allocation& allocation = regions[*region].allocation;
         isListed[*region] = true;
-        LaunchBuffer& buffer = buffers.emplace_back(
-            bufferOf(*region, pointer - allocation.address, allocation, typeOfBuffer(&leaf, kernelName, named)));
+        LaunchBuffer& buffer = buffers.emplace_back(bufferOf(
+            *region, pointer - allocation.address, allocation, typeOfBuffer(&leaf, kernelName, named)));
         buffer.name = leaf.path;
         buffer.title = leaf.title();
         buffer.argument = leaf.argument;
         buffer.argumentOffset = value.offset;
         buffer.isWholeArgument = leaf.isWholeArgument;
-        buffer.isConst = value.type.starts_with("const ") || containsAny(value.qualifiers, {"const", "read_only"});
+        buffer.isConst =
+            value.type.starts_with("const ") || containsAny(value.qualifiers, {"const", "read_only"});
     }
     const BufferType untyped = typeOfBuffer(nullptr, kernelName, named);
     for (std::size_t i = 0; i < regions.size(); ++i) {
         if (isListed[i]) continue;
         const Allocation& allocation = regions[i].allocation;
         const bool isVariable = !allocation.name.empty();
-        LaunchBuffer& buffer = buffers.emplace_back(
-            bufferOf(i, 0, allocation, isVariable ? typeOfVariable(arguments, allocation.name, named) : untyped));
+        LaunchBuffer& buffer = buffers.emplace_back(bufferOf(
+            i, 0, allocation, isVariable ? typeOfVariable(arguments, allocation.name, named) : untyped));
         buffer.title = describeAllocation(allocation);
         buffer.name = isVariable ? demangle(allocation.name) : buffer.title;
     }
@@ -125,10 +131,12 @@ std::vector<LaunchBuffer> listBuffers(const Launch& launch, const LaunchArgument
     return buffers;
 }
 
-const LaunchBuffer* bufferAt(std::span<const LaunchBuffer> buffers, std::size_t region, std::uint64_t offset) {
+const LaunchBuffer* bufferAt(std::span<const LaunchBuffer> buffers, std::size_t region,
+                             std::uint64_t offset) {
     const LaunchBuffer* best = nullptr;
     for (const LaunchBuffer& buffer : buffers) {
-        if (buffer.range.region != region || offset < buffer.range.begin || offset >= buffer.range.end) continue;
+        if (buffer.range.region != region || offset < buffer.range.begin || offset >= buffer.range.end)
+            continue;
         // Of aliases, the one that may be written through.
         if (best == nullptr || (best->isConst && !buffer.isConst)) best = &buffer;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
-// The memory of a dumped launch as the kernel sees it: arrays of elements, each under the name of its pointer.
+// The memory of a dumped launch as the kernel sees it: arrays of elements, each under the name of its
+// pointer.
 
 #include "core/arguments/arguments.h"
 #include "core/buffers/buffer_types.h"
@@ -27,7 +28,8 @@ struct BufferType {
 /// For a pointer among the arguments; or with none, for memory that nothing describes.
 BufferType typeOfBuffer(const ArgumentLeaf* pointer, std::string_view kernelName, const NamedTypes& named);
 
-BufferType typeOfVariable(const LaunchArguments& arguments, const std::string& symbol, const NamedTypes& named);
+BufferType typeOfVariable(const LaunchArguments& arguments, const std::string& symbol,
+                          const NamedTypes& named);
 
 struct LaunchBuffer {
     /// As ArgumentLeaf::path, a global's name, or else "device allocation 3".

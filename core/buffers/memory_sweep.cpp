@@ -42,7 +42,8 @@ MemorySweep::Key MemorySweep::keyOf(std::size_t position) const {
 
 void MemorySweep::advanceTo(Time time) {
     for (;;) {
-        const Time made = m_nextAllocation < m_allocations.size() ? m_allocations[m_nextAllocation].allocated : kMaxTime;
+        const Time made =
+            m_nextAllocation < m_allocations.size() ? m_allocations[m_nextAllocation].allocated : kMaxTime;
         const auto freed = m_releases.begin();
         // A release has the time at which its call began, and that call has to find the memory held.
         if (freed != m_releases.end() && freed->first < time && freed->first <= made) {
@@ -74,13 +75,16 @@ void MemorySweep::release(std::size_t position) {
     m_held.erase(held);
 }
 
-std::optional<std::size_t> MemorySweep::find(const Table& table, TrackId process, std::uint64_t pointer) const {
-    if (const auto object = table.find({process, true, pointer}); object != table.end()) return object->second;
+std::optional<std::size_t> MemorySweep::find(const Table& table, TrackId process,
+                                             std::uint64_t pointer) const {
+    if (const auto object = table.find({process, true, pointer}); object != table.end())
+        return object->second;
     const auto above = table.upper_bound({process, false, pointer});
     if (above == table.begin()) return std::nullopt;
     const AllocationLifetime& below = m_allocations[std::prev(above)->second];
-    return below.process == process && below.allocation.contains(pointer) ? std::optional(std::prev(above)->second)
-                                                                          : std::nullopt;
+    return below.process == process && below.allocation.contains(pointer)
+               ? std::optional(std::prev(above)->second)
+               : std::nullopt;
 }
 
 std::optional<std::size_t> MemorySweep::findHeld(TrackId process, std::uint64_t pointer) const {
@@ -102,11 +106,13 @@ std::optional<MemorySweep::Extent> MemorySweep::extentOf(TrackId process, const 
     }
     const bool isView = isNamedByHandle(allocation.kind) && allocation.parent != 0;
     const std::optional<std::size_t> parent = isView ? findHeld(process, allocation.parent) : std::nullopt;
-    return parent ? Extent{*parent, extent.begin + allocation.offset, extent.end + allocation.offset} : extent;
+    return parent ? Extent{*parent, extent.begin + allocation.offset, extent.end + allocation.offset}
+                  : extent;
 }
 
 void MemorySweep::forEachHeld(TrackId process, const std::function<void(std::size_t)>& visit) const {
-    for (auto it = m_held.lower_bound({process, false, 0}); it != m_held.end() && get<0>(it->first) == process; ++it)
+    for (auto it = m_held.lower_bound({process, false, 0});
+         it != m_held.end() && get<0>(it->first) == process; ++it)
         visit(it->second);
 }
 

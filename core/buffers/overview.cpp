@@ -82,19 +82,22 @@ ValueBins binValues(const BufferData& data, const ValueChoice& choice, std::uint
     ValueBins result{first, roundedUp(end - first, most)};
     result.bins.resize(roundedUp(end - first, result.width));
     const std::size_t each = valuesInElement(data, choice);
-    forEachBlock(data, choice, first, end, progress, [&](std::uint64_t index, std::span<const double> values) {
-        while (!values.empty()) {
-            const std::uint64_t run = std::min(result.width - (index - first) % result.width, values.size() / each);
-            result.bins[(index - first) / result.width].add(values.first(run * each));
-            values = values.subspan(run * each);
-            index += run;
-        }
-    });
+    forEachBlock(data, choice, first, end, progress,
+                 [&](std::uint64_t index, std::span<const double> values) {
+                     while (!values.empty()) {
+                         const std::uint64_t run =
+                             std::min(result.width - (index - first) % result.width, values.size() / each);
+                         result.bins[(index - first) / result.width].add(values.first(run * each));
+                         values = values.subspan(run * each);
+                         index += run;
+                     }
+                 });
     return result;
 }
 
 std::vector<std::uint64_t> countValues(const BufferData& data, const ValueChoice& choice,
-                                       const ValueSummary& summary, std::size_t count, const Progress& progress) {
+                                       const ValueSummary& summary, std::size_t count,
+                                       const Progress& progress) {
     std::vector<std::uint64_t> counts(summary.finite == 0 ? 0 : count);
     if (counts.empty()) return counts;
     // Halves, since the distance between two doubles may be no double.
@@ -126,24 +129,26 @@ ValueGrid gridValues(const BufferData& data, const ValueChoice& choice, bool inC
     std::vector<std::uint64_t> counts(grid.width * grid.height);
 
     const std::size_t used = grid.channels == 3 ? 3 : each;
-    forEachBlock(data, choice, 0, data.count(), progress, [&](std::uint64_t index, std::span<const double> values) {
-        while (!values.empty()) {
-            const std::uint64_t column = index % grid.columns;
-            const std::uint64_t run =
-                std::min({grid.cellWidth - column % grid.cellWidth, grid.columns - column, values.size() / each});
-            const std::size_t cell = index / grid.columns / grid.cellHeight * grid.width + column / grid.cellWidth;
-            for (std::size_t part = 0; part < used; ++part) {
-                double sum = 0;
-                // Infinities of both signs must not add up to a NaN.
-                for (std::size_t i = part; i < run * each; i += each)
-                    sum += std::isinf(values[i]) ? HUGE_VAL : values[i];
-                grid.means[cell * grid.channels + part % grid.channels] += sum;
+    forEachBlock(
+        data, choice, 0, data.count(), progress, [&](std::uint64_t index, std::span<const double> values) {
+            while (!values.empty()) {
+                const std::uint64_t column = index % grid.columns;
+                const std::uint64_t run = std::min(
+                    {grid.cellWidth - column % grid.cellWidth, grid.columns - column, values.size() / each});
+                const std::size_t cell =
+                    index / grid.columns / grid.cellHeight * grid.width + column / grid.cellWidth;
+                for (std::size_t part = 0; part < used; ++part) {
+                    double sum = 0;
+                    // Infinities of both signs must not add up to a NaN.
+                    for (std::size_t i = part; i < run * each; i += each)
+                        sum += std::isinf(values[i]) ? HUGE_VAL : values[i];
+                    grid.means[cell * grid.channels + part % grid.channels] += sum;
+                }
+                counts[cell] += run * used / grid.channels;
+                values = values.subspan(run * each);
+                index += run;
             }
-            counts[cell] += run * used / grid.channels;
-            values = values.subspan(run * each);
-            index += run;
-        }
-    });
+        });
     for (std::size_t i = 0; i < grid.means.size(); ++i)
         grid.means[i] /= static_cast<double>(std::max<std::uint64_t>(counts[i / grid.channels], 1));
     return grid;

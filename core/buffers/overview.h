@@ -29,7 +29,8 @@ struct ValueSummary {
     std::optional<double> mean() const;
 };
 
-ValueSummary summariseValues(const BufferData& data, const ValueChoice& choice, const Progress& progress = {});
+ValueSummary summariseValues(const BufferData& data, const ValueChoice& choice,
+                             const Progress& progress = {});
 
 /// Runs of `width` elements from `first` on. The last may be shorter.
 struct ValueBins {

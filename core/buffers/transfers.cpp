@@ -21,14 +21,17 @@ struct Meaning {
 
 Meaning meaningOf(std::string_view name, const Signature& signature) {
     const auto find = [&](std::initializer_list<std::string_view> names) -> Index {
-        const auto found = std::ranges::find_if(signature.fields, [&](const Field& it) { return isOneOf(it.name, names); });
+        const auto found =
+            std::ranges::find_if(signature.fields, [&](const Field& it) { return isOneOf(it.name, names); });
         return found == signature.fields.end() ? Index() : Index(found - signature.fields.begin());
     };
     Meaning meaning;
-    if (containsAny(name, {"GraphLaunch", "EnqueueCommandBuffer", "WriteValue", "BatchMemOp", "NativeKernel"}))
+    if (containsAny(name,
+                    {"GraphLaunch", "EnqueueCommandBuffer", "WriteValue", "BatchMemOp", "NativeKernel"}))
         return {.matters = true};
     if (containsAny(name, {"Node", "FreeArray", "clCommand"})) return meaning;
-    if (containsAny(name, {"hipFree", "cudaFree", "cuMemFree", "hipHostFree", "SVMFree", "ReleaseMemObject"})) {
+    if (containsAny(name,
+                    {"hipFree", "cudaFree", "cuMemFree", "hipHostFree", "SVMFree", "ReleaseMemObject"})) {
         meaning.freed = find({"ptr", "dev_ptr", "devPtr", "dptr", "p", "svm_pointer", "memobj"});
         meaning.matters = meaning.freed.has_value();
         return meaning;
@@ -39,10 +42,12 @@ Meaning meaningOf(std::string_view name, const Signature& signature) {
     meaning.matters = containsAny(name, {"Memcpy", "Memset", "MemFill", "MemcpyINTEL"}) ||
                       (isOpenCl && containsAny(name, {"Read", "Write", "Copy", "Fill", "Map"}));
     if (!meaning.matters) return meaning;
-    meaning.destination = find({"dst", "dest", "dstDevice", "dstHost", "dstArray", "devPtr", "dst_buffer", "dst_image",
-                                "dst_ptr", "svm_ptr", reads ? "ptr" : "buffer", reads ? "ptr" : "image"});
+    meaning.destination =
+        find({"dst", "dest", "dstDevice", "dstHost", "dstArray", "devPtr", "dst_buffer", "dst_image",
+              "dst_ptr", "svm_ptr", reads ? "ptr" : "buffer", reads ? "ptr" : "image"});
     if (contains(name, "ToSymbol")) meaning.destination = find({"symbol"});
-    meaning.source = reads ? find({"buffer", "image"}) : find({"src", "srcDevice", "src_buffer", "src_image", "src_ptr"});
+    meaning.source =
+        reads ? find({"buffer", "image"}) : find({"src", "srcDevice", "src_buffer", "src_image", "src_ptr"});
     meaning.destinationOffset = find({"dst_offset", reads ? "" : "offset"});
     meaning.sourceOffset = find({"src_offset", reads ? "offset" : ""});
     if (!containsAny(name, {"2D", "3D", "Rect", "Image", "Array", "Batch"}))
@@ -60,7 +65,9 @@ MemoryTransfer transferOf(const Meaning& meaning, std::span<const Value> values)
     constexpr std::uint64_t kToDevice = 1;
     constexpr std::uint64_t kFromDevice = 2;
     constexpr std::uint64_t kWithinDevice = 3;
-    const auto number = [&](Index index) { return index && *index < values.size() ? values[*index].bits : 0; };
+    const auto number = [&](Index index) {
+        return index && *index < values.size() ? values[*index].bits : 0;
+    };
     const std::uint64_t kind = number(meaning.kind);
     const auto size = meaning.size ? std::optional(number(meaning.size) * meaning.unit) : std::nullopt;
     return {.written = {number(meaning.destination), number(meaning.destinationOffset), size,
@@ -106,7 +113,8 @@ std::vector<MemoryTransfer> listTransfers(const Trace& trace, const std::stop_to
         transfers.push_back(*transfer);
     };
     for (std::uint32_t track = 0; track < trace.tracks().size(); ++track) {
-        if (trace.holds(TrackId{track}, EventKind::Call)) trace.forEachEventWithValues(TrackId{track}, {}, add, stop);
+        if (trace.holds(TrackId{track}, EventKind::Call))
+            trace.forEachEventWithValues(TrackId{track}, {}, add, stop);
     }
     std::ranges::stable_sort(transfers, {}, &MemoryTransfer::time);
     return transfers;

@@ -27,12 +27,15 @@ void BarrierCheck::beforeInstruction(const Step& step) {
         if (std::ranges::none_of(group.waves, endedThere)) group.missed.erase(group.barriers - 1);
         group.missed[group.barriers++] = here.site;
         group.barrier = here;
-    } else if (here.site != group.barrier.site && m_reporter.isNew(Kind::BarrierDivergence, here.site, group.barrier.site)) {
+    } else if (here.site != group.barrier.site &&
+               m_reporter.isNew(Kind::BarrierDivergence, here.site, group.barrier.site)) {
         report(here, group.barrier.site, "waits at another one, at " + m_reporter.nameOf(here.site));
     }
 
-    if (const LaneMask back = wave.absent & step.exec; back != 0) report(step.place(firstLane(back)), wave.missed, "goes on to another barrier");
-    const LaneMask absent = interpreter::kAllLanes >> (interpreter::kMaxLanes - step.wave->usedLanes) & ~step.exec;
+    if (const LaneMask back = wave.absent & step.exec; back != 0)
+        report(step.place(firstLane(back)), wave.missed, "goes on to another barrier");
+    const LaneMask absent =
+        interpreter::kAllLanes >> (interpreter::kMaxLanes - step.wave->usedLanes) & ~step.exec;
     if (absent == 0) return;
     if (m_reporter.isOpenCl()) return report(step.place(firstLane(absent)), here.site, "does not");
     if (std::exchange(wave.absent, absent) == 0) wave.missed = here.site;
@@ -54,7 +57,8 @@ void BarrierCheck::beforeAccess(const Step& step, const MemoryAccess& access) {
 
 void BarrierCheck::endGroup(const Step& step) {
     const GroupState& group = m_groups[step];
-    const auto furthest = static_cast<std::uint32_t>(std::ranges::max_element(group.waves, {}, &WaveState::barriers) - group.waves.begin());
+    const auto furthest = static_cast<std::uint32_t>(
+        std::ranges::max_element(group.waves, {}, &WaveState::barriers) - group.waves.begin());
     for (std::uint32_t index = 0; index < group.waves.size(); ++index) {
         const WaveState& wave = group.waves[index];
         if (wave.barriers == group.barriers) continue;
@@ -75,7 +79,8 @@ void BarrierCheck::report(const Place& absent, Site barrier, std::string_view wh
     if (!m_reporter.isNew(Kind::BarrierDivergence, barrier)) return;
     const Place place{barrier, absent.group, absent.wave, absent.lane};
     Finding finding = m_reporter.findingAt(Kind::BarrierDivergence, place);
-    finding.message = fmt::format("Only some work-items reach this barrier: {} {}.", m_reporter.nameOf(place), what);
+    finding.message =
+        fmt::format("Only some work-items reach this barrier: {} {}.", m_reporter.nameOf(place), what);
     m_reporter.report(std::move(finding));
 }
 

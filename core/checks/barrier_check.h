@@ -2,8 +2,8 @@
 
 // Finds barriers that only some work-items of a work-group reach.
 //
-// OpenCL forbids that outright. In HIP, work-items that return early count as having arrived, and programs rely on
-// it. So there it is a fault only if those that skipped the barrier go on to the code behind it.
+// OpenCL forbids that outright. In HIP, work-items that return early count as having arrived, and programs
+// rely on it. So there it is a fault only if those that skipped the barrier go on to the code behind it.
 
 #include <unordered_map>
 

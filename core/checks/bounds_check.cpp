@@ -9,7 +9,9 @@ bool isInsideLds(const Step& step, std::uint64_t offset, std::uint32_t size) {
 }
 
 std::string_view verbOf(MemoryAccess::Kind kind) {
-    return kind == MemoryAccess::Kind::Load ? "reads" : kind == MemoryAccess::Kind::Store ? "writes" : "atomically changes";
+    return kind == MemoryAccess::Kind::Load    ? "reads"
+           : kind == MemoryAccess::Kind::Store ? "writes"
+                                               : "atomically changes";
 }
 
 void BoundsCheck::beforeAccess(const Step& step, const MemoryAccess& access) {
@@ -18,11 +20,13 @@ void BoundsCheck::beforeAccess(const Step& step, const MemoryAccess& access) {
     if (access.space != Space::Shared || access.kind == MemoryAccess::Kind::Load) return;
     interpreter::forEachLane(access.lanes, [&](unsigned lane) {
         const std::uint64_t offset = access.addressOf(lane);
-        if (isInsideLds(step, offset, access.size) || !m_reporter.isNew(Kind::OutOfBounds, step.place(lane).site)) return;
+        if (isInsideLds(step, offset, access.size) ||
+            !m_reporter.isNew(Kind::OutOfBounds, step.place(lane).site))
+            return;
         const std::uint32_t size = step.watcher->dispatch().settings().ldsSize;
         Finding finding = m_reporter.findingAt(Kind::OutOfBounds, step.place(lane));
-        finding.message = fmt::format("In {}, it {} LDS byte {}, {}.", m_reporter.nameOf(step.place(lane)), verbOf(access.kind),
-                                      static_cast<std::int32_t>(offset),
+        finding.message = fmt::format("In {}, it {} LDS byte {}, {}.", m_reporter.nameOf(step.place(lane)),
+                                      verbOf(access.kind), static_cast<std::int32_t>(offset),
                                       offset + access.size <= size || m_reporter.isOpenCl()
                                           ? "outside the local memory that it was given"
                                           : "outside the work-group's " + formatCount(size, "byte"));

@@ -4,8 +4,8 @@
 
 namespace lanescope::checks {
 
-/// Finds accesses beyond the LDS, which hardware lets pass. The interpreter itself faults at those beyond global and
-/// private memory.
+/// Finds accesses beyond the LDS, which hardware lets pass. The interpreter itself faults at those beyond
+/// global and private memory.
 class BoundsCheck final : public Check {
 public:
     explicit BoundsCheck(Reporter& reporter) : m_reporter(reporter) {}

@@ -9,12 +9,16 @@ namespace {
 
 void noteGaps(const Trace& trace, const CheckOptions& options, Results& results) {
     const CaptureInfo& info = trace.info();
-    const bool hasCalls = std::ranges::any_of(trace.totals().byName, [](const NameTotals& it) { return it.kind == EventKind::Call; });
-    if (!hasCalls) results.skip("It holds no calls, so failed calls, leaks and uses after free were not looked for.");
+    const bool hasCalls = std::ranges::any_of(
+        trace.totals().byName, [](const NameTotals& it) { return it.kind == EventKind::Call; });
+    if (!hasCalls)
+        results.skip("It holds no calls, so failed calls, leaks and uses after free were not looked for.");
     if (!info.losses.empty()) results.skip("Records were lost, so calls and launches may be missing.");
     if (!options.interprets) results.skip("No launch was run on the interpreter, as asked.");
     if (info.properties.contains(property::kDumpOnNan)) {
-        results.skip("It was recorded with --dump-on-nan, which saves only the first launch that makes a NaN or an infinity.");
+        results.skip(
+            "It was recorded with --dump-on-nan, which saves only the first launch that makes a NaN or an "
+            "infinity.");
     }
 }
 
@@ -24,7 +28,8 @@ std::size_t CheckResult::errorCount() const {
     return static_cast<std::size_t>(std::ranges::count(findings, false, &Finding::isNote));
 }
 
-CheckResult checkCapture(const std::shared_ptr<const Trace>& trace, const CheckOptions& options, const Progress& progress) {
+CheckResult checkCapture(const std::shared_ptr<const Trace>& trace, const CheckOptions& options,
+                         const Progress& progress) {
     Results results;
     noteGaps(*trace, options, results);
     if (options.wants(Kind::ApiError)) findFailedCalls(*trace, results, progress.stop());

@@ -1,7 +1,7 @@
 #pragma once
 
-// Looks for faults in a capture: in what it holds, and by running its dumped launches on the interpreter. It never
-// runs anything on a real device.
+// Looks for faults in a capture: in what it holds, and by running its dumped launches on the interpreter. It
+// never runs anything on a real device.
 
 #include <bitset>
 #include <chrono>

@@ -1,21 +1,23 @@
 #include "core/checks/failed_calls.h"
 
-#include "core/base/strings.h"
-#include <set>
 #include <ranges>
+#include <set>
+#include "core/base/strings.h"
 
 namespace lanescope::checks {
 namespace {
 
 /// Programs and libraries make these calls to learn whether something is so, and an error is the answer.
 bool isAnswer(std::string_view call, std::string_view result) {
-    if (containsAny(result, {"PeerAccessAlreadyEnabled", "PEER_ACCESS_ALREADY_ENABLED", "CudartUnloading", "DEINITIALIZED",
-                             "INFO_NOT_AVAILABLE", "DEVICE_NOT_FOUND", "HostMemoryAlreadyRegistered"})) {
+    if (containsAny(result, {"PeerAccessAlreadyEnabled", "PEER_ACCESS_ALREADY_ENABLED", "CudartUnloading",
+                             "DEINITIALIZED", "INFO_NOT_AVAILABLE", "DEVICE_NOT_FOUND",
+                             "HostMemoryAlreadyRegistered"})) {
         return true;
     }
-    const bool asksOpenCl = call.starts_with("clGet") && call.ends_with("Info") && contains(result, "INVALID_VALUE");
-    return asksOpenCl || containsAny(call, {"PointerGetAttribute", "GetProcAddress", "GetDriverEntryPoint", "cuCtxGet",
-                                            "GetExportTable", "MemPtrGetInfo", "HostGetFlags"});
+    const bool asksOpenCl =
+        call.starts_with("clGet") && call.ends_with("Info") && contains(result, "INVALID_VALUE");
+    return asksOpenCl || containsAny(call, {"PointerGetAttribute", "GetProcAddress", "GetDriverEntryPoint",
+                                            "cuCtxGet", "GetExportTable", "MemPtrGetInfo", "HostGetFlags"});
 }
 
 bool repeatsLastError(std::string_view call) {
@@ -24,7 +26,8 @@ bool repeatsLastError(std::string_view call) {
 
 std::vector<PlacedEvent> failuresOf(const Trace& trace, const std::stop_token& stop) {
     std::vector<PlacedEvent> failures;
-    if (std::ranges::none_of(trace.totals().byName, [](const NameTotals& it) { return it.failed > 0; })) return failures;
+    if (std::ranges::none_of(trace.totals().byName, [](const NameTotals& it) { return it.failed > 0; }))
+        return failures;
     for (std::uint32_t track = 0; track < trace.tracks().size(); ++track) {
         const auto add = [&](const PlacedEvent& event) {
             if (event.has(EventFlags::Failed)) failures.push_back(event);
@@ -38,7 +41,8 @@ std::vector<PlacedEvent> failuresOf(const Trace& trace, const std::stop_token& s
 /// How many launches were called before this time.
 std::uint64_t launchesBefore(const Trace& trace, Time time) {
     const auto numbers = std::views::iota(std::uint64_t{0}, trace.launchCount());
-    const auto later = std::ranges::partition_point(numbers, [&](std::uint64_t it) { return trace.launch(it).callTime < time; });
+    const auto later = std::ranges::partition_point(
+        numbers, [&](std::uint64_t it) { return trace.launch(it).callTime < time; });
     return later == numbers.end() ? trace.launchCount() : *later;
 }
 
@@ -46,7 +50,8 @@ std::string argumentsOf(const Trace& trace, EventId call) {
     std::string text;
     for (const NamedValue& value : trace.details(call).values) {
         if (!value.text.empty() && !value.field.out && value.field.name != "return")
-            text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", value.field.name, elided(value.text, 40));
+            text +=
+                fmt::format("{}{} = {}", text.empty() ? "" : ", ", value.field.name, elided(value.text, 40));
     }
     return elided(text, 200);
 }
@@ -68,14 +73,16 @@ void findFailedCalls(const Trace& trace, Results& results, const std::stop_token
         Finding finding{.kind = Kind::ApiError, .isNote = isAnswer(name, result), .call = event.id};
         if (event.kind == EventKind::Call) {
             const std::uint64_t before = launchesBefore(trace, event.start);
-            finding.message = fmt::format("{}({}) failed with {}{}.", name, argumentsOf(trace, event.id), result,
-                                          before == 0 ? "" : fmt::format(", after launch {}", before - 1));
+            finding.message =
+                fmt::format("{}({}) failed with {}{}.", name, argumentsOf(trace, event.id), result,
+                            before == 0 ? "" : fmt::format(", after launch {}", before - 1));
             if (before > 0) {
                 finding.launch = before - 1;
                 finding.kernel = trace.kernel(trace.launch(before - 1).kernel).name;
             }
         } else {
-            finding.message = fmt::format("{} ended on the device with {}.", name, result.empty() ? "an error" : result);
+            finding.message =
+                fmt::format("{} ended on the device with {}.", name, result.empty() ? "an error" : result);
             finding.launch = trace.launchOf(event);
             finding.kernel = finding.launch ? name : "";
         }

@@ -10,8 +10,9 @@
 namespace lanescope::checks {
 namespace {
 
-constexpr std::array<std::string_view, kKindCount> kNames{
-    "nan", "out-of-bounds", "race", "uninitialized", "barrier-divergence", "api-error", "leak", "use-after-free"};
+constexpr std::array<std::string_view, kKindCount> kNames{"nan",           "out-of-bounds",      "race",
+                                                          "uninitialized", "barrier-divergence", "api-error",
+                                                          "leak",          "use-after-free"};
 
 }  // namespace
 
@@ -30,7 +31,8 @@ std::string toText(const LanePlace& place) {
 }
 
 std::string fullMessage(const Finding& finding) {
-    std::string place = finding.launch ? fmt::format("Launch {} ({})", *finding.launch, shortKernelName(finding.kernel)) : "";
+    std::string place =
+        finding.launch ? fmt::format("Launch {} ({})", *finding.launch, shortKernelName(finding.kernel)) : "";
     if (finding.location) place += (place.empty() ? "At " : ", at ") + lanescope::toText(*finding.location);
     return place.empty() ? finding.message : place + ": " + finding.message;
 }

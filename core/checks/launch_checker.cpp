@@ -44,7 +44,8 @@ public:
         if (options.wants(Kind::BarrierDivergence)) add<BarrierCheck>();
         if (options.wants(Kind::Uninitialized) || options.wants(Kind::OutOfBounds)) {
             std::vector<WrittenMemory::View> views;
-            for (const DumpRegion& region : dumped.regions) views.push_back(context.written.viewOf(process, region.allocation));
+            for (const DumpRegion& region : dumped.regions)
+                views.push_back(context.written.viewOf(process, region.allocation));
             add<UninitializedCheck>(std::move(views), options);
             m_seesStores = true;
         }
@@ -55,10 +56,13 @@ public:
         NanCheck nanCheck;
         if (nans != nullptr) m_watcher.add(nanCheck);
         const Seconds limit = m_in.options.timeLimit;
-        const std::optional<Outcome> outcome = runWithin(m_run, interpreter::Order::Forward, limit, m_in.stop);
+        const std::optional<Outcome> outcome =
+            runWithin(m_run, interpreter::Order::Forward, limit, m_in.stop);
         if (nans != nullptr) nans->trace(nanCheck, m_reporter, m_run);
         if (!outcome) {
-            m_reporter.skip(fmt::format("It was checked only as far as it got in {:g} s; give it longer with --time-limit.", limit.count()));
+            m_reporter.skip(fmt::format(
+                "It was checked only as far as it got in {:g} s; give it longer with --time-limit.",
+                limit.count()));
             return false;
         }
         if (outcome->fault) {
@@ -72,7 +76,8 @@ public:
 private:
     template <class OneCheck, class... Arguments>
     void add(Arguments&&... arguments) {
-        m_watcher.add(*m_checks.emplace_back(std::make_unique<OneCheck>(m_reporter, std::forward<Arguments>(arguments)...)));
+        m_watcher.add(*m_checks.emplace_back(
+            std::make_unique<OneCheck>(m_reporter, std::forward<Arguments>(arguments)...)));
     }
 
     /// On a real device, an overrun of less than a page mostly goes unnoticed, so the launch did finish.
@@ -80,35 +85,45 @@ private:
         constexpr std::uint64_t kNear = 1 << 16;
         const PlacedRegion* region = m_prepared.regionNear(fault.address.value_or(0));
         return !m_prepared.saved().emulated && region != nullptr && region->saved->wholeSize == 0 &&
-               fault.address.value_or(0) - (region->address - kNear) < region->saved->allocation.size + 2 * kNear;
+               fault.address.value_or(0) - (region->address - kNear) <
+                   region->saved->allocation.size + 2 * kNear;
     }
 
     void judge(const Fault& fault) {
-        const std::optional<std::size_t> freed = fault.address ? m_in.sweep.findFreed(m_process, *fault.address) : std::nullopt;
-        const bool isOurs = fault.kind == FaultKind::UnknownInstruction || fault.kind == FaultKind::Unsupported;
+        const std::optional<std::size_t> freed =
+            fault.address ? m_in.sweep.findFreed(m_process, *fault.address) : std::nullopt;
+        const bool isOurs =
+            fault.kind == FaultKind::UnknownInstruction || fault.kind == FaultKind::Unsupported;
         if (isOurs || (!freed && mayBeUnsaved(m_prepared, fault) && !isOverrun(fault)))
-            return m_in.results.skip(m_dumped.number, m_dumped.kernel().name, judgeFault(m_run, fault).message);
+            return m_in.results.skip(m_dumped.number, m_dumped.kernel().name,
+                                     judgeFault(m_run, fault).message);
 
         const Dim3 count = m_run.dispatch().groupCount();
-        const Place place{m_watcher.siteOf(fault.pc, fault.callStack), fault.group.x + count.x * (fault.group.y + count.y * fault.group.z),
+        const Place place{m_watcher.siteOf(fault.pc, fault.callStack),
+                          fault.group.x + count.x * (fault.group.y + count.y * fault.group.z),
                           static_cast<std::uint8_t>(fault.wave), static_cast<std::uint8_t>(fault.lane)};
         const bool isUseAfterFree = freed && !isOverrunOfLive(fault);
-        const Kind kind = isUseAfterFree                        ? Kind::UseAfterFree
+        const Kind kind = isUseAfterFree                      ? Kind::UseAfterFree
                           : fault.kind == FaultKind::Trap     ? Kind::ApiError
                           : fault.kind == FaultKind::Deadlock ? Kind::BarrierDivergence
                                                               : Kind::OutOfBounds;
         m_reporter.skip("It was checked only up to its fault.");
         if (!m_in.options.wants(kind)) return;
         const bool isInGlobal = fault.address && !isUseAfterFree && fault.kind != FaultKind::PrivateOverflow;
-        Finding finding = m_reporter.findingAt(kind, place, isInGlobal ? std::optional(Location{Space::Global, *fault.address}) : std::nullopt);
+        Finding finding = m_reporter.findingAt(
+            kind, place, isInGlobal ? std::optional(Location{Space::Global, *fault.address}) : std::nullopt);
         if (isUseAfterFree) {
             const std::size_t position = freed.value_or(0);
-            finding.message = fmt::format("In {}, it reaches into {}.", m_reporter.nameOf(place),
-                                          describeFreed(m_in.sweep.allocations()[position], m_dumped.launch.callTime));
+            finding.message =
+                fmt::format("In {}, it reaches into {}.", m_reporter.nameOf(place),
+                            describeFreed(m_in.sweep.allocations()[position], m_dumped.launch.callTime));
             return m_in.results.add(std::move(finding), keyOfUseAfterFree(m_dumped.kernel().name, position));
         }
-        finding.message = finding.element ? fmt::format("In {}, it reaches for {}. {}", m_reporter.nameOf(place), finding.element->name, fault.description)
-                                          : fmt::format("It faults in {}. {}", m_reporter.nameOf(place), describeFault(m_prepared, fault));
+        finding.message = finding.element
+                              ? fmt::format("In {}, it reaches for {}. {}", m_reporter.nameOf(place),
+                                            finding.element->name, fault.description)
+                              : fmt::format("It faults in {}. {}", m_reporter.nameOf(place),
+                                            describeFault(m_prepared, fault));
         m_reporter.report(std::move(finding));
     }
 
@@ -139,7 +154,8 @@ void LaunchChecker::check(std::uint64_t number, const Launch& launch) {
         } else if (dump) {
             m_in.results.skip(number, dump->skipped, dump->skipped);
         } else {
-            m_in.results.skip(number, "", "It was not dumped, so its data and code were not checked; record with --dump.");
+            m_in.results.skip(
+                number, "", "It was not dumped, so its data and code were not checked; record with --dump.");
         }
     }
     if (!storesAreKnown) m_in.written.addAllOf(process);
@@ -152,12 +168,18 @@ bool LaunchChecker::checkDumped(std::uint64_t number, TrackId process) {
     bool storesAreKnown = false;
     try {
         dumped.emplace(*m_in.trace, number, m_in.reader, m_types);
-        if (options.wants(Kind::NonFinite) && !m_offenders.contains(process)) nans.emplace(*dumped, m_in.results, m_in.stop);
+        if (options.wants(Kind::NonFinite) && !m_offenders.contains(process))
+            nans.emplace(*dumped, m_in.results, m_in.stop);
         if (dumped->kernel().api == Api::Cuda && options.interprets) {
-            m_in.results.skip(number, "CUDA", "CUDA's code is not interpreted, so accesses, races and barriers were not checked.");
+            m_in.results.skip(
+                number, "CUDA",
+                "CUDA's code is not interpreted, so accesses, races and barriers were not checked.");
         } else if (options.interprets) {
-            if (const std::string& why = m_in.written.whyUnknown(); !why.empty() && options.wants(Kind::Uninitialized))
-                m_in.results.skip(number, why, "Reads of unwritten global memory were not looked for, because " + why + '.');
+            if (const std::string& why = m_in.written.whyUnknown();
+                !why.empty() && options.wants(Kind::Uninitialized))
+                m_in.results.skip(
+                    number, why,
+                    "Reads of unwritten global memory were not looked for, because " + why + '.');
             storesAreKnown = Run(m_in, *dumped, process).run(nans ? &*nans : nullptr);
         }
     } catch (const Error& error) {

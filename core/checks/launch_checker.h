@@ -1,6 +1,7 @@
 #pragma once
 
-// Checks each dumped launch: its recorded output, and then a run on the interpreter with the checks that are on.
+// Checks each dumped launch: its recorded output, and then a run on the interpreter with the checks that are
+// on.
 
 #include <set>
 

@@ -20,20 +20,25 @@ std::string keyOfUseAfterFree(const std::string& kernel, std::size_t allocation)
 
 std::optional<SourceLocation> callSiteOf(const Trace& trace, const Launch& launch) {
     const HostFrame* site = trace.callStack(launch.stack).callSite();
-    return site != nullptr && site->line != 0 ? std::optional(SourceLocation{site->file, site->line}) : std::nullopt;
+    return site != nullptr && site->line != 0 ? std::optional(SourceLocation{site->file, site->line})
+                                              : std::nullopt;
 }
 
 void Lifetimes::add(const MemoryTransfer& transfer) {
     if (!m_options.wants(Kind::UseAfterFree)) return;
-    for (const auto& [place, verb] : {std::pair(&transfer.written, "writes to"), {&transfer.read, "reads from"}, {&transfer.freed, "frees"}}) {
+    for (const auto& [place, verb] : {std::pair(&transfer.written, "writes to"),
+                                      {&transfer.read, "reads from"},
+                                      {&transfer.freed, "frees"}}) {
         // The host may since have been given the same addresses.
-        const auto freed = place->isOnDevice ? m_sweep.findFreed(transfer.process, place->address) : std::nullopt;
+        const auto freed =
+            place->isOnDevice ? m_sweep.findFreed(transfer.process, place->address) : std::nullopt;
         const std::optional<PlacedEvent> call = freed ? m_trace.event(transfer.call) : std::nullopt;
         // A free that succeeds was of memory that the recorder did not see being made.
         if (!call || (place == &transfer.freed && !transfer.failed)) continue;
         const std::string name(m_trace.text(call->name));
         m_results.add({.kind = Kind::UseAfterFree,
-                       .message = fmt::format("{} {} {}.", name, verb, describeFreed(m_sweep.allocations()[*freed], transfer.time)),
+                       .message = fmt::format("{} {} {}.", name, verb,
+                                              describeFreed(m_sweep.allocations()[*freed], transfer.time)),
                        .call = transfer.call},
                       name);
     }
@@ -67,7 +72,8 @@ void Lifetimes::add(std::uint64_t number, const Launch& launch) {
         // The end of one allocation may be the start of another.
         if (!freed || m_sweep.findHeld(process, pointer - 1)) continue;
         m_results.add({.kind = Kind::UseAfterFree,
-                       .message = fmt::format("Its {} points into {}.", leaf.title(), describeFreed(m_sweep.allocations()[*freed], launch.callTime)),
+                       .message = fmt::format("Its {} points into {}.", leaf.title(),
+                                              describeFreed(m_sweep.allocations()[*freed], launch.callTime)),
                        .launch = number,
                        .kernel = kernel,
                        .location = callSiteOf(m_trace, launch)},
@@ -79,12 +85,14 @@ void Lifetimes::finish() {
     constexpr std::size_t kMostListed = 8;
     if (!m_options.wants(Kind::Leak) || m_sweep.allocations().empty()) return;
     if (m_trace.info().ending.kind != Ending::Kind::Exit)
-        return m_results.skip("The program did not exit by itself, so memory that it still held is not called a leak.");
+        return m_results.skip(
+            "The program did not exit by itself, so memory that it still held is not called a leak.");
 
     std::vector<std::size_t> held;
     for (std::size_t position = 0; position < m_sweep.allocations().size(); ++position) {
         const AllocationLifetime& it = m_sweep.allocations()[position];
-        if (!it.freed && it.allocation.name.empty() && it.allocation.kind != MemoryKind::Global && it.allocation.parent == 0)
+        if (!it.freed && it.allocation.name.empty() && it.allocation.kind != MemoryKind::Global &&
+            it.allocation.parent == 0)
             held.push_back(position);
     }
     const auto sizeAt = [&](std::size_t position) { return m_sweep.allocations()[position].allocation.size; };
@@ -98,8 +106,8 @@ void Lifetimes::finish() {
         const Allocation& allocation = m_sweep.allocations()[held[i]].allocation;
         Finding finding{.kind = Kind::Leak,
                         .isNote = true,
-                        .message = fmt::format("The program still held {} ({}) when it exited.", describeAllocation(allocation),
-                                               formatBytes(allocation.size))};
+                        .message = fmt::format("The program still held {} ({}) when it exited.",
+                                               describeAllocation(allocation), formatBytes(allocation.size))};
         if (const auto use = m_lastUses.find(held[i]); use != m_lastUses.end()) {
             const Launch launch = m_trace.launch(use->second);
             finding.message += " This launch was the last to be given it.";
@@ -112,7 +120,8 @@ void Lifetimes::finish() {
     if (held.size() <= kMostListed) return;
     m_results.add({.kind = Kind::Leak,
                    .isNote = true,
-                   .message = fmt::format("It also held {}, of {} in all.", formatCount(held.size() - kMostListed, "smaller allocation"),
+                   .message = fmt::format("It also held {}, of {} in all.",
+                                          formatCount(held.size() - kMostListed, "smaller allocation"),
                                           formatBytes(restBytes))},
                   "rest");
 }

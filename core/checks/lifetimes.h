@@ -11,8 +11,8 @@ namespace lanescope::checks {
 class Lifetimes {
 public:
     /// It borrows all of them.
-    Lifetimes(const Trace& trace, const MemorySweep& sweep, const ArgumentReader& reader, const CheckOptions& options,
-              Results& results)
+    Lifetimes(const Trace& trace, const MemorySweep& sweep, const ArgumentReader& reader,
+              const CheckOptions& options, Results& results)
         : m_trace(trace), m_sweep(sweep), m_reader(reader), m_options(options), m_results(results) {}
 
     void add(const MemoryTransfer& transfer);

@@ -38,14 +38,20 @@ std::uint64_t numberIn(const Row* rows, const Arg& arg, bool isPacked, unsigned 
 LaneMask suspectLanes(const Row* rows, const Arg& arg) {
     const Scalar scalar = scalarOf(arg);
     const std::uint32_t first = scalar == Scalar::Half ? 0x7C00 : 0x7F80'0000;
-    const std::uint32_t second = scalar == Scalar::Half ? 0x7C00'0000 : scalar == Scalar::Double ? 0x7FF0'0000 : first;
+    const std::uint32_t second = scalar == Scalar::Half     ? 0x7C00'0000
+                                 : scalar == Scalar::Double ? 0x7FF0'0000
+                                                            : first;
     const Row& high = rows[arg.words - 1];
     const Row& low = scalar == Scalar::Double ? high : rows[0];
-    const auto isSuspect = [&](unsigned lane) { return ((low[lane] & first) == first) | ((high[lane] & second) == second); };
+    const auto isSuspect = [&](unsigned lane) {
+        return ((low[lane] & first) == first) | ((high[lane] & second) == second);
+    };
     std::uint32_t any = 0;
-    for (unsigned lane = 0; lane < interpreter::kMaxLanes; ++lane) any |= static_cast<std::uint32_t>(isSuspect(lane));
+    for (unsigned lane = 0; lane < interpreter::kMaxLanes; ++lane)
+        any |= static_cast<std::uint32_t>(isSuspect(lane));
     LaneMask lanes = 0;
-    for (unsigned lane = 0; any != 0 && lane < interpreter::kMaxLanes; ++lane) lanes |= LaneMask{isSuspect(lane) != 0} << lane;
+    for (unsigned lane = 0; any != 0 && lane < interpreter::kMaxLanes; ++lane)
+        lanes |= LaneMask{isSuspect(lane) != 0} << lane;
     return lanes;
 }
 
@@ -110,7 +116,8 @@ Tag NanCheck::tagOfResult(const Step& step, unsigned lane, Finiteness kind) {
         if (!isFloat(source.type) && source.type != Type::Float16Pair) continue;
         const unsigned from = i == 0 && op.permutation ? op.permutation->source[lane] : lane;
         const std::uint64_t bits = numberIn(m_sources[i].data(), source, step.role.isPacked, from);
-        origin.operands.at(origin.operandCount++) = toDouble(scalarOf(source), bits) * (source.negate ? -1 : 1);
+        origin.operands.at(origin.operandCount++) =
+            toDouble(scalarOf(source), bits) * (source.negate ? -1 : 1);
         if (finitenessOf(scalarOf(source), bits) != kind || source.kind == Arg::Kind::Constant) continue;
         // One with no tag was loaded as it is, and so given.
         const Tag tag = m_shadow.tagOf(source, from);
@@ -130,7 +137,8 @@ void NanCheck::markComputed(const Step& step) {
     // The result may be one of the sources, whose tags are needed until all lanes are done.
     std::array<Tag, interpreter::kMaxLanes> tags{};
     forEachLane(suspects, [&](unsigned lane) {
-        const Finiteness kind = finitenessOf(scalarOf(result), numberIn(rows, result, step.role.isPacked, lane));
+        const Finiteness kind =
+            finitenessOf(scalarOf(result), numberIn(rows, result, step.role.isPacked, lane));
         if (kind != Finiteness::Finite) tags[lane] = tagOfResult(step, lane, kind);
     });
     m_shadow.setTag(result, step.exec & (result.part == isa::Part::Dword ? interpreter::kAllLanes : 0), 0);
@@ -139,12 +147,15 @@ void NanCheck::markComputed(const Step& step) {
     });
 }
 
-/// Which inputs a result comes from is not followed. So it counts as chosen, which holds only in a launch that was
-/// given no such value.
+/// Which inputs a result comes from is not followed. So it counts as chosen, which holds only in a launch
+/// that was given no such value.
 void NanCheck::markMatrix(const Step& step) {
     Tag tag = 0;
     for (unsigned word = 0; word < step.op->result.words; ++word) {
-        const Arg one{.kind = Arg::Kind::Vector, .type = Type::Float32, .words = 1, .index = static_cast<std::uint16_t>(step.op->result.index + word)};
+        const Arg one{.kind = Arg::Kind::Vector,
+                      .type = Type::Float32,
+                      .words = 1,
+                      .index = static_cast<std::uint16_t>(step.op->result.index + word)};
         const LaneMask lanes = suspectLanes(&step.wave->vectors[one.index], one) & ~m_shadow.taggedLanes(one);
         if (lanes == 0) continue;
         if (tag == 0) tag = m_origins.add(step, {Way::Chosen, step.place(interpreter::firstLane(lanes))});
@@ -161,29 +172,33 @@ void NanCheck::accessGlobal(const Step& step, const MemoryAccess& access) {
     for (unsigned word = 0; word * 4 < access.size; ++word) {
         const bool loads = access.kind == MemoryAccess::Kind::Load;
         const Arg data = loads ? Arg{} : m_shadow.storedRegister(step, access, word);
-        forEachLane(m_stored.empty() ? m_shadow.taggedLanes(data) & access.lanes : access.lanes, [&](unsigned lane) {
-            const std::uint64_t address = access.addressOf(lane) + std::uint64_t{4} * word;
-            if (loads) {
-                if (const auto stored = m_stored.find(address); stored != m_stored.end()) {
-                    const Origin& origin = stored->second.origin;
-                    m_shadow.setLoaded(step, access, word, lane, m_origins.add(step, origin, origin.way != Way::Computed));
+        forEachLane(
+            m_stored.empty() ? m_shadow.taggedLanes(data) & access.lanes : access.lanes, [&](unsigned lane) {
+                const std::uint64_t address = access.addressOf(lane) + std::uint64_t{4} * word;
+                if (loads) {
+                    if (const auto stored = m_stored.find(address); stored != m_stored.end()) {
+                        const Origin& origin = stored->second.origin;
+                        m_shadow.setLoaded(step, access, word, lane,
+                                           m_origins.add(step, origin, origin.way != Way::Computed));
+                    }
+                    return;
                 }
-                return;
-            }
-            const Tag tag = m_shadow.tagOf(data, lane);
-            const std::uint32_t bits = access.data[word][lane];
-            // All the exponents of a half, a float or a double have these.
-            const bool mayBeNonFinite = (bits & 0x7C00) == 0x7C00 || (bits & 0x7C00'0000) == 0x7C00'0000;
-            if (tag == 0 || !mayBeNonFinite) {
-                if (access.kind == MemoryAccess::Kind::Store) m_stored.erase(address);
-            } else if (m_stored.size() < kMostStored) {
-                Origin origin = m_origins.of(step, tag);
-                // A constant has no lane of its own, and mostly no line.
-                if (origin.way == Way::Constant) origin.place = step.place(lane);
-                if (origin.way == Way::Chosen) origin.place = {origin.place.site, step.groupNumber, step.place(lane).wave, step.place(lane).lane};
-                m_stored[address] = {origin, m_storeCount++};
-            }
-        });
+                const Tag tag = m_shadow.tagOf(data, lane);
+                const std::uint32_t bits = access.data[word][lane];
+                // All the exponents of a half, a float or a double have these.
+                const bool mayBeNonFinite = (bits & 0x7C00) == 0x7C00 || (bits & 0x7C00'0000) == 0x7C00'0000;
+                if (tag == 0 || !mayBeNonFinite) {
+                    if (access.kind == MemoryAccess::Kind::Store) m_stored.erase(address);
+                } else if (m_stored.size() < kMostStored) {
+                    Origin origin = m_origins.of(step, tag);
+                    // A constant has no lane of its own, and mostly no line.
+                    if (origin.way == Way::Constant) origin.place = step.place(lane);
+                    if (origin.way == Way::Chosen)
+                        origin.place = {origin.place.site, step.groupNumber, step.place(lane).wave,
+                                        step.place(lane).lane};
+                    m_stored[address] = {origin, m_storeCount++};
+                }
+            });
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds the instruction that made each NaN or infinity that a launch stores. Library code makes and drops many along
-// the way, so each is followed to see whether it reaches global memory.
+// Finds the instruction that made each NaN or infinity that a launch stores. Library code makes and drops
+// many along the way, so each is followed to see whether it reaches global memory.
 
 #include <unordered_map>
 
@@ -34,7 +34,8 @@ public:
         std::uint64_t order = 0;
     };
 
-    /// By address: the words and halves that a marked value was last stored to. It may since have become finite.
+    /// By address: the words and halves that a marked value was last stored to. It may since have become
+    /// finite.
     const std::unordered_map<std::uint64_t, Stored>& stored() const { return m_stored; }
 
     void beginGroup(const Step& step) override;

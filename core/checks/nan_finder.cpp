@@ -10,28 +10,34 @@ namespace {
 using Way = NanCheck::Origin::Way;
 
 /// The NaN or infinity that the word at an offset is, or is part of, once the launch has ended.
-std::optional<NonFiniteWrite> valueAt(const LaunchBuffer& buffer, std::uint64_t offset, const NanCheck::Origin& origin,
-                                      const std::function<std::uint64_t(std::uint64_t, std::uint32_t)>& read, std::uint64_t regionSize) {
+std::optional<NonFiniteWrite> valueAt(const LaunchBuffer& buffer, std::uint64_t offset,
+                                      const NanCheck::Origin& origin,
+                                      const std::function<std::uint64_t(std::uint64_t, std::uint32_t)>& read,
+                                      std::uint64_t regionSize) {
     const bool isTyped = buffer.typeSource == TypeSource::Declared;
     // An integer may have the bits of any constant.
     if (!isTyped && origin.way != Way::Computed) return std::nullopt;
     const ElementType type = isTyped ? buffer.range.type : ElementType::of(origin.scalar);
     for (const std::uint64_t at : {offset, offset + 2}) {
-        const std::uint64_t within = (at % type.size + type.size - buffer.range.origin % type.size) % type.size;
+        const std::uint64_t within =
+            (at % type.size + type.size - buffer.range.origin % type.size) % type.size;
         const Component* part = type.componentAt(within);
         const std::uint64_t start = part != nullptr ? at - (within - part->offset) : regionSize;
         if (start >= regionSize || start + sizeOf(part->scalar) > regionSize) continue;
         const std::uint64_t bits = read(start, sizeOf(part->scalar));
-        if (finitenessOf(part->scalar, bits) != Finiteness::Finite) return NonFiniteWrite{0, start, part->scalar, bits, 1};
+        if (finitenessOf(part->scalar, bits) != Finiteness::Finite)
+            return NonFiniteWrite{0, start, part->scalar, bits, 1};
     }
     return std::nullopt;
 }
 
 std::string describeOrigin(const NanCheck::Origin& origin, const Reporter& reporter, const Finding& finding) {
     const std::string lane = reporter.nameOf(origin.place);
-    if (origin.way == Way::Constant) return fmt::format("It is a constant of the code, which {} stored.", lane);
+    if (origin.way == Way::Constant)
+        return fmt::format("It is a constant of the code, which {} stored.", lane);
     const std::string mnemonic = finding.instruction.substr(0, finding.instruction.find(' '));
-    if (origin.way == Way::Chosen || origin.operandCount == 0) return fmt::format("It arose in {}, at {}.", lane, mnemonic);
+    if (origin.way == Way::Chosen || origin.operandCount == 0)
+        return fmt::format("It arose in {}, at {}.", lane, mnemonic);
     return fmt::format("It arose in {}, where {} was given {:g}.", lane, mnemonic,
                        fmt::join(std::span(origin.operands).first(origin.operandCount), ", "));
 }
@@ -41,7 +47,8 @@ std::string describeOrigin(const NanCheck::Origin& origin, const Reporter& repor
 NanFinder::NanFinder(const DumpedLaunch& dumped, Results& results, std::stop_token stop)
     : m_dumped(dumped), m_results(results), m_stop(std::move(stop)), m_arguments(dumped.launch.arguments) {
     for (const LaunchBuffer& buffer : dumped.buffers) {
-        if (buffer.argument) std::fill_n(&m_arguments[buffer.argumentOffset], sizeof(std::uint64_t), std::byte{0});
+        if (buffer.argument)
+            std::fill_n(&m_arguments[buffer.argumentOffset], sizeof(std::uint64_t), std::byte{0});
         const DumpRegion& region = dumped.regionOf(buffer);
         if (buffer.typeSource >= TypeSource::Assumed) {
             m_ranges.push_back(buffer.range);
@@ -57,7 +64,8 @@ NanFinder::NanFinder(const DumpedLaunch& dumped, Results& results, std::stop_tok
 
 PieceReader NanFinder::reader() const {
     return [this](const TypedRange& range, bool onlyChanged, const PieceVisitor& visit) {
-        forEachPiece(*m_dumped.trace, m_dumped.regions[range.region], range.begin, range.end, onlyChanged, visit, m_stop);
+        forEachPiece(*m_dumped.trace, m_dumped.regions[range.region], range.begin, range.end, onlyChanged,
+                     visit, m_stop);
     };
 }
 
@@ -70,7 +78,8 @@ Finding NanFinder::findingOf(const LaunchBuffer& buffer, const NonFiniteWrite& w
     const bool isNan = finitenessOf(write.scalar, write.bits) == Finiteness::NaN;
     const std::string element = buffer.nameOfElementAt(write.offset);
     return {.kind = Kind::NonFinite,
-            .message = fmt::format("It wrote {} that it was not given to {}{}.", isNan ? "a NaN" : "an infinity", element,
+            .message = fmt::format("It wrote {} that it was not given to {}{}.",
+                                   isNan ? "a NaN" : "an infinity", element,
                                    write.count > 1 ? ", and " + formatCount(write.count - 1) + " more" : ""),
             .launch = m_dumped.number,
             .kernel = m_dumped.kernel().name,
@@ -98,18 +107,22 @@ void NanFinder::trace(const NanCheck& check, const Reporter& reporter, const rep
             return loadBits(bytes.data(), size);
         };
         const NanCheck::Origin& origin = stored->origin;
-        std::optional<NonFiniteWrite> write = valueAt(*buffer, offset, origin, read, region.saved->allocation.size);
+        std::optional<NonFiniteWrite> write =
+            valueAt(*buffer, offset, origin, read, region.saved->allocation.size);
         if (!write) continue;
         const Finiteness kind = finitenessOf(write->scalar, write->bits);
-        // Libraries answer a NaN with one of their own, and an overflow with +inf. Programs start a search at either
-        // infinity, and mask with -inf.
+        // Libraries answer a NaN with one of their own, and an overflow with +inf. Programs start a search at
+        // either infinity, and mask with -inf.
         if (origin.way != Way::Computed && wasGiven(kind)) continue;
         const bool isOnPurpose = kind == Finiteness::Infinite &&
-                                 (origin.way == Way::Constant || (origin.way == Way::Chosen && toDouble(write->scalar, write->bits) < 0));
+                                 (origin.way == Way::Constant ||
+                                  (origin.way == Way::Chosen && toDouble(write->scalar, write->bits) < 0));
         const int rank = kind == Finiteness::NaN ? 0 : isOnPurpose ? 2 : 1;
         if (rank >= bestRank) continue;
         bestRank = rank;
-        if (m_write && m_buffers[m_write->range] == buffer && finitenessOf(m_write->scalar, m_write->bits) == kind) write->count = m_write->count;
+        if (m_write && m_buffers[m_write->range] == buffer &&
+            finitenessOf(m_write->scalar, m_write->bits) == kind)
+            write->count = m_write->count;
 
         LaunchBuffer typed = *buffer;
         if (typed.typeSource != TypeSource::Declared) typed.range.type = ElementType::of(write->scalar);
@@ -123,16 +136,20 @@ void NanFinder::trace(const NanCheck& check, const Reporter& reporter, const rep
 
 bool NanFinder::report() {
     const bool wroteNew = m_write && !m_write->wasGiven;
-    if (wroteNew && (!m_traced || (m_traced->isNote && finitenessOf(m_write->scalar, m_write->bits) == Finiteness::NaN)))
+    if (wroteNew &&
+        (!m_traced || (m_traced->isNote && finitenessOf(m_write->scalar, m_write->bits) == Finiteness::NaN)))
         m_traced = findingOf(*m_buffers[m_write->range], *m_write);
     if (m_traced) {
         m_results.add(*m_traced, m_traced->isNote ? m_traced->kernel : std::to_string(m_dumped.number));
         return !m_traced->isNote;
     }
     if (m_write && !m_wasRun)
-        m_results.skip(m_dumped.number, "given", "It was given NaNs or infinities, so those that it wrote are not held against it.");
+        m_results.skip(m_dumped.number, "given",
+                       "It was given NaNs or infinities, so those that it wrote are not held against it.");
     if (m_changesUntyped && !m_wasRun)
-        m_results.skip(m_dumped.number, "untyped", "It changed memory of no known type, which was not searched for NaNs; name the type with --dtype.");
+        m_results.skip(m_dumped.number, "untyped",
+                       "It changed memory of no known type, which was not searched for NaNs; name the type "
+                       "with --dtype.");
     return false;
 }
 

@@ -13,7 +13,8 @@ public:
     /// Scans the recorded output. It borrows the first two. Throws Error and Cancelled.
     NanFinder(const DumpedLaunch& dumped, Results& results, std::stop_token stop);
 
-    /// Finds the instruction, and what the memory alone cannot show: in untyped buffers, or beside given NaNs.
+    /// Finds the instruction, and what the memory alone cannot show: in untyped buffers, or beside given
+    /// NaNs.
     void trace(const NanCheck& check, const Reporter& reporter, const replaying::LaunchRun& run);
 
     /// True if it found an error.

@@ -7,7 +7,8 @@ namespace {
 constexpr std::uint64_t kMostCells = 32 << 20;
 
 /// Whether a lane's store leaves these bytes as they are.
-bool storesSame(const Step& step, const MemoryAccess& access, unsigned lane, std::uint64_t address, std::uint64_t size) {
+bool storesSame(const Step& step, const MemoryAccess& access, unsigned lane, std::uint64_t address,
+                std::uint64_t size) {
     std::array<std::byte, 4> present{};
     const ByteView lds = step.group->lds();
     if (access.space == Space::Global) {
@@ -20,7 +21,8 @@ bool storesSame(const Step& step, const MemoryAccess& access, unsigned lane, std
     return std::memcmp(&word, present.data(), size) == 0;
 }
 
-bool storeAlike(const MemoryAccess& access, unsigned lane, unsigned other, std::uint64_t address, std::uint64_t size) {
+bool storeAlike(const MemoryAccess& access, unsigned lane, unsigned other, std::uint64_t address,
+                std::uint64_t size) {
     const auto stored = [&](unsigned which) {
         const std::uint64_t within = address - access.addressOf(which);
         return access.data[within / 4][which] >> within % 4 * 8 << (32 - 8 * size);
@@ -32,8 +34,10 @@ bool storeAlike(const MemoryAccess& access, unsigned lane, unsigned other, std::
 
 RaceCheck::RaceCheck(Reporter& reporter, const replaying::PreparedLaunch& prepared)
     : m_reporter(reporter),
-      m_lanesMayRace(prepared.isRecompiled() && prepared.code().kernel().maxWorkGroupSize > interpreter::kMaxLanes) {
-    for (const DumpRegion& region : prepared.saved().regions) m_changes.push_back(region.after != region.before);
+      m_lanesMayRace(prepared.isRecompiled() &&
+                     prepared.code().kernel().maxWorkGroupSize > interpreter::kMaxLanes) {
+    for (const DumpRegion& region : prepared.saved().regions)
+        m_changes.push_back(region.after != region.before);
 }
 
 void RaceCheck::beginGroup(const Step& step) {
@@ -49,8 +53,10 @@ void RaceCheck::beforeInstruction(const Step& step) {
         group.isAtBarrier = false;
         std::fill(group.waits.begin(), group.waits.end(), false);
     }
-    if (step.role.kind == InstructionRole::Kind::Barrier) group.isAtBarrier = group.waits[step.wave->index] = true;
-    if (step.role.kind == InstructionRole::Kind::GridSync) group.horizon = m_signalled[step.groupNumber] = m_time;
+    if (step.role.kind == InstructionRole::Kind::Barrier)
+        group.isAtBarrier = group.waits[step.wave->index] = true;
+    if (step.role.kind == InstructionRole::Kind::GridSync)
+        group.horizon = m_signalled[step.groupNumber] = m_time;
 }
 
 RaceCheck::Page* RaceCheck::pageOf(GroupState& group, Space space, std::uint64_t address) {
@@ -65,7 +71,8 @@ RaceCheck::Page* RaceCheck::pageOf(GroupState& group, Space space, std::uint64_t
         m_lastPage = {number, page};
         m_cellCount += page->cells.empty() ? Page::kSize / page->cellSize : 0;
     } else if (m_reporter.isNew(Kind::Race, 0)) {
-        m_reporter.skip("It touches too much memory, so races were looked for only in the part that it reached first.");
+        m_reporter.skip(
+            "It touches too much memory, so races were looked for only in the part that it reached first.");
     }
     if (page != nullptr && page->cells.empty()) page->cells.resize(Page::kSize / page->cellSize);
     return page;
@@ -99,7 +106,8 @@ void RaceCheck::beforeAccess(const Step& step, const MemoryAccess& access) {
                 *page = {1, std::move(bytes)};
             }
             const std::uint64_t within = address % Page::kSize;
-            touch(step, access, group, now, page->cells[page->cellSize == 4 ? within / 4 : within], address, page->cellSize);
+            touch(step, access, group, now, page->cells[page->cellSize == 4 ? within / 4 : within], address,
+                  page->cellSize);
             address += page->cellSize;
         }
     });
@@ -109,21 +117,23 @@ bool RaceCheck::conflicts(const GroupState& group, const Stamp& earlier, const S
     if (earlier.time == 0) return false;
     if (earlier.group == now.group) {
         if (earlier.time <= group.barrierTime) return false;
-        if (earlier.wave == now.wave) return earlier.lane != now.lane && (m_lanesMayRace || earlier.time == now.time);
+        if (earlier.wave == now.wave)
+            return earlier.lane != now.lane && (m_lanesMayRace || earlier.time == now.time);
     }
     if (earlier.time > group.horizon) return true;
     const auto signal = m_signalled.find(earlier.group);
     return signal == m_signalled.end() || signal->second < earlier.time;
 }
 
-void RaceCheck::touch(const Step& step, const MemoryAccess& access, GroupState& group, const Stamp& now, Cell& cell,
-                      std::uint64_t address, std::uint64_t size) {
+void RaceCheck::touch(const Step& step, const MemoryAccess& access, GroupState& group, const Stamp& now,
+                      Cell& cell, std::uint64_t address, std::uint64_t size) {
     const Stamp write = cell.write;
     const Location location{access.space, address};
     if (step.op->transfer.polls && write.time != 0 && (write.group != now.group || write.wave != now.wave)) {
         group.horizon = std::max<std::uint64_t>(group.horizon, write.time);
         // A flag that a plain store has set is a signal too.
-        if (now.action == Action::Read) m_signalled[write.group] = std::max<std::uint64_t>(m_signalled[write.group], write.time);
+        if (now.action == Action::Read)
+            m_signalled[write.group] = std::max<std::uint64_t>(m_signalled[write.group], write.time);
     }
 
     if (now.action == Action::Read) {
@@ -131,23 +141,31 @@ void RaceCheck::touch(const Step& step, const MemoryAccess& access, GroupState& 
         // A loop around compare-and-swap starts with a plain read, and so does a test before atomicMax.
         if (write.action != Action::Atomic && conflicts(group, write, now)) report(write, now, location);
         const auto distance = [&](const Stamp& it) {
-            return it.time == 0 ? 0 : it.group != now.group ? 4 : it.time <= group.barrierTime ? 0 : it.wave != now.wave ? 3 : it.lane != now.lane ? 2 : 0;
+            return it.time == 0                   ? 0
+                   : it.group != now.group        ? 4
+                   : it.time <= group.barrierTime ? 0
+                   : it.wave != now.wave          ? 3
+                   : it.lane != now.lane          ? 2
+                                                  : 0;
         };
         if (distance(cell.read) > distance(cell.otherRead)) cell.otherRead = cell.read;
         cell.read = now;
         return;
     }
 
-    const bool meetsWrite = (now.action == Action::Write || write.action == Action::Write) && conflicts(group, write, now);
-    const Stamp* reader = now.action == Action::Atomic              ? nullptr
+    const bool meetsWrite =
+        (now.action == Action::Write || write.action == Action::Write) && conflicts(group, write, now);
+    const Stamp* reader = now.action == Action::Atomic            ? nullptr
                           : conflicts(group, cell.read, now)      ? &cell.read
                           : conflicts(group, cell.otherRead, now) ? &cell.otherRead
                                                                   : nullptr;
     if (meetsWrite || reader != nullptr) {
         // Where many work-items set a flag to one value, any order gives the same.
-        const bool isHarmless = now.action == Action::Write &&
-                                (write.time == now.time ? storeAlike(access, now.lane, write.lane, address, size)
-                                                        : write.action != Action::Sum && storesSame(step, access, now.lane, address, size));
+        const bool isHarmless =
+            now.action == Action::Write &&
+            (write.time == now.time
+                 ? storeAlike(access, now.lane, write.lane, address, size)
+                 : write.action != Action::Sum && storesSame(step, access, now.lane, address, size));
         if (!isHarmless) report(meetsWrite ? write : *reader, now, location);
     }
     cell.write = now;
@@ -156,18 +174,25 @@ void RaceCheck::touch(const Step& step, const MemoryAccess& access, GroupState& 
 void RaceCheck::report(const Stamp& earlier, const Stamp& now, Location location) {
     if (!m_reporter.isNew(Kind::Race, earlier.site, now.site)) return;
     const auto placeOf = [](const Stamp& it) {
-        return Place{it.site, it.group, static_cast<std::uint8_t>(it.wave), static_cast<std::uint8_t>(it.lane)};
+        return Place{it.site, it.group, static_cast<std::uint8_t>(it.wave),
+                     static_cast<std::uint8_t>(it.lane)};
     };
-    const auto verbOf = [](const Stamp& it) { return it.action == Action::Read ? "reads" : it.action == Action::Write ? "writes" : "atomically changes"; };
+    const auto verbOf = [](const Stamp& it) {
+        return it.action == Action::Read    ? "reads"
+               : it.action == Action::Write ? "writes"
+                                            : "atomically changes";
+    };
     // The read is where a barrier is missed, whichever ran first.
     const bool swaps = earlier.action == Action::Read;
     const Stamp& one = swaps ? earlier : now;
     const Stamp& other = swaps ? now : earlier;
     Finding finding = m_reporter.findingAt(Kind::Race, placeOf(one), location);
     finding.otherLocation = m_reporter.lineOf(other.site);
-    finding.message = fmt::format("In {}, it {} {}, which {} {} at {}. {}", m_reporter.nameOf(placeOf(one)), verbOf(one),
-                                  m_reporter.nameOf(location), m_reporter.nameOf(placeOf(other)), verbOf(other), m_reporter.nameOf(other.site),
-                                  one.group == other.group ? "No barrier lies between the two." : "Nothing orders two work-groups.");
+    finding.message = fmt::format(
+        "In {}, it {} {}, which {} {} at {}. {}", m_reporter.nameOf(placeOf(one)), verbOf(one),
+        m_reporter.nameOf(location), m_reporter.nameOf(placeOf(other)), verbOf(other),
+        m_reporter.nameOf(other.site),
+        one.group == other.group ? "No barrier lies between the two." : "Nothing orders two work-groups.");
     m_reporter.report(std::move(finding));
 }
 

@@ -3,8 +3,8 @@
 // Finds two work-items that touch the same bytes with nothing to order them, where the order matters.
 //
 // Each word remembers its last write and two reads. Barriers order the accesses of a work-group. Between
-// work-groups, reading an atomic or a flag orders all that any group did before it last signalled. That errs on the
-// side of order, so locks and "last block" sums pass.
+// work-groups, reading an atomic or a flag orders all that any group did before it last signalled. That errs
+// on the side of order, so locks and "last block" sums pass.
 
 #include <unordered_map>
 
@@ -49,7 +49,8 @@ private:
 
     struct GroupState {
         std::vector<Page> lds;
-        /// Accesses up to these times come before all that the group does now: its own, and others' that signalled.
+        /// Accesses up to these times come before all that the group does now: its own, and others' that
+        /// signalled.
         std::uint64_t barrierTime = 0;
         std::uint64_t horizon = 0;
         bool isAtBarrier = false;
@@ -58,12 +59,14 @@ private:
 
     /// Null once the shadow of global memory has grown too large.
     Page* pageOf(GroupState& group, Space space, std::uint64_t address);
-    void touch(const Step& step, const MemoryAccess& access, GroupState& group, const Stamp& now, Cell& cell, std::uint64_t address, std::uint64_t size);
+    void touch(const Step& step, const MemoryAccess& access, GroupState& group, const Stamp& now, Cell& cell,
+               std::uint64_t address, std::uint64_t size);
     bool conflicts(const GroupState& group, const Stamp& earlier, const Stamp& now) const;
     void report(const Stamp& earlier, const Stamp& now, Location location);
 
     Reporter& m_reporter;
-    /// OpenCL does not promise that a wave's lanes run in step. A compiler drops the barriers of a single wave.
+    /// OpenCL does not promise that a wave's lanes run in step. A compiler drops the barriers of a single
+    /// wave.
     bool m_lanesMayRace;
     /// By region. Nothing races in memory that the launch left as it was.
     std::vector<bool> m_changes;

@@ -9,7 +9,10 @@ LanePlace Reporter::laneOf(const Place& place) const {
     const Dim3 group = dispatch.groupAt(place.group);
     const Dim3 size = dispatch.sizeOfGroup(group);
     const std::uint32_t item = place.wave * dispatch.waveSize() + place.lane;
-    return {group, {item % size.x, item / size.x % size.y, item / size.x / size.y}, place.wave, place.lane,
+    return {group,
+            {item % size.x, item / size.x % size.y, item / size.x / size.y},
+            place.wave,
+            place.lane,
             lanes::WaveNumbering(dispatch).threadAt(group, place.wave)};
 }
 
@@ -31,14 +34,16 @@ std::pair<const LaunchBuffer*, std::uint64_t> Reporter::bufferAt(std::uint64_t a
     const replaying::PlacedRegion* region = m_watcher.prepared().regionNear(address);
     if (region == nullptr || region->saved->allocation.size == 0) return {};
     const std::uint64_t offset = address - region->address;
-    const std::uint64_t inside = address < region->address ? 0 : std::min(offset, region->saved->allocation.size - 1);
+    const std::uint64_t inside =
+        address < region->address ? 0 : std::min(offset, region->saved->allocation.size - 1);
     const auto index = static_cast<std::size_t>(region - m_watcher.prepared().regions().data());
     return {lanescope::bufferAt(m_dumped.buffers, index, inside), offset};
 }
 
 std::string Reporter::nameOf(Location location) const {
     if (location.space != Space::Global)
-        return fmt::format("{} byte {}", location.space == Space::Shared ? "LDS" : "private", location.address);
+        return fmt::format("{} byte {}", location.space == Space::Shared ? "LDS" : "private",
+                           location.address);
     const auto [buffer, offset] = bufferAt(location.address);
     return buffer != nullptr ? buffer->nameOfElementAt(offset) : fmt::format("{:#x}", location.address);
 }
@@ -62,9 +67,11 @@ Finding Reporter::findingAt(Kind kind, const Place& place, std::optional<Locatio
 void Reporter::report(Finding finding) {
     // A line is many instructions, and a race is the same one whichever side came first.
     const std::uint32_t line = finding.location ? finding.location->line : 0;
-    const std::uint32_t other = finding.kind == Kind::Race && finding.otherLocation ? finding.otherLocation->line : line;
-    const std::string key = fmt::format("{} {} {} {}", finding.kernel, std::min(line, other), std::max(line, other),
-                                        finding.location || finding.kind == Kind::Race ? 0 : finding.address.value_or(0));
+    const std::uint32_t other =
+        finding.kind == Kind::Race && finding.otherLocation ? finding.otherLocation->line : line;
+    const std::string key =
+        fmt::format("{} {} {} {}", finding.kernel, std::min(line, other), std::max(line, other),
+                    finding.location || finding.kind == Kind::Race ? 0 : finding.address.value_or(0));
     m_results.add(std::move(finding), key);
 }
 

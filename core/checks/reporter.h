@@ -17,7 +17,9 @@ public:
         : m_dumped(dumped), m_watcher(watcher), m_results(results) {}
 
     /// True only the first time. Wording a finding is slow, and a fault tends to recur in every lane.
-    bool isNew(Kind kind, Site site, Site other = 0) { return m_seen.emplace(kind, std::min(site, other), std::max(site, other)).second; }
+    bool isNew(Kind kind, Site site, Site other = 0) {
+        return m_seen.emplace(kind, std::min(site, other), std::max(site, other)).second;
+    }
 
     /// With the launch, the lane, the line and the element, but no message.
     Finding findingAt(Kind kind, const Place& place, std::optional<Location> location = {}) const;

@@ -17,10 +17,12 @@ class Results {
 public:
     /// Of those with the same kind and `key`, only the first is kept.
     void add(Finding finding, const std::string& key) {
-        const auto [known, isNew] = m_known.try_emplace({finding.kind, key}, m_result.findings.size(), finding.launch);
+        const auto [known, isNew] =
+            m_known.try_emplace({finding.kind, key}, m_result.findings.size(), finding.launch);
         if (isNew) return m_result.findings.push_back(std::move(finding));
         auto& [index, lastLaunch] = known->second;
-        if (!finding.launch || std::exchange(lastLaunch, finding.launch) != finding.launch) ++m_result.findings[index].repeats;
+        if (!finding.launch || std::exchange(lastLaunch, finding.launch) != finding.launch)
+            ++m_result.findings[index].repeats;
     }
 
     void skip(std::string sentence) { m_result.unchecked.push_back(std::move(sentence)); }
@@ -37,7 +39,8 @@ public:
 
     CheckResult finish() {
         for (const Gap& gap : m_gaps) {
-            skip(fmt::format("Launch {}{}: {}", gap.first, gap.count > 1 ? " and " + formatCount(gap.count - 1, "other") : "",
+            skip(fmt::format("Launch {}{}: {}", gap.first,
+                             gap.count > 1 ? " and " + formatCount(gap.count - 1, "other") : "",
                              gap.sentence));
         }
         std::ranges::stable_sort(m_result.findings, {}, [](const Finding& it) {

@@ -30,7 +30,8 @@ bool hasBit(std::uint64_t bits, unsigned position) {
 }  // namespace
 
 std::uint64_t valueOf(const interpreter::Wave& wave, const Arg& arg, unsigned lane) {
-    if (arg.kind == Arg::Kind::Vector) return arg.index < wave.vectors.size() ? wave.vectors[arg.index][lane] : 0;
+    if (arg.kind == Arg::Kind::Vector)
+        return arg.index < wave.vectors.size() ? wave.vectors[arg.index][lane] : 0;
     if (arg.kind != Arg::Kind::Scalar) return arg.constant;
     return arg.words == 1 ? wave.scalars[arg.index] : wave.scalarPair(arg.index);
 }
@@ -55,7 +56,8 @@ std::pair<std::uint64_t, Tag> Shadow::scalarTags(const Arg& arg) const {
 LaneMask Shadow::taggedLanes(const Arg& arg) const {
     if (arg.kind != Arg::Kind::Vector) return scalarTags(arg).first != 0 ? kAllLanes : 0;
     LaneMask lanes = 0;
-    for (std::size_t i = arg.index; i < std::min<std::size_t>(arg.index + arg.words, m_wave->vectors.size()); ++i)
+    for (std::size_t i = arg.index; i < std::min<std::size_t>(arg.index + arg.words, m_wave->vectors.size());
+         ++i)
         lanes |= m_wave->vectors[i].lanes;
     return lanes;
 }
@@ -63,7 +65,8 @@ LaneMask Shadow::taggedLanes(const Arg& arg) const {
 Tag Shadow::tagOf(const Arg& arg, unsigned lane) const {
     if (arg.kind != Arg::Kind::Vector) return scalarTags(arg).second;
     Tag tag = 0;
-    for (std::size_t i = arg.index; i < std::min<std::size_t>(arg.index + arg.words, m_wave->vectors.size()); ++i) {
+    for (std::size_t i = arg.index; i < std::min<std::size_t>(arg.index + arg.words, m_wave->vectors.size());
+         ++i) {
         if (hasBit(m_wave->vectors[i].lanes, lane)) tag = stronger(tag, m_wave->vectors[i].tags[lane]);
     }
     return tag;
@@ -71,7 +74,8 @@ Tag Shadow::tagOf(const Arg& arg, unsigned lane) const {
 
 void Shadow::setScalarTags(const Arg& arg, std::uint64_t bits, Tag tag) {
     for (unsigned word = 0; word < arg.words && arg.kind == Arg::Kind::Scalar; ++word) {
-        const auto part = static_cast<std::uint32_t>(tag == 0 || arg.index + word >= isa::kExec ? 0 : bits >> word % 2 * 32);
+        const auto part = static_cast<std::uint32_t>(
+            tag == 0 || arg.index + word >= isa::kExec ? 0 : bits >> word % 2 * 32);
         m_wave->scalars[arg.index + word] = {part, part != 0 ? tag : 0};
     }
 }
@@ -80,7 +84,8 @@ void Shadow::setTag(const Arg& arg, LaneMask lanes, Tag tag) {
     m_wave->isInUse |= tag != 0;
     if (arg.kind != Arg::Kind::Vector) return setScalarTags(arg, kAllLanes, tag);
     std::vector<Register>& vectors = m_wave->vectors;
-    if (tag != 0 && vectors.size() < std::size_t{arg.index} + arg.words) vectors.resize(arg.index + arg.words);
+    if (tag != 0 && vectors.size() < std::size_t{arg.index} + arg.words)
+        vectors.resize(arg.index + arg.words);
     for (std::size_t i = arg.index; i < std::min<std::size_t>(arg.index + arg.words, vectors.size()); ++i) {
         vectors[i].lanes = tag != 0 ? vectors[i].lanes | lanes : vectors[i].lanes & ~lanes;
         if (tag != 0) forEachLane(lanes, [&](unsigned lane) { vectors[i].tags[lane] = tag; });
@@ -91,14 +96,19 @@ std::pair<std::uint64_t, Tag> Shadow::propagate(const Step& step) {
     if (!m_wave->isInUse || step.role.kind == Role::Memory) return {};
     if (step.role.isScalar) return propagateScalar(step);
     const interpreter::Op& op = *step.op;
-    const auto chosenLane = [&] { return static_cast<unsigned>(valueOf(*step.wave, op.sources[1]) % kMaxLanes); };
+    const auto chosenLane = [&] {
+        return static_cast<unsigned>(valueOf(*step.wave, op.sources[1]) % kMaxLanes);
+    };
     switch (step.role.kind) {
     case Role::ReadLane: setTag(op.result, 0, tagOf(op.sources[0], chosenLane())); break;
-    case Role::ReadFirstLane: setTag(op.result, 0, tagOf(op.sources[0], interpreter::firstLane(step.exec))); break;
+    case Role::ReadFirstLane:
+        setTag(op.result, 0, tagOf(op.sources[0], interpreter::firstLane(step.exec)));
+        break;
     case Role::WriteLane:
         // A spilled mask has tags for some of its lanes only, and tagging them all would accuse the others.
-        setTag(op.result, LaneMask{1} << chosenLane(),
-               static_cast<std::uint32_t>(~scalarTags(op.sources[0]).first) == 0 ? tagOf(op.sources[0], 0) : 0);
+        setTag(
+            op.result, LaneMask{1} << chosenLane(),
+            static_cast<std::uint32_t>(~scalarTags(op.sources[0]).first) == 0 ? tagOf(op.sources[0], 0) : 0);
         break;
     default: return propagateVector(step);
     }
@@ -125,14 +135,16 @@ std::pair<std::uint64_t, Tag> Shadow::propagateScalar(const Step& step) {
     case Role::Move:
     case Role::Xor: bits = oneBits | otherBits; break;
     case Role::ScalarSelect:
-        std::tie(bits, tag) = m_wave->scc != 0 ? std::pair(kAllLanes, m_wave->scc) : scalarTags(op.sources[step.wave->scc ? 0 : 1]);
+        std::tie(bits, tag) = m_wave->scc != 0 ? std::pair(kAllLanes, m_wave->scc)
+                                               : scalarTags(op.sources[step.wave->scc ? 0 : 1]);
         break;
     default: break;
     }
     if (op.result.words == 1) bits &= UINT32_MAX;
     if (step.role.writesScc) m_wave->scc = bits != 0 ? tag : 0;
     setScalarTags(op.result, step.role.savesExec ? 0 : bits, tag);
-    const bool setsExec = step.role.savesExec || (op.result.kind == Arg::Kind::Scalar && op.result.index == isa::kExec);
+    const bool setsExec =
+        step.role.savesExec || (op.result.kind == Arg::Kind::Scalar && op.result.index == isa::kExec);
     return setsExec && bits != 0 ? std::pair(bits, tag) : std::pair<std::uint64_t, Tag>();
 }
 
@@ -141,9 +153,11 @@ Tag Shadow::resultTag(const Step& step, unsigned word, unsigned lane) const {
     const auto [flagBits, flagTag] = scalarTags(op.flagsIn);
     Tag tag = hasBit(flagBits, lane) ? flagTag : 0;
     switch (step.role.kind) {
-    case Role::Select: return stronger(tagOf(op.sources[hasBit(valueOf(*step.wave, op.flagsIn), lane) ? 1 : 0], lane), tag);
+    case Role::Select:
+        return stronger(tagOf(op.sources[hasBit(valueOf(*step.wave, op.flagsIn), lane) ? 1 : 0], lane), tag);
     case Role::Pull: {
-        const auto from = static_cast<unsigned>((valueOf(*step.wave, op.sources[0], lane) + op.immediate) / 4 % kMaxLanes);
+        const auto from =
+            static_cast<unsigned>((valueOf(*step.wave, op.sources[0], lane) + op.immediate) / 4 % kMaxLanes);
         return hasBit(step.exec, from) ? tagOf(op.sources[1], from) : 0;
     }
     // Where each result comes from is not followed, and a tag on all would accuse the innocent.
@@ -181,7 +195,8 @@ std::pair<std::uint64_t, Tag> Shadow::propagateVector(const Step& step) {
         }
     });
     setScalarTags(op.flagsOut, flags, flagTag);
-    const bool keepsRest = op.result.part != isa::Part::Dword && op.vector.unusedBits == isa::UnusedBits::Preserve;
+    const bool keepsRest =
+        op.result.part != isa::Part::Dword && op.vector.unusedBits == isa::UnusedBits::Preserve;
     if (op.result && !keepsRest) setTag(op.result, written, 0);
     for (const Loaded& it : m_loaded) setTag(it.target, LaneMask{1} << it.lane, it.tag);
     m_loaded.clear();
@@ -190,13 +205,17 @@ std::pair<std::uint64_t, Tag> Shadow::propagateVector(const Step& step) {
 
 Arg Shadow::storedRegister(const Step& step, const MemoryAccess& access, unsigned word) const {
     const std::vector<interpreter::Row>& rows = step.wave->vectors;
-    const bool isInPlace = std::less_equal()(rows.data(), access.data) && std::less()(access.data, rows.data() + rows.size());
+    const bool isInPlace =
+        std::less_equal()(rows.data(), access.data) && std::less()(access.data, rows.data() + rows.size());
     if (!isInPlace) return wordOf(step.op->sources[1], word);
-    return {.kind = Arg::Kind::Vector, .words = 1, .index = static_cast<std::uint16_t>(access.data - rows.data() + word)};
+    return {.kind = Arg::Kind::Vector,
+            .words = 1,
+            .index = static_cast<std::uint16_t>(access.data - rows.data() + word)};
 }
 
 Shadow::Cell* Shadow::cellAt(const Step& step, Space space, unsigned lane, std::uint64_t address) {
-    if (space == Space::Shared) return address / 4 < m_group->lds.size() ? &m_group->lds[address / 4] : nullptr;
+    if (space == Space::Shared)
+        return address / 4 < m_group->lds.size() ? &m_group->lds[address / 4] : nullptr;
     if (address >= step.wave->privateSize) return nullptr;
     const std::size_t index = address / 4 * kMaxLanes + lane;
     if (index >= m_wave->scratch.size()) m_wave->scratch.resize((address / 4 + 1) * kMaxLanes);
@@ -206,9 +225,11 @@ Shadow::Cell* Shadow::cellAt(const Step& step, Space space, unsigned lane, std::
 void Shadow::accessLocal(const Step& step, const MemoryAccess& access, const FreshTag& fresh) {
     if (!fresh && !m_wave->isInUse && access.space == Space::Private) return;
     const std::uint32_t bytes = (1U << std::min(access.size, 4U)) - 1;
-    const bool reads = access.kind == MemoryAccess::Kind::Load || (access.kind == MemoryAccess::Kind::Atomic && !step.role.exchanges);
+    const bool reads = access.kind == MemoryAccess::Kind::Load ||
+                       (access.kind == MemoryAccess::Kind::Atomic && !step.role.exchanges);
     for (unsigned word = 0; word * 4 < access.size; ++word) {
-        const Arg stored = access.kind == MemoryAccess::Kind::Load ? Arg{} : storedRegister(step, access, word);
+        const Arg stored =
+            access.kind == MemoryAccess::Kind::Load ? Arg{} : storedRegister(step, access, word);
         const LaneMask taggedData = taggedLanes(stored);
         forEachLane(access.lanes, [&](unsigned lane) {
             const std::uint64_t address = access.addressOf(lane) + std::uint64_t{4} * word;
@@ -220,24 +241,29 @@ void Shadow::accessLocal(const Step& step, const MemoryAccess& access, const Fre
             Tag tag = 0;
             if (reads) {
                 const std::uint32_t suspect = (cell.tagged | (fresh ? ~cell.written : 0)) & mask;
-                if (m_needsAllBytes ? suspect == mask : suspect != 0) tag = (cell.tagged & mask) != 0 ? cell.tag : fresh(lane, address);
+                if (m_needsAllBytes ? suspect == mask : suspect != 0)
+                    tag = (cell.tagged & mask) != 0 ? cell.tag : fresh(lane, address);
                 if (tag != 0) setLoaded(step, access, word, lane, tag);
             }
             if (access.kind == MemoryAccess::Kind::Load) return;
             if (hasBit(taggedData, lane)) tag = stronger(tag, tagOf(stored, lane));
-            cell = {tag != 0 ? tag : cell.tag, cell.written | mask, tag != 0 ? cell.tagged | mask : cell.tagged & ~mask};
-            if (Cell* next = shifted > 0xF ? cellAt(step, access.space, lane, address + 4) : nullptr) next->written |= shifted >> 4;
+            cell = {tag != 0 ? tag : cell.tag, cell.written | mask,
+                    tag != 0 ? cell.tagged | mask : cell.tagged & ~mask};
+            if (Cell* next = shifted > 0xF ? cellAt(step, access.space, lane, address + 4) : nullptr)
+                next->written |= shifted >> 4;
         });
     }
 }
 
 void Shadow::setLoaded(const Step& step, const MemoryAccess& access, unsigned word, unsigned lane, Tag tag) {
-    if (access.firstWord + word < step.op->result.words) m_loaded.push_back({wordOf(step.op->result, access.firstWord + word), lane, tag});
+    if (access.firstWord + word < step.op->result.words)
+        m_loaded.push_back({wordOf(step.op->result, access.firstWord + word), lane, tag});
 }
 
 void Shadow::finishAccess(const Step& step) {
     const interpreter::Op& op = *step.op;
-    if (m_wave->isInUse && op.result && op.transfer.half == interpreter::Transfer::Half::Whole) setTag(op.result, step.exec, 0);
+    if (m_wave->isInUse && op.result && op.transfer.half == interpreter::Transfer::Half::Whole)
+        setTag(op.result, step.exec, 0);
     for (const Loaded& it : m_loaded) setTag(it.target, LaneMask{1} << it.lane, it.tag);
     m_loaded.clear();
 }

@@ -1,7 +1,8 @@
 #pragma once
 
-// Follows marked values through registers, the LDS and private memory, lane by lane. A check marks a value with a
-// tag that says where it came from, and finds that tag wherever the value, or one made from it, turns up.
+// Follows marked values through registers, the LDS and private memory, lane by lane. A check marks a value
+// with a tag that says where it came from, and finds that tag wherever the value, or one made from it, turns
+// up.
 
 #include <functional>
 
@@ -41,8 +42,8 @@ public:
     /// For all the words of a vector or scalar register.
     void setTag(const Arg& arg, LaneMask lanes, Tag tag);
 
-    /// Before an instruction that accesses no memory, gives its results their tags. Returns those of the bits of EXEC
-    /// that it sets, which are not kept.
+    /// Before an instruction that accesses no memory, gives its results their tags. Returns those of the bits
+    /// of EXEC that it sets, which are not kept.
     std::pair<std::uint64_t, Tag> propagate(const Step& step);
 
     // For an instruction that accesses memory.

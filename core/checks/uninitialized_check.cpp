@@ -20,14 +20,17 @@ void UninitializedCheck::beforeInstruction(const Step& step) {
     const interpreter::Op& op = *step.op;
     if (step.role.kind == Role::Memory) {
         // A speculative read of the LDS may well take its address from another.
-        const bool mayBeAhead = op.transfer.kind == MemoryAccess::Kind::Load && op.sources[0].words == 1 && !op.sources[2];
+        const bool mayBeAhead =
+            op.transfer.kind == MemoryAccess::Kind::Load && op.sources[0].words == 1 && !op.sources[2];
         const LaneMask lanes = m_shadow.taggedLanes(op.sources[0]) & step.exec;
         if (lanes != 0 && !mayBeAhead)
-            report(step, m_shadow.tagOf(op.sources[0], firstLane(lanes)), [] { return std::string("forms an address"); });
+            report(step, m_shadow.tagOf(op.sources[0], firstLane(lanes)),
+                   [] { return std::string("forms an address"); });
     } else if (step.role.kind == Role::BranchOnScc) {
         report(step, m_shadow.sccTag(), decides);
     } else if (step.role.kind == Role::BranchOnVcc) {
-        const auto [bits, tag] = m_shadow.scalarTags({.kind = interpreter::Arg::Kind::Scalar, .words = 2, .index = isa::kVcc});
+        const auto [bits, tag] =
+            m_shadow.scalarTags({.kind = interpreter::Arg::Kind::Scalar, .words = 2, .index = isa::kVcc});
         if ((step.wave->vcc() & ~bits) == 0) report(step, tag, decides);
     } else {
         report(step, m_shadow.propagate(step).second, decides);
@@ -54,8 +57,10 @@ void UninitializedCheck::accessGlobal(const Step& step, const MemoryAccess& acce
         const std::optional<std::size_t> region = step.watcher->regionAt(address);
         if (!region || m_written[*region].bytes == nullptr) return;
         ByteSet& written = *m_written[*region].bytes;
-        const std::uint64_t start = m_written[*region].offset + address - step.watcher->prepared().regions()[*region].address;
-        for (std::uint32_t at = 0; at < access.size && access.kind != MemoryAccess::Kind::Store && !step.role.exchanges; at += 4) {
+        const std::uint64_t start =
+            m_written[*region].offset + address - step.watcher->prepared().regions()[*region].address;
+        for (std::uint32_t at = 0;
+             at < access.size && access.kind != MemoryAccess::Kind::Store && !step.role.exchanges; at += 4) {
             if (written.hasAny(start + at, start + std::min(at + 4, access.size))) continue;
             const Tag tag = m_origins.add(step, {step.place(lane), {Space::Global, address + at}});
             if (access.kind == MemoryAccess::Kind::Atomic) {
@@ -79,7 +84,8 @@ void UninitializedCheck::checkStored(const Step& step, const MemoryAccess& acces
             const bool isPadding = type != nullptr && offset >= buffer->range.origin &&
                                    type->componentAt((offset - buffer->range.origin) % type->size) == nullptr;
             if (!isPadding)
-                report(step, m_shadow.tagOf(stored, lane), [&] { return "goes into " + m_reporter.nameOf({Space::Global, address}); });
+                report(step, m_shadow.tagOf(stored, lane),
+                       [&] { return "goes into " + m_reporter.nameOf({Space::Global, address}); });
         });
     }
 }
@@ -93,9 +99,11 @@ void UninitializedCheck::report(const Step& step, Tag tag, const std::function<s
     const Site used = step.place(0).site;
     Finding finding = m_reporter.findingAt(kind, place, location);
     finding.otherLocation = m_reporter.lineOf(used);
-    finding.message = fmt::format("In {}, it reads {}, which {}. The value {} at {}.", m_reporter.nameOf(place),
-                                  location.space == Space::Private ? "a local variable" : m_reporter.nameOf(location),
-                                  isOutside ? "lies outside the LDS that it was given" : "nothing has written", use(), m_reporter.nameOf(used));
+    finding.message =
+        fmt::format("In {}, it reads {}, which {}. The value {} at {}.", m_reporter.nameOf(place),
+                    location.space == Space::Private ? "a local variable" : m_reporter.nameOf(location),
+                    isOutside ? "lies outside the LDS that it was given" : "nothing has written", use(),
+                    m_reporter.nameOf(used));
     m_reporter.report(std::move(finding));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds reads of memory that nothing has written. Compilers read ahead of conditions and copy padding, so a read
-// counts only once its value is stored to global memory, decides a branch or forms an address.
+// Finds reads of memory that nothing has written. Compilers read ahead of conditions and copy padding, so a
+// read counts only once its value is stored to global memory, decides a branch or forms an address.
 
 #include "core/checks/origins.h"
 #include "core/checks/reporter.h"
@@ -11,9 +11,10 @@ namespace lanescope::checks {
 
 class UninitializedCheck final : public Check {
 public:
-    /// It adds the launch's stores to `written`, which has a view for each region. A read beyond the LDS is found
-    /// in the same way, so either kind of finding may be off.
-    UninitializedCheck(Reporter& reporter, std::vector<WrittenMemory::View> written, const CheckOptions& options)
+    /// It adds the launch's stores to `written`, which has a view for each region. A read beyond the LDS is
+    /// found in the same way, so either kind of finding may be off.
+    UninitializedCheck(Reporter& reporter, std::vector<WrittenMemory::View> written,
+                       const CheckOptions& options)
         : m_reporter(reporter), m_written(std::move(written)), m_options(options) {}
 
     void beginGroup(const Step& step) override;

@@ -10,7 +10,9 @@ namespace lanescope::checks {
 Place Step::place(unsigned lane) const {
     Site& last = watcher->knownAt(pc).site;
     const std::vector<std::uint64_t>& calls = wave->callStack;
-    if (last == 0 || !std::ranges::equal(std::span(watcher->addressesOf(last)).first(watcher->addressesOf(last).size() - 1), calls))
+    if (last == 0 ||
+        !std::ranges::equal(
+            std::span(watcher->addressesOf(last)).first(watcher->addressesOf(last).size() - 1), calls))
         last = watcher->siteOf(pc, calls);
     return {last, groupNumber, static_cast<std::uint8_t>(wave->index), static_cast<std::uint8_t>(lane)};
 }
@@ -45,7 +47,8 @@ std::optional<std::size_t> Watcher::regionAt(std::uint64_t address) {
 Site Watcher::siteOf(std::uint64_t pc, const std::vector<std::uint64_t>& callStack) {
     // Recursion would else make a site of each depth.
     constexpr std::ptrdiff_t kMostCalls = 32;
-    std::vector<std::uint64_t> addresses(callStack.end() - std::min(std::ssize(callStack), kMostCalls), callStack.end());
+    std::vector<std::uint64_t> addresses(callStack.end() - std::min(std::ssize(callStack), kMostCalls),
+                                         callStack.end());
     addresses.push_back(pc);
     const auto [known, isNew] = m_siteIds.try_emplace(std::move(addresses), m_sites.size() + 1);
     if (isNew) m_sites.push_back(&known->first);
@@ -68,7 +71,8 @@ Watcher::Known& Watcher::knownAt(std::uint64_t pc) {
     return known;
 }
 
-void Watcher::beforeInstruction(const interpreter::WorkGroup& group, const interpreter::Wave& wave, const interpreter::Op& op) {
+void Watcher::beforeInstruction(const interpreter::WorkGroup& group, const interpreter::Wave& wave,
+                                const interpreter::Op& op) {
     m_step.wave = &wave;
     m_step.op = &op;
     m_step.pc = wave.pc;

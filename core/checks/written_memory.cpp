@@ -37,11 +37,13 @@ WrittenMemory::WrittenMemory(const Trace& trace, const MemorySweep& sweep) : m_s
     const CaptureInfo& info = trace.info();
     for (const NameTotals& totals : trace.totals().byName) {
         if (totals.kind == EventKind::Pause) m_whyUnknown = "recording was off for a while";
-        if (totals.kind == EventKind::Call && containsAny(trace.text(totals.name), {"Ipc", "External", "FromGL", "Graphics"}))
+        if (totals.kind == EventKind::Call &&
+            containsAny(trace.text(totals.name), {"Ipc", "External", "FromGL", "Graphics"}))
             m_whyUnknown = "the program shares memory with another process or API";
     }
     for (const auto& [name, count] : info.excluded) {
-        if (containsAny(name, {"Memcpy", "Memset", "clEnqueue", "clCreate", "Launch"})) m_whyUnknown = name + " was left out";
+        if (containsAny(name, {"Memcpy", "Memset", "clEnqueue", "clCreate", "Launch"}))
+            m_whyUnknown = name + " was left out";
     }
     if (!info.losses.empty()) m_whyUnknown = "records were lost";
 }
@@ -56,7 +58,8 @@ void WrittenMemory::add(const MemoryTransfer& transfer) {
     const std::optional<MemorySweep::Extent> extent = m_sweep.extentOf(transfer.process, transfer.written);
     if (!extent) return;
     ByteSet& bytes = m_allocations[extent->allocation];
-    const bool isWhole = extent->begin == 0 && extent->end >= m_sweep.allocations()[extent->allocation].allocation.size;
+    const bool isWhole =
+        extent->begin == 0 && extent->end >= m_sweep.allocations()[extent->allocation].allocation.size;
     isWhole ? bytes.addAll() : bytes.add(extent->begin, extent->end);
 }
 
@@ -69,7 +72,8 @@ WrittenMemory::View WrittenMemory::viewOf(TrackId process, const Allocation& reg
     if (!m_whyUnknown.empty() || !extent || extent->allocation < m_firstUnwritten[process]) return {};
     // The host writes to any other kind without a call, and a mapping may show what another was given.
     const Allocation& owner = m_sweep.allocations()[extent->allocation].allocation;
-    if ((owner.kind != MemoryKind::Device && owner.kind != MemoryKind::Buffer) || owner.parent != 0) return {};
+    if ((owner.kind != MemoryKind::Device && owner.kind != MemoryKind::Buffer) || owner.parent != 0)
+        return {};
     ByteSet& bytes = m_allocations[extent->allocation];
     return bytes.hasAll() ? View{} : View{&bytes, extent->begin};
 }

@@ -41,25 +41,31 @@ std::string complaintIn(std::string_view output) {
     Words lines;
     while (!output.empty() && lines.size() < kMostLines) {
         const std::string_view line = trimmed(takeUpTo(output, '\n'));
-        if (!namesErrors || (contains(line, "error") && !contains(line, " generated"))) lines.push_back(elided(line, 400));
+        if (!namesErrors || (contains(line, "error") && !contains(line, " generated")))
+            lines.push_back(elided(line, 400));
     }
     return fmt::format("{}", fmt::join(lines, " | "));
 }
 
-void runCompiler(const Words& words, const fs::path& folder, std::string_view subject, const std::stop_token& stop) {
+void runCompiler(const Words& words, const fs::path& folder, std::string_view subject,
+                 const std::stop_token& stop) {
     const ToolResult result = runTool(words, folder, stop);
-    if (!result.succeeded) throw Error(fmt::format("{} does not compile: {}", subject, complaintIn(result.output)));
+    if (!result.succeeded)
+        throw Error(fmt::format("{} does not compile: {}", subject, complaintIn(result.output)));
 }
 
 /// Clang with the words that make it build for an AMD GPU.
 Words amdClang(const std::string& architecture) {
     const std::string rocm = variable("ROCM_PATH", "/opt/rocm");
     const std::string clang = findCompiler(
-        "LANESCOPE_CLANG", {rocm + "/llvm/bin/clang", "clang-19", "clang-18", "clang-17", "clang-16", "clang-15", "clang"},
-        "Running an OpenCL kernel on the emulator takes clang, lld and ROCm's device libraries; install them");
+        "LANESCOPE_CLANG",
+        {rocm + "/llvm/bin/clang", "clang-19", "clang-18", "clang-17", "clang-16", "clang-15", "clang"},
+        "Running an OpenCL kernel on the emulator takes clang, lld and ROCm's device libraries; install "
+        "them");
     Words words{clang, "-target", "amdgcn-amd-amdhsa", "-mcpu=" + architecture, "-w"};
-    for (const std::string& folder : {rocm + "/amdgcn/bitcode", std::string("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"),
-                                      std::string("/usr/lib/aarch64-linux-gnu/amdgcn/bitcode")}) {
+    for (const std::string& folder :
+         {rocm + "/amdgcn/bitcode", std::string("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"),
+          std::string("/usr/lib/aarch64-linux-gnu/amdgcn/bitcode")}) {
         if (std::error_code ignored; !fs::exists(folder + "/opencl.bc", ignored)) continue;
         words.push_back("--rocm-device-lib-path=" + folder);
         break;
@@ -67,20 +73,24 @@ Words amdClang(const std::string& architecture) {
     return words;
 }
 
-void compileUnit(const OpenClUnit& unit, const OpenClTarget& target, const fs::path& object, const std::stop_token& stop) {
+void compileUnit(const OpenClUnit& unit, const OpenClTarget& target, const fs::path& object,
+                 const std::stop_token& stop) {
     const OpenClFolder folder(unit);
     Words words = amdClang(target.architecture);
     // Processors and most drivers round these correctly.
-    words.insert(words.end(), {"-x", "cl", "-c", "-g", "-fdebug-compilation-dir=.", "-cl-fp32-correctly-rounded-divide-sqrt"});
+    words.insert(words.end(), {"-x", "cl", "-c", "-g", "-fdebug-compilation-dir=.",
+                               "-cl-fp32-correctly-rounded-divide-sqrt"});
     // A runtime defines it, and the compiler does not.
-    words.emplace_back(contains(unit.options, "-cl-std=CL3") ? "-D__OPENCL_VERSION__=300" : "-D__OPENCL_VERSION__=200");
+    words.emplace_back(contains(unit.options, "-cl-std=CL3") ? "-D__OPENCL_VERSION__=300"
+                                                             : "-D__OPENCL_VERSION__=200");
     words.insert(words.end(), folder.options().begin(), folder.options().end());
     const bool optimises = target.optimises && std::ranges::count(words, "-cl-opt-disable") == 0;
     words.emplace_back(optimises ? "-O2" : "-O0");
     for (const fs::path& headers : folder.includeFolders()) words.push_back("-I" + headers.string());
     if (target.hasLargeGroups) {
-        words.insert(words.end(), {"-D__kernel=__kernel __attribute__((amdgpu_flat_work_group_size(1, 1024)))",
-                                   "-Dkernel=__kernel"});
+        words.insert(words.end(),
+                     {"-D__kernel=__kernel __attribute__((amdgpu_flat_work_group_size(1, 1024)))",
+                      "-Dkernel=__kernel"});
     }
     words.insert(words.end(), {"./" + confined(unit.fileName).string(), "-o", object});
     // With no -cl-std a program is OpenCL C 1.2, but some drivers let later versions pass.
@@ -100,7 +110,8 @@ ContentHash keyOf(std::span<const OpenClUnit> units, const OpenClTarget& target)
     return ContentHash::of(all);
 }
 
-Bytes compileAndLink(std::span<const OpenClUnit> units, const OpenClTarget& target, const std::stop_token& stop) {
+Bytes compileAndLink(std::span<const OpenClUnit> units, const OpenClTarget& target,
+                     const std::stop_token& stop) {
     const TemporaryFolder folder("lanescope-build");
     Words link = amdClang(target.architecture);
     for (std::size_t i = 0; i < units.size(); ++i)
@@ -121,20 +132,32 @@ bool isPtx(ByteView code) {
 
 Words compilerFor(const CodeRequest& request) {
     if (request.api == Api::Cuda) {
-        return {findCompiler("LANESCOPE_NVCC", {variable("CUDA_HOME", "/usr/local/cuda") + "/bin/nvcc", "nvcc"},
-                             "Compiling CUDA source takes nvcc; install it"),
-                "-x", "cu", "-cubin", "-lineinfo", "-arch=" + (request.architecture.empty() ? "native" : request.architecture)};
+        return {
+            findCompiler("LANESCOPE_NVCC", {variable("CUDA_HOME", "/usr/local/cuda") + "/bin/nvcc", "nvcc"},
+                         "Compiling CUDA source takes nvcc; install it"),
+            "-x",
+            "cu",
+            "-cubin",
+            "-lineinfo",
+            "-arch=" + (request.architecture.empty() ? "native" : request.architecture)};
     }
     Words words{findCompiler("LANESCOPE_HIPCC", {variable("ROCM_PATH", "/opt/rocm") + "/bin/hipcc", "hipcc"},
                              "Compiling HIP source takes hipcc; install it"),
-                "-x", "hip", "--genco", "-std=c++17", "-O3", "-g", "-w"};
+                "-x",
+                "hip",
+                "--genco",
+                "-std=c++17",
+                "-O3",
+                "-g",
+                "-w"};
     if (!request.architecture.empty()) words.push_back("--offload-arch=" + request.architecture);
     return words;
 }
 
 }  // namespace
 
-Bytes compileOpenClForAmd(std::span<const OpenClUnit> units, const OpenClTarget& target, const std::stop_token& stop) {
+Bytes compileOpenClForAmd(std::span<const OpenClUnit> units, const OpenClTarget& target,
+                          const std::stop_token& stop) {
     struct Outcome {
         ContentHash key;
         Bytes code;
@@ -144,7 +167,8 @@ Bytes compileOpenClForAmd(std::span<const OpenClUnit> units, const OpenClTarget&
     static std::mutex mutex;
     static std::deque<Outcome> kept;
     // The user's own headers may have changed.
-    if (!std::ranges::all_of(units, [](const OpenClUnit& unit) { return unit.ownFolder.empty(); })) return compileAndLink(units, target, stop);
+    if (!std::ranges::all_of(units, [](const OpenClUnit& unit) { return unit.ownFolder.empty(); }))
+        return compileAndLink(units, target, stop);
 
     Outcome outcome{keyOf(units, target)};
     std::unique_lock lock(mutex);
@@ -182,11 +206,14 @@ std::optional<Api> apiOfCode(const fs::path& file, ByteView code) {
 
 Bytes loadCode(const fs::path& file, const CodeRequest& request, const std::stop_token& stop) {
     Bytes code = readFile(file);
-    if (code.empty()) throw Error(fmt::format("'{}' is empty; name a code object or a kernel's source.", file.string()));
+    if (code.empty())
+        throw Error(fmt::format("'{}' is empty; name a code object or a kernel's source.", file.string()));
     if (isCompiled(code) || request.api == Api::OpenCl) return code;
 
     // hipcc and nvcc hand their words to a shell, so these must be tame, and files get names of our own.
-    const auto isTame = [](unsigned char letter) { return std::isalnum(letter) != 0 || contains("_:+-", {reinterpret_cast<char*>(&letter), 1}); };
+    const auto isTame = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || contains("_:+-", {reinterpret_cast<char*>(&letter), 1});
+    };
     if (!std::ranges::all_of(request.architecture, isTame))
         throw Error(fmt::format("'{}' is not the name of a GPU's architecture.", request.architecture));
     std::string name = file.stem();

@@ -39,6 +39,7 @@ struct CodeRequest {
 };
 
 /// What a file of code gives the API's runtime: HIP and CUDA source compiled, and anything else as it is.
-Bytes loadCode(const std::filesystem::path& file, const CodeRequest& request, const std::stop_token& stop = {});
+Bytes loadCode(const std::filesystem::path& file, const CodeRequest& request,
+               const std::stop_token& stop = {});
 
 }  // namespace lanescope

@@ -17,10 +17,10 @@ constexpr std::string_view kNamedFolder = "included/_/_/_";
 
 bool shapesCode(std::string_view flag) {
     return flag.starts_with("-cl-std=") ||
-           isOneOf(flag, {"-cl-single-precision-constant", "-cl-denorms-are-zero", "-cl-opt-disable", "-cl-mad-enable",
-                          "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations", "-cl-finite-math-only",
-                          "-cl-fast-relaxed-math", "-cl-fp32-correctly-rounded-divide-sqrt",
-                          "-cl-uniform-work-group-size"});
+           isOneOf(flag, {"-cl-single-precision-constant", "-cl-denorms-are-zero", "-cl-opt-disable",
+                          "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-unsafe-math-optimizations",
+                          "-cl-finite-math-only", "-cl-fast-relaxed-math",
+                          "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-uniform-work-group-size"});
 }
 
 /// The folder in which its name leads to a header, if its path tells.

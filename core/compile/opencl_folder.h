@@ -34,8 +34,8 @@ public:
 
     const std::filesystem::path& path() const { return m_folder.path(); }
 
-    /// The unit's options that only shape the code. A capture's options may come from anyone, and others could
-    /// make a compiler load or write any file.
+    /// The unit's options that only shape the code. A capture's options may come from anyone, and others
+    /// could make a compiler load or write any file.
     const std::vector<std::string>& options() const { return m_options; }
     /// Those that are not absolute lie in path().
     const std::vector<std::filesystem::path>& includeFolders() const { return m_includeFolders; }

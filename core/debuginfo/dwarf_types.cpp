@@ -137,7 +137,8 @@ private:
         }
     }
 
-    /// Records are followed through one pointer, by a reader of their own, since a record can point at itself.
+    /// Records are followed through one pointer, by a reader of their own, since a record can point at
+    /// itself.
     TypePtr readPointee(const DWARFDie& die, unsigned depth) {
         if (!m_readsPointees) {
             if (!m_pointees) m_pointees = std::make_unique<TypeReader>(true);

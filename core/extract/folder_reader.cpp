@@ -93,9 +93,10 @@ Allocation allocationOf(const Json& memory) {
             textOf(memory, "name"),
             numberOf(memory, "parent"),
             numberOf(memory, "offset"),
-            {numberOf<Word>(image, "type"), numberOf<Word>(image, "channel_order"), numberOf<Word>(image, "channel_type"),
-             numberOf<Word>(image, "pixel_bytes"), numberOf(image, "width"), numberOf(image, "height"),
-             numberOf(image, "depth"), numberOf(image, "layers")}};
+            {numberOf<Word>(image, "type"), numberOf<Word>(image, "channel_order"),
+             numberOf<Word>(image, "channel_type"), numberOf<Word>(image, "pixel_bytes"),
+             numberOf(image, "width"), numberOf(image, "height"), numberOf(image, "depth"),
+             numberOf(image, "layers")}};
 }
 
 /// Passes the number that the user has put in place of the recorded one.
@@ -104,12 +105,14 @@ void applyValue(const Json& argument, Bytes& bytes) {
     const Json& value = field(argument, "value");
     const std::uint64_t offset = numberOf<std::uint32_t>(argument, "offset");
     if (!scalar || offset + sizeOf(*scalar) > bytes.size()) return;
-    if (!(isFloating(*scalar) ? value.is_number() : value.is_number_integer())) reject("value", toText(*scalar));
+    if (!(isFloating(*scalar) ? value.is_number() : value.is_number_integer()))
+        reject("value", toText(*scalar));
     std::uint64_t bits = 0;
     if (isFloating(*scalar)) {
         const auto real = value.get<double>();
         if (parseReal(formatScalar(*scalar, loadBits(&bytes[offset], sizeOf(*scalar)))) == real) return;
-        bits = scalar == Scalar::Double ? std::bit_cast<std::uint64_t>(real) : std::bit_cast<std::uint32_t>(static_cast<float>(real));
+        bits = scalar == Scalar::Double ? std::bit_cast<std::uint64_t>(real)
+                                        : std::bit_cast<std::uint32_t>(static_cast<float>(real));
     } else {
         bits = value.get<std::uint64_t>() << (64 - 8 * sizeOf(*scalar)) >> (64 - 8 * sizeOf(*scalar));
         if (formatScalar(*scalar, bits) != value.dump()) reject("value", toText(*scalar));
@@ -137,10 +140,12 @@ public:
             kernel.program = addPrograms();
         } else {
             if (field(m_config, "code").is_null()) reject("code", "the name of a file");
-            kernel.codeObject = m_builder.addCodeObject({addFile(textOf(m_config, "code")), numberOf(m_config, "load_address")});
+            kernel.codeObject = m_builder.addCodeObject(
+                {addFile(textOf(m_config, "code")), numberOf(m_config, "load_address")});
             for (const Json& place : listOf(m_config, "sources")) {
                 if (!place.is_string()) reject("sources", "a list of files");
-                m_builder.addSourceFile(pathOfSource(place.get<std::string>()), addFile(place.get<std::string>()));
+                m_builder.addSourceFile(pathOfSource(place.get<std::string>()),
+                                        addFile(place.get<std::string>()));
             }
         }
         const Launch launch = readLaunch(m_builder.addKernel(kernel), stream);
@@ -187,11 +192,14 @@ private:
         info.emulatedArch = textOf(device, "emulated");
         info.properties = {{property::kFormat, "Extracted launch"},
                            {property::kExtractedLaunch, std::to_string(numberOf(m_config, "launch"))}};
-        if (const std::string types = textOf(m_config, "dtype"); !types.empty()) info.properties[property::kElementTypes] = types;
+        if (const std::string types = textOf(m_config, "dtype"); !types.empty())
+            info.properties[property::kElementTypes] = types;
         Properties facts{{property::kApi, std::string(toText(api))}};
-        if (const std::string name = textOf(device, "architecture"); !name.empty()) facts[property::kArchitecture] = name;
+        if (const std::string name = textOf(device, "architecture"); !name.empty())
+            facts[property::kArchitecture] = name;
         const TrackId process = m_builder.addTrack({TrackKind::Process, {}, 0, m_folder.filename()});
-        return m_builder.addTrack({TrackKind::Stream, m_builder.addTrack({TrackKind::Device, process, 0, textOf(device, "name"), facts})});
+        return m_builder.addTrack({TrackKind::Stream, m_builder.addTrack({TrackKind::Device, process, 0,
+                                                                          textOf(device, "name"), facts})});
     }
 
     std::optional<std::vector<KernelParameter>> readParameters() const {
@@ -200,15 +208,16 @@ private:
         const auto spell = [](ParameterKind kind) { return kParameterKinds.at(toNumber(kind)); };
         for (const Json& it : listOf(m_config, "parameters")) {
             parameters.push_back({textOf(it, "name"), textOf(it, "type"), textOf(it, "qualifiers"),
-                                  choiceOf(it, "kind", ParameterKind::Queue, spell), numberOf<std::uint32_t>(it, "offset"),
+                                  choiceOf(it, "kind", ParameterKind::Queue, spell),
+                                  numberOf<std::uint32_t>(it, "offset"),
                                   numberOf<std::uint32_t>(it, "size")});
         }
         return parameters;
     }
 
     ProgramId addPrograms() {
-        const std::vector<ProgramBuild> builds{
-            {.deviceName = textOf(field(m_config, "device"), "name"), .binary = addFile(textOf(m_config, "code"))}};
+        const std::vector<ProgramBuild> builds{{.deviceName = textOf(field(m_config, "device"), "name"),
+                                                .binary = addFile(textOf(m_config, "code"))}};
         Program linked{.origin = ProgramOrigin::Linked, .step = BuildStep::Link, .builds = builds};
         const Json& units = listOf(m_config, "programs");
         for (const Json& unit : units) {
@@ -221,7 +230,8 @@ private:
                                                               : ProgramOrigin::Binary;
             for (const Json& header : listOf(unit, "headers")) {
                 const std::string path = pathOfSource(textOf(header, "file"));
-                program.headers.push_back({field(header, "name").is_null() ? path : textOf(header, "name"), path, addFile(textOf(header, "file"))});
+                program.headers.push_back({field(header, "name").is_null() ? path : textOf(header, "name"),
+                                           path, addFile(textOf(header, "file"))});
             }
             if (units.size() == 1) program.builds = builds;
             linked.inputs.push_back(m_builder.addProgram(program));
@@ -240,7 +250,8 @@ private:
                       .cluster = sizeOf(m_config, "cluster")};
         if (!field(m_config, "work_items").is_null()) launch.workItems = sizeOf(m_config, "work_items");
         if (!field(m_config, "global_size").is_null()) {
-            launch.range = {tripleOf<std::uint64_t>(m_config, "global_size"), tripleOf<std::uint64_t>(m_config, "global_offset"),
+            launch.range = {tripleOf<std::uint64_t>(m_config, "global_size"),
+                            tripleOf<std::uint64_t>(m_config, "global_offset"),
                             numberOf<std::uint32_t>(m_config, "dimensions")};
         }
         const std::string digits = textOf(m_config, "argument_bytes");
@@ -250,7 +261,8 @@ private:
             launch.arguments.push_back(std::byte{*byte});
         }
         for (const Json& argument : listOf(m_config, "args")) applyValue(argument, launch.arguments);
-        for (const Json& memory : listOf(m_config, "allocations")) launch.allocations.push_back(allocationOf(memory));
+        for (const Json& memory : listOf(m_config, "allocations"))
+            launch.allocations.push_back(allocationOf(memory));
         return launch;
     }
 
@@ -261,7 +273,8 @@ private:
             const std::string name = textOf(piece, side);
             if (name.empty()) return std::nullopt;
             if (const std::uint64_t size = append(name, writer); size != numberOf(piece, "size"))
-                throw Flaw(fmt::format("'{}' has {} bytes, and should have {}", name, size, numberOf(piece, "size")));
+                throw Flaw(fmt::format("'{}' has {} bytes, and should have {}", name, size,
+                                       numberOf(piece, "size")));
         }
         return writer.finish();
     }
@@ -269,8 +282,10 @@ private:
     DumpRegion readRegion(const Json& memory) {
         const Allocation allocation = allocationOf(memory);
         const std::optional<Blob> before = joinPieces(memory, "input");
-        if (!before || before->size != allocation.size) reject("pieces", "a list of files that make up their memory");
-        return {allocation, *before, joinPieces(memory, "output"), numberOf(memory, "whole_size"), numberOf(memory, "offset_in_whole")};
+        if (!before || before->size != allocation.size)
+            reject("pieces", "a list of files that make up their memory");
+        return {allocation, *before, joinPieces(memory, "output"), numberOf(memory, "whole_size"),
+                numberOf(memory, "offset_in_whole")};
     }
 
     fs::path m_folder;
@@ -295,7 +310,8 @@ Json parseConfig(const fs::path& file) {
 
 bool isLaunchFolder(const fs::path& path) {
     std::error_code ignored;
-    return fs::is_regular_file(path.filename() == kLaunchConfigName ? path : path / kLaunchConfigName, ignored);
+    return fs::is_regular_file(path.filename() == kLaunchConfigName ? path : path / kLaunchConfigName,
+                               ignored);
 }
 
 std::shared_ptr<const Trace> openLaunchFolder(const fs::path& path, const Progress& progress) {
@@ -304,7 +320,8 @@ std::shared_ptr<const Trace> openLaunchFolder(const fs::path& path, const Progre
         const Json config = parseConfig(file);
         if (textOf(config, "format") != kFormat) throw Flaw("it was not written by 'lanescope extract'");
         if (const std::uint64_t version = numberOf(config, "version"); version > kVersion)
-            throw Flaw(fmt::format("it has version {}, and this Lanescope reads up to {}; use a newer one", version, kVersion));
+            throw Flaw(fmt::format("it has version {}, and this Lanescope reads up to {}; use a newer one",
+                                   version, kVersion));
         return FolderReader(fs::absolute(file).parent_path(), config, progress).read();
     } catch (const Flaw& flaw) {
         throw Error(fmt::format("Cannot use '{}': {}.", file.string(), flaw.what()));

@@ -48,10 +48,14 @@ Json describe(const Allocation& allocation) {
                 {"name", orNull(allocation.name)}, {"parent", hex(allocation.parent)},
                 {"offset", allocation.offset}};
     if (const ImageLayout& image = allocation.image; allocation.kind == MemoryKind::Image) {
-        memory["image"] = {{"type", image.type},     {"channel_order", image.channelOrder},
-                           {"channel_type", image.channelType}, {"pixel_bytes", image.pixelBytes},
-                           {"width", image.width},   {"height", image.height},
-                           {"depth", image.depth},   {"layers", image.layers}};
+        memory["image"] = {{"type", image.type},
+                           {"channel_order", image.channelOrder},
+                           {"channel_type", image.channelType},
+                           {"pixel_bytes", image.pixelBytes},
+                           {"width", image.width},
+                           {"height", image.height},
+                           {"depth", image.depth},
+                           {"layers", image.layers}};
     }
     return memory;
 }
@@ -66,16 +70,15 @@ public:
     ExtractedFiles write() {
         const Kernel& kernel = m_dumped.kernel();
         const Properties& facts = m_trace.info().properties;
-        m_config = {{"format", kFormat},
-                    {"version", kVersion},
-                    {"launch", m_dumped.number},
-                    {"api", toText(kernel.api)},
-                    {"kernel", kernel.name},
-                    {"mangled_name", kernel.mangledName}};
+        m_config = {{"format", kFormat},         {"version", kVersion},
+                    {"launch", m_dumped.number}, {"api", toText(kernel.api)},
+                    {"kernel", kernel.name},     {"mangled_name", kernel.mangledName}};
         addGeometry();
         addDevice();
-        m_config["finished"] = m_dumped.regions.empty() ? m_trace.kernelEventOf(m_dumped.launch).has_value() : m_dumped.hasOutput();
-        m_config["dtype"] = facts.contains(property::kElementTypes) ? Json(facts.at(property::kElementTypes)) : Json();
+        m_config["finished"] = m_dumped.regions.empty() ? m_trace.kernelEventOf(m_dumped.launch).has_value()
+                                                        : m_dumped.hasOutput();
+        m_config["dtype"] =
+            facts.contains(property::kElementTypes) ? Json(facts.at(property::kElementTypes)) : Json();
         addArguments();
         addMemory();
         kernel.api == Api::OpenCl ? addPrograms() : addCode();
@@ -89,7 +92,8 @@ private:
     Json copy(Blob blob, std::uint64_t begin, std::uint64_t end, const std::string& name) {
         if (begin == end) return nullptr;
         writeFile(m_folder / name, {});
-        RandomAccessFile file(UniqueFd(::open((m_folder / name).c_str(), O_WRONLY | O_CLOEXEC)), '\'' + name + '\'');
+        RandomAccessFile file(UniqueFd(::open((m_folder / name).c_str(), O_WRONLY | O_CLOEXEC)),
+                              '\'' + name + '\'');
         Bytes piece;
         static const Bytes zeros(kBlobChunkSize);
         for (std::uint64_t at = begin; at < end; at += piece.size()) {
@@ -149,7 +153,8 @@ private:
                             {"output", nullptr}});
         }
         std::string bytes;
-        for (const std::byte byte : m_dumped.launch.arguments) bytes += fmt::format("{:02x}", std::to_integer<unsigned>(byte));
+        for (const std::byte byte : m_dumped.launch.arguments)
+            bytes += fmt::format("{:02x}", std::to_integer<unsigned>(byte));
         m_config["argument_bytes"] = bytes;
         if (!m_dumped.kernel().parameters) return;
         Json& parameters = m_config["parameters"] = Json::array();
@@ -167,10 +172,12 @@ private:
     std::string suffixOf(const LaunchBuffer& buffer) const {
         if (!buffer.argument) return fmt::format("memory_{}.bin", buffer.range.region);
         if (buffer.isWholeArgument) return fmt::format("{}.bin", *buffer.argument);
-        return fmt::format("{}_{}.bin", *buffer.argument, buffer.argumentOffset - m_dumped.arguments.values[*buffer.argument].offset);
+        return fmt::format("{}_{}.bin", *buffer.argument,
+                           buffer.argumentOffset - m_dumped.arguments.values[*buffer.argument].offset);
     }
 
-    Json addPiece(const DumpRegion& region, std::uint64_t begin, std::uint64_t end, const std::string& suffix) {
+    Json addPiece(const DumpRegion& region, std::uint64_t begin, std::uint64_t end,
+                  const std::string& suffix) {
         return {{"size", end - begin},
                 {"input", copy(region.before, begin, end, "input_" + suffix)},
                 {"output", region.after ? copy(*region.after, begin, end, "output_" + suffix) : Json()}};
@@ -202,22 +209,26 @@ private:
                 if (range.begin < range.origin && !pieces.contains(0))
                     pieces[0] = addPiece(region, 0, range.origin, fmt::format("memory_{}.bin", index));
                 if (buffer.size() == 0) continue;
-                if (!pieces.contains(range.origin)) pieces[range.origin] = addPiece(region, range.origin, range.end, suffixOf(buffer));
+                if (!pieces.contains(range.origin))
+                    pieces[range.origin] = addPiece(region, range.origin, range.end, suffixOf(buffer));
                 nameFilesOf(buffer, pieces[range.origin]);
             }
             Json& memory = all.emplace_back(describe(region.allocation));
-            if (region.wholeSize != 0) memory.update({{"whole_size", region.wholeSize}, {"offset_in_whole", region.offsetInWhole}});
+            if (region.wholeSize != 0)
+                memory.update({{"whole_size", region.wholeSize}, {"offset_in_whole", region.offsetInWhole}});
             memory["pieces"] = Json::array();
             for (const auto& [offset, piece] : pieces) memory["pieces"].push_back(piece);
         }
         m_config["memory"] = all;
         m_config["allocations"] = Json::array();
-        for (const Allocation& allocation : m_dumped.launch.allocations) m_config["allocations"].push_back(describe(allocation));
+        for (const Allocation& allocation : m_dumped.launch.allocations)
+            m_config["allocations"].push_back(describe(allocation));
     }
 
     void addCode() {
         const CodeObject* code = m_trace.codeObject(m_dumped.kernel().codeObject);
-        if (code == nullptr) throw Error(fmt::format("The capture does not hold the code of launch {}.", m_dumped.number));
+        if (code == nullptr)
+            throw Error(fmt::format("The capture does not hold the code of launch {}.", m_dumped.number));
         const bool isHip = m_dumped.kernel().api == Api::Hip;
         m_config["code"] = copy(code->image, isHip ? "kernel.co" : "kernel.cubin");
         m_config["load_address"] = hex(code->loadAddress);
@@ -226,7 +237,8 @@ private:
         const Bytes image = m_trace.readBlob(code->image);
         for (const std::string& path : DebugInfo(ElfFile(image)).sourceFiles()) {
             const auto saved = m_trace.sourceFiles().find(path);
-            if (saved != m_trace.sourceFiles().end() && saved->second.size > 0) sources.push_back(copy(saved->second, placeOfSource(path)));
+            if (saved != m_trace.sourceFiles().end() && saved->second.size > 0)
+                sources.push_back(copy(saved->second, placeOfSource(path)));
         }
     }
 
@@ -239,19 +251,24 @@ private:
         const std::size_t number = m_config["programs"].size() + 1;
         Json headers = Json::array();
         for (const ProgramHeader& header : program->headers) {
-            const std::string place = header.path.empty() ? fmt::format("source/given/{}-{}.h", number, headers.size()) : placeOfSource(header.path);
+            const std::string place = header.path.empty()
+                                          ? fmt::format("source/given/{}-{}.h", number, headers.size())
+                                          : placeOfSource(header.path);
             writeFile(m_folder / place, m_trace.readBlob(header.text));
-            headers.push_back({{"name", header.name.starts_with('/') ? Json() : Json(header.name)}, {"file", place}});
+            headers.push_back(
+                {{"name", header.name.starts_with('/') ? Json() : Json(header.name)}, {"file", place}});
         }
-        m_config["programs"].push_back({{"options", clsource::withoutIncludeFolders(program->options)},
-                                        {"source", copy(program->source, fmt::format("program-{}.cl", number))},
-                                        {"il", copy(program->intermediate, fmt::format("program-{}.spv", number))},
-                                        {"headers", headers}});
+        m_config["programs"].push_back(
+            {{"options", clsource::withoutIncludeFolders(program->options)},
+             {"source", copy(program->source, fmt::format("program-{}.cl", number))},
+             {"il", copy(program->intermediate, fmt::format("program-{}.spv", number))},
+             {"headers", headers}});
     }
 
     void addPrograms() {
         const Program* program = m_trace.program(m_dumped.kernel().program);
-        if (program == nullptr) throw Error(fmt::format("The capture does not hold the program of launch {}.", m_dumped.number));
+        if (program == nullptr)
+            throw Error(fmt::format("The capture does not hold the program of launch {}.", m_dumped.number));
         const auto build = std::ranges::find(program->builds, device().number, &ProgramBuild::device);
         m_config["code"] = build != program->builds.end() ? copy(build->binary, "program.bin") : Json();
         m_config["programs"] = Json::array();
@@ -270,20 +287,23 @@ private:
 
 }  // namespace
 
-ExtractedFiles extractLaunch(const Trace& trace, std::uint64_t number, const fs::path& folder, const Progress& progress) {
+ExtractedFiles extractLaunch(const Trace& trace, std::uint64_t number, const fs::path& folder,
+                             const Progress& progress) {
     const DumpedLaunch dumped(trace, number, ArgumentReader(trace), {});
     if (!dumped.launch.argumentsMissing.empty()) throw Error(dumped.launch.argumentsMissing);
     std::error_code error;
     fs::path target = fs::weakly_canonical(fs::absolute(folder), error);
     if (!target.has_filename()) target = target.parent_path();
     if (fs::exists(target, error) && !(fs::is_directory(target, error) && fs::is_empty(target, error)))
-        throw Error(fmt::format("'{}' is already there; name a new folder, or remove that.", folder.string()));
+        throw Error(
+            fmt::format("'{}' is already there; name a new folder, or remove that.", folder.string()));
 
     fs::create_directories(target.parent_path(), error);
     const TemporaryFolder staging(".lanescope-extract", target.parent_path());
     const ExtractedFiles files = FolderWriter(dumped, staging.path() / "launch", progress).write();
     fs::rename(staging.path() / "launch", target, error);
-    if (error) throw Error(fmt::format("Cannot make '{}': {}.", folder.string(), describeErrno(error.value())));
+    if (error)
+        throw Error(fmt::format("Cannot make '{}': {}.", folder.string(), describeErrno(error.value())));
     return files;
 }
 

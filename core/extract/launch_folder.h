@@ -24,7 +24,8 @@ ExtractedFiles extractLaunch(const Trace& trace, std::uint64_t number, const std
 bool isLaunchFolder(const std::filesystem::path& path);
 
 /// As a capture of that one launch. Throws Error and Cancelled.
-std::shared_ptr<const Trace> openLaunchFolder(const std::filesystem::path& path, const Progress& progress = {});
+std::shared_ptr<const Trace> openLaunchFolder(const std::filesystem::path& path,
+                                              const Progress& progress = {});
 
 namespace extracting {
 

@@ -1,5 +1,5 @@
-#include "core/extract/launch_folder.h"
 #include "core/import/open_files.h"
+#include "core/extract/launch_folder.h"
 
 #include "core/exchange/json_cursor.h"
 #include "core/import/importers.h"

@@ -79,9 +79,7 @@ public:
     }
 
     bool observed() const { return m_observer != nullptr; }
-    void report(const MemoryAccess& access) const {
-        m_observer->beforeAccess(access);
-    }
+    void report(const MemoryAccess& access) const { m_observer->beforeAccess(access); }
 
     isa::Instruction currentInstruction() const;
     [[noreturn]] void fault(FaultKind kind, std::string description, std::optional<unsigned> lane = {},

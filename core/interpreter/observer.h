@@ -28,10 +28,13 @@ struct MemoryAccess {
     std::uint32_t firstWord = 0;
 
     /// A device address, or an offset in the LDS or in the lane's private memory.
-    std::uint64_t addressOf(unsigned lane) const { return offsets != nullptr ? base + (*offsets)[lane] : base; }
+    std::uint64_t addressOf(unsigned lane) const {
+        return offsets != nullptr ? base + (*offsets)[lane] : base;
+    }
 };
 
-/// Watches a kernel run. It is called on the thread that runs the wave. Without one, none of this costs anything.
+/// Watches a kernel run. It is called on the thread that runs the wave. Without one, none of this costs
+/// anything.
 class Observer {
 public:
     virtual ~Observer() = default;

@@ -152,7 +152,8 @@ inline void applyRegisterIndex(Op& op, const Wave& wave) {
     if (!op.vector.present || (wave.mode & mode::kIndexRegisters) == 0) return;
     unsigned enableBit = 12;
     for (Arg* arg : {&op.sources[0], &op.sources[1], &op.sources[2], &op.result}) {
-        if ((wave.m0() >> enableBit++ & 1) != 0 && arg->kind == Arg::Kind::Vector) arg->index += wave.m0() & 0xFF;
+        if ((wave.m0() >> enableBit++ & 1) != 0 && arg->kind == Arg::Kind::Vector)
+            arg->index += wave.m0() & 0xFF;
     }
 }
 

@@ -182,7 +182,7 @@ public:
             const auto load = [&] { return object(number, SectionType::Chunk, kBlobChunkSize); };
             // A whole chunk is not kept, so that copying a big buffer out does not empty the cache.
             const auto chunk = length == kBlobChunkSize ? std::make_shared<const std::string>(load())
-                                                    : cached<std::string>(kChunk, number, load);
+                                                        : cached<std::string>(kChunk, number, load);
             require(skip + length <= chunk->size());
             std::memcpy(into.data(), chunk->data() + skip, length);
             into = into.subspan(length);

@@ -68,7 +68,6 @@ struct Trailer {
 inline constexpr std::size_t kKiB = 1024;
 inline constexpr std::size_t kMiB = 1024 * kKiB;
 
-
 // Limits, by which no file can take unbounded memory.
 inline constexpr std::size_t kMaxSectionBytes = 64 * kMiB;
 /// Of a compressed frame's content, except in a checkpoint.

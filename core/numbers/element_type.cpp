@@ -74,7 +74,8 @@ private:
         if (!scalar || !count || *count < 1 || *count > 16) return std::nullopt;
         const ElementType vector = ElementType::of(*scalar, *count);
         // As in HIP and CUDA, a vector of three is aligned as its parts are.
-        return Part{vector.size, *count == 3 ? sizeOf(*scalar) : std::min(vector.size, 16U), vector.components};
+        return Part{vector.size, *count == 3 ? sizeOf(*scalar) : std::min(vector.size, 16U),
+                    vector.components};
     }
 
     Part record(unsigned depth, bool isPacked) {
@@ -140,8 +141,8 @@ ElementType ElementType::of(Scalar scalar, std::uint32_t count) {
     type.size *= count;
     type.components.clear();
     for (std::uint32_t i = 0; i < count; ++i) {
-        type.components.push_back(
-            {count <= 4 ? std::string{'.', "xyzw"[i]} : '[' + std::to_string(i) + ']', i * sizeOf(scalar), scalar});
+        type.components.push_back({count <= 4 ? std::string{'.', "xyzw"[i]} : '[' + std::to_string(i) + ']',
+                                   i * sizeOf(scalar), scalar});
     }
     return type;
 }
@@ -152,7 +153,8 @@ ElementType ElementType::parse(std::string_view text) {
 
 std::optional<Scalar> ElementType::uniformScalar() const {
     const Scalar first = components.front().scalar;
-    const bool alike = std::ranges::all_of(components, [&](const Component& it) { return it.scalar == first; });
+    const bool alike =
+        std::ranges::all_of(components, [&](const Component& it) { return it.scalar == first; });
     return alike && components.size() * sizeOf(first) == size ? std::optional(first) : std::nullopt;
 }
 

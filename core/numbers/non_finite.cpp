@@ -135,7 +135,8 @@ void divideRegions(std::span<TypedRange> ranges) {
     std::ranges::sort(origins);
     for (TypedRange& range : ranges) {
         const auto same = std::ranges::equal_range(origins, std::pair(range.region, range.origin));
-        const bool isLowest = same.begin() == origins.begin() || std::prev(same.begin())->first != range.region;
+        const bool isLowest =
+            same.begin() == origins.begin() || std::prev(same.begin())->first != range.region;
         const bool isHighest = same.end() == origins.end() || same.end()->first != range.region;
         range.isLoose = range.isAssumed || range.origin != 0 || !isHighest || range.end % kPoolUnit == 0;
         range.begin = isLowest ? 0 : range.origin;
@@ -171,7 +172,8 @@ std::optional<NonFiniteWrite> findNonFiniteWrite(std::span<const TypedRange> ran
 
     std::optional<NonFiniteWrite> given;
     for (const Finiteness kind : {Finiteness::NaN, Finiteness::Infinite}) {
-        const auto first = std::ranges::find_if(tallies, [&](Tallies& it) { return it.of(kind).written.count > 0; });
+        const auto first =
+            std::ranges::find_if(tallies, [&](Tallies& it) { return it.of(kind).written.count > 0; });
         if (first == tallies.end()) continue;
         NonFiniteWrite write = first->of(kind).written;
         write.range = static_cast<std::size_t>(first - tallies.begin());

@@ -48,7 +48,8 @@ struct NonFiniteWrite {
     bool wasGiven = false;
 };
 
-/// `arguments` has its pointers zeroed. A NaN is preferred to an infinity, and what was not given to what was.
+/// `arguments` has its pointers zeroed. A NaN is preferred to an infinity, and what was not given to what
+/// was.
 std::optional<NonFiniteWrite> findNonFiniteWrite(std::span<const TypedRange> ranges, ByteView arguments,
                                                  const PieceReader& read);
 

@@ -62,7 +62,8 @@ bool isFnuz(Scalar scalar) {
 double narrowToDouble(Scalar scalar, std::uint64_t bits) {
     const Format& format = formatOf(scalar);
     const auto exponent = static_cast<int>((bits & (signBit(scalar) - 1)) >> format.fractionBits);
-    const std::uint64_t digits = (bits & fractionMask(scalar)) + (exponent != 0 ? fractionMask(scalar) + 1 : 0);
+    const std::uint64_t digits =
+        (bits & fractionMask(scalar)) + (exponent != 0 ? fractionMask(scalar) + 1 : 0);
     const Finiteness finiteness = finitenessOf(scalar, bits);
     if (finiteness == Finiteness::NaN) return NAN;
     const int power = std::max(exponent, 1) - format.bias - format.fractionBits;

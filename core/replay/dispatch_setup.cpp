@@ -78,11 +78,14 @@ std::uint16_t dimensionsOf(const Launch& launch) {
 }
 
 /// The hidden arguments that are plain numbers. Those left out are 0.
-std::map<std::string, std::uint64_t> hiddenNumbers(const PreparedLaunch& prepared, const DispatchSettings& settings) {
+std::map<std::string, std::uint64_t> hiddenNumbers(const PreparedLaunch& prepared,
+                                                   const DispatchSettings& settings) {
     const Launch& launch = prepared.saved().launch;
     const auto offsets = launch.range.value_or(WorkRange{}).offset;
     std::map<std::string, std::uint64_t> numbers{{"hidden_grid_dims", dimensionsOf(launch)},
-{"hidden_global_offset_x", offsets[0]}, {"hidden_global_offset_y", offsets[1]}, {"hidden_global_offset_z", offsets[2]},
+                                                 {"hidden_global_offset_x", offsets[0]},
+                                                 {"hidden_global_offset_y", offsets[1]},
+                                                 {"hidden_global_offset_z", offsets[2]},
                                                  {"hidden_dynamic_lds_size", prepared.arguments().dynamicLds},
                                                  {"hidden_shared_base", kSharedBase},
                                                  {"hidden_private_base", kPrivateBase},
@@ -122,7 +125,8 @@ std::uint64_t makeArguments(const PreparedLaunch& prepared, const DispatchSettin
     const Block segment =
         memory.allocate((kernel.kernargSize / kCacheLine + 1) * kCacheLine, "the kernel's arguments");
     const Bytes& given = prepared.arguments().bytes;
-    std::copy_n(given.begin(), std::min<std::size_t>(given.size(), kernel.explicitSize()), segment.bytes.begin());
+    std::copy_n(given.begin(), std::min<std::size_t>(given.size(), kernel.explicitSize()),
+                segment.bytes.begin());
     for (const ArgumentSlot& slot : kernel.hiddenArguments) {
         const std::uint64_t value = values[slot.kind];
         std::memcpy(segment.bytes.data() + slot.offset, &value,
@@ -140,7 +144,8 @@ DispatchSettings setUpDispatch(const PreparedLaunch& prepared, RuntimeMemory& me
     if (launch.grid.volume() == 0 || launch.block.volume() == 0 || gridInWorkItems(launch).volume() == 0) {
         throw Error("The launch has no work-items, so there is nothing to run.");
     }
-    const std::uint64_t ldsSize = std::uint64_t{code.kernel().groupSegmentSize} + prepared.arguments().dynamicLds;
+    const std::uint64_t ldsSize =
+        std::uint64_t{code.kernel().groupSegmentSize} + prepared.arguments().dynamicLds;
     DispatchSettings settings{.architecture = code.elf().target().processor,
                               .descriptorAddress = code.loadAddress() + code.descriptor(),
                               .queueAddress = place(memory, Queue{}, "the queue"),
@@ -153,7 +158,7 @@ DispatchSettings setUpDispatch(const PreparedLaunch& prepared, RuntimeMemory& me
 
     const auto narrow = [](std::uint32_t size) { return static_cast<std::uint16_t>(size); };
     const Packet packet{.dimensions = dimensionsOf(launch),
-.groupSize = {narrow(launch.block.x), narrow(launch.block.y), narrow(launch.block.z)},
+                        .groupSize = {narrow(launch.block.x), narrow(launch.block.y), narrow(launch.block.z)},
                         .grid = settings.grid,
                         .privateSize = settings.privateSize,
                         .ldsSize = settings.ldsSize,

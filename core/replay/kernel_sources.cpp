@@ -27,7 +27,9 @@ std::vector<std::pair<std::string, std::string>> ownFilesOf(const SavedLaunch& s
     std::vector<std::pair<std::string, std::string>> files;
     for (const std::string& path : paths) {
         const auto blob = saved.sourceFiles.find(path);
-        const bool isSystems = isHeader(path) && (path.starts_with("/usr/") || path.starts_with("/opt/rocm") || contains(path, "/include/hip/"));
+        const bool isSystems =
+            isHeader(path) &&
+            (path.starts_with("/usr/") || path.starts_with("/opt/rocm") || contains(path, "/include/hip/"));
         if (blob == saved.sourceFiles.end() || isSystems) continue;
         std::string& text = files.emplace_back(path, "").second;
         forEachPiece(saved, blob->second, {}, [&](std::uint64_t, ByteView piece) { text += asText(piece); });
@@ -51,7 +53,8 @@ KernelSources sourcesOf(const SavedLaunch& saved) {
         const std::size_t at = std::min(text.find("void " + name + '('), text.find("void " + name + " ("));
         if (at == std::string::npos) continue;
         sources.kernelFile = i;
-        sources.kernelLine = static_cast<std::size_t>(std::ranges::count(std::string_view(text).substr(0, at), '\n'));
+        sources.kernelLine =
+            static_cast<std::size_t>(std::ranges::count(std::string_view(text).substr(0, at), '\n'));
         break;
     }
     // The other programs that an OpenCL kernel was linked with stay as they were recorded.

@@ -21,15 +21,17 @@ std::uint32_t largestDivisor(std::uint32_t number, std::uint32_t most) {
     return most;
 }
 
-std::uint64_t addressOf(const SavedLaunch& saved, std::size_t index, std::span<const std::uint64_t> addresses) {
+std::uint64_t addressOf(const SavedLaunch& saved, std::size_t index,
+                        std::span<const std::uint64_t> addresses) {
     const ByteView given = bytesOfParameter(saved, index);
     const std::uint64_t word = given.size() == kWord ? loadBits(given.data(), kWord) : 0;
     // A null buffer is set by the same call as 8 bytes of local memory.
     if (word == 0 || saved.kernel.parameters.value()[index].kind == ParameterKind::Local) return 0;
     if (const auto region = regionOf(saved.regions, word))
         return addresses[*region] + (word - saved.regions[*region].allocation.address);
-    throw Error(fmt::format("The launch cannot be run again, since {} ({:#x}) is no memory that the dump holds.",
-                            titleOfParameter(saved, index), word));
+    throw Error(
+        fmt::format("The launch cannot be run again, since {} ({:#x}) is no memory that the dump holds.",
+                    titleOfParameter(saved, index), word));
 }
 
 }  // namespace
@@ -41,8 +43,10 @@ std::string titleOfParameter(const SavedLaunch& saved, std::size_t index) {
 
 ByteView bytesOfParameter(const SavedLaunch& saved, std::size_t index) {
     const KernelParameter& parameter = saved.kernel.parameters.value().at(index);
-    if (parameter.size == 0 || std::uint64_t{parameter.offset} + parameter.size > saved.launch.arguments.size())
-        throw Error(fmt::format("The launch cannot be run again, since {} was never set.", titleOfParameter(saved, index)));
+    if (parameter.size == 0 ||
+        std::uint64_t{parameter.offset} + parameter.size > saved.launch.arguments.size())
+        throw Error(fmt::format("The launch cannot be run again, since {} was never set.",
+                                titleOfParameter(saved, index)));
     return ByteView(saved.launch.arguments).subspan(parameter.offset, parameter.size);
 }
 
@@ -69,12 +73,14 @@ bool hasInterpretableBinary(const SavedLaunch& saved) {
 Bytes amdCodeOf(const SavedLaunch& saved, bool optimises, const std::stop_token& stop) {
     if (hasInterpretableBinary(saved)) return saved.codeObject;
     if (saved.units.empty()) {
-        throw Error(fmt::format("The program of launch {} has no source and no binary for gfx90a, so the emulator cannot "
-                                "run it; use --on device, or give its source with --code.",
-                                saved.number));
+        throw Error(fmt::format(
+            "The program of launch {} has no source and no binary for gfx90a, so the emulator cannot "
+            "run it; use --on device, or give its source with --code.",
+            saved.number));
     }
     return compileOpenClForAmd(
-        saved.units, {.optimises = optimises, .hasLargeGroups = saved.launch.block.volume() > kUsualGroupSize}, stop);
+        saved.units,
+        {.optimises = optimises, .hasLargeGroups = saved.launch.block.volume() > kUsualGroupSize}, stop);
 }
 
 std::vector<std::uint64_t> addressesOf(const SavedLaunch& saved) {
@@ -93,7 +99,8 @@ std::vector<std::uint64_t> addressesOf(const SavedLaunch& saved) {
         } else if (hasParent && !isNamedByHandle(parent->kind)) {
             addresses.push_back(allocation.parent + allocation.offset);
         } else {
-            const auto [owner, isNew] = owners.try_emplace(allocation.parent != 0 ? allocation.parent : allocation.address, next);
+            const auto [owner, isNew] =
+                owners.try_emplace(allocation.parent != 0 ? allocation.parent : allocation.address, next);
             if (isNew) next += ((hasParent ? parent->size : allocation.size) / kGap + 1) * kGap;
             addresses.push_back(owner->second + allocation.offset);
         }
@@ -107,36 +114,43 @@ ArgumentSegment layOutArguments(const SavedLaunch& saved, const KernelMetadata& 
     constexpr std::uint64_t kAlignment = 128;
     if (!saved.kernel.parameters || saved.kernel.parameters->size() != kernel.arguments.size())
         throw Error("The kernel in this code takes other arguments than the recorded one.");
-    const bool hasRoomForGaps = kernel.groupSegmentSize + saved.launch.dynamicLds + 2 * kAlignment * kernel.arguments.size() <= kLdsSize;
+    const bool hasRoomForGaps =
+        kernel.groupSegmentSize + saved.launch.dynamicLds + 2 * kAlignment * kernel.arguments.size() <=
+        kLdsSize;
 
     ArgumentSegment segment{Bytes(kernel.explicitSize())};
     std::uint64_t ldsEnd = kernel.groupSegmentSize;
     for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
         const ArgumentSlot& slot = kernel.arguments[i];
-        const auto put = [&](std::uint64_t word) { std::memcpy(&segment.bytes[slot.offset], &word, std::min(slot.size, kWord)); };
+        const auto put = [&](std::uint64_t word) {
+            std::memcpy(&segment.bytes[slot.offset], &word, std::min(slot.size, kWord));
+        };
         const ByteView given = bytesOfParameter(saved, i);
         if (slot.kind == "global_buffer") {
             put(addressOf(saved, i, addresses));
         } else if (slot.kind == "dynamic_shared_pointer" && given.size() == kWord) {
             const std::uint64_t alignment = hasRoomForGaps ? kAlignment : 16;
-            const std::uint64_t start = (ldsEnd + alignment - 1) / alignment * alignment + (hasRoomForGaps ? kAlignment : 0);
+            const std::uint64_t start =
+                (ldsEnd + alignment - 1) / alignment * alignment + (hasRoomForGaps ? kAlignment : 0);
             segment.ldsGaps.emplace_back(ldsEnd, start);
             put(start);
             ldsEnd = start + std::min<std::uint64_t>(loadBits(given.data(), kWord), UINT32_MAX);
             if (ldsEnd > kLdsSize) {
-                throw Error(fmt::format("With {}, the launch needs more than the {} of local memory that an AMD GPU has.",
-                                        titleOfParameter(saved, i), formatBytes(kLdsSize)));
+                throw Error(fmt::format(
+                    "With {}, the launch needs more than the {} of local memory that an AMD GPU has.",
+                    titleOfParameter(saved, i), formatBytes(kLdsSize)));
             }
         } else if (slot.kind != "by_value") {
-            throw Error(fmt::format("The emulator has no images, samplers, pipes or device queues, which {} needs; use --on "
-                                    "device.",
-                                    titleOfParameter(saved, i)));
+            throw Error(fmt::format(
+                "The emulator has no images, samplers, pipes or device queues, which {} needs; use --on "
+                "device.",
+                titleOfParameter(saved, i)));
         } else if (given.size() == slot.size || given.size() * 4 == slot.size * 3ULL) {
             // Some drivers take a vector of three without its padding.
             std::ranges::copy(given, &segment.bytes[slot.offset]);
         } else {
-            throw Error(fmt::format("In this code, {} has {} bytes, and it was recorded with {}.", titleOfParameter(saved, i),
-                                    slot.size, given.size()));
+            throw Error(fmt::format("In this code, {} has {} bytes, and it was recorded with {}.",
+                                    titleOfParameter(saved, i), slot.size, given.size()));
         }
     }
     segment.dynamicLds = static_cast<std::uint32_t>(ldsEnd - kernel.groupSegmentSize);

@@ -35,24 +35,28 @@ public:
         const DumpRegion& saved = m_saved.regions[region];
         RegionDifference difference{.allocation = saved.allocation};
         std::map<const LaunchBuffer*, ElementComparer> comparers;
-        forEachPiece(m_saved, saved.after.value_or(Blob{}), stop, [&](std::uint64_t offset, ByteView recorded) {
-            const std::optional<ByteView> replayed = read(region, offset, recorded.size());
-            if (!replayed || std::memcmp(recorded.data(), replayed->data(), recorded.size()) == 0) return;
-            addWords(difference, offset, recorded, *replayed);
-            for (std::uint64_t at = 0; at < recorded.size();) {
-                const LaunchBuffer& buffer = *bufferAt(buffers(), region, offset + at);
-                const std::uint64_t size = std::min(buffer.range.end - offset, recorded.size()) - at;
-                comparers.try_emplace(&buffer, buffer, m_options.tolerance)
-                    .first->second.add(offset + at, recorded.subspan(at, size), replayed->subspan(at, size));
-                at += size;
-            }
-        });
+        forEachPiece(
+            m_saved, saved.after.value_or(Blob{}), stop, [&](std::uint64_t offset, ByteView recorded) {
+                const std::optional<ByteView> replayed = read(region, offset, recorded.size());
+                if (!replayed || std::memcmp(recorded.data(), replayed->data(), recorded.size()) == 0) return;
+                addWords(difference, offset, recorded, *replayed);
+                for (std::uint64_t at = 0; at < recorded.size();) {
+                    const LaunchBuffer& buffer = *bufferAt(buffers(), region, offset + at);
+                    const std::uint64_t size = std::min(buffer.range.end - offset, recorded.size()) - at;
+                    comparers.try_emplace(&buffer, buffer, m_options.tolerance)
+                        .first->second.add(offset + at, recorded.subspan(at, size),
+                                           replayed->subspan(at, size));
+                    at += size;
+                }
+            });
         for (const auto& [buffer, comparer] : comparers) {
             const ElementDifferences& elements = comparer.result();
             result.tolerated += elements.tolerated;
             result.absoluteError = std::max(result.absoluteError, elements.absoluteError);
             result.relativeError = std::max(result.relativeError, elements.relativeError);
-            if (elements.count > 0) difference.buffers.push_back({buffer->name, buffer->title, buffer->range.type.name, elements});
+            if (elements.count > 0)
+                difference.buffers.push_back(
+                    {buffer->name, buffer->title, buffer->range.type.name, elements});
         }
         if (difference.buffers.empty()) return;
         difference.name = nameRegion(m_arguments.value(), difference.allocation);
@@ -64,8 +68,9 @@ public:
 private:
     const std::vector<LaunchBuffer>& buffers() {
         if (m_arguments) return m_buffers;
-        m_buffers = listBuffers(m_saved.launch, m_arguments.emplace(m_saved.readArguments()), m_saved.kernel.name,
-                                m_saved.regions, NamedTypes(m_saved.capture, m_options.types));
+        m_buffers =
+            listBuffers(m_saved.launch, m_arguments.emplace(m_saved.readArguments()), m_saved.kernel.name,
+                        m_saved.regions, NamedTypes(m_saved.capture, m_options.types));
         // A tolerance must not rest on a guess.
         for (LaunchBuffer& buffer : m_buffers) {
             if (m_options.tolerance && buffer.typeSource == TypeSource::Guessed) buffer.range.type = {};
@@ -82,32 +87,41 @@ private:
 }  // namespace
 
 std::optional<std::string> partlySaved(const SavedLaunch& saved) {
-    const auto window = std::ranges::find_if(saved.regions, [](const DumpRegion& it) { return it.wholeSize != 0; });
+    const auto window =
+        std::ranges::find_if(saved.regions, [](const DumpRegion& it) { return it.wholeSize != 0; });
     if (window == saved.regions.end()) return std::nullopt;
-    return fmt::format("only part of {} fitted in the --dump-budget", nameRegion(saved.readArguments(), window->allocation));
+    return fmt::format("only part of {} fitted in the --dump-budget",
+                       nameRegion(saved.readArguments(), window->allocation));
 }
 
 ReplayResult compareOutput(const SavedLaunch& saved, const ReplayOptions& options, const OutputReader& read,
                            std::optional<std::string> missingInput, const std::stop_token& stop) {
     if (!saved.finished && !saved.regions.empty())
-        return {.message = "The launch ran to its end, but the recording holds no output to compare it with."};
+        return {.message =
+                    "The launch ran to its end, but the recording holds no output to compare it with."};
     Comparison comparison(saved, options);
-    for (std::size_t region = 0; region < saved.regions.size(); ++region) comparison.addRegion(region, read, stop);
+    for (std::size_t region = 0; region < saved.regions.size(); ++region)
+        comparison.addRegion(region, read, stop);
 
     ReplayResult& result = comparison.result;
     const std::size_t count = result.differences.size();
     result.matches = count == 0;
     if (count == 0) {
         result.verdict = Verdict::Matches;
-        result.message = result.tolerated == 0
-                             ? "The launch reproduced its recorded output, bit for bit."
-                             : fmt::format("The launch reproduced its recorded output within the tolerance; {} by up to {:.3g}.",
-                                           formatCount(result.tolerated, "value differs", "values differ"), result.absoluteError);
+        result.message =
+            result.tolerated == 0
+                ? "The launch reproduced its recorded output, bit for bit."
+                : fmt::format(
+                      "The launch reproduced its recorded output within the tolerance; {} by up to {:.3g}.",
+                      formatCount(result.tolerated, "value differs", "values differ"), result.absoluteError);
         return result;
     }
-    const std::string where = result.differences.front().name + (count == 1 ? "" : " and " + formatCount(count - 1, "other region"));
+    const std::string where = result.differences.front().name +
+                              (count == 1 ? "" : " and " + formatCount(count - 1, "other region"));
     if (!missingInput) missingInput = partlySaved(saved);
-    if (missingInput) return {.message = fmt::format("The output in {} cannot be reproduced because {}.", where, *missingInput)};
+    if (missingInput)
+        return {.message =
+                    fmt::format("The output in {} cannot be reproduced because {}.", where, *missingInput)};
     result.verdict = Verdict::Differs;
     result.message = fmt::format("The launch did not reproduce its recorded output in {}.", where);
     return result;

@@ -6,8 +6,10 @@
 
 namespace lanescope::replaying {
 
-/// Gives a piece of a region as the replay left it, which lasts until the next. Nothing leaves the region out.
-using OutputReader = std::function<std::optional<ByteView>(std::size_t region, std::uint64_t offset, std::size_t size)>;
+/// Gives a piece of a region as the replay left it, which lasts until the next. Nothing leaves the region
+/// out.
+using OutputReader =
+    std::function<std::optional<ByteView>(std::size_t region, std::uint64_t offset, std::size_t size)>;
 
 /// `missingInput` follows "because", and makes a difference a refusal. Throws Error and Cancelled.
 ReplayResult compareOutput(const SavedLaunch& saved, const ReplayOptions& options, const OutputReader& read,

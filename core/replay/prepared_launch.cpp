@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include <numeric>
 #include "core/base/error.h"
 #include "core/buffers/dumped_launch.h"
 #include "core/replay/runtime_memory.h"
-#include <numeric>
 
 namespace lanescope::replaying {
 namespace {
@@ -23,8 +23,9 @@ bool isZero(ByteView bytes) {
 
 SavedLaunch madeRunnable(SavedLaunch saved, const CodeChoice& choice) {
     if (saved.kernel.api == Api::Cuda) {
-        throw Error(fmt::format("Launch {} is CUDA's, which runs only on an NVIDIA GPU; replay it with --on device.",
-                                saved.number));
+        throw Error(
+            fmt::format("Launch {} is CUDA's, which runs only on an NVIDIA GPU; replay it with --on device.",
+                        saved.number));
     }
     if (saved.kernel.api != Api::OpenCl) return saved;
     if (!choice.other.empty()) replaceProgram(saved, choice.other, choice.file);
@@ -43,8 +44,9 @@ bool haveSameLayout(const KernelMetadata& one, const KernelMetadata& other) {
 
 PreparedLaunch::PreparedLaunch(SavedLaunch saved, const CodeChoice& choice, const std::stop_token& stop)
     : m_saved(madeRunnable(std::move(saved), choice)),
-      m_recordedCode(m_saved.kernel.api == Api::OpenCl ? amdCodeOf(m_saved, choice.optimises, stop) : m_saved.codeObject,
-                     m_saved.kernel.mangledName, m_saved.loadAddress != 0 ? m_saved.loadAddress : kSpareCodeAddress),
+      m_recordedCode(
+          m_saved.kernel.api == Api::OpenCl ? amdCodeOf(m_saved, choice.optimises, stop) : m_saved.codeObject,
+          m_saved.kernel.mangledName, m_saved.loadAddress != 0 ? m_saved.loadAddress : kSpareCodeAddress),
       m_arguments{m_saved.launch.arguments, m_saved.launch.dynamicLds} {
     std::ranges::for_each(m_saved.regions, checkRegion);
     const std::vector<std::uint64_t> addresses = addressesOf(m_saved);
@@ -64,7 +66,9 @@ const PlacedRegion* PreparedLaunch::regionNear(std::uint64_t address) const {
     constexpr std::uint64_t kReach = std::uint64_t{1} << 34;
     const auto distance = [&](const PlacedRegion& it) {
         const std::uint64_t size = it.saved->allocation.size;
-        return address < it.address ? it.address - address : address - it.address < size ? 0 : address - it.address - size + 1;
+        return address < it.address          ? it.address - address
+               : address - it.address < size ? 0
+                                             : address - it.address - size + 1;
     };
     const auto nearest = std::ranges::min_element(m_regions, {}, distance);
     return nearest != m_regions.end() && distance(*nearest) < kReach ? &*nearest : nullptr;
@@ -86,10 +90,13 @@ bool PreparedLaunch::isInRecordedCode(const Allocation& allocation) const {
     return offset < size && allocation.size <= size - offset;
 }
 
-std::uint64_t PreparedLaunch::placeRegions(std::span<const std::uint64_t> addresses, const std::stop_token& stop) {
+std::uint64_t PreparedLaunch::placeRegions(std::span<const std::uint64_t> addresses,
+                                           const std::stop_token& stop) {
     std::vector<std::size_t> order(addresses.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(addresses[i], ~m_saved.regions[i].allocation.size); });
+    std::ranges::sort(order, {}, [&](std::size_t i) {
+        return std::pair(addresses[i], ~m_saved.regions[i].allocation.size);
+    });
     m_regions.resize(order.size());
 
     std::uint64_t end = code().image().size();
@@ -98,14 +105,16 @@ std::uint64_t PreparedLaunch::placeRegions(std::span<const std::uint64_t> addres
         const Allocation& allocation = region.allocation;
         const std::uint64_t address = addresses[index];
         Mapping* const last = m_mappings.empty() ? nullptr : &m_mappings.back();
-        const bool isView = m_saved.kernel.api == Api::OpenCl && last != nullptr && address - last->address < last->size;
+        const bool isView =
+            m_saved.kernel.api == Api::OpenCl && last != nullptr && address - last->address < last->size;
         std::optional<PlacedRegion> placed;
         if (isView) {
             placed = {&region, last->offset + address - last->address};
             last->size = std::max(last->size, address - last->address + allocation.size);
             end = std::max(end, last->offset + last->size);
         } else if (isInRecordedCode(allocation)) {
-            placed = runsOtherCode() ? placeInOtherCode(region, stop) : PlacedRegion{&region, address - code().loadAddress()};
+            placed = runsOtherCode() ? placeInOtherCode(region, stop)
+                                     : PlacedRegion{&region, address - code().loadAddress()};
         }
         if (!placed) {
             placed = {&region, (end / kAlignment + 2) * kAlignment + address % kAlignment};

@@ -45,7 +45,9 @@ public:
     const KernelCode& code() const { return m_otherCode ? *m_otherCode : m_recordedCode; }
     /// The user gave other code.
     bool isEdited() const { return m_isEdited; }
-    bool isRecompiled() const { return m_saved.kernel.api == Api::OpenCl && !hasInterpretableBinary(m_saved); }
+    bool isRecompiled() const {
+        return m_saved.kernel.api == Api::OpenCl && !hasInterpretableBinary(m_saved);
+    }
     const ArgumentSegment& arguments() const { return m_arguments; }
 
     /// One for each of the saved ones.

@@ -27,8 +27,8 @@ bool haveSameMemory(const LaunchRun& one, const LaunchRun& other) {
 }
 
 /// Runs the launch again with its waves in the opposite order, and adds what that shows to `result`.
-void checkOrder(const LaunchRun& forward, Seconds forwardTime, const ReplayOptions& options, ReplayResult& result,
-                const std::stop_token& stop) {
+void checkOrder(const LaunchRun& forward, Seconds forwardTime, const ReplayOptions& options,
+                ReplayResult& result, const std::stop_token& stop) {
     const LaunchRun reversed(forward.prepared());
     // A kernel may rightly wait for the work-groups before it, more of them than can be resident.
     const auto outcome = runWithin(reversed, Order::Reversed, Seconds(10) + 20 * forwardTime, stop);
@@ -51,7 +51,8 @@ void checkOrder(const LaunchRun& forward, Seconds forwardTime, const ReplayOptio
 std::string_view otherCause(const PreparedLaunch& prepared) {
     if (prepared.isEdited()) return {};
     if (prepared.isRecompiled()) {
-        return " It was compiled again for an AMD GPU, whose floats may round differently; allow for that with "
+        return " It was compiled again for an AMD GPU, whose floats may round differently; allow for that "
+               "with "
                "--tolerance, or use --on device.";
     }
     const bool sharesMemory = std::ranges::any_of(prepared.saved().regions, [](const DumpRegion& region) {

@@ -15,7 +15,8 @@
 namespace lanescope {
 
 struct ReplayOptions {
-    /// To run in place of the recorded code, if not empty: what loadCode() gives, and the file that it came from.
+    /// To run in place of the recorded code, if not empty: what loadCode() gives, and the file that it came
+    /// from.
     Bytes code;
     std::filesystem::path codeFile;
     /// Runs the launch in the opposite order too, even if the first run matches.
@@ -56,7 +57,8 @@ struct ReplayResult {
     Verdict verdict = Verdict::Refused;
     /// The verdict and its cause, as a sentence.
     std::string message;
-    /// Bit for bit, or within the tolerance. Absent when refused, and where the recorded launch left no output to compare with.
+    /// Bit for bit, or within the tolerance. Absent when refused, and where the recorded launch left no
+    /// output to compare with.
     std::optional<bool> matches;
     /// The kernel alone: the median of `times`. Absent if it did not run.
     std::optional<double> seconds;

@@ -15,7 +15,8 @@ constexpr std::size_t kMostUnits = 256;
 
 bool hasFinished(const Trace& trace, const Launch& launch, const Dump& dump) {
     if (dump.regions.empty()) return trace.kernelEventOf(launch).has_value();
-    return std::ranges::all_of(dump.regions, [](const DumpRegion& region) { return region.after.has_value(); });
+    return std::ranges::all_of(dump.regions,
+                               [](const DumpRegion& region) { return region.after.has_value(); });
 }
 
 /// False if there is a part with no source.
@@ -23,7 +24,8 @@ bool addUnits(const Trace& trace, ProgramId id, SavedLaunch& saved, std::size_t&
     const Program* program = trace.program(id);
     if (program == nullptr || ++visits > kMostUnits) return false;
     if (program->origin == ProgramOrigin::Linked)
-        return std::ranges::all_of(program->inputs, [&](ProgramId input) { return addUnits(trace, input, saved, visits); });
+        return std::ranges::all_of(program->inputs,
+                                   [&](ProgramId input) { return addUnits(trace, input, saved, visits); });
     if (program->origin != ProgramOrigin::Source) return false;
 
     const auto read = [&](Blob blob) { return std::string(asText(trace.readBlob(blob))); };
@@ -39,7 +41,8 @@ bool addUnits(const Trace& trace, ProgramId id, SavedLaunch& saved, std::size_t&
 
 void loadProgram(const Trace& trace, std::int64_t device, SavedLaunch& saved) {
     const Program* program = trace.program(saved.kernel.program);
-    if (program == nullptr) throw Error(fmt::format("The capture does not hold the program of launch {}.", saved.number));
+    if (program == nullptr)
+        throw Error(fmt::format("The capture does not hold the program of launch {}.", saved.number));
     if (std::size_t visits = 0; !addUnits(trace, saved.kernel.program, saved, visits)) saved.units.clear();
     saved.intermediate = trace.readBlob(program->intermediate);
     const auto build = std::ranges::find(program->builds, device, &ProgramBuild::device);
@@ -56,9 +59,11 @@ SavedLaunch loadSavedLaunch(const std::shared_ptr<const Trace>& trace, std::uint
     if (!saved.launch.argumentsMissing.empty()) throw Error(saved.launch.argumentsMissing);
     std::ranges::for_each(dump->regions, checkRegion);
 
-    const Track& device = trace->track(trace->ancestor(saved.launch.stream, TrackKind::Device).value_or(saved.launch.stream));
+    const Track& device =
+        trace->track(trace->ancestor(saved.launch.stream, TrackKind::Device).value_or(saved.launch.stream));
     if (device.kind == TrackKind::Device) saved.deviceName = device.name;
-    if (device.properties.contains(property::kArchitecture)) saved.architecture = device.properties.at(property::kArchitecture);
+    if (device.properties.contains(property::kArchitecture))
+        saved.architecture = device.properties.at(property::kArchitecture);
     if (saved.kernel.api == Api::OpenCl) {
         loadProgram(*trace, device.number, saved);
     } else if (const CodeObject* code = trace->codeObject(saved.kernel.codeObject)) {

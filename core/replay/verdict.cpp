@@ -18,8 +18,11 @@ using Verdict = ReplayResult::Verdict;
 
 bool hasVariables(const ElfFile& elf, bool onlyWritable) {
     return std::ranges::any_of(elf.symbols(), [&](const ElfSymbol& symbol) {
-        const auto isWritable = [&](const ElfSegment& it) { return it.writable && symbol.address - it.address < it.memorySize; };
-        return symbol.kind == ElfSymbol::Kind::Variable && (!onlyWritable || std::ranges::any_of(elf.segments(), isWritable));
+        const auto isWritable = [&](const ElfSegment& it) {
+            return it.writable && symbol.address - it.address < it.memorySize;
+        };
+        return symbol.kind == ElfSymbol::Kind::Variable &&
+               (!onlyWritable || std::ranges::any_of(elf.segments(), isWritable));
     });
 }
 
@@ -48,7 +51,8 @@ std::string describePlace(const KernelCode& code, const Fault& fault) {
 }  // namespace
 
 ReplayResult judgeEnded(const LaunchRun& run, const ReplayOptions& options, const std::stop_token& stop) {
-    const auto read = [&](std::size_t index, std::uint64_t offset, std::size_t size) -> std::optional<ByteView> {
+    const auto read = [&](std::size_t index, std::uint64_t offset,
+                          std::size_t size) -> std::optional<ByteView> {
         const PlacedRegion& region = run.prepared().regions()[index];
         return region.restored ? std::optional(run.contents(region).subspan(offset, size)) : std::nullopt;
     };
@@ -57,8 +61,8 @@ ReplayResult judgeEnded(const LaunchRun& run, const ReplayOptions& options, cons
 
 bool mayBeUnsaved(const PreparedLaunch& prepared, const Fault& fault) {
     if (fault.kind != FaultKind::WildAddress && fault.kind != FaultKind::BadJump) return false;
-    // The same code went on in the recording, so there it had memory that the dump lacks. But OpenCL's buffers
-    // are all there, and its drivers let overruns pass.
+    // The same code went on in the recording, so there it had memory that the dump lacks. But OpenCL's
+    // buffers are all there, and its drivers let overruns pass.
     const SavedLaunch& saved = prepared.saved();
     return partlySaved(saved) || (saved.finished && !prepared.isEdited() && saved.kernel.api != Api::OpenCl);
 }
@@ -73,7 +77,8 @@ std::string describeFault(const PreparedLaunch& prepared, const Fault& fault) {
     }
     const PlacedRegion* region = prepared.regionNear(*fault.address);
     if (region == nullptr) return fault.description;
-    return fmt::format("{} The nearest memory is that of {}.", fault.description, nameRegion(arguments, region->saved->allocation));
+    return fmt::format("{} The nearest memory is that of {}.", fault.description,
+                       nameRegion(arguments, region->saved->allocation));
 }
 
 ReplayResult judgeFault(const LaunchRun& run, const Fault& fault) {

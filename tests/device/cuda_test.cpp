@@ -109,7 +109,7 @@ Strings dumpOf(const Recording& recording, std::uint64_t launch) {
     const Dump dump = trace.dumpOf(trace.launch(launch)).value();
     if (!dump.skipped.empty()) return {dump.skipped};
     Strings texts;
-    for (const auto& [allocation, beforeBlob, afterBlob] : dump.regions) {
+    for (const auto& [allocation, beforeBlob, afterBlob, wholeSize, offsetInWhole] : dump.regions) {
         const std::string before = firstNumbers(trace, beforeBlob, allocation.size);
         const std::string after = afterBlob ? firstNumbers(trace, *afterBlob, allocation.size) : "?";
         texts.push_back((allocation.name.empty() ? std::to_string(allocation.size) : allocation.name) + ": " +

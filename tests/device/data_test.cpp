@@ -22,7 +22,8 @@ protected:
     }
 
     Json replay(std::uint64_t launch, Strings more = {}, int status = 0) const {
-        more.insert(more.begin(), {"replay", "run.lsc", "--on", "device", "--launch", std::to_string(launch)});
+        more.insert(more.begin(),
+                    {"replay", "run.lsc", "--on", "device", "--launch", std::to_string(launch)});
         return json(more, status);
     }
 
@@ -68,8 +69,9 @@ TEST_F(Data, EditedSourceRunsInAReplayAndInALiveRun) {
 }
 
 TEST_F(Data, PointersVariablesAndClustersReplay) {
-    for (const Strings& command : {driver("reach"), Strings{program("cuda_managed")}, Strings{program("cuda_runtime"), "views"},
-                                   Strings{program("cuda_runtime"), "other-launches"}}) {
+    for (const Strings& command :
+         {driver("reach"), Strings{program("cuda_managed")}, Strings{program("cuda_runtime"), "views"},
+          Strings{program("cuda_runtime"), "other-launches"}}) {
         const Recording recording = recordHere(command, {"--dump"});
         for (std::uint64_t launch = 0; launch < recording.trace->launchCount(); ++launch)
             EXPECT_EQ(replay(launch)["matches"], true) << command.back() << ' ' << launch;
@@ -78,7 +80,8 @@ TEST_F(Data, PointersVariablesAndClustersReplay) {
 
 TEST_F(Data, PyTorchsFirstNanIsDumpedViewedAndReplayed) {
     if (!hasTorch()) GTEST_SKIP() << "python3 has no PyTorch.";
-    const Recording recording = recordHere({"python3", program("tensors.py"), "nan"}, {"--dump-on-nan", "--dtype", "float"});
+    const Recording recording =
+        recordHere({"python3", program("tensors.py"), "nan"}, {"--dump-on-nan", "--dtype", "float"});
     ASSERT_EQ(recording.trace->dumpCount(), 1) << recording.run;
     const Json finding = json({"check", "run.lsc"}, 1)["findings"][0];
     EXPECT_THAT(finding["kernel"], HasSubstr("log_kernel"));
@@ -94,7 +97,9 @@ TEST_F(Data, PyTorchsGraphsAreDumpedAndItsTrainingIsHealthy) {
     EXPECT_EQ(recording.run.out, runAlone(script).out);
     EXPECT_EQ(recording.trace->dumpCount(), 4);
     EXPECT_EQ(replay(recording.trace->launchCount() - 2)["matches"], true);
-    EXPECT_EQ(recordHere({"python3", program("training_step.py")}, {"--dump-on-nan", "--dtype", "float"}).trace->dumpCount(), 0);
+    EXPECT_EQ(recordHere({"python3", program("training_step.py")}, {"--dump-on-nan", "--dtype", "float"})
+                  .trace->dumpCount(),
+              0);
 }
 
 }  // namespace

@@ -36,7 +36,8 @@ class Data : public WindowTest {
 protected:
     std::filesystem::path record(const std::string& fault, const std::string& program = "system/pipeline") {
         const std::filesystem::path file = m_scratch / (fault + ".lsc");
-        runLanescope({"record", "--emulate", "--dump", "-o", file, "--", buildPath("tests/programs/" + program), fault});
+        runLanescope({"record", "--emulate", "--dump", "-o", file, "--",
+                      buildPath("tests/programs/" + program), fault});
         return file;
     }
 
@@ -146,7 +147,8 @@ TEST_F(Data, AFaultLeadsToItsElementLaneAndLine) {
         const LaneSnapshot& lanes = *m_window->workspace().debugger().snapshot();
         EXPECT_EQ(lanes.wave.thread, 2);
         EXPECT_EQ(lanes.lane, 13);
-        EXPECT_EQ(lanes.wave.place.location.value().line, markedLine("tests/e2e/data/programs/stages.cl", "nan"));
+        EXPECT_EQ(lanes.wave.place.location.value().line,
+                  markedLine("tests/e2e/data/programs/stages.cl", "nan"));
     }
 }
 
@@ -163,7 +165,8 @@ TEST_F(Data, AKernelIsEditedRunAndCompared) {
         auto& editor = child<QPlainTextEdit>(view, "editor");
         ASSERT_THAT(editor.textCursor().block().text().toStdString(), HasSubstr("void shift("));
         editor.setPlainText(editor.toPlainText().replace("0.25f", "0.25001f"));
-        EXPECT_THAT(run(), AllOf(HasSubstr("did not reproduce"), HasSubstr("out[0]"), HasSubstr("times that")));
+        EXPECT_THAT(run(),
+                    AllOf(HasSubstr("did not reproduce"), HasSubstr("out[0]"), HasSubstr("times that")));
         type(child<QWidget>(view, "tolerance"), "1e-4");
         EXPECT_THAT(run(), HasSubstr("within the tolerance"));
         click(child<QWidget>(view, "revert"));

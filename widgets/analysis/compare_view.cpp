@@ -61,8 +61,10 @@ void CompareView::openBaseline(const QStringList& paths) {
 void CompareView::compare() {
     m_job->cancel();
     if (m_paths.isEmpty() || !m_context.trace())
-        return showOffer("Nothing to compare with",
-                         "See which kernels got slower or faster since another run, and where their data first differs.", chooser());
+        return showOffer(
+            "Nothing to compare with",
+            "See which kernels got slower or faster since another run, and where their data first differs.",
+            chooser());
     if (m_context.isLive())
         return showMessage("No comparison yet", "It follows when the recording has ended.");
     showWaiting("Comparing…", {"Cancel", [this] { openBaseline({}); }});
@@ -73,8 +75,9 @@ void CompareView::compare() {
         const std::shared_ptr<const Trace> baseline = known ? known : openFiles(files, {.stop = stop});
         const Comparison comparison = compareRuns(*baseline, *trace, range.value_or(TimeRange()), stop);
         std::vector sections{report::comparisonSection(comparison, *trace)};
-        if (const DataComparison data = compareData(*baseline, *trace, {}, {stop, {}}); data.first || data.compared > 0)
-            sections.insert(sections.begin(), dataSection(data, *trace));
+        if (const DataComparison found = compareData(*baseline, *trace, {}, {stop, {}});
+            found.first || found.compared > 0)
+            sections.insert(sections.begin(), dataSection(found, *trace));
         return [this, baseline, trace, range, sections] {
             m_baseline = baseline;
             m_scope->setText(

@@ -35,7 +35,9 @@ std::int64_t bytesIn(const QLineEdit& edit, std::int64_t least) {
     bool isNumber = edit.text().trimmed().isEmpty();
     const std::int64_t bytes = isNumber ? 0 : edit.text().toLongLong(&isNumber);
     if (isNumber && bytes >= least) return bytes;
-    throw Error(QString("'%1' is not a number of bytes for the %2.").arg(edit.text(), edit.objectName()).toStdString());
+    throw Error(QString("'%1' is not a number of bytes for the %2.")
+                    .arg(edit.text(), edit.objectName())
+                    .toStdString());
 }
 
 }  // namespace
@@ -43,9 +45,11 @@ std::int64_t bytesIn(const QLineEdit& edit, std::int64_t least) {
 BufferControls::BufferControls()
     : m_buffers(makeChoice("buffers", "The buffer", 12)),
       m_moment(makeChoice("moment", "The memory before the launch, after it, or the difference", 6)),
-      m_type(makeChoice("type", "The type of an element, such as half, float4, int16[3] or {float3 position; int id}", 8)),
+      m_type(makeChoice(
+          "type", "The type of an element, such as half, float4, int16[3] or {float3 position; int id}", 8)),
       m_component(makeChoice("component", "The part of each element to show", 5)),
-      m_shape(makeEdit("shape", "Shape", "The sizes, the outermost first, such as 512x768; -1 takes the rest")),
+      m_shape(
+          makeEdit("shape", "Shape", "The sizes, the outermost first, such as 512x768; -1 takes the rest")),
       m_offset(makeEdit("offset", "Offset", "The bytes from the pointer to the first element")),
       m_stride(makeEdit("stride", "Stride", "The bytes from one element to the next")),
       m_pitch(makeEdit("pitch", "Pitch", "The bytes from one row to the next")) {
@@ -54,19 +58,27 @@ BufferControls::BufferControls()
     m_type->setEditable(true);
     m_type->setInsertPolicy(QComboBox::NoInsert);
     m_type->setCompleter(nullptr);
-    for (std::size_t i = 0; i < kScalarCount; ++i) m_type->addItem(displayText(toText(static_cast<Scalar>(i))));
+    for (std::size_t i = 0; i < kScalarCount; ++i)
+        m_type->addItem(displayText(toText(static_cast<Scalar>(i))));
     m_type->addItems({"half2", "float2", "float4", "uchar4", "int2", "int4"});
     m_type->setCurrentIndex(-1);
 
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins(4, 4, 4, 4);
     row->setSpacing(4);
-    for (const auto& [widget, stretch] : std::initializer_list<std::pair<QWidget*, int>>{
-             {m_buffers, 7}, {m_moment, 0}, {m_type, 4}, {m_component, 0}, {m_shape, 3}, {m_offset, 2}, {m_stride, 2}, {m_pitch, 2}})
+    for (const auto& [widget, stretch] : std::initializer_list<std::pair<QWidget*, int>>{{m_buffers, 7},
+                                                                                         {m_moment, 0},
+                                                                                         {m_type, 4},
+                                                                                         {m_component, 0},
+                                                                                         {m_shape, 3},
+                                                                                         {m_offset, 2},
+                                                                                         {m_stride, 2},
+                                                                                         {m_pitch, 2}})
         row->addWidget(widget, stretch);
 
     connect(m_buffers, &QComboBox::activated, this, &BufferControls::followBuffer);
-    for (QComboBox* box : {m_buffers, m_moment, m_type, m_component}) connect(box, &QComboBox::activated, this, &BufferControls::changed);
+    for (QComboBox* box : {m_buffers, m_moment, m_type, m_component})
+        connect(box, &QComboBox::activated, this, &BufferControls::changed);
     for (QLineEdit* edit : {m_type->lineEdit(), m_shape, m_offset, m_stride, m_pitch}) {
         connect(edit, &QLineEdit::editingFinished, this, [this, edit] {
             if (!edit->isModified()) return;
@@ -83,11 +95,16 @@ void BufferControls::setLaunch(const DumpedLaunch& launch) {
     int firstChanged = -1;
     for (const LaunchBuffer& buffer : launch.buffers) {
         const DumpRegion& region = launch.regionOf(buffer);
-        if (firstChanged < 0 && !buffer.isConst && region.after != region.before) firstChanged = m_buffers->count();
+        if (firstChanged < 0 && !buffer.isConst && region.after != region.before)
+            firstChanged = m_buffers->count();
         const bool isNumbered = buffer.title == "argument " + buffer.name;
-        m_buffers->addItem(displayText((isNumbered ? buffer.title : buffer.name) + " · " + formatBytes(buffer.size())), displayText(buffer.name));
+        m_buffers->addItem(
+            displayText((isNumbered ? buffer.title : buffer.name) + " · " + formatBytes(buffer.size())),
+            displayText(buffer.name));
         m_buffers->setItemData(m_buffers->count() - 1,
-                               displayText(buffer.range.type.name + (buffer.typeSource == TypeSource::Guessed ? " (guessed)" : "")), kTypeRole);
+                               displayText(buffer.range.type.name +
+                                           (buffer.typeSource == TypeSource::Guessed ? " (guessed)" : "")),
+                               kTypeRole);
     }
     const int same = m_buffers->findData(chosen, kNameRole);
     choose(static_cast<std::size_t>(std::max(same >= 0 ? same : firstChanged, 0)));
@@ -120,8 +137,9 @@ std::size_t BufferControls::buffer() const {
 
 LayoutChoice BufferControls::layout() const {
     const std::string type = m_type->currentText().trimmed().toStdString();
-    return {type.empty() ? std::nullopt : std::optional(ElementType::parse(type)), bytesIn(*m_offset, INT64_MIN),
-            parseShape(m_shape->text().toStdString()), static_cast<std::uint64_t>(bytesIn(*m_stride, 0)),
+    return {type.empty() ? std::nullopt : std::optional(ElementType::parse(type)),
+            bytesIn(*m_offset, INT64_MIN), parseShape(m_shape->text().toStdString()),
+            static_cast<std::uint64_t>(bytesIn(*m_stride, 0)),
             static_cast<std::uint64_t>(bytesIn(*m_pitch, 0))};
 }
 

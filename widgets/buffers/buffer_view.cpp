@@ -64,8 +64,13 @@ BufferView::BufferView(TraceContext& context)
       m_index(new QLineEdit),
       m_facts(new ElidedLabel),
       m_status(new ElidedLabel("dim")) {
-    for (const auto& [title, page] : std::initializer_list<std::pair<const char*, QWidget*>>{
-             {"Table", withBar(m_table)}, {"Hex", withBar(m_hex)}, {"Plot", m_plot}, {"Histogram", m_histogram}, {"Image", m_image}, {"History", m_history}}) {
+    for (const auto& [title, page] :
+         std::initializer_list<std::pair<const char*, QWidget*>>{{"Table", withBar(m_table)},
+                                                                 {"Hex", withBar(m_hex)},
+                                                                 {"Plot", m_plot},
+                                                                 {"Histogram", m_histogram},
+                                                                 {"Image", m_image},
+                                                                 {"History", m_history}}) {
         m_tabs->addTab(title);
         m_pages->addWidget(page);
     }
@@ -83,7 +88,10 @@ BufferView::BufferView(TraceContext& context)
     content()->addWidget(m_facts);
 
     for (const auto signal : {&TraceContext::traceChanged, &TraceContext::selectionGrew})
-        connect(&context, signal, this, [this] { m_isCurrent = m_isCurrent && m_opened && m_context.selection().launch; refresh(); });
+        connect(&context, signal, this, [this] {
+            m_isCurrent = m_isCurrent && m_opened && m_context.selection().launch;
+            refresh();
+        });
     connect(&context, &TraceContext::selectionChanged, this, [this] {
         m_isCurrent = false;
         refresh();
@@ -103,7 +111,8 @@ BufferView::BufferView(TraceContext& context)
         showMessage("This launch has no memory to show", message);
     });
     const auto complain = [this](const QString& message) { say(message, "error"); };
-    for (const BackgroundJob* job : {m_summaryJob, m_pageJob, m_searchJob, m_exportJob}) connect(job, &BackgroundJob::failed, this, complain);
+    for (const BackgroundJob* job : {m_summaryJob, m_pageJob, m_searchJob, m_exportJob})
+        connect(job, &BackgroundJob::failed, this, complain);
     for (const ElementTable* table : {m_table, m_hex}) connect(table, &ElementTable::failed, this, complain);
     refresh();
 }
@@ -145,13 +154,15 @@ void BufferView::refresh() {
     if (!number) {
         m_launchJob->cancel();
         takeLaunch(nullptr);
-        return showMessage("No kernel is selected", "Click a dumped kernel, and then one of its pointers in Arguments.");
+        return showMessage("No kernel is selected",
+                           "Click a dumped kernel, and then one of its pointers in Arguments.");
     }
     if (m_isCurrent || !isInSight(*this)) return;
     m_isCurrent = true;
     showWaiting("Reading the launch…");
     m_launchJob->start([this, trace = m_context.trace(), number = *number](const std::stop_token&) {
-        auto opened = std::make_shared<const Opened>(trace, DumpedLaunch(*trace, number, ArgumentReader(*trace), NamedTypes(trace->info(), {})));
+        auto opened = std::make_shared<const Opened>(
+            trace, DumpedLaunch(*trace, number, ArgumentReader(*trace), NamedTypes(trace->info(), {})));
         if (opened->launch.buffers.empty()) throw Error("None of its arguments points to any.");
         return [this, opened] { takeLaunch(opened); };
     });
@@ -177,7 +188,8 @@ void BufferView::showWanted() {
     const Place place = std::exchange(m_wanted, std::nullopt).value();
     const std::vector<LaunchBuffer>& buffers = m_opened->launch.buffers;
     const auto found = std::ranges::find_if(buffers, [&](const LaunchBuffer& it) {
-        return place.name.empty() ? it.argument && it.argumentOffset == place.argumentOffset : it.name == place.name;
+        return place.name.empty() ? it.argument && it.argumentOffset == place.argumentOffset
+                                  : it.name == place.name;
     });
     if (found != buffers.end()) m_controls->choose(static_cast<std::size_t>(found - buffers.begin()));
     if (place.index) m_controls->clearLayout();
@@ -197,7 +209,8 @@ void BufferView::choose(const QString& word) {
     if (const qsizetype moment = QStringList{"before", "after", "change"}.indexOf(word); moment >= 0) {
         m_controls->chooseMoment(static_cast<Moment>(moment));
     } else {
-        m_controls->choose(static_cast<std::size_t>(&m_opened->launch.buffer(word.toStdString()) - m_opened->launch.buffers.data()));
+        m_controls->choose(static_cast<std::size_t>(&m_opened->launch.buffer(word.toStdString()) -
+                                                    m_opened->launch.buffers.data()));
     }
     showBuffer();
 }
@@ -213,9 +226,11 @@ void BufferView::showBuffer() {
         if (m_opened) {
             const LaunchBuffer& buffer = m_opened->launch.buffers.at(m_controls->buffer());
             const LayoutChoice layout = m_controls->layout();
-            const BufferData data(m_opened->launch, buffer, layout);
-            m_shown = {m_opened->trace, data, m_controls->valuesOf(data.type())};
-            bytes = {m_opened->trace, BufferData(m_opened->launch, buffer, {ElementType{}, layout.offset}), {m_shown->choice.moment}};
+            const BufferData array(m_opened->launch, buffer, layout);
+            m_shown = {m_opened->trace, array, m_controls->valuesOf(array.type())};
+            bytes = {m_opened->trace,
+                     BufferData(m_opened->launch, buffer, {ElementType{}, layout.offset}),
+                     {m_shown->choice.moment}};
         }
     } catch (const Error& error) {
         say(displayText(error.what()), "error");
@@ -224,23 +239,26 @@ void BufferView::showBuffer() {
     m_hex->setBuffer(bytes);
     fillPage();
     if (!m_shown) return;
-    m_facts->setText(displayText(formatCount(m_shown->data.count()) + " × " + m_shown->data.type().name + " · reading…"));
+    m_facts->setText(
+        displayText(formatCount(m_shown->data.count()) + " × " + m_shown->data.type().name + " · reading…"));
     m_summaryJob->start([this, shown = *m_shown](const std::stop_token& stop) {
-        return [this, summary = summariseValues(shown.data, shown.choice, stoppedBy(stop)), changes = shown.data.countChanges(stoppedBy(stop))] {
-            showSummary(summary, changes);
-        };
+        return [this, summary = summariseValues(shown.data, shown.choice, stoppedBy(stop)),
+                changes = shown.data.countChanges(stoppedBy(stop))] { showSummary(summary, changes); };
     });
 }
 
 void BufferView::showSummary(const ValueSummary& summary, std::uint64_t changes) {
     m_summary = summary;
-    const BufferData& data = m_shown.value().data;
-    QStringList facts{displayText(formatCount(data.count()) + " × " + data.type().name)};
+    const BufferData& array = m_shown.value().data;
+    QStringList facts{displayText(formatCount(array.count()) + " × " + array.type().name)};
     if (const std::optional<double> mean = summary.mean())
-        facts << QString("min %1").arg(summary.least) << QString("max %1").arg(summary.greatest) << QString("mean %1").arg(*mean);
+        facts << QString("min %1").arg(summary.least) << QString("max %1").arg(summary.greatest)
+              << QString("mean %1").arg(*mean);
     if (summary.nans > 0) facts << displayText(formatCount(summary.nans, "NaN"));
-    if (summary.infinities > 0) facts << displayText(formatCount(summary.infinities, "infinity", "infinities"));
-    facts << (data.hasOutput() ? displayText(formatCount(changes)) + " changed" : "the launch never finished");
+    if (summary.infinities > 0)
+        facts << displayText(formatCount(summary.infinities, "infinity", "infinities"));
+    facts << (array.hasOutput() ? displayText(formatCount(changes)) + " changed"
+                                : "the launch never finished");
     m_facts->setText(facts.join(" · "));
     if (m_tabs->currentIndex() == Histogram) fillPage();
 }
@@ -257,19 +275,22 @@ void BufferView::fillPage() {
         plot(0, shown.data.count());
     } else if (page == Histogram && m_summary) {
         m_pageJob->start([this, shown, summary = *m_summary](const std::stop_token& stop) {
-            return [this, summary, counts = countValues(shown.data, shown.choice, summary, kHistogramBins, stoppedBy(stop))] {
-                m_histogram->setCounts(counts, summary);
-            };
+            return [this, summary,
+                    counts = countValues(shown.data, shown.choice, summary, kHistogramBins,
+                                         stoppedBy(stop))] { m_histogram->setCounts(counts, summary); };
         });
     } else if (page == Image) {
         m_pageJob->start([this, shown](const std::stop_token& stop) {
-            const bool inColor = shown.data.type().uniformScalar() && shown.data.type().components.size() <= 4;
-            return [this, count = shown.data.count(), grid = gridValues(shown.data, shown.choice, inColor, kImageCells, stoppedBy(stop))] {
+            const bool inColor =
+                shown.data.type().uniformScalar() && shown.data.type().components.size() <= 4;
+            return [this, count = shown.data.count(),
+                    grid = gridValues(shown.data, shown.choice, inColor, kImageCells, stoppedBy(stop))] {
                 m_image->setGrid(grid, count);
             };
         });
     } else if (page == History) {
-        m_pageJob->start([this, opened = m_opened, buffer = m_controls->buffer()](const std::stop_token& stop) {
+        m_pageJob->start([this, opened = m_opened,
+                          buffer = m_controls->buffer()](const std::stop_token& stop) {
             return [this, opened, changes = historyOf(opened->launch, opened->launch.buffers[buffer], stop)] {
                 m_history->setChanges(changes, opened->trace->span().begin, opened->launch.number);
             };
@@ -280,7 +301,8 @@ void BufferView::fillPage() {
 void BufferView::plot(std::uint64_t first, std::uint64_t end) {
     if (!m_shown) return;
     m_pageJob->start([this, shown = *m_shown, first, end](const std::stop_token& stop) {
-        return [this, count = shown.data.count(), bins = binValues(shown.data, shown.choice, first, end, kPlotBins, stoppedBy(stop))] {
+        return [this, count = shown.data.count(),
+                bins = binValues(shown.data, shown.choice, first, end, kPlotBins, stoppedBy(stop))] {
             m_plot->setBins(bins, count);
         };
     });
@@ -298,7 +320,8 @@ void BufferView::goToTyped() {
     if (!m_shown) return;
     static const QRegularExpression kSeparators(R"([\s,\[\]]+)");
     const QStringList words = m_index->text().split(kSeparators, Qt::SkipEmptyParts);
-    const std::vector<std::uint64_t> shape = words.size() == 1 ? std::vector{m_shown->data.count()} : m_shown->data.shape();
+    const std::vector<std::uint64_t> shape =
+        words.size() == 1 ? std::vector{m_shown->data.count()} : m_shown->data.shape();
     bool isValid = std::cmp_equal(words.size(), shape.size());
     std::uint64_t index = 0;
     for (qsizetype i = 0; isValid && i < words.size(); ++i) {
@@ -313,27 +336,33 @@ void BufferView::findNext(bool isChange) {
     if (!m_shown) return;
     say("Searching…");
     const std::optional<std::uint64_t> current = m_table->currentElement();
-    m_searchJob->start([this, shown = *m_shown, from = current ? *current + 1 : 0, isChange](const std::stop_token& stop) {
-        const auto search = [&](std::uint64_t first) {
-            return isChange ? shown.data.nextChange(first, stoppedBy(stop)) : shown.data.nextNonFinite(shown.choice.moment, first, stoppedBy(stop));
-        };
-        std::optional<std::uint64_t> found = search(from);
-        const bool wraps = !found && from > 0;
-        if (wraps) found = search(0);
-        return [this, found, wraps, isChange] {
-            if (!found) return say(isChange ? "The launch changed none of these elements." : "It holds no NaN and no infinity.");
-            goTo(*found);
-            if (wraps) say("The search went on from the start.");
-        };
-    });
+    m_searchJob->start(
+        [this, shown = *m_shown, from = current ? *current + 1 : 0, isChange](const std::stop_token& stop) {
+            const auto search = [&](std::uint64_t first) {
+                return isChange ? shown.data.nextChange(first, stoppedBy(stop))
+                                : shown.data.nextNonFinite(shown.choice.moment, first, stoppedBy(stop));
+            };
+            std::optional<std::uint64_t> found = search(from);
+            const bool wraps = !found && from > 0;
+            if (wraps) found = search(0);
+            return [this, found, wraps, isChange] {
+                if (!found)
+                    return say(isChange ? "The launch changed none of these elements."
+                                        : "It holds no NaN and no infinity.");
+                goTo(*found);
+                if (wraps) say("The search went on from the start.");
+            };
+        });
 }
 
 void BufferView::askWhereToExport() {
-    auto* dialog = new QFileDialog(window(), "Export the buffer", {}, "NumPy array (*.npy);;CSV (*.csv);;Raw bytes (*.bin)");
+    auto* dialog = new QFileDialog(window(), "Export the buffer", {},
+                                   "NumPy array (*.npy);;CSV (*.csv);;Raw bytes (*.bin)");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix("npy");
-    connect(dialog, &QFileDialog::filterSelected, dialog, [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.right(4).left(3)); });
+    connect(dialog, &QFileDialog::filterSelected, dialog,
+            [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.right(4).left(3)); });
     connect(dialog, &QFileDialog::fileSelected, this, &BufferView::exportTo);
     dialog->open();
 }

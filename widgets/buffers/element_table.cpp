@@ -32,13 +32,17 @@ public:
         const std::uint64_t columns = buffer ? buffer->data.columns() : 0;
         isGrid = isHex || (columns > 1 && columns * buffer->data.type().size <= kMostRowBytes);
         rowLength = isHex ? kHexColumns : isGrid ? columns : 1;
-        setColumnCount(!buffer ? 0 : isGrid ? static_cast<int>(rowLength) + (isHex ? 1 : 0) : buffer->data.hasOutput() ? 3 : 1);
+        setColumnCount(!buffer                    ? 0
+                       : isGrid                   ? static_cast<int>(rowLength) + (isHex ? 1 : 0)
+                       : buffer->data.hasOutput() ? 3
+                                                  : 1);
     }
 
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
         if (role == Qt::TextAlignmentRole) return cellAlignment(true);
         if (role != Qt::DisplayRole) return {};
-        if (orientation == Qt::Vertical) return section < rowCount() ? labelOf(rows()[section].number) : QString();
+        if (orientation == Qt::Vertical)
+            return section < rowCount() ? labelOf(rows()[section].number) : QString();
         if (!isGrid) return QStringList{"Before", "After", "Change"}.value(section);
         return std::cmp_equal(section, rowLength) ? "Text" : QString::number(section, isHex ? 16 : 10);
     }
@@ -50,7 +54,8 @@ public:
         const std::size_t at = isGrid ? index.column() * size : 0;
         if (role == Qt::FontRole) return monospaceFont();
         if (isHex && std::cmp_equal(index.column(), rowLength))
-            return role == Qt::DisplayRole ? asLetters(moment == Moment::Before ? row.before : row.after) : QVariant();
+            return role == Qt::DisplayRole ? asLetters(moment == Moment::Before ? row.before : row.after)
+                                           : QVariant();
         if (at >= row.after.size()) return {};
         const ByteView before = ByteView(row.before).subspan(at, size);
         const ByteView after = ByteView(row.after).subspan(at, size);
@@ -60,7 +65,8 @@ public:
         case Qt::ForegroundRole: return colorOf(moment, before, after);
         case Qt::ToolTipRole:
             return plainToolTip(QString("Element %1\nBefore: %2\nAfter: %3")
-                                    .arg(QString::number(row.number * rowLength + at / size), textOf(Moment::Before, before, after),
+                                    .arg(QString::number(row.number * rowLength + at / size),
+                                         textOf(Moment::Before, before, after),
                                          textOf(Moment::After, before, after)));
         default: return {};
         }
@@ -70,7 +76,8 @@ public:
         if (isHex) return QString("%1").arg(row * kHexColumns, 8, 16, QChar('0'));
         const std::vector<std::uint64_t>& shape = buffer->data.shape();
         QStringList places;
-        for (std::size_t i = shape.size() - (isGrid ? 1 : 0); i-- > 1; row /= shape[i]) places.prepend(QString::number(row % shape[i]));
+        for (std::size_t i = shape.size() - (isGrid ? 1 : 0); i-- > 1; row /= shape[i])
+            places.prepend(QString::number(row % shape[i]));
         return (QStringList(QString::number(row)) + places).join(", ");
     }
 
@@ -92,18 +99,26 @@ private:
         return buffer->choice.component ? all.subspan(*buffer->choice.component, 1) : all;
     }
 
-    static std::uint64_t bitsOf(const Component& part, ByteView element) { return loadBits(&element[part.offset], sizeOf(part.scalar)); }
+    static std::uint64_t bitsOf(const Component& part, ByteView element) {
+        return loadBits(&element[part.offset], sizeOf(part.scalar));
+    }
 
     QString textOf(Moment moment, ByteView before, ByteView after) const {
-        if (isHex) return QString("%1").arg(std::to_integer<int>((moment == Moment::Before ? before : after)[0]), 2, 16, QChar('0'));
+        if (isHex)
+            return QString("%1").arg(std::to_integer<int>((moment == Moment::Before ? before : after)[0]), 2,
+                                     16, QChar('0'));
         QStringList numbers;
         for (const Component& part : components()) {
             const std::uint64_t old = bitsOf(part, before);
             const std::uint64_t now = bitsOf(part, after);
             if (moment != Moment::Change) {
-                numbers << QString::fromStdString(formatScalar(part.scalar, moment == Moment::Before ? old : now));
+                numbers << QString::fromStdString(
+                    formatScalar(part.scalar, moment == Moment::Before ? old : now));
             } else {
-                numbers << (old == now ? "0" : QString::number(toDouble(part.scalar, now) - toDouble(part.scalar, old), 'g', 7));
+                numbers << (old == now
+                                ? "0"
+                                : QString::number(toDouble(part.scalar, now) - toDouble(part.scalar, old),
+                                                  'g', 7));
             }
         }
         return numbers.join(", ");
@@ -112,7 +127,8 @@ private:
     QVariant colorOf(Moment moment, ByteView before, ByteView after) const {
         bool hasChanged = false;
         for (const Component& part : components()) {
-            const Finiteness kind = finitenessOf(part.scalar, bitsOf(part, moment == Moment::Before ? before : after));
+            const Finiteness kind =
+                finitenessOf(part.scalar, bitsOf(part, moment == Moment::Before ? before : after));
             if (kind != Finiteness::Finite) return colorOfNonFinite(kind == Finiteness::NaN);
             hasChanged |= bitsOf(part, before) != bitsOf(part, after);
         }
@@ -131,7 +147,8 @@ ElementTable::ElementTable(Style style) : m_model(new Model(style, this)), m_job
     verticalHeader()->show();
     connect(m_job, &BackgroundJob::failed, this, &ElementTable::failed);
     connect(this, &QTableView::pressed, this, [this](const QModelIndex& index) {
-        const std::uint64_t column = m_model->isGrid ? std::min<std::uint64_t>(index.column(), m_model->rowLength - 1) : 0;
+        const std::uint64_t column =
+            m_model->isGrid ? std::min<std::uint64_t>(index.column(), m_model->rowLength - 1) : 0;
         setCursorRow(firstShownRow() + index.row());
         m_current = (firstShownRow() + index.row()) * m_model->rowLength + column;
     });
@@ -147,8 +164,12 @@ void ElementTable::setBuffer(std::optional<ShownBuffer> buffer) {
     const ShownBuffer& shown = *m_model->buffer;
     const int letter = QFontMetrics(monospaceFont()).horizontalAdvance('0');
     int letters = 0;
-    for (const Component& part : shown.data.type().components) letters += sizeOf(part.scalar) == 8 ? 24 : isFloating(part.scalar) || sizeOf(part.scalar) == 4 ? 15 : 8;
-    horizontalHeader()->setDefaultSectionSize(letter * (m_model->isHex ? 4 : std::min(letters, shown.choice.component ? 24 : 80)));
+    for (const Component& part : shown.data.type().components)
+        letters += sizeOf(part.scalar) == 8                              ? 24
+                   : isFloating(part.scalar) || sizeOf(part.scalar) == 4 ? 15
+                                                                         : 8;
+    horizontalHeader()->setDefaultSectionSize(
+        letter * (m_model->isHex ? 4 : std::min(letters, shown.choice.component ? 24 : 80)));
     if (m_model->isHex) setColumnWidth(kHexColumns, letter * (kHexColumns + 3));
     const QString widest = m_model->labelOf(std::max<std::uint64_t>(rowTotal(), 1) - 1);
     verticalHeader()->setFixedWidth(letter * (static_cast<int>(widest.size()) + 3));
@@ -156,7 +177,8 @@ void ElementTable::setBuffer(std::optional<ShownBuffer> buffer) {
 }
 
 std::uint64_t ElementTable::rowTotal() const {
-    return m_model->buffer ? (m_model->buffer->data.count() + m_model->rowLength - 1) / m_model->rowLength : 0;
+    return m_model->buffer ? (m_model->buffer->data.count() + m_model->rowLength - 1) / m_model->rowLength
+                           : 0;
 }
 
 void ElementTable::goTo(std::uint64_t index) {
@@ -171,8 +193,8 @@ void ElementTable::requestPage(std::uint64_t first, std::optional<std::uint64_t>
     if (!m_model->buffer) return;
     const std::uint64_t length = m_model->rowLength;
     if (rowToSelect) m_current = *rowToSelect * length + m_current.value_or(0) % length;
-    m_job->start([this, shown = *m_model->buffer, first, length, end = std::min(first + pageSize() + 1, rowTotal()),
-                  rowToSelect](const std::stop_token&) {
+    m_job->start([this, shown = *m_model->buffer, first, length,
+                  end = std::min(first + pageSize() + 1, rowTotal()), rowToSelect](const std::stop_token&) {
         std::vector<Row> rows;
         for (std::uint64_t number = first; number < end; ++number) {
             Row& row = rows.emplace_back(number);
@@ -187,8 +209,10 @@ void ElementTable::requestPage(std::uint64_t first, std::optional<std::uint64_t>
             markCurrent();
             // Only sideways: the rows in the model are those that fit.
             const int left = columnViewportPosition(currentIndex().column());
-            if (rowToSelect && currentIndex().isValid() && (left < 0 || left + columnWidth(0) > viewport()->width()))
-                horizontalScrollBar()->setValue(horizontalScrollBar()->value() + left - viewport()->width() / 2);
+            if (rowToSelect && currentIndex().isValid() &&
+                (left < 0 || left + columnWidth(0) > viewport()->width()))
+                horizontalScrollBar()->setValue(horizontalScrollBar()->value() + left -
+                                                viewport()->width() / 2);
         };
     });
 }
@@ -196,7 +220,8 @@ void ElementTable::requestPage(std::uint64_t first, std::optional<std::uint64_t>
 void ElementTable::markCurrent() {
     const std::uint64_t row = m_current.value_or(0) / m_model->rowLength - firstShownRow();
     if (!m_current || std::cmp_greater_equal(row, m_model->rowCount())) return selectionModel()->clear();
-    const auto column = m_model->isGrid ? static_cast<int>(*m_current % m_model->rowLength) : std::min(1, m_model->columnCount() - 1);
+    const auto column = m_model->isGrid ? static_cast<int>(*m_current % m_model->rowLength)
+                                        : std::min(1, m_model->columnCount() - 1);
     setCurrentIndex(m_model->index(static_cast<int>(row), column));
 }
 
@@ -206,7 +231,8 @@ void ElementTable::resizeEvent(QResizeEvent* event) {
 }
 
 void ElementTable::keyPressEvent(QKeyEvent* event) {
-    const bool isSideways = m_model->isGrid && m_current && (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right);
+    const bool isSideways =
+        m_model->isGrid && m_current && (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right);
     if (!isSideways) return SlidingTable::keyPressEvent(event);
     goTo(event->key() == Qt::Key_Right ? *m_current + 1 : std::max<std::uint64_t>(*m_current, 1) - 1);
 }

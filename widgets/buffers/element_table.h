@@ -7,8 +7,8 @@ namespace lanescope {
 
 class BackgroundJob;
 
-/// A buffer's elements, read a page at a time. One with rows is a grid, and any other a list of its values before and
-/// after the launch. What changed, and what is not finite, is coloured.
+/// A buffer's elements, read a page at a time. One with rows is a grid, and any other a list of its values
+/// before and after the launch. What changed, and what is not finite, is coloured.
 class ElementTable : public SlidingTable {
     Q_OBJECT
 

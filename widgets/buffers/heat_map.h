@@ -7,7 +7,8 @@
 
 namespace lanescope {
 
-/// A buffer's rows as a picture: a heat map, or in its own colours if its elements have three numbers or more.
+/// A buffer's rows as a picture: a heat map, or in its own colours if its elements have three numbers or
+/// more.
 class HeatMap : public QWidget {
     Q_OBJECT
 

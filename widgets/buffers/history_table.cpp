@@ -42,7 +42,9 @@ HistoryTable::HistoryTable() : m_model(new Model(this)) {
     setModel(m_model);
     horizontalHeader()->setStretchLastSection(true);
     for (const auto signal : {&QTableView::clicked, &QTableView::activated})
-        connect(this, signal, this, [this](const QModelIndex& index) { emit changeClicked(BufferChange(m_model->rows().at(index.row()))); });
+        connect(this, signal, this, [this](const QModelIndex& index) {
+            emit changeClicked(BufferChange(m_model->rows().at(index.row())));
+        });
 }
 
 void HistoryTable::setChanges(std::vector<BufferChange> changes, Time origin, std::uint64_t currentLaunch) {

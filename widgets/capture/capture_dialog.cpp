@@ -71,8 +71,10 @@ CaptureDialog::CaptureDialog(const CaptureRequest& initial, QWidget* parent)
       m_exclude(
           makeEdit("exclude", initial.exclude, "Calls whose names match, such as GetDevice|clGet.*Info")),
       m_backtrace(new QCheckBox("Record the call stack of each &launch")),
-      m_dump(makeChoice("dump", {"Nothing", "Every launch", "Kernels that match", "A range of launches", "The first to make a NaN"},
-                        static_cast<int>(initial.dump))),
+      m_dump(makeChoice(
+          "dump",
+          {"Nothing", "Every launch", "Kernels that match", "A range of launches", "The first to make a NaN"},
+          static_cast<int>(initial.dump))),
       m_dumpPattern(makeEdit("dumpPattern", initial.dumpPattern, "gemm|reduce")),
       m_dumpLaunches(makeEdit("dumpLaunches", initial.dumpLaunches, "0-9")),
       m_dumpType(makeEdit("dumpType", initial.dumpType, "The type of untyped buffers, such as float")),
@@ -158,7 +160,8 @@ QFormLayout* CaptureDialog::makeForm() {
     form->addRow(QString(), m_backtrace);
     form->addRow(labelFor("&Dump", m_dump), choiceRow(m_dump, {m_dumpPattern, m_dumpLaunches, m_dumpType}));
     QLabel* hint = plainLabel(
-        "A dump saves a launch's code and memory, which its buffers, lanes, checks and replay need. It slows the program down. Calls, times and arguments are recorded without one.",
+        "A dump saves a launch's code and memory, which its buffers, lanes, checks and replay need. It slows "
+        "the program down. Calls, times and arguments are recorded without one.",
         "dim");
     hint->setWordWrap(true);
     form->addRow(QString(), hint);

@@ -138,7 +138,8 @@ QString launchesProblem(const CaptureRequest& request) {
 
 QString typeProblem(const CaptureRequest& request) {
     try {
-        if (request.dump == Dump::FirstNan && !request.dumpType.isEmpty()) ElementType::parse(request.dumpType.toStdString());
+        if (request.dump == Dump::FirstNan && !request.dumpType.isEmpty())
+            ElementType::parse(request.dumpType.toStdString());
         return {};
     } catch (const Error& error) {
         return error.what();

@@ -47,7 +47,7 @@ struct CaptureRequest {
     Dump dump = Dump::None;
     QString dumpPattern;
     QString dumpLaunches;  ///< "A-B" or "A".
-    QString dumpType;  ///< Of untyped buffers, for Dump::FirstNan.
+    QString dumpType;      ///< Of untyped buffers, for Dump::FirstNan.
     QString output;        ///< Empty for the program's name with ".lsc".
 
     /// The first thing that would keep this from being recorded.

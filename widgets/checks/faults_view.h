@@ -10,8 +10,8 @@ namespace lanescope {
 class BackgroundJob;
 class TraceContext;
 
-/// What `check` finds. What the capture itself shows is looked for unasked, unless the capture is large. Running its
-/// launches on the interpreter waits for a click.
+/// What `check` finds. What the capture itself shows is looked for unasked, unless the capture is large.
+/// Running its launches on the interpreter waits for a click.
 class FaultsView : public Panel {
     Q_OBJECT
 
@@ -28,7 +28,8 @@ signals:
 private:
     void followTrace();
     void offer();
-    void showResult(const checks::CheckResult& result, const std::shared_ptr<const Trace>& trace, bool wasInterpreted);
+    void showResult(const checks::CheckResult& result, const std::shared_ptr<const Trace>& trace,
+                    bool wasInterpreted);
     QWidget* cardOf(const checks::Finding& finding, const std::shared_ptr<const Trace>& trace);
 
     TraceContext& m_context;

@@ -66,7 +66,8 @@ public:
         };
         painter->save();
         painter->setFont(option.font);
-        painter->setPen(index.data(kLinkRole).isValid() || index.data(kPointerRole).isValid() ? theme().accent : theme().text);
+        painter->setPen(index.data(kLinkRole).isValid() || index.data(kPointerRole).isValid() ? theme().accent
+                                                                                              : theme().text);
         for (const QString& piece : linesOf(option, index)) {
             line.translate(0, height);
             draw(piece, Qt::AlignLeft);
@@ -120,7 +121,8 @@ DetailTree::DetailTree() {
     connect(this, &QTreeWidget::itemClicked, this, [this](const QTreeWidgetItem* item, int column) {
         if (const QVariant link = item->data(column, kLinkRole); link.isValid())
             emit linkClicked(PlacedEvent(m_links.at(link.toUInt())));
-        if (const QVariant pointer = item->data(column, kPointerRole); pointer.isValid()) emit pointerClicked(pointer.toUInt());
+        if (const QVariant pointer = item->data(column, kPointerRole); pointer.isValid())
+            emit pointerClicked(pointer.toUInt());
     });
 }
 

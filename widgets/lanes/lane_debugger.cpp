@@ -53,7 +53,8 @@ std::optional<Api> soleApiOf(const Trace& trace) {
 
 constexpr const char* kCudaLacksLanes = "CUDA launches have no lanes yet";
 constexpr const char* kWhyCudaLacksLanes =
-    "Lanes come from running a kernel's AMD machine code again, and a CUDA kernel is NVIDIA's. Its values are in Arguments, "
+    "Lanes come from running a kernel's AMD machine code again, and a CUDA kernel is NVIDIA's. Its values "
+    "are in Arguments, "
     "and its memory in Buffer.";
 
 QString displayLines(std::string_view text) {
@@ -156,7 +157,8 @@ void LaneDebugger::followSelection() {
     close();
     m_launch = selection.launchKey;
     selection.launch ? open(*selection.launch) : explainAbsence();
-    if (const auto place = std::exchange(m_wanted, std::nullopt); place && place->launch == selection.launch) runTo(*place);
+    if (const auto place = std::exchange(m_wanted, std::nullopt); place && place->launch == selection.launch)
+        runTo(*place);
 }
 
 void LaneDebugger::runTo(const Place& place) {
@@ -170,17 +172,21 @@ void LaneDebugger::runTo(const Place& place) {
         session.selectThread(place.thread);
         session.selectLane(place.lane);
         if (!place.line) return Outcome{.report = ""};
-        const auto number = session.addBreakpoint({.file = place.line->file, .line = place.line->line}).number;
+        const auto number =
+            session.addBreakpoint({.file = place.line->file, .line = place.line->line}).number;
         Stop result = session.resume(Motion::Continue, stop);
         // The wave may come by without that lane, and a barrier may bring others first.
-        while (result.reason == Stop::Reason::Breakpoint && session.wave(place.thread).state != WaveState::Ended &&
+        while (result.reason == Stop::Reason::Breakpoint &&
+               session.wave(place.thread).state != WaveState::Ended &&
                (session.selectedThread() != place.thread || session.selectedLane() != place.lane)) {
             session.selectThread(place.thread);
             session.selectLane(place.lane);
             result = session.resume(Motion::Continue, stop);
         }
         session.removeBreakpoint(number);
-        return Outcome{.report = result.reason == Stop::Reason::Breakpoint ? "Stopped where the lane first reaches that line." : describe(result)};
+        return Outcome{.report = result.reason == Stop::Reason::Breakpoint
+                                     ? "Stopped where the lane first reaches that line."
+                                     : describe(result)};
     });
 }
 
@@ -202,7 +208,8 @@ void LaneDebugger::open(std::uint64_t launch) {
     m_engine = std::make_shared<Engine>();
     m_job->start([this, engine = m_engine, trace = m_context.trace(),
                   launch](const std::stop_token& stop) -> BackgroundJob::Completion {
-        if (trace->kernel(trace->launch(launch).kernel).api == Api::Cuda) return [this] { emit unavailable(kCudaLacksLanes, kWhyCudaLacksLanes); };
+        if (trace->kernel(trace->launch(launch).kernel).api == Api::Cuda)
+            return [this] { emit unavailable(kCudaLacksLanes, kWhyCudaLacksLanes); };
         engine->open(trace, launch, stop);
         return [this, snapshot = engine->takeSnapshot(), greeting = engine->console().greeting()] {
             emit opened(QString::fromStdString(greeting));

@@ -31,7 +31,8 @@ ValuePlot::ValuePlot() : m_plot(new QCustomPlot) {
     layout->addWidget(m_plot);
     connect(m_plot->xAxis, qOverload<const QCPRange&>(&QCPAxis::rangeChanged), this, &ValuePlot::followRange);
     connect(m_plot, &QCustomPlot::mouseDoubleClick, this, [this](const QMouseEvent* event) {
-        const double index = std::clamp(m_plot->xAxis->pixelToCoord(event->position().x()), 0.0, static_cast<double>(m_count));
+        const double index =
+            std::clamp(m_plot->xAxis->pixelToCoord(event->position().x()), 0.0, static_cast<double>(m_count));
         if (m_count > 0) emit elementClicked(std::llround(index));
     });
     redraw();
@@ -75,7 +76,8 @@ void ValuePlot::changeEvent(QEvent* event) {
 void ValuePlot::redraw() {
     m_plot->clearPlottables();
     m_plot->clearItems();
-    m_plot->setInteractions(m_count > 0 ? QCP::iRangeDrag | QCP::iRangeZoom : QCP::Interactions());
+    for (const auto interaction : {QCP::iRangeDrag, QCP::iRangeZoom})
+        m_plot->setInteraction(interaction, m_count > 0);
     if (!m_bins.bins.empty()) drawBins();
     if (!m_counts.empty()) drawCounts();
     replotInTheme(*m_plot, font(), m_plot->plottableCount() > 0);
@@ -89,7 +91,8 @@ void ValuePlot::drawBins() {
     ValueSummary all;
     for (std::size_t i = 0; i < m_bins.bins.size(); ++i) {
         const ValueSummary& bin = m_bins.bins[i];
-        const double x = static_cast<double>(m_bins.first + i * m_bins.width) + static_cast<double>(m_bins.width - 1) / 2;
+        const double x =
+            static_cast<double>(m_bins.first + i * m_bins.width) + static_cast<double>(m_bins.width - 1) / 2;
         all.add(bin);
         means->addData(x, bin.mean().value_or(qQNaN()));
         if (m_bins.width > 1 && bin.finite > 0) {
@@ -109,7 +112,9 @@ void ValuePlot::drawBins() {
     means->setPen(theme().accent);
     if (m_bins.bins.size() <= kMostDots) means->setScatterStyle({QCPScatterStyle::ssDisc, theme().accent, 5});
     m_plot->yAxis->setRange(all.finite > 0 ? rangeAround(all.least, all.greatest) : QCPRange(0, 1));
-    m_plot->xAxis->setLabel(m_bins.width > 1 ? QString("Index; the range and the mean of each %1 elements").arg(m_bins.width) : "Index");
+    m_plot->xAxis->setLabel(
+        m_bins.width > 1 ? QString("Index; the range and the mean of each %1 elements").arg(m_bins.width)
+                         : "Index");
 }
 
 void ValuePlot::drawCounts() {
@@ -118,7 +123,9 @@ void ValuePlot::drawCounts() {
     const auto count = static_cast<double>(m_counts.size());
     const double step = m_summary.greatest / count - m_summary.least / count;
     for (std::size_t i = 0; i < m_counts.size(); ++i) {
-        if (m_counts[i] > 0) bars->addData(m_summary.least + (static_cast<double>(i) + 0.5) * step, static_cast<double>(m_counts[i]));
+        if (m_counts[i] > 0)
+            bars->addData(m_summary.least + (static_cast<double>(i) + 0.5) * step,
+                          static_cast<double>(m_counts[i]));
     }
     bars->setWidth((step > 0 ? step : range.size() / 20) * 0.8);
     bars->setBrush(theme().accent);
@@ -127,7 +134,8 @@ void ValuePlot::drawCounts() {
     m_plot->xAxis->setNumberPrecision(6);
     m_plot->xAxis->setRange(range);
     m_plot->yAxis->setRange(0, static_cast<double>(std::ranges::max(m_counts)) * 1.1);
-    m_plot->xAxis->setLabel(m_summary.nans + m_summary.infinities > 0 ? "Value; NaNs and infinities are left out" : "Value");
+    m_plot->xAxis->setLabel(
+        m_summary.nans + m_summary.infinities > 0 ? "Value; NaNs and infinities are left out" : "Value");
     m_plot->yAxis->setLabel("Count");
 }
 

@@ -8,8 +8,8 @@ class QCustomPlot;
 
 namespace lanescope {
 
-/// A buffer's values along their indexes, or how they are spread. Along the indexes, the wheel zooms, a drag pans, and a
-/// double click leads to an element.
+/// A buffer's values along their indexes, or how they are spread. Along the indexes, the wheel zooms, a drag
+/// pans, and a double click leads to an element.
 class ValuePlot : public QWidget {
     Q_OBJECT
 

@@ -8,6 +8,7 @@
 #include <QPushButton>
 #include <QSpinBox>
 #include <QSplitter>
+#include <QTextBlock>
 
 #include "core/base/files.h"
 #include "core/base/temporary_folder.h"
@@ -52,7 +53,9 @@ ReplayView::ReplayView(TraceContext& context, QString lanescopeProgram)
     m_editor->setLineWrapMode(QPlainTextEdit::NoWrap);
     m_result->setObjectName("result");
     m_result->setReadOnly(true);
-    m_result->setPlaceholderText("Run compares the kernel's output with the recorded one. After an edit, it also compares their times.");
+    m_result->setPlaceholderText(
+        "Run compares the kernel's output with the recorded one. After an edit, it also compares their "
+        "times.");
     auto* splitter = new QSplitter(Qt::Vertical);
     for (QPlainTextEdit* pane : {m_editor, m_result}) {
         pane->setFont(monospaceFont());
@@ -64,16 +67,19 @@ ReplayView::ReplayView(TraceContext& context, QString lanescopeProgram)
     content()->addWidget(splitter, 1);
 
     const auto outdate = [this] {
-        m_isCurrent = m_subject && m_subject->trace == m_context.trace() && m_subject->launch == m_context.selection().launch;
+        m_isCurrent = m_subject && m_subject->trace == m_context.trace() &&
+                      m_subject->launch == m_context.selection().launch;
         refresh();
     };
     connect(&context, &TraceContext::selectionChanged, this, outdate);
     connect(&context, &TraceContext::selectionGrew, this, outdate);
     connect(m_editor, &QPlainTextEdit::textChanged, this, &ReplayView::keepEdit);
     connect(m_files, &QComboBox::activated, this, &ReplayView::showSource);
-    connect(m_launchJob, &BackgroundJob::failed, this, [this](const QString& message) { showMessage("This launch cannot be run again", message); });
+    connect(m_launchJob, &BackgroundJob::failed, this,
+            [this](const QString& message) { showMessage("This launch cannot be run again", message); });
     connect(m_runJob, &BackgroundJob::failed, m_result, &QPlainTextEdit::setPlainText);
-    connect(m_runJob, &BackgroundJob::busyChanged, this, [this](bool isBusy) { m_run->setText(isBusy ? "Stop" : "Run"); });
+    connect(m_runJob, &BackgroundJob::busyChanged, this,
+            [this](bool isBusy) { m_run->setText(isBusy ? "Stop" : "Run"); });
     refresh();
 }
 
@@ -112,7 +118,8 @@ QLayout* ReplayView::makeControls() {
     auto* rows = new QVBoxLayout;
     rows->setContentsMargins(4, 4, 4, 4);
     rows->setSpacing(4);
-    for (const auto& widgets : {QWidgetList{m_files, m_revert, file, extract}, QWidgetList{m_options, m_tolerance, m_runs, m_where, m_run}}) {
+    for (const auto& widgets : {QWidgetList{m_files, m_revert, file, extract},
+                                QWidgetList{m_options, m_tolerance, m_runs, m_where, m_run}}) {
         auto* row = new QHBoxLayout;
         for (QWidget* widget : widgets) row->addWidget(widget, widget == widgets.front() ? 1 : 0);
         rows->addLayout(row);
@@ -131,7 +138,9 @@ void ReplayView::refresh() {
     m_runJob->cancel();
     m_subject.reset();
     const std::optional<std::uint64_t> number = m_context.selection().launch;
-    if (!number) return showMessage("No kernel is selected", "Click a dumped kernel to edit it, run it again and compare.");
+    if (!number)
+        return showMessage("No kernel is selected",
+                           "Click a dumped kernel to edit it, run it again and compare.");
     if (!isInSight(*this)) return;
     m_isCurrent = true;
     showWaiting("Reading the launch…");
@@ -139,8 +148,12 @@ void ReplayView::refresh() {
         const SavedLaunch saved = loadSavedLaunch(trace, number);
         const KernelSources found = sourcesOf(saved);
         auto subject = std::make_shared<Subject>(trace, number, saved.kernel.api);
-        for (const auto& [path, text] : found.files) subject->sources.push_back({QString::fromStdString(path), QString::fromStdString(text)});
-        if (found.files.empty()) subject->sources.push_back({saved.kernel.api == Api::OpenCl ? "kernel.cl" : saved.kernel.api == Api::Hip ? "kernel.hip" : "kernel.cu"});
+        for (const auto& [path, text] : found.files)
+            subject->sources.push_back({QString::fromStdString(path), QString::fromStdString(text)});
+        if (found.files.empty())
+            subject->sources.push_back({saved.kernel.api == Api::OpenCl ? "kernel.cl"
+                                        : saved.kernel.api == Api::Hip  ? "kernel.hip"
+                                                                        : "kernel.cu"});
         subject->kernelFile = static_cast<int>(found.kernelFile);
         subject->kernelLine = static_cast<int>(found.kernelLine);
         return [this, subject] { takeSubject(subject); };
@@ -162,7 +175,8 @@ void ReplayView::useFile(const QString& path) {
     m_codeFile = path;
     m_files->clear();
     if (!path.isEmpty()) m_files->addItem(path);
-    for (const Source& source : path.isEmpty() ? m_subject->sources : std::vector<Source>()) m_files->addItem(QFileInfo(source.path).fileName());
+    for (const Source& source : path.isEmpty() ? m_subject->sources : std::vector<Source>())
+        m_files->addItem(QFileInfo(source.path).fileName());
     m_files->setCurrentIndex(path.isEmpty() ? m_subject->kernelFile : 0);
     showSource();
 }
@@ -176,9 +190,11 @@ void ReplayView::showSource() {
     const QSignalBlocker blocker(m_editor);
     const bool edits = m_codeFile.isEmpty();
     m_editor->setReadOnly(!edits);
-    m_editor->setPlaceholderText(edits ? "The capture holds no source of this kernel. Run it as it was recorded, or paste its source here."
+    m_editor->setPlaceholderText(edits ? "The capture holds no source of this kernel. Run it as it was "
+                                         "recorded, or paste its source here."
                                        : "That file is read again at each run.");
-    m_editor->setPlainText(edits ? m_edits.value(editKey(), m_subject->sources.at(m_files->currentIndex()).text) : QString());
+    m_editor->setPlainText(
+        edits ? m_edits.value(editKey(), m_subject->sources.at(m_files->currentIndex()).text) : QString());
     m_revert->setEnabled(!edits || m_edits.contains(editKey()));
 }
 
@@ -206,7 +222,8 @@ void ReplayView::run() {
     if (!isEdited || !m_codeFile.isEmpty()) sources.clear();
 
     m_result->setPlainText("Running…");
-    m_runJob->start([this, subject = m_subject, program = m_lanescopeProgram, words, sources](const std::stop_token& stop) {
+    m_runJob->start([this, subject = m_subject, program = m_lanescopeProgram, words,
+                     sources](const std::stop_token& stop) {
         if (!subject->folder) {
             auto folder = std::make_unique<TemporaryFolder>("lanescope-replay");
             extractLaunch(*subject->trace, subject->launch, folder->path() / "launch", {stop, {}});
@@ -216,7 +233,8 @@ void ReplayView::run() {
         for (const QString& word : words) command.push_back(word.toStdString());
         for (const Source& source : sources) {
             const std::filesystem::path place = "edited" / confined(source.path.toStdString());
-            writeFile(subject->folder->path() / place, std::as_bytes(std::span<const char>(source.text.toStdString())));
+            writeFile(subject->folder->path() / place,
+                      std::as_bytes(std::span<const char>(source.text.toStdString())));
             if (&source == sources.data()) command.push_back("--code=" + place.string());
         }
         return [this, output = runTool(command, subject->folder->path(), stop).output] {

@@ -13,8 +13,8 @@ class BackgroundJob;
 class Trace;
 class TraceContext;
 
-/// Edits the selected launch's kernel, runs it again and compares. It extracts the launch and runs `lanescope replay`,
-/// so that no GPU runtime enters the window's process, and only ever at a click.
+/// Edits the selected launch's kernel, runs it again and compares. It extracts the launch and runs `lanescope
+/// replay`, so that no GPU runtime enters the window's process, and only ever at a click.
 class ReplayView : public Panel {
 public:
     ReplayView(TraceContext& context, QString lanescopeProgram);
@@ -61,7 +61,8 @@ private:
     bool m_isCurrent = false;
     std::shared_ptr<Subject> m_subject;
     QString m_codeFile;
-    /// By a file's path and its recorded text, so an edit lasts from launch to launch, and into the next recording.
+    /// By a file's path and its recorded text, so an edit lasts from launch to launch, and into the next
+    /// recording.
     QMap<QString, QString> m_edits;
 };
 

@@ -82,7 +82,8 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
     const TimeRange times = request.times.within(span).clippedTo(span);
     if (request.times.isGiven() && viewName != "timeline") window.context().setRange(times);
     if (!request.baseline.isEmpty()) workspace.compareWith({request.baseline});
-    if ((viewName == "analysis" || request.view == "findings") && workspace.analysis().state() == AnalysisSource::State::Held)
+    if ((viewName == "analysis" || request.view == "findings") &&
+        workspace.analysis().state() == AnalysisSource::State::Held)
         workspace.analysis().start();
 
     LaneDebugger& debugger = workspace.debugger();
@@ -104,7 +105,8 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
         workspace.checkForFaults();
     } else if (request.view.contains(':')) {
         auto* analysis = dynamic_cast<AnalysisView*>(&view);
-        analysis ? analysis->chooseSubject(subject) : fail("Only the views 'analysis', 'buffer' and 'findings:faults' have subjects.");
+        analysis ? analysis->chooseSubject(subject)
+                 : fail("Only the views 'analysis', 'buffer' and 'findings:faults' have subjects.");
     }
 
     QString command;

@@ -55,7 +55,8 @@ void bringUp(QDockWidget* dock) {
 
 }  // namespace
 
-Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& bookmarksFolder, const QString& lanescopeProgram)
+Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& bookmarksFolder,
+                     const QString& lanescopeProgram)
     : m_debugger(new LaneDebugger(context, this)),
       m_timeline(&(new TimelinePane(context))->timeline()),
       m_events(new EventsView(context)),
@@ -95,7 +96,9 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& book
     });
     // These two follow the selected launch themselves, and so stay in front.
     const auto offer = [this](QDockWidget* dock) {
-        const auto covers = [&](QDockWidget* other) { return isInSight(*other) && tabifiedDockWidgets(dock).contains(other); };
+        const auto covers = [&](QDockWidget* other) {
+            return isInSight(*other) && tabifiedDockWidgets(dock).contains(other);
+        };
         if (!covers(m_bufferDock) && !covers(m_replayDock)) raiseUnlessInTheWay(dock);
     };
     connect(m_debugger, &LaneDebugger::opened, this, [this, offer] { offer(m_lanesDock); });
@@ -123,7 +126,9 @@ void Workspace::addAnalysisDocks(TraceContext& context) {
         connect(view, &SectionView::linkActivated, this, [this, &context](const report::Link& link) {
             if (link.element) {
                 bringUp(m_bufferDock);
-                return m_buffer->showPlace({.launch = link.element->launch, .name = link.element->buffer, .index = link.element->index});
+                return m_buffer->showPlace({.launch = link.element->launch,
+                                            .name = link.element->buffer,
+                                            .index = link.element->index});
             }
             goTo(link.range);
             if (link.event) context.selectEvent(context.trace(), *link.event, TraceContext::Reveal::Yes);
@@ -143,15 +148,19 @@ void Workspace::addDataDocks(TraceContext& context, const QString& lanescopeProg
     auto* replay = new ReplayView(context, lanescopeProgram);
     m_bufferDock = addDock("buffer", "Buffer", m_buffer);
     m_replayDock = addDock("replay", "Replay", replay);
-    connect(m_bufferDock, &QDockWidget::visibilityChanged, m_buffer, &BufferView::refresh, Qt::QueuedConnection);
-    connect(m_replayDock, &QDockWidget::visibilityChanged, replay, &ReplayView::refresh, Qt::QueuedConnection);
+    connect(m_bufferDock, &QDockWidget::visibilityChanged, m_buffer, &BufferView::refresh,
+            Qt::QueuedConnection);
+    connect(m_replayDock, &QDockWidget::visibilityChanged, replay, &ReplayView::refresh,
+            Qt::QueuedConnection);
     connect(m_faults, &FaultsView::errorsCounted, this, [this](int count) {
-        m_findings->setTabText(m_findings->indexOf(m_faults), count > 0 ? QString("Faults (%1)").arg(count) : "Faults");
+        m_findings->setTabText(m_findings->indexOf(m_faults),
+                               count > 0 ? QString("Faults (%1)").arg(count) : "Faults");
     });
     connect(m_faults, &FaultsView::elementWanted, this, [this](const checks::Finding& finding) {
         bringUp(m_bufferDock);
         const checks::ElementPlace& element = finding.element.value();
-        m_buffer->showPlace({.launch = finding.launch.value_or(0), .name = element.buffer, .index = element.index});
+        m_buffer->showPlace(
+            {.launch = finding.launch.value_or(0), .name = element.buffer, .index = element.index});
     });
     connect(m_faults, &FaultsView::laneWanted, this, [this](const checks::Finding& finding) {
         bringUp(m_lanesDock);
@@ -245,7 +254,8 @@ void Workspace::resetLayout() {
     addDockWidget(Qt::BottomDockWidgetArea, m_eventsDock);
     for (QDockWidget* dock : {m_infoDock, m_consoleDock, m_outputDock})
         tabifyDockWidget(m_statisticsDock, dock);
-    for (QDockWidget* dock : {m_analysisDock, m_compareDock, m_allocationsDock, m_sourceDock, m_bufferDock, m_replayDock, m_lanesDock})
+    for (QDockWidget* dock : {m_analysisDock, m_compareDock, m_allocationsDock, m_sourceDock, m_bufferDock,
+                              m_replayDock, m_lanesDock})
         tabifyDockWidget(m_eventsDock, dock);
     for (QDockWidget* dock : m_docks) dock->show();
     m_statisticsDock->raise();
@@ -272,7 +282,8 @@ void Workspace::placeDocksMissingFrom(const QByteArray& layout) {
          {std::pair(m_infoDock, m_statisticsDock), std::pair(m_allocationsDock, m_eventsDock),
           std::pair(m_sourceDock, m_eventsDock), std::pair(m_analysisDock, m_eventsDock),
           std::pair(m_compareDock, m_eventsDock), std::pair(m_findingsDock, m_argumentsDock),
-          std::pair(m_bufferDock, m_eventsDock), std::pair(m_replayDock, m_eventsDock), std::pair(m_bookmarksDock, m_argumentsDock)}) {
+          std::pair(m_bufferDock, m_eventsDock), std::pair(m_replayDock, m_eventsDock),
+          std::pair(m_bookmarksDock, m_argumentsDock)}) {
         if (namesDock(layout, dock)) continue;
         removeDockWidget(dock);
         addDockWidget(Qt::BottomDockWidgetArea, dock);

@@ -23,7 +23,8 @@ struct TimeRange;
 /// An open capture: the timeline, and the docks around it.
 class Workspace : public QMainWindow {
 public:
-    Workspace(TraceContext& context, CaptureRun& run, const QString& bookmarksFolder, const QString& lanescopeProgram);
+    Workspace(TraceContext& context, CaptureRun& run, const QString& bookmarksFolder,
+              const QString& lanescopeProgram);
 
     TimelineView& timeline() const { return *m_timeline; }
     LaneDebugger& debugger() const { return *m_debugger; }

@@ -107,7 +107,8 @@ public:
 
     guest::Scanner* scannerFor(const spool::DumpedRegion& region) override {
         const InContext inContext(m_context);
-        const bool mayScan = region.kind == MemoryKind::Device && guest::scansOnDevice(true) && !isClosedMapping(region.address);
+        const bool mayScan = region.kind == MemoryKind::Device && guest::scansOnDevice(true) &&
+                             !isClosedMapping(region.address);
         return mayScan ? data::scannerFor(region, m_context) : nullptr;
     }
 

@@ -107,7 +107,8 @@ void addModule(CUcontext context, std::uint32_t id, ByteView cubin) {
 }
 
 bool stillWantsModules() {
-    return announcedBytes < kMaxUselessBytes || hasKeptAny || spool::recording()->settings.dump || guest::hasSubstitutes();
+    return announcedBytes < kMaxUselessBytes || hasKeptAny || spool::recording()->settings.dump ||
+           guest::hasSubstitutes();
 }
 
 void removeModule(CUcontext context, std::uint32_t id) {

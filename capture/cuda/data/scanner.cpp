@@ -85,8 +85,9 @@ private:
         std::uint64_t words = region.address;
         std::array<void*, 4> arguments{&words, &pointers.lowest, &pointers.span, &results};
         return LANESCOPE_CU(cuMemsetD8)(results, 0, surveys.size_bytes()) == CUDA_SUCCESS &&
-               LANESCOPE_CU(cuLaunchKernel)(m_kernel, static_cast<unsigned>(surveys.size()), 1U, 1U, guest::kSurveyGroupSize, 1U, 1U, 0U,
-                                            CU_STREAM_LEGACY, arguments.data(), nullptr) == CUDA_SUCCESS &&
+               LANESCOPE_CU(cuLaunchKernel)(m_kernel, static_cast<unsigned>(surveys.size()), 1U, 1U,
+                                            guest::kSurveyGroupSize, 1U, 1U, 0U, CU_STREAM_LEGACY,
+                                            arguments.data(), nullptr) == CUDA_SUCCESS &&
                LANESCOPE_CU(cuMemcpyDtoH)(surveys.data(), results, surveys.size_bytes()) == CUDA_SUCCESS;
     }
 
@@ -102,12 +103,16 @@ guest::Scanner* scannerFor(const spool::DumpedRegion& region, CUcontext context)
     CUdevice device = -1;
     int owner = -1;
     CUcontext ownersContext = nullptr;
-    LANESCOPE_CU(cuPointerGetAttribute)(static_cast<void*>(&ownersContext), CU_POINTER_ATTRIBUTE_CONTEXT, region.address);
-    if (LANESCOPE_CU(cuCtxGetId)(context, &id) != CUDA_SUCCESS || LANESCOPE_CU(cuCtxGetDevice)(&device) != CUDA_SUCCESS ||
-        LANESCOPE_CU(cuPointerGetAttribute)(&owner, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, region.address) != CUDA_SUCCESS ||
+    LANESCOPE_CU(cuPointerGetAttribute)(static_cast<void*>(&ownersContext), CU_POINTER_ATTRIBUTE_CONTEXT,
+                                        region.address);
+    if (LANESCOPE_CU(cuCtxGetId)(context, &id) != CUDA_SUCCESS ||
+        LANESCOPE_CU(cuCtxGetDevice)(&device) != CUDA_SUCCESS ||
+        LANESCOPE_CU(cuPointerGetAttribute)(&owner, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, region.address) !=
+            CUDA_SUCCESS ||
         owner != device || (ownersContext && ownersContext != context))
         return nullptr;
-    Scanner& scanner = guest::immortal<std::map<unsigned long long, Scanner>>().try_emplace(id, context).first->second;
+    Scanner& scanner =
+        guest::immortal<std::map<unsigned long long, Scanner>>().try_emplace(id, context).first->second;
     return scanner.works() ? &scanner : nullptr;
 }
 

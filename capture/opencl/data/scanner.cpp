@@ -28,13 +28,17 @@ cl_mem objectOf(std::uint64_t handle) {
 class Scanner final : public guest::Scanner {
 public:
     Scanner(cl_context context, cl_device_id device)
-        : guest::Scanner(MemoryKind::Buffer), m_context(context), m_queue(real::clCreateCommandQueue(context, device, 0, nullptr)) {
+        : guest::Scanner(MemoryKind::Buffer),
+          m_context(context),
+          m_queue(real::clCreateCommandQueue(context, device, 0, nullptr)) {
         const std::string source = guest::surveySource(kPrelude);
         const char* text = source.c_str();
         cl_program program = real::clCreateProgramWithSource(context, 1, &text, nullptr, nullptr);
-        if (m_queue != nullptr && program != nullptr && real::clBuildProgram(program, 1, &device, "-w", nullptr, nullptr) == CL_SUCCESS)
+        if (m_queue != nullptr && program != nullptr &&
+            real::clBuildProgram(program, 1, &device, "-w", nullptr, nullptr) == CL_SUCCESS)
             m_kernel = real::clCreateKernel(program, guest::kSurveyKernel, nullptr);
-        if (m_kernel == nullptr) guest::warn("OpenCL could not build the kernel that scans memory, so that is done on the host.");
+        if (m_kernel == nullptr)
+            guest::warn("OpenCL could not build the kernel that scans memory, so that is done on the host.");
     }
 
     bool works() const { return m_kernel != nullptr; }
@@ -47,13 +51,15 @@ private:
     void release(std::uint64_t memory) override { real::clReleaseMemObject(objectOf(memory)); }
 
     bool copy(std::uint64_t to, const spool::DumpedRegion& from) override {
-        return real::clEnqueueCopyBuffer(m_queue, objectOf(from.address), objectOf(to), 0, 0, from.size, 0, nullptr, nullptr) == CL_SUCCESS &&
+        return real::clEnqueueCopyBuffer(m_queue, objectOf(from.address), objectOf(to), 0, 0, from.size, 0,
+                                         nullptr, nullptr) == CL_SUCCESS &&
                real::clFinish(m_queue) == CL_SUCCESS;
     }
 
     bool run(const spool::DumpedRegion& region, guest::AddressRange pointers, std::uint64_t results,
              std::span<guest::ChunkSurvey> surveys) override {
-        const auto flags = query<cl_mem_flags>(real::clGetMemObjectInfo, objectOf(region.address), CL_MEM_FLAGS);
+        const auto flags =
+            query<cl_mem_flags>(real::clGetMemObjectInfo, objectOf(region.address), CL_MEM_FLAGS);
         if ((flags.value_or(0) & CL_MEM_WRITE_ONLY) != 0) {
             const auto readable = copyOf(region);
             return readable && run(*readable, pointers, results, surveys);
@@ -64,9 +70,12 @@ private:
         }
         const std::size_t items = surveys.size() * guest::kSurveyGroupSize;
         const std::size_t size = surveys.size_bytes();
-        return real::clEnqueueWriteBuffer(m_queue, objectOf(results), CL_TRUE, 0, size, surveys.data(), 0, nullptr, nullptr) == CL_SUCCESS &&
-               real::clEnqueueNDRangeKernel(m_queue, m_kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr) == CL_SUCCESS &&
-               real::clEnqueueReadBuffer(m_queue, objectOf(results), CL_TRUE, 0, size, surveys.data(), 0, nullptr, nullptr) == CL_SUCCESS;
+        return real::clEnqueueWriteBuffer(m_queue, objectOf(results), CL_TRUE, 0, size, surveys.data(), 0,
+                                          nullptr, nullptr) == CL_SUCCESS &&
+               real::clEnqueueNDRangeKernel(m_queue, m_kernel, 1, nullptr, &items, nullptr, 0, nullptr,
+                                            nullptr) == CL_SUCCESS &&
+               real::clEnqueueReadBuffer(m_queue, objectOf(results), CL_TRUE, 0, size, surveys.data(), 0,
+                                         nullptr, nullptr) == CL_SUCCESS;
     }
 
     cl_context m_context;
@@ -80,7 +89,8 @@ guest::Scanner* scannerOf(cl_command_queue queue) {
     const auto context = query<cl_context>(real::clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
     const auto device = query<cl_device_id>(real::clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
     if (!context || !device) return nullptr;
-    const bool isCpu = (query<cl_device_type>(real::clGetDeviceInfo, *device, CL_DEVICE_TYPE).value_or(0) & CL_DEVICE_TYPE_CPU) != 0;
+    const bool isCpu = (query<cl_device_type>(real::clGetDeviceInfo, *device, CL_DEVICE_TYPE).value_or(0) &
+                        CL_DEVICE_TYPE_CPU) != 0;
     if (!guest::scansOnDevice(spool::recording()->settings.dumpsOnNan && !isCpu)) return nullptr;
     auto& scanners = guest::immortal<std::map<std::pair<cl_context, cl_device_id>, Scanner>>();
     Scanner& scanner = scanners.try_emplace({*context, *device}, *context, *device).first->second;

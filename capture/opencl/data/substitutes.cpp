@@ -1,5 +1,5 @@
-// Applies `record --code`: the program's kernel objects are made from the given source, which is built with the
-// options of the program that it stands in for.
+// Applies `record --code`: the program's kernel objects are made from the given source, which is built with
+// the options of the program that it stands in for.
 
 #include <algorithm>
 
@@ -30,11 +30,12 @@ std::optional<cl_uint> countParameters(cl_program program, const std::string& na
 }
 
 /// Returns why the kernel cannot be replaced, if it cannot.
-std::string build(guest::Call& call, const spool::Substitute& substitute, const Build& original, const std::string& name,
-                  cl_program& built) {
+std::string build(guest::Call& call, const spool::Substitute& substitute, const Build& original,
+                  const std::string& name, cl_program& built) {
     const char* source = substitute.code.c_str();
     cl_program program = real::clCreateProgramWithSource(
-        query<cl_context>(real::clGetProgramInfo, original.program, CL_PROGRAM_CONTEXT).value_or(nullptr), 1, &source, nullptr, nullptr);
+        query<cl_context>(real::clGetProgramInfo, original.program, CL_PROGRAM_CONTEXT).value_or(nullptr), 1,
+        &source, nullptr, nullptr);
     if (program == nullptr) return "the driver takes no source";
     addSourceProgram(program);
     std::string options = original.record.step == BuildStep::Build ? original.record.options : "";
@@ -59,7 +60,8 @@ cl_program programFor(guest::Call& call, cl_program original, const std::string&
     auto& all = guest::immortal<Replacements>();
     const std::scoped_lock lock(all.mutex);
     const auto [entry, isNew] = all.programs.try_emplace({known->record.id, name});
-    if (isNew) guest::reportSubstitute(*substitute, name, build(call, *substitute, *known, name, entry->second));
+    if (isNew)
+        guest::reportSubstitute(*substitute, name, build(call, *substitute, *known, name, entry->second));
     return entry->second;
 }
 
@@ -76,7 +78,8 @@ void ReplaceKernels::after(guest::Call& call) const {
     for (cl_kernel& kernel : std::span(const_cast<cl_kernel*>(kernels), count)) {
         const std::string name = queryText(real::clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
         cl_program other = programFor(call, program, name);
-        if (cl_kernel replacement = other != nullptr ? real::clCreateKernel(other, name.c_str(), nullptr) : nullptr)
+        if (cl_kernel replacement =
+                other != nullptr ? real::clCreateKernel(other, name.c_str(), nullptr) : nullptr)
             real::clReleaseKernel(std::exchange(kernel, replacement));
     }
 }

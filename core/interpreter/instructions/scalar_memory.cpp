@@ -43,8 +43,7 @@ void loadPartly(Executor& executor, Target target, std::byte* to) {
 template <bool InBuffer>
 void load(Executor& executor, const Op& op) {
     const Target target = targetOf<InBuffer>(executor, op);
-    if (executor.observed())
-        executor.report({.lanes = 1, .base = target.address, .size = target.bytes});
+    if (executor.observed()) executor.report({.lanes = 1, .base = target.address, .size = target.bytes});
     if (op.transfer.polls) executor.poll();
     auto* to = reinterpret_cast<std::byte*>(&executor.wave().scalars[op.result.index]);
     if (const std::byte* from = executor.regions().translate(target.address, target.bytes, false)) {

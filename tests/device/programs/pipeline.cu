@@ -16,8 +16,12 @@ struct Cuda {
         return memory;
     }
     void release(void* memory) { CHECK(cudaFree(memory)); }
-    void write(void* to, const void* from, size_t size) { CHECK(cudaMemcpy(to, from, size, cudaMemcpyHostToDevice)); }
-    void read(void* from, void* to, size_t size) { CHECK(cudaMemcpy(to, from, size, cudaMemcpyDeviceToHost)); }
+    void write(void* to, const void* from, size_t size) {
+        CHECK(cudaMemcpy(to, from, size, cudaMemcpyHostToDevice));
+    }
+    void read(void* from, void* to, size_t size) {
+        CHECK(cudaMemcpy(to, from, size, cudaMemcpyDeviceToHost));
+    }
     void fail(void*) { REQUIRE(cudaSetDevice(99) != cudaSuccess); }
 
     void launch(Stage stage, void* in, void* out, int n, int fault) {
@@ -26,7 +30,10 @@ struct Cuda {
         if (stage == Stage::Count) {
             count<<<2, kGroup, 0, stream>>>(from, static_cast<int*>(out), n, fault);
         } else {
-            const auto kernel = stage == Stage::Shift ? shift : stage == Stage::Rotate ? rotate_group : stage == Stage::Root ? root : pass;
+            const auto kernel = stage == Stage::Shift    ? shift
+                                : stage == Stage::Rotate ? rotate_group
+                                : stage == Stage::Root   ? root
+                                                         : pass;
             kernel<<<2, kGroup, 0, stream>>>(from, static_cast<float*>(out), n, fault);
         }
         if (!usesGraphs) return;

@@ -41,7 +41,8 @@ protected:
 
     /// Through the real runtime: PoCL, or HIP's over the emulated GPU.
     Json replayOnDevice(Strings words, int status = 0) const {
-        words.insert(words.begin(), {"emulate", "--", buildPath("bin/lanescope"), "replay", "--on", "device"});
+        words.insert(words.begin(),
+                     {"emulate", "--", buildPath("bin/lanescope"), "replay", "--on", "device"});
         return json(words, status);
     }
 

@@ -15,12 +15,17 @@ using testing::StartsWith;
 
 class Memory : public HipRuntimeTest, protected DataCommands {
 protected:
-    Recording scenario(const std::string& name, const std::string& parameter, const Strings& flags, const Strings& environment = {}) const {
+    Recording scenario(const std::string& name, const std::string& parameter, const Strings& flags,
+                       const Strings& environment = {}) const {
         return record({program("data_memory"), name, parameter}, flags, "run.lsc", environment);
     }
 
-    static Dump dumpOf(const Recording& recording, std::uint64_t launch) { return recording.trace->dumpOf(recording.trace->launch(launch)).value(); }
-    bool replays(int launch) const { return json({"replay", "run.lsc", "--launch", std::to_string(launch)})["matches"] == true; }
+    static Dump dumpOf(const Recording& recording, std::uint64_t launch) {
+        return recording.trace->dumpOf(recording.trace->launch(launch)).value();
+    }
+    bool replays(int launch) const {
+        return json({"replay", "run.lsc", "--launch", std::to_string(launch)})["matches"] == true;
+    }
 };
 
 TEST_P(Memory, AConstantBufferIsStoredAndChargedOnce) {
@@ -37,7 +42,8 @@ TEST_P(Memory, WhatIsBeyondTheBudgetIsSkippedAndSaid) {
     EXPECT_THAT(recording.run.out, StartsWith("2.5\n"));
     EXPECT_THAT(recording.run.err, HasSubstr("raise it with --dump-budget"));
     EXPECT_THAT(dumpOf(recording, 2).skipped, HasSubstr("--dump-budget"));
-    EXPECT_THAT(run({"record", "--dump-budget", "lots", "--", "true"}).err, HasSubstr("'lots' is not a size"));
+    EXPECT_THAT(run({"record", "--dump-budget", "lots", "--", "true"}).err,
+                HasSubstr("'lots' is not a size"));
 }
 
 TEST_P(Memory, OfAPoolThatDoesNotFitThePartsBehindAStructsPointersAreSaved) {
@@ -56,7 +62,9 @@ TEST_P(Memory, DumpOnNanNeedsATypeForUntypedBuffersAndFindsTheSameOnTheDevice) {
     EXPECT_EQ(untyped.trace->dumpCount(), 0);
     EXPECT_THAT(untyped.run.err, HasSubstr("--dtype"));
     for (const std::string where : {"host", "device"}) {
-        const Recording recording = scenario("pool", "2", {"--dump-on-nan", "--dtype", "float", "--launches", "1-3"}, {"LANESCOPE_DUMP_SCAN=" + where});
+        const Recording recording =
+            scenario("pool", "2", {"--dump-on-nan", "--dtype", "float", "--launches", "1-3"},
+                     {"LANESCOPE_DUMP_SCAN=" + where});
         EXPECT_THAT(recording.run.err, testing::Not(HasSubstr("done on the host")));
         EXPECT_EQ(recording.events(EventKind::Kernel).size(), 20) << "The scan is not the program's work.";
         ASSERT_EQ(recording.trace->dumpCount(), 1) << recording.run;
@@ -75,17 +83,20 @@ TEST_P(Memory, KernelsInsideAGraphAreDumpedBetweenItsOtherNodes) {
     Strings inputs;
     for (int launch = 0; launch < 4; ++launch) {
         EXPECT_TRUE(replays(launch));
-        inputs.push_back(json({"buffer", "run.lsc", "view.in", "--launch", std::to_string(launch)})["elements"][0]["before"]);
+        inputs.push_back(json(
+            {"buffer", "run.lsc", "view.in", "--launch", std::to_string(launch)})["elements"][0]["before"]);
     }
     EXPECT_THAT(inputs, ElementsAre("8", "4", "1", "0.5"));
 }
 
 TEST_P(Memory, SubstitutedCodeSharesTheProgramsVariables) {
     const std::string code = buildPath("tests/code/data_memory_doubled.co");
-    const Recording recording = scenario("constant", "4,1", {"--code", "sample=" + code, "--code", "absent=" + code});
+    const Recording recording =
+        scenario("constant", "4,1", {"--code", "sample=" + code, "--code", "absent=" + code});
     EXPECT_EQ(recording.run.out, "6.5\ncalls 4\n") << recording.run;
     EXPECT_THAT(recording.run.err, HasSubstr("--code absent: the program used no HIP kernel of this name"));
-    const Recording other = scenario("constant", "4,1", {"--code", "sample=" + buildPath("tests/code/replayed_changed.co").string()});
+    const Recording other = scenario(
+        "constant", "4,1", {"--code", "sample=" + buildPath("tests/code/replayed_changed.co").string()});
     EXPECT_THAT(other.run.out, StartsWith("3.5\n"));
     EXPECT_THAT(other.run.err, HasSubstr("ran unchanged, because"));
 }
@@ -108,8 +119,10 @@ protected:
 
 TEST_F(Extracted, ANullBufferWritesNoFileAndKeepsItsIndex) {
     std::set<std::string> files;
-    for (const auto& entry : std::filesystem::directory_iterator(m_folder / "bug")) files.insert(entry.path().filename());
-    EXPECT_THAT(files, testing::IsSupersetOf({"kernel.co", "input_1.bin", "input_3.bin", "output_3.bin", "input_4.bin", "input_5.bin"}));
+    for (const auto& entry : std::filesystem::directory_iterator(m_folder / "bug"))
+        files.insert(entry.path().filename());
+    EXPECT_THAT(files, testing::IsSupersetOf({"kernel.co", "input_1.bin", "input_3.bin", "output_3.bin",
+                                              "input_4.bin", "input_5.bin"}));
     EXPECT_FALSE(files.contains("input_0.bin") || files.contains("input_2.bin"));
     EXPECT_EQ(Json::parse(m_folder.read("bug/kernel_config.json"))["args"][3]["input"], "input_3.bin");
     EXPECT_EQ(json({"replay", "bug"})["matches"], true);
@@ -134,11 +147,14 @@ TEST_F(Extracted, BuffersAreExportedForNumPyAndSpreadsheets) {
     for (const std::string name : {"in.npy", "in.csv", "in.bin"})
         ASSERT_EQ(run({"buffer", "bug", "in", "--shape", "2x3", "--stride", "8", "-o", name}).status, 0);
     ASSERT_EQ(run({"buffer", "bug", "out", "--dtype", "{float a; int b}", "-o", "pairs.npy"}).status, 0);
-    const char* script = "import numpy as n; print(n.load('in.npy').tolist(), n.fromfile('in.bin', 'f4')[5], n.load('pairs.npy')['a'].tolist())";
+    const char* script =
+        "import numpy as n; print(n.load('in.npy').tolist(), n.fromfile('in.bin', 'f4')[5], "
+        "n.load('pairs.npy')['a'].tolist())";
     EXPECT_EQ(runProcess({"/usr/bin/python3", "-c", script}, {.folder = m_folder.path()}).out,
               "[[0.0, 2.0, 4.0], [6.0, 8.0, 10.0]] 10.0 [12.0, 18.0, 24.0, 30.0]\n");
     EXPECT_THAT(m_folder.read("in.csv"), HasSubstr("6,8,10"));
-    EXPECT_THAT(run({"buffer", "bug", "in", "--shape", "9x9"}).err, HasSubstr("needs more than the 64 bytes"));
+    EXPECT_THAT(run({"buffer", "bug", "in", "--shape", "9x9"}).err,
+                HasSubstr("needs more than the 64 bytes"));
     EXPECT_THAT(run({"buffer", "bug", "missing"}).err, HasSubstr("middle"));
 }
 
@@ -157,7 +173,8 @@ TEST_F(Folders, EveryKindOfOpenClArgumentReplaysOnADevice) {
         ASSERT_EQ(run({"extract", "run.lsc", "--launch", number, "-o", number}).status, 0);
         EXPECT_EQ(json({"replay", number, "--on", "device"})["matches"], true) << launch;
     }
-    EXPECT_THAT(run({"replay", "0", "--on", "device", "--device", "99"}).err, HasSubstr("there is no device 99"));
+    EXPECT_THAT(run({"replay", "0", "--on", "device", "--device", "99"}).err,
+                HasSubstr("there is no device 99"));
 }
 
 }  // namespace

@@ -18,12 +18,16 @@ class Pipeline : public testing::TestWithParam<std::string>, protected DataComma
 protected:
     static bool isHip() { return GetParam() == "hip"; }
 
-    Recording pipeline(const std::string& fault, const Strings& flags = {"--dump"}, const std::string& output = "run.lsc") const {
-        return record({buildPath(isHip() ? "tests/programs/system/pipeline" : "tests/programs/opencl_pipeline"), fault}, flags, output);
+    Recording pipeline(const std::string& fault, const Strings& flags = {"--dump"},
+                       const std::string& output = "run.lsc") const {
+        return record(
+            {buildPath(isHip() ? "tests/programs/system/pipeline" : "tests/programs/opencl_pipeline"), fault},
+            flags, output);
     }
 
     /// The first finding of this kind, which must be at that launch. No error may come before it.
-    Json expectFinding(const std::string& fault, const std::string& kind, int launch, const std::string& mark = {}) const {
+    Json expectFinding(const std::string& fault, const std::string& kind, int launch,
+                       const std::string& mark = {}) const {
         pipeline(fault);
         const Json findings = json({"check", "run.lsc"}, 1)["findings"];
         EXPECT_EQ(findings.at(0)["launch"], launch) << findings.dump(1);
@@ -42,7 +46,8 @@ protected:
     /// The kernels with another step in `shift`.
     std::string editedStages() const {
         std::ostringstream text;
-        text << (isHip() ? "#include <hip/hip_runtime.h>\n" : "") << "#define STEP 0.25001f\n" << std::ifstream(sourcePath(kStages)).rdbuf();
+        text << (isHip() ? "#include <hip/hip_runtime.h>\n" : "") << "#define STEP 0.25001f\n"
+             << std::ifstream(sourcePath(kStages)).rdbuf();
         return m_folder.write(isHip() ? "my $(edit).hip" : "my $(edit).cl", text.str());
     }
 };
@@ -66,7 +71,8 @@ TEST_P(Pipeline, TracesANanToItsElementLaneAndLine) {
     EXPECT_EQ(quick["interpreted"], 0);
     EXPECT_EQ(quick["findings"][0]["launch"], 32);
     EXPECT_EQ(json({"check", "run.lsc", "--only", "race,leak"})["errors"], 0);
-    EXPECT_EQ(json({"buffer", "run.lsc", "out", "--launch", "32", "--at", "nan"})["elements"][0]["index"], 77);
+    EXPECT_EQ(json({"buffer", "run.lsc", "out", "--launch", "32", "--at", "nan"})["elements"][0]["index"],
+              77);
 }
 
 TEST_P(Pipeline, TracesAnOverrun) {
@@ -79,8 +85,9 @@ TEST_P(Pipeline, TracesAnOverrunOfTheLds) {
 
 TEST_P(Pipeline, TracesARaceInTheLds) {
     const Json finding = expectFinding("lds-race", "race", 31);
-    EXPECT_THAT((std::vector{finding["line"], finding["other_line"]}),
-                testing::UnorderedElementsAre(markedLine(kStages, "lds-read"), markedLine(kStages, "lds-write")));
+    EXPECT_THAT(
+        (std::vector{finding["line"], finding["other_line"]}),
+        testing::UnorderedElementsAre(markedLine(kStages, "lds-read"), markedLine(kStages, "lds-write")));
 }
 
 TEST_P(Pipeline, TracesARaceInGlobalMemory) {
@@ -100,7 +107,8 @@ TEST_P(Pipeline, TracesADivergentBarrier) {
 }
 
 TEST_P(Pipeline, TracesAFailedCall) {
-    EXPECT_EQ(expectFinding("failed-call", "api-error", 29)["call"], isHip() ? "hipSetDevice" : "clEnqueueReadBuffer");
+    EXPECT_EQ(expectFinding("failed-call", "api-error", 29)["call"],
+              isHip() ? "hipSetDevice" : "clEnqueueReadBuffer");
 }
 
 TEST_P(Pipeline, TracesAUseAfterFree) {
@@ -126,7 +134,9 @@ TEST_P(Pipeline, DumpOnNanSavesOnlyTheFirstOffender) {
     EXPECT_EQ(pipeline("none", {"--dump-on-nan"}).trace->dumpCount(), 0);
     const Recording recording = pipeline("nan", {"--dump-on-nan"});
     EXPECT_EQ(recording.trace->dumpCount(), 1);
-    const auto isDisturbed = [&](int launch) { return recording.trace->kernelEventOf(recording.trace->launch(launch))->has(EventFlags::Disturbed); };
+    const auto isDisturbed = [&](int launch) {
+        return recording.trace->kernelEventOf(recording.trace->launch(launch))->has(EventFlags::Disturbed);
+    };
     EXPECT_TRUE(isDisturbed(3));
     EXPECT_FALSE(isDisturbed(40));
     const Json finding = json({"check", "run.lsc"}, 1)["findings"][0];
@@ -179,7 +189,8 @@ TEST_P(Pipeline, EditedSourceIsComparedByTypeAndTimed) {
     EXPECT_EQ(loose["tolerated"], 250);
     EXPECT_GT(loose["recorded_code_seconds"], 0);
 
-    const ProcessResult broken = run({"replay", "run.lsc", "--launch", "30", "--code", m_folder.write("broken.txt", "void shift( {")});
+    const ProcessResult broken =
+        run({"replay", "run.lsc", "--launch", "30", "--code", m_folder.write("broken.txt", "void shift( {")});
     EXPECT_EQ(broken.status, 2);
     EXPECT_THAT(broken.err, AllOf(HasSubstr("does not compile"), HasSubstr("error")));
 }
@@ -191,7 +202,8 @@ TEST_P(Pipeline, RecordRunsEditedSourceInPlaceOfOneKernel) {
     EXPECT_THAT(recording.run.err, HasSubstr("was replaced by the one in"));
     EXPECT_EQ(recording.trace->launchCount(), 50);
     EXPECT_EQ(json({"diff", "a.lsc", "run.lsc"})["first_difference"], 0);
-    EXPECT_EQ(json({"replay", "run.lsc", "--launch", "5"})["matches"], true) << "The capture holds the code that ran.";
+    EXPECT_EQ(json({"replay", "run.lsc", "--launch", "5"})["matches"], true)
+        << "The capture holds the code that ran.";
 }
 
 TEST_P(Pipeline, ABuffersHistoryListsWhatChangedIt) {
@@ -205,7 +217,8 @@ TEST_P(Pipeline, ABuffersHistoryListsWhatChangedIt) {
     EXPECT_EQ(history[13]["bytes"], 4);
 }
 
-INSTANTIATE_TEST_SUITE_P(In, Pipeline, testing::Values("hip", "opencl"), [](const auto& api) { return api.param; });
+INSTANTIATE_TEST_SUITE_P(In, Pipeline, testing::Values("hip", "opencl"),
+                         [](const auto& api) { return api.param; });
 
 }  // namespace
 }  // namespace lanescope::test

@@ -105,7 +105,7 @@ TEST_F(OpenClLaunch, TheCallSiteIsShownAndTheEmulatorRefusesImages) {
     EXPECT_THAT(site["file"].get<std::string>(), testing::EndsWith("session.h"));
     EXPECT_THAT(read("args", {"--launch", "0"}).out, HasSubstr("session.h:" + site["line"].dump()));
     for (const char* command : {"replay", "lanes"}) {
-        const ProcessResult result = read(command, {"--launch", "0"});
+        const ProcessResult result = read(command, {"--launch", "1"});
         EXPECT_EQ(result.status, 2);
         EXPECT_THAT(result.err, HasSubstr("--on device"));
     }

@@ -142,7 +142,8 @@ TEST_P(Graphs, RunsTheSameKernelsNodeByNode) {
     expectTheTruth(scenario("children", "", {"--dump"}), 16);
     expectTheTruth(scenario("updated-children", "", {"--dump"}), 4);
     expectTheTruth(scenario("modules", moduleFile(), {"--dump"}), 2);
-    if (runtimeHas("hipGraphExecNodeSetParams")) expectTheTruth(scenario("newer-updates", "", {"--dump"}), 19);
+    if (runtimeHas("hipGraphExecNodeSetParams"))
+        expectTheTruth(scenario("newer-updates", "", {"--dump"}), 19);
     const Recording updated = scenario("updates", "", {"--dump"});
     expectTheTruth(updated, 23);
     EXPECT_EQ(updated.trace->dumpOf(updated.trace->launch(0)).value().skipped, "");

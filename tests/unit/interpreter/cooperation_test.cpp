@@ -176,7 +176,8 @@ TEST_P(Kernels, ACopyOfAWorkGroupIsACheckpoint) {
 TEST_P(Kernels, AnObserverSeesEachLanesStore) {
     struct Stores : Observer {
         void beforeAccess(const MemoryAccess& access) override {
-            if (access.space != MemoryAccess::Space::Global || access.kind != MemoryAccess::Kind::Store) return;
+            if (access.space != MemoryAccess::Space::Global || access.kind != MemoryAccess::Kind::Store)
+                return;
             for (unsigned lane = 0; lane < kMaxLanes; ++lane) {
                 if ((access.lanes >> lane & 1) != 0) seen.emplace_back(lane, access.addressOf(lane));
             }

@@ -29,7 +29,8 @@ TEST(Scalars, TheSmallFloatsHaveTheirPublishedLimits) {
         for (std::uint64_t bits = 0; bits < 1U << (8 * sizeOf(wanted.scalar)); ++bits) {
             const double value = toDouble(wanted.scalar, bits);
             nans += std::isnan(value) && finitenessOf(wanted.scalar, bits) == Finiteness::NaN ? 1 : 0;
-            infinities += std::isinf(value) && finitenessOf(wanted.scalar, bits) == Finiteness::Infinite ? 1 : 0;
+            infinities +=
+                std::isinf(value) && finitenessOf(wanted.scalar, bits) == Finiteness::Infinite ? 1 : 0;
             if (std::isfinite(value)) largest = std::max(largest, value);
         }
         EXPECT_EQ(largest, wanted.largest);
@@ -57,13 +58,15 @@ TEST(ElementTypes, AreLaidOutAsInC) {
 }
 
 /// The first region is an input, and the second an output.
-std::optional<NonFiniteWrite> judge(const char* type, std::vector<float> input, std::vector<float> before, std::vector<float> after,
-                                    float argument = 1) {
-    std::vector<TypedRange> ranges{{0, 0, 0, input.size() * 4, ElementType::parse(type)}, {1, 0, 0, after.size() * 4, ElementType::parse(type)}};
+std::optional<NonFiniteWrite> judge(const char* type, std::vector<float> input, std::vector<float> before,
+                                    std::vector<float> after, float argument = 1) {
+    std::vector<TypedRange> ranges{{0, 0, 0, input.size() * 4, ElementType::parse(type)},
+                                   {1, 0, 0, after.size() * 4, ElementType::parse(type)}};
     const auto bytes = [](const std::vector<float>& values) { return std::as_bytes(std::span(values)); };
-    return findNonFiniteWrite(ranges, bytes({argument}), [&](const TypedRange& range, bool, const PieceVisitor& visit) {
-        range.region == 0 ? visit(0, bytes(input), bytes(input)) : visit(0, bytes(before), bytes(after));
-    });
+    return findNonFiniteWrite(
+        ranges, bytes({argument}), [&](const TypedRange& range, bool, const PieceVisitor& visit) {
+            range.region == 0 ? visit(0, bytes(input), bytes(input)) : visit(0, bytes(before), bytes(after));
+        });
 }
 
 TEST(NonFinite, OnlyWhatWasNotGivenCounts) {

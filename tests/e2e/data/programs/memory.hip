@@ -29,7 +29,8 @@ __global__ void divide(View view, float by) {
     if (i < view.n) static_cast<float*>(view.out)[i] = view.in[i] / by;
 }
 
-__global__ void mixed(const float* nothing, const float* in, float scale, float* out, float* alias, float* middle) {
+__global__ void mixed(const float* nothing, const float* in, float scale, float* out, float* alias,
+                      float* middle) {
     out[threadIdx.x] = (nothing ? nothing[0] : in[threadIdx.x]) * scale + middle[0] + alias[threadIdx.x];
 }
 
@@ -74,7 +75,8 @@ void pool() {
     float* all = counting(24 * kMebi);
     float* in = all + 4 * kMebi / sizeof(float);
     CHECK(hipMemset(in + 100, 0, sizeof(float)));
-    for (int i = 0; i < 20; ++i) divide<<<2, 64>>>({in, all + 4 * kMebi + i * 128, 128}, i == std::atoi(parameter) ? 0.0f : 2.0f + i);
+    for (int i = 0; i < 20; ++i)
+        divide<<<2, 64>>>({in, all + 4 * kMebi + i * 128, 128}, i == std::atoi(parameter) ? 0.0f : 2.0f + i);
     print(all + 4 * kMebi);
 }
 
@@ -110,5 +112,6 @@ void graph() {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return runScenario(argc, argv, {{"constant", constant}, {"pool", pool}, {"kinds", kinds}, {"graph", graph}});
+    return runScenario(argc, argv,
+                       {{"constant", constant}, {"pool", pool}, {"kinds", kinds}, {"graph", graph}});
 }

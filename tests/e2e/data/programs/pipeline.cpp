@@ -12,16 +12,22 @@ struct OpenCl : Session {
         std::stringstream source;
         source << std::ifstream(file).rdbuf();
         cl_program built = build(source.str().c_str());
-        for (const char* name : {"shift", "rotate_group", "root", "pass", "count"}) kernels.push_back(make(clCreateKernel, built, name));
+        for (const char* name : {"shift", "rotate_group", "root", "pass", "count"})
+            kernels.push_back(make(clCreateKernel, built, name));
     }
 
     cl_mem allocate(size_t size) const { return buffer(size); }
     static void release(cl_mem memory) { CHECK(clReleaseMemObject(memory)); }
-    void write(cl_mem to, const void* from, size_t size) const { CHECK(clEnqueueWriteBuffer(queue, to, CL_TRUE, 0, size, from, 0, nullptr, nullptr)); }
-    void read(cl_mem from, void* to, size_t size) const { CHECK(clEnqueueReadBuffer(queue, from, CL_TRUE, 0, size, to, 0, nullptr, nullptr)); }
+    void write(cl_mem to, const void* from, size_t size) const {
+        CHECK(clEnqueueWriteBuffer(queue, to, CL_TRUE, 0, size, from, 0, nullptr, nullptr));
+    }
+    void read(cl_mem from, void* to, size_t size) const {
+        CHECK(clEnqueueReadBuffer(queue, from, CL_TRUE, 0, size, to, 0, nullptr, nullptr));
+    }
     void fail(cl_mem memory) const {
         int word = 0;
-        REQUIRE(clEnqueueReadBuffer(queue, memory, CL_TRUE, 1 << 20, sizeof word, &word, 0, nullptr, nullptr) != CL_SUCCESS);
+        REQUIRE(clEnqueueReadBuffer(queue, memory, CL_TRUE, 1 << 20, sizeof word, &word, 0, nullptr,
+                                    nullptr) != CL_SUCCESS);
     }
 
     void start(cl_kernel kernel) const {

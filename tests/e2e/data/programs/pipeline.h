@@ -15,8 +15,9 @@ inline int faultOf(const std::string& name, int launch) {
         const char* name;
         int launch;
     };
-    static const Planted kFaults[] = {{"none", 0},      {"nan", 32},         {"overrun", 33},       {"lds-overrun", 31}, {"lds-race", 31},
-                                      {"global-race", 33}, {"lds-unwritten", 31}, {"divergence", 34}, {"drift", 30}};
+    static const Planted kFaults[] = {{"none", 0},           {"nan", 32},        {"overrun", 33},
+                                      {"lds-overrun", 31},   {"lds-race", 31},   {"global-race", 33},
+                                      {"lds-unwritten", 31}, {"divergence", 34}, {"drift", 30}};
     for (int i = 0; i < 9; ++i) {
         if (name == kFaults[i].name && launch == kFaults[i].launch) return i;
     }
@@ -44,8 +45,8 @@ void runPipeline(Api& api, const std::string& fault) {
         if (launch == 30 && fault == "use-after-free") {
             api.launchWithFreed(out, kCount);
         } else {
-            api.launch(stage, launch == 30 && fault == "unwritten" ? spare : in, stage == Stage::Count ? bins : out, kCount,
-                       faultOf(fault, launch));
+            api.launch(stage, launch == 30 && fault == "unwritten" ? spare : in,
+                       stage == Stage::Count ? bins : out, kCount, faultOf(fault, launch));
         }
         if (stage != Stage::Count) std::swap(in, out);
     }

@@ -10,7 +10,9 @@ struct Hip {
         return memory;
     }
     void release(void* memory) { CHECK(hipFree(memory)); }
-    void write(void* to, const void* from, size_t size) { CHECK(hipMemcpy(to, from, size, hipMemcpyHostToDevice)); }
+    void write(void* to, const void* from, size_t size) {
+        CHECK(hipMemcpy(to, from, size, hipMemcpyHostToDevice));
+    }
     void read(void* from, void* to, size_t size) { CHECK(hipMemcpy(to, from, size, hipMemcpyDeviceToHost)); }
     void fail(void*) { REQUIRE(hipSetDevice(99) != hipSuccess); }
 
@@ -19,7 +21,10 @@ struct Hip {
         if (stage == Stage::Count) {
             count<<<2, kGroup>>>(from, static_cast<int*>(out), n, fault);
         } else {
-            const auto kernel = stage == Stage::Shift ? shift : stage == Stage::Rotate ? rotate_group : stage == Stage::Root ? root : pass;
+            const auto kernel = stage == Stage::Shift    ? shift
+                                : stage == Stage::Rotate ? rotate_group
+                                : stage == Stage::Root   ? root
+                                                         : pass;
             kernel<<<2, kGroup>>>(from, static_cast<float*>(out), n, fault);
         }
         // A poll that finds the work unfinished is no failure.
