@@ -1,1 +1,2 @@
 lanescope_benchmark(window SOURCES window_benchmark.cpp LIBRARIES lanescope_widgets_window)
+lanescope_benchmark(buffer SOURCES buffer_benchmark.cpp LIBRARIES lanescope_widgets_window)

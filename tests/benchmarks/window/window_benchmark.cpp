@@ -2,7 +2,6 @@
 // offscreen. With two, it ends with the ratios of their wall times. It fails if the process ever held 1 GiB.
 
 #include <benchmark/benchmark.h>
-#include <sys/resource.h>
 
 #include <QApplication>
 #include <QDockWidget>
@@ -13,7 +12,7 @@
 #include <random>
 
 #include "core/base/text.h"
-#include "widgets/common/background_job.h"
+#include "tests/benchmarks/window/window_steps.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/events/event_table.h"
 #include "widgets/timeline/timeline_view.h"
@@ -25,21 +24,6 @@ namespace {
 
 constexpr std::uint64_t kMemoryTarget = std::uint64_t{1} << 30;
 constexpr int kFrames = 200;
-
-std::uint64_t peakMemory() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
-}
-
-/// Runs the window until the jobs under `part` are done and what they changed is painted.
-void finishWork(const QObject& part) {
-    do {
-        QApplication::processEvents(hasBusyJobs(part) ? QEventLoop::WaitForMoreEvents
-                                                      : QEventLoop::AllEvents);
-    } while (hasBusyJobs(part));
-    QApplication::processEvents();
-}
 
 /// By step, the milliseconds that each file took.
 using Times = std::vector<std::pair<std::string, std::vector<double>>>;
