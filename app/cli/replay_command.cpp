@@ -39,6 +39,8 @@ struct Replayed {
     std::string kernel;
     ReplayResult result;
     std::optional<double> recordedCodeSeconds;
+    /// For an extracted launch, its number in the capture.
+    std::string origin;
 };
 
 Json toJson(const Replayed& replayed) {
@@ -99,7 +101,7 @@ std::string formatSeconds(double seconds) {
 std::string describe(const Replayed& replayed) {
     const ReplayResult& result = replayed.result;
     TextTable table = TextTable::ofFacts();
-    table.addRow({"Launch", std::to_string(replayed.number)});
+    table.addRow({"Launch", replayed.origin.empty() ? std::to_string(replayed.number) : replayed.origin + " of its capture"});
     table.addRow({"Kernel", replayed.kernel});
     if (!result.device.empty()) table.addRow({"Device", result.device});
     if (result.seconds) {
@@ -179,6 +181,8 @@ int replay(const ReplayCommandOptions& options) {
     const ReplayOptions settings = replayOptions(options);
     const ChosenLaunch chosen = openLaunch(options);
     Replayed replayed{chosen.number, chosen.trace->kernel(chosen.trace->launch(chosen.number).kernel).name};
+    if (const Properties& facts = chosen.trace->info().properties; facts.contains(property::kExtractedLaunch))
+        replayed.origin = facts.at(property::kExtractedLaunch);
 
     // Some runtimes answer a kernel's fault by ending the process, so a child carries on, and this one waits.
     const pid_t child = options.on == "device" ? ::fork() : 0;

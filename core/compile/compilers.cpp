@@ -149,7 +149,10 @@ Words compilerFor(const CodeRequest& request) {
                 "-std=c++17",
                 "-O3",
                 "-g",
-                "-w"};
+                "-w",
+                // As nvcc does, so that a kernel's header compiles alone.
+                "-include",
+                "hip/hip_runtime.h"};
     if (!request.architecture.empty()) words.push_back("--offload-arch=" + request.architecture);
     return words;
 }

@@ -71,7 +71,7 @@ TEST_F(Driver, ListsTheKernelsOfAGraphOneByOne) {
     EXPECT_EQ(argumentOfEach(recording, 1), numbersFrom(0, 100));
     // The stand-in cannot clone a graph.
     EXPECT_THAT(dumpOf(recording, 0),
-                AnyOf(Contains(HasSubstr(" > ")), ElementsAre(HasSubstr("node by node"))));
+                AnyOf(Contains("4: 0"), ElementsAre(HasSubstr("node by node"))));
 }
 
 TEST_F(Driver, DumpsWhatAKernelCanReach) {

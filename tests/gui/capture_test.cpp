@@ -214,7 +214,7 @@ TEST_F(Capturing, TheDialogNamesWhatIsWrongAndRemembersItsEntries) {
     EXPECT_EQ(verdictOn("environment", "NAME=a=b"), "");
     EXPECT_THAT(verdictOn("output", "absent/out.lsc"), HasSubstr("no folder"));
     EXPECT_EQ(verdictOn("output", "out.lsc"), "");
-    press(child<QWidget>(dialog, "dump"), Qt::Key_End);
+    for (const Qt::Key key : {Qt::Key_End, Qt::Key_Up}) press(child<QWidget>(dialog, "dump"), key);
     EXPECT_THAT(verdictOn("dumpLaunches", "9-2"), HasSubstr("FIRST-LAST"));
     EXPECT_EQ(verdictOn("dumpLaunches", "2-9"), "");
     EXPECT_THAT(verdictOn("duration", "-1"), HasSubstr("seconds"));

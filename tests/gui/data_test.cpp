@@ -103,7 +103,7 @@ TEST_F(Data, ANanIsFoundMarkedAndExported) {
     turnWheel(child<QWidget>(plot), plot.rect().center(), 3);
     EXPECT_LT(plot.bins().bins.size(), 100);
     turnTo(view, 3);
-    const std::vector<std::uint64_t>& counts = child<ValuePlot>("histogram").counts();
+    const std::vector<std::uint64_t>& counts = child<ValuePlot>("valueCounts").counts();
     EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), 0), 249);
     turnTo(view, 4);
     auto& map = child<HeatMap>();
@@ -170,6 +170,7 @@ TEST_F(Data, AKernelIsEditedRunAndCompared) {
         type(child<QWidget>(view, "tolerance"), "1e-4");
         EXPECT_THAT(run(), HasSubstr("within the tolerance"));
         click(child<QWidget>(view, "revert"));
+        child<QLineEdit>(view, "tolerance").clear();
     }
 }
 
@@ -181,6 +182,7 @@ TEST_F(Data, TheComparisonLeadsToTheFirstElementThatDiffers) {
     auto& elements = child<ReportTable>(dock("compare"));
     ASSERT_EQ(column(elements, 0).at(0), "out[77]");
     clickCell(elements, 0, 0);
+    press(elements, Qt::Key_Return);
     EXPECT_EQ(m_window->context().selection().launch, 30);
     EXPECT_EQ(table().currentElement(), 77);
 }

@@ -316,7 +316,7 @@ TEST_F(Recording, OfOpenClShowsArgumentsProgramsAllocationsAndCallSites) {
     EXPECT_EQ(argument({"Kernel arguments", "scratch"}), "128 B of local memory");
     EXPECT_THAT(argument({"Times", "Queued"}), HasSubstr("s"));
     EXPECT_THAT(argument({"Call site"}), StartsWith("setting.h:"));
-    EXPECT_THAT(messageOf("lanes"), StartsWith("OpenCL launches have no lanes yet"));
+    EXPECT_THAT(messageOf("lanes"), HasSubstr("was not dumped"));
 
     EXPECT_THAT(column(text, CodeView::Code).at(text.currentLine().value()),
                 StartsWith("kernel void kinds("));

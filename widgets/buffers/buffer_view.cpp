@@ -77,7 +77,7 @@ BufferView::BufferView(TraceContext& context)
     m_table->setObjectName("elements");
     m_hex->setObjectName("hex");
     m_plot->setObjectName("plot");
-    m_histogram->setObjectName("histogram");
+    m_histogram->setObjectName("valueCounts");
     m_facts->setObjectName("facts");
     m_status->setObjectName("status");
     for (QLabel* label : {m_facts, m_status}) label->setContentsMargins(8, 2, 8, 2);
