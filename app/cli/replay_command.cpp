@@ -101,7 +101,8 @@ std::string formatSeconds(double seconds) {
 std::string describe(const Replayed& replayed) {
     const ReplayResult& result = replayed.result;
     TextTable table = TextTable::ofFacts();
-    table.addRow({"Launch", replayed.origin.empty() ? std::to_string(replayed.number) : replayed.origin + " of its capture"});
+    table.addRow({"Launch", replayed.origin.empty() ? std::to_string(replayed.number)
+                                                    : replayed.origin + " of its capture"});
     table.addRow({"Kernel", replayed.kernel});
     if (!result.device.empty()) table.addRow({"Device", result.device});
     if (result.seconds) {

@@ -18,7 +18,8 @@ spool::PointerTypes typesOf(const Trace& trace, const Launch& launch) {
     const NamedTypes named(trace.info(), {});
     const std::string& kernel = trace.kernel(launch.kernel).name;
     const LaunchArguments arguments = ArgumentReader(trace).read(launch);
-    spool::PointerTypes types{.rest = asAnswer(typeOfBuffer(nullptr, kernel, named))};
+    spool::PointerTypes types{.rest = asAnswer(typeOfBuffer(nullptr, kernel, named)),
+                              .allowsInfinities = writesInfinitiesOnPurpose(kernel)};
     for (const ArgumentLeaf& leaf : leavesOf(arguments)) {
         const bool isNumber = leaf.value->kind == ArgumentValue::Kind::Scalar && !leaf.value->target;
         if (leaf.value->size == sizeof(std::uint64_t) && !isNumber)

@@ -179,7 +179,8 @@ bool NanWatch::wroteNonFinite(DumpTarget& target) const {
                 outputs.try_emplace(range.region, target, input.contents.region(), AddressRange{}).first;
             visitPieces(input, output->second, range, onlyChanged, visit);
         });
-    return write && !write->wasGiven;
+    return write && !write->wasGiven &&
+           (!m_types.allowsInfinities || finitenessOf(write->scalar, write->bits) == Finiteness::NaN);
 }
 
 }  // namespace lanescope::guest

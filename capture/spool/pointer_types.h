@@ -25,8 +25,9 @@ struct PointerTypes {
     std::map<std::string, PointerType> variables;
     /// For all other memory.
     PointerType rest;
+    bool allowsInfinities = false;
 
-    auto members() { return std::tie(arguments, variables, rest); }
+    auto members() { return std::tie(arguments, variables, rest, allowsInfinities); }
 };
 
 }  // namespace lanescope::spool

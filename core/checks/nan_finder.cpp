@@ -140,6 +140,8 @@ bool NanFinder::report() {
         (!m_traced || (m_traced->isNote && finitenessOf(m_write->scalar, m_write->bits) == Finiteness::NaN)))
         m_traced = findingOf(*m_buffers[m_write->range], *m_write);
     if (m_traced) {
+        if (m_write && finitenessOf(m_write->scalar, m_write->bits) == Finiteness::Infinite)
+            m_traced->isNote |= writesInfinitiesOnPurpose(m_traced->kernel);
         m_results.add(*m_traced, m_traced->isNote ? m_traced->kernel : std::to_string(m_dumped.number));
         return !m_traced->isNote;
     }

@@ -63,6 +63,8 @@ Words amdClang(const std::string& architecture) {
         "Running an OpenCL kernel on the emulator takes clang, lld and ROCm's device libraries; install "
         "them");
     Words words{clang, "-target", "amdgcn-amd-amdhsa", "-mcpu=" + architecture, "-w"};
+    // Older device libraries look for the printf buffer where version 4 has it.
+    words.emplace_back("-mcode-object-version=4");
     for (const std::string& folder :
          {rocm + "/amdgcn/bitcode", std::string("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"),
           std::string("/usr/lib/aarch64-linux-gnu/amdgcn/bitcode")}) {
@@ -143,16 +145,9 @@ Words compilerFor(const CodeRequest& request) {
     }
     Words words{findCompiler("LANESCOPE_HIPCC", {variable("ROCM_PATH", "/opt/rocm") + "/bin/hipcc", "hipcc"},
                              "Compiling HIP source takes hipcc; install it"),
-                "-x",
-                "hip",
-                "--genco",
-                "-std=c++17",
-                "-O3",
-                "-g",
-                "-w",
+                "-x", "hip", "--genco", "-std=c++17", "-O3", "-g", "-w",
                 // As nvcc does, so that a kernel's header compiles alone.
-                "-include",
-                "hip/hip_runtime.h"};
+                "-include", "hip/hip_runtime.h"};
     if (!request.architecture.empty()) words.push_back("--offload-arch=" + request.architecture);
     return words;
 }

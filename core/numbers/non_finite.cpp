@@ -1,4 +1,5 @@
 #include "core/numbers/non_finite.h"
+#include "core/base/strings.h"
 
 #include <algorithm>
 #include <array>
@@ -142,6 +143,10 @@ void divideRegions(std::span<TypedRange> ranges) {
         range.begin = isLowest ? 0 : range.origin;
         if (!isHighest) range.end = same.end()->second;
     }
+}
+
+bool writesInfinitiesOnPurpose(std::string_view kernelName) {
+    return containsAny(kernelName, {"fmha_", "flash_fwd", "attn_fwd", "_sdpa_"});
 }
 
 bool holdsNonFinite(Finiteness kind, std::span<const TypedRange> ranges, ByteView arguments,

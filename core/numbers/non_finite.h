@@ -53,6 +53,9 @@ struct NonFiniteWrite {
 std::optional<NonFiniteWrite> findNonFiniteWrite(std::span<const TypedRange> ranges, ByteView arguments,
                                                  const PieceReader& read);
 
+/// Attention kernels pad their rows' log-sum-exp with +inf, and give masked rows -inf.
+bool writesInfinitiesOnPurpose(std::string_view kernelName);
+
 /// Whether the launch was given such a value, by the same rule.
 bool holdsNonFinite(Finiteness kind, std::span<const TypedRange> ranges, ByteView arguments,
                     const PieceReader& read);

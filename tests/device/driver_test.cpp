@@ -70,8 +70,7 @@ TEST_F(Driver, ListsTheKernelsOfAGraphOneByOne) {
     EXPECT_EQ(recording.untimed(EventKind::Kernel), 0);
     EXPECT_EQ(argumentOfEach(recording, 1), numbersFrom(0, 100));
     // The stand-in cannot clone a graph.
-    EXPECT_THAT(dumpOf(recording, 0),
-                AnyOf(Contains("4: 0"), ElementsAre(HasSubstr("node by node"))));
+    EXPECT_THAT(dumpOf(recording, 0), AnyOf(Contains("4: 0"), ElementsAre(HasSubstr("node by node"))));
 }
 
 TEST_F(Driver, DumpsWhatAKernelCanReach) {

@@ -75,7 +75,9 @@ public:
                                                                                    : forms().last();
         case Qt::ToolTipRole: {
             QStringList lines = cell.forms.empty() && isText ? QStringList(displayText(cell.text)) : forms();
-            if (row.link) lines << (row.link->element ? "Double-click to show it in its buffer." : "Double-click to show it on the timeline.");
+            if (row.link)
+                lines << (row.link->element ? "Double-click to show it in its buffer."
+                                            : "Double-click to show it on the timeline.");
             return plainToolTip(lines.join('\n'));
         }
         default: return {};

@@ -8,6 +8,9 @@
 namespace lanescope::cuda::data {
 namespace {
 
+/// A small region's survey takes as long as one thread's loads, so each thread gets few.
+constexpr unsigned kGroupsInChunk = 8;
+
 /// guest::surveySource(), in the one language that every driver can compile.
 constexpr const char* kSurvey = R"(
 .version 6.3
@@ -20,7 +23,7 @@ constexpr const char* kSurvey = R"(
     ld.param.u64 words, [p_words]; ld.param.u64 lowest, [p_lowest];
     ld.param.u64 span, [p_span]; ld.param.u64 results, [p_results];
     mov.u32 r, %ctaid.x; cvt.u64.u32 group, r;
-    mov.u32 r, %tid.x; cvt.u64.u32 i, r;
+    mov.u32 r, %tid.x; mov.u32 high, %ctaid.y; mad.lo.u32 r, high, 256, r; cvt.u64.u32 i, r;
     mad.lo.u64 words, group, 262144, words; mad.lo.u64 results, group, 20, results;
     mov.u64 one, 0; mov.u64 two, 0; mov.u32 flags, 0;
     mov.u64 halves, -1; mov.u64 brains, -1; mov.u64 floats, -1; mov.u64 doubles, -1;
@@ -40,7 +43,7 @@ next:
     and.b64 t, word, 0x7f807f807f807f80; add.u64 t, t, 0x7fff7fff7fff7fff; and.b64 brains, brains, t;
     and.b64 t, word, 0x7f8000007f800000; add.u64 t, t, 0x7fffffff7fffffff; and.b64 floats, floats, t;
     and.b64 t, word, 0x7ff0000000000000; add.u64 t, t, 0x7fffffffffffffff; and.b64 doubles, doubles, t;
-    add.u64 i, i, 256; setp.lt.u64 p, i, 32768; @p bra next;
+    add.u64 i, i, 2048; setp.lt.u64 p, i, 32768; @p bra next;
     or.b64 t, halves, 0x7fff7fff7fff7fff; setp.ne.s64 p, t, -1; @p or.b32 flags, flags, 2;
     or.b64 t, brains, 0x7fff7fff7fff7fff; setp.ne.s64 p, t, -1; @p or.b32 flags, flags, 4;
     or.b64 t, floats, 0x7fffffff7fffffff; setp.ne.s64 p, t, -1; @p or.b32 flags, flags, 8;
@@ -85,8 +88,8 @@ private:
         std::uint64_t words = region.address;
         std::array<void*, 4> arguments{&words, &pointers.lowest, &pointers.span, &results};
         return LANESCOPE_CU(cuMemsetD8)(results, 0, surveys.size_bytes()) == CUDA_SUCCESS &&
-               LANESCOPE_CU(cuLaunchKernel)(m_kernel, static_cast<unsigned>(surveys.size()), 1U, 1U,
-                                            guest::kSurveyGroupSize, 1U, 1U, 0U, CU_STREAM_LEGACY,
+               LANESCOPE_CU(cuLaunchKernel)(m_kernel, static_cast<unsigned>(surveys.size()), kGroupsInChunk,
+                                            1U, guest::kSurveyGroupSize, 1U, 1U, 0U, CU_STREAM_LEGACY,
                                             arguments.data(), nullptr) == CUDA_SUCCESS &&
                LANESCOPE_CU(cuMemcpyDtoH)(surveys.data(), results, surveys.size_bytes()) == CUDA_SUCCESS;
     }
