@@ -39,7 +39,7 @@ std::string buildLogOf(cl_program program, cl_device_id device) {
     CL(clGetProgramBuildInfo)(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     std::string log(size, '\0');
     CL(clGetProgramBuildInfo)(program, device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-    return std::string(trimmed(log.c_str()));
+    return std::string(trimmed(std::string_view(log).substr(0, log.find('\0'))));
 }
 
 }  // namespace lanescope::runtimes

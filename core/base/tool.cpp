@@ -50,7 +50,7 @@ std::optional<std::filesystem::path> findTool(const std::vector<std::string>& na
         if (contains(name, "/") && canRun(name)) return std::filesystem::absolute(name);
         for (std::string_view folders = variable && !contains(name, "/") ? variable : ""; !folders.empty();) {
             // Not the working folder, which may hold what came with a stranger's capture.
-            const std::filesystem::path path = std::filesystem::path(takeUpTo(folders, ':')) / name;
+            std::filesystem::path path = std::filesystem::path(takeUpTo(folders, ':')) / name;
             if (path.is_absolute() && canRun(path)) return path;
         }
     }

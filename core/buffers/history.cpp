@@ -105,6 +105,7 @@ private:
                                  [&](const Allocation& it) { return partOf(sweep, it).has_value(); }))
             return false;
         std::vector<DumpRegion> regions;
+        regions.reserve(launch.allocations.size());
         for (const Allocation& allocation : launch.allocations) regions.push_back({allocation});
         return std::ranges::any_of(
             listBuffers(launch, m_reader.read(launch), "", regions, {}), [&](const LaunchBuffer& it) {

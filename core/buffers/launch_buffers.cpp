@@ -15,8 +15,9 @@ bool standsForAnything(const Type& pointee) {
     return isOneOf(pointee.name, {"char", "void", "std::byte"});
 }
 
-const Type& withoutExtents(const Type& type) {
-    return type.kind == Type::Kind::Array && type.name.ends_with(']') ? withoutExtents(*type.element) : type;
+TypePtr withoutExtents(TypePtr type) {
+    while (type->kind == Type::Kind::Array && type->name.ends_with(']')) type = TypePtr(type->element);
+    return type;
 }
 
 LaunchBuffer bufferOf(std::size_t region, std::uint64_t offset, const Allocation& allocation,
@@ -37,7 +38,7 @@ BufferType typeOfVariable(const LaunchArguments& arguments, const std::string& s
                           const NamedTypes& named) {
     if (const ElementType* type = named.ofArgument(demangle(symbol))) return {*type, TypeSource::Declared};
     if (!arguments.variables || !arguments.variables->contains(symbol)) return {};
-    const auto type = elementTypeOf(withoutExtents(*arguments.variables->at(symbol)));
+    const auto type = elementTypeOf(*withoutExtents(arguments.variables->at(symbol)));
     return type ? BufferType{*type, TypeSource::Declared} : BufferType{};
 }
 

@@ -65,7 +65,7 @@ void findFailedCalls(const Trace& trace, Results& results, const std::stop_token
         const std::string name(trace.text(event.name));
         const std::string result = trace.resultText(event);
         if (!codes.insert(event.result).second && repeatsLastError(name)) continue;
-        const std::string key = name + ' ' + result;
+        const std::string key = fmt::format("{} {}", name, result);
         if (!seen.insert(key).second) {
             results.add({.kind = Kind::ApiError}, key);
             continue;

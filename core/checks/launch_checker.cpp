@@ -44,6 +44,7 @@ public:
         if (options.wants(Kind::BarrierDivergence)) add<BarrierCheck>();
         if (options.wants(Kind::Uninitialized) || options.wants(Kind::OutOfBounds)) {
             std::vector<WrittenMemory::View> views;
+            views.reserve(dumped.regions.size());
             for (const DumpRegion& region : dumped.regions)
                 views.push_back(context.written.viewOf(process, region.allocation));
             add<UninitializedCheck>(std::move(views), options);

@@ -104,7 +104,7 @@ TEST_F(Data, ANanIsFoundMarkedAndExported) {
     EXPECT_LT(plot.bins().bins.size(), 100);
     turnTo(view, 3);
     const std::vector<std::uint64_t>& counts = child<ValuePlot>("valueCounts").counts();
-    EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), 0), 249);
+    EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}), 249);
     turnTo(view, 4);
     auto& map = child<HeatMap>();
     EXPECT_EQ(map.image().pixelColor(77 % 16, 77 / 16), theme().error);

@@ -135,7 +135,7 @@ std::size_t BufferControls::buffer() const {
     return static_cast<std::size_t>(m_buffers->currentIndex());
 }
 
-LayoutChoice BufferControls::layout() const {
+LayoutChoice BufferControls::layoutChoice() const {
     const std::string type = m_type->currentText().trimmed().toStdString();
     return {type.empty() ? std::nullopt : std::optional(ElementType::parse(type)),
             bytesIn(*m_offset, INT64_MIN), parseShape(m_shape->text().toStdString()),

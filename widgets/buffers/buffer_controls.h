@@ -25,7 +25,7 @@ public:
 
     std::size_t buffer() const;
     /// Throws Error.
-    LayoutChoice layout() const;
+    LayoutChoice layoutChoice() const;
     /// It offers the type's components from now on.
     ValueChoice valuesOf(const ElementType& type);
 

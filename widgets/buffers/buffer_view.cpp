@@ -225,7 +225,7 @@ void BufferView::showBuffer() {
     try {
         if (m_opened) {
             const LaunchBuffer& buffer = m_opened->launch.buffers.at(m_controls->buffer());
-            const LayoutChoice layout = m_controls->layout();
+            const LayoutChoice layout = m_controls->layoutChoice();
             const BufferData array(m_opened->launch, buffer, layout);
             m_shown = {m_opened->trace, array, m_controls->valuesOf(array.type())};
             bytes = {m_opened->trace,

@@ -41,10 +41,10 @@ struct OpenCl : Session {
         start(kernels[static_cast<size_t>(stage)]);
     }
 
-    void launchWithFreed(cl_mem out, int n) const {
+    void launchWithFreed(cl_mem out, int) const {
         void* freed = clSVMAlloc(context, CL_MEM_READ_WRITE, 4096, 0);
         // It reads nothing, or the process might not survive.
-        setArguments(kernels[0], out, out, n - n, 0);
+        setArguments(kernels[0], out, out, 0, 0);
         CHECK(clSetKernelArgSVMPointer(kernels[0], 0, freed));
         clSVMFree(context, freed);
         start(kernels[0]);
