@@ -1,4 +1,7 @@
-"""Works on large tensors of one pool. With "nan", the third logarithm makes a NaN; with "graph", a graph does the work."""
+"""Works on large tensors of one pool.
+
+With "nan", the third logarithm makes a NaN; with "graph", a graph does the work.
+"""
 
 import sys
 
