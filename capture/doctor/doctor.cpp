@@ -13,6 +13,7 @@
 #include "capture/launcher/preload.h"
 #include "capture/launcher/program_path.h"
 #include "core/base/text.h"
+#include "core/isa/target.h"
 
 namespace lanescope {
 namespace {
@@ -43,10 +44,9 @@ Check checkGpu() {
                     ", but /dev/kfd is closed to you; join the 'render' group, or pass the device to the "
                     "container."};
     }
-    if (std::ranges::count(gpus, kDefaultEmulatedArchitecture) == 0) {
+    if (std::ranges::none_of(gpus, [](const std::string& gpu) { return isa::familyOf(gpu).has_value(); })) {
         return {"AMD GPU", Result::Limited,
-                fmt::format("{}: recording applies, but lanes and replay need {} code.", list,
-                            kDefaultEmulatedArchitecture)};
+                fmt::format("{}: recording applies, but lanes and replay need code for {}.", list, isa::kInterpretedProcessors)};
     }
     return {"AMD GPU", Result::Ok, list};
 }

@@ -19,6 +19,9 @@ constexpr std::array kModels{
              .simdsPerComputeUnit = 4,
              .wavesPerComputeUnit = 32,
              .groupMemorySize = 64 << 10},
+    GpuModel{"gfx942", ":sramecc+:xnack-", 0x74A1, 64, 4, 32, 64 << 10},
+    GpuModel{"gfx1030", "", 0x73BF, 32, 2, 32, 64 << 10},
+    GpuModel{"gfx1100", "", 0x744C, 32, 2, 32, 64 << 10},
 };
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "core/base/error.h"
+#include "core/base/strings.h"
+#include "core/isa/target.h"
 
 namespace lanescope {
 namespace {
@@ -42,10 +44,8 @@ void offerToRuntimes(Environment& environment, const fs::path& recorder) {
 }  // namespace
 
 void requireEmulated(const std::string& architecture) {
-    if (architecture == kDefaultEmulatedArchitecture) return;
-    throw Error(
-        fmt::format("The emulated GPU cannot be a '{0}'; it is a {1}, so compile with --offload-arch={1}.",
-                    architecture, kDefaultEmulatedArchitecture));
+    if (isOneOf(architecture, {"gfx90a", "gfx942", "gfx1030", "gfx1100"})) return;
+    throw Error(fmt::format("The emulated GPU cannot be a '{}'; compile with --offload-arch for {}.", architecture, isa::kInterpretedProcessors));
 }
 
 Preload::Preload(const Installation& installation, const Guests& guests, Environment& environment) {

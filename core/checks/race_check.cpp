@@ -35,7 +35,7 @@ bool storeAlike(const MemoryAccess& access, unsigned lane, unsigned other, std::
 RaceCheck::RaceCheck(Reporter& reporter, const replaying::PreparedLaunch& prepared)
     : m_reporter(reporter),
       m_lanesMayRace(prepared.isRecompiled() &&
-                     prepared.code().kernel().maxWorkGroupSize > interpreter::kMaxLanes) {
+                     prepared.code().kernel().maxWorkGroupSize > prepared.code().kernel().waveSize) {
     for (const DumpRegion& region : prepared.saved().regions)
         m_changes.push_back(region.after != region.before);
 }

@@ -97,7 +97,7 @@ std::pair<std::uint64_t, Tag> Shadow::propagate(const Step& step) {
     if (step.role.isScalar) return propagateScalar(step);
     const interpreter::Op& op = *step.op;
     const auto chosenLane = [&] {
-        return static_cast<unsigned>(valueOf(*step.wave, op.sources[1]) % kMaxLanes);
+        return static_cast<unsigned>(valueOf(*step.wave, op.sources[1]) % step.wave->size);
     };
     switch (step.role.kind) {
     case Role::ReadLane: setTag(op.result, 0, tagOf(op.sources[0], chosenLane())); break;
@@ -156,8 +156,8 @@ Tag Shadow::resultTag(const Step& step, unsigned word, unsigned lane) const {
     case Role::Select:
         return stronger(tagOf(op.sources[hasBit(valueOf(*step.wave, op.flagsIn), lane) ? 1 : 0], lane), tag);
     case Role::Pull: {
-        const auto from =
-            static_cast<unsigned>((valueOf(*step.wave, op.sources[0], lane) + op.immediate) / 4 % kMaxLanes);
+        const auto reach = static_cast<unsigned>(op.secondImmediate);
+        const auto from = static_cast<unsigned>((lane & ~reach) | ((valueOf(*step.wave, op.sources[0], lane) + op.immediate) / 4 & reach));
         return hasBit(step.exec, from) ? tagOf(op.sources[1], from) : 0;
     }
     // Where each result comes from is not followed, and a tag on all would accuse the innocent.

@@ -67,7 +67,10 @@ Watcher::Known& Watcher::knownAt(std::uint64_t pc) {
     auto& page = m_code[word / kPageLength];
     if (!page) page = std::make_unique<std::array<Known, kPageLength>>();
     Known& known = (*page)[word % kPageLength];
-    if (!std::exchange(known.isDecoded, true)) known.role = InstructionRole::of(instructionAt(pc).mnemonic);
+    if (std::exchange(known.isDecoded, true)) return known;
+    const isa::Instruction instruction = instructionAt(pc);
+    known.role = InstructionRole::of(instruction.mnemonic);
+    if (!instruction.paired.empty()) known.secondRole = InstructionRole::of(instruction.paired[0].mnemonic);
     return known;
 }
 
@@ -78,7 +81,8 @@ void Watcher::beforeInstruction(const interpreter::WorkGroup& group, const inter
     m_step.pc = wave.pc;
     m_step.exec = wave.exec();
     m_step.role = knownAt(wave.pc).role;
-    if ((wave.mode & interpreter::mode::kIndexRegisters) != 0) {
+    if (op.isSecondInText) m_step.role = knownAt(wave.pc).secondRole;
+    if (indexesRegisters(op, wave)) {
         applyRegisterIndex(m_indexed = op, wave);
         m_step.op = &m_indexed;
     }

@@ -54,31 +54,40 @@ void runCompiler(const Words& words, const fs::path& folder, std::string_view su
         throw Error(fmt::format("{} does not compile: {}", subject, complaintIn(result.output)));
 }
 
-/// Clang with the words that make it build for an AMD GPU.
-Words amdClang(const std::string& architecture) {
-    const std::string rocm = variable("ROCM_PATH", "/opt/rocm");
+/// ROCm's device libraries, as links in `folder`. Those that are older than the GPU lack only a module with its
+/// number, for which that of its predecessor serves.
+bool linkDeviceLibraries(const fs::path& folder, const std::string& architecture) {
+    std::error_code ignored;
+    for (const fs::path& own : {fs::path(variable("ROCM_PATH", "/opt/rocm")), fs::path("/usr/lib/x86_64-linux-gnu"), fs::path("/usr/lib/aarch64-linux-gnu")}) {
+        const fs::path libraries = fs::absolute(own / "amdgcn/bitcode");
+        if (!fs::exists(libraries / "opencl.bc", ignored)) continue;
+        fs::create_directory(folder, ignored);
+        for (const fs::path& file : fs::directory_iterator(libraries, ignored)) fs::create_symlink(file, folder / file.filename(), ignored);
+        fs::create_symlink(libraries / (architecture.starts_with("gfx9") ? "oclc_isa_version_940.bc" : "oclc_isa_version_1030.bc"),
+                           folder / fmt::format("oclc_isa_version_{}.bc", textAfter(architecture, "gfx")), ignored);
+        return true;
+    }
+    return false;
+}
+
+/// Clang with the words that make it build for an AMD GPU. They need `folder`.
+Words amdClang(const OpenClTarget& target, const fs::path& folder) {
     const std::string clang = findCompiler(
         "LANESCOPE_CLANG",
-        {rocm + "/llvm/bin/clang", "clang-19", "clang-18", "clang-17", "clang-16", "clang-15", "clang"},
+        {variable("ROCM_PATH", "/opt/rocm") + "/llvm/bin/clang", "clang-19", "clang-18", "clang-17", "clang-16", "clang-15", "clang"},
         "Running an OpenCL kernel on the emulator takes clang, lld and ROCm's device libraries; install "
         "them");
-    Words words{clang, "-target", "amdgcn-amd-amdhsa", "-mcpu=" + architecture, "-w"};
+    Words words{clang, "-target", "amdgcn-amd-amdhsa", "-mcpu=" + target.architecture, "-w"};
     // Older device libraries look for the printf buffer where version 4 has it.
     words.emplace_back("-mcode-object-version=4");
-    for (const std::string& folder :
-         {rocm + "/amdgcn/bitcode", std::string("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode"),
-          std::string("/usr/lib/aarch64-linux-gnu/amdgcn/bitcode")}) {
-        if (std::error_code ignored; !fs::exists(folder + "/opencl.bc", ignored)) continue;
-        words.push_back("--rocm-device-lib-path=" + folder);
-        break;
-    }
+    if (target.waveSize == 64) words.emplace_back("-mwavefrontsize64");
+    if (linkDeviceLibraries(folder / "bitcode", target.architecture)) words.push_back("--rocm-device-lib-path=" + (folder / "bitcode").string());
     return words;
 }
 
-void compileUnit(const OpenClUnit& unit, const OpenClTarget& target, const fs::path& object,
+void compileUnit(Words words, const OpenClUnit& unit, const OpenClTarget& target, const fs::path& object,
                  const std::stop_token& stop) {
     const OpenClFolder folder(unit);
-    Words words = amdClang(target.architecture);
     // Processors and most drivers round these correctly.
     words.insert(words.end(), {"-x", "cl", "-c", "-g", "-fdebug-compilation-dir=.",
                                "-cl-fp32-correctly-rounded-divide-sqrt"});
@@ -104,7 +113,7 @@ void compileUnit(const OpenClUnit& unit, const OpenClTarget& target, const fs::p
 }
 
 ContentHash keyOf(std::span<const OpenClUnit> units, const OpenClTarget& target) {
-    std::string all = fmt::format("{} {} {}", target.architecture, target.optimises, target.hasLargeGroups);
+    std::string all = fmt::format("{} {} {} {}", target.architecture, target.waveSize, target.optimises, target.hasLargeGroups);
     for (const OpenClUnit& unit : units) {
         all += fmt::format("{1}{0}{2}{0}{3}{0}", '\0', unit.fileName, unit.source, unit.options);
         for (const OpenClUnit::Header& header : unit.headers) all += header.name + '\0' + header.text + '\0';
@@ -115,9 +124,10 @@ ContentHash keyOf(std::span<const OpenClUnit> units, const OpenClTarget& target)
 Bytes compileAndLink(std::span<const OpenClUnit> units, const OpenClTarget& target,
                      const std::stop_token& stop) {
     const TemporaryFolder folder("lanescope-build");
-    Words link = amdClang(target.architecture);
+    const Words clang = amdClang(target, folder.path());
+    Words link = clang;
     for (std::size_t i = 0; i < units.size(); ++i)
-        compileUnit(units[i], target, link.emplace_back(folder.path() / fmt::format("{}.o", i)), stop);
+        compileUnit(clang, units[i], target, link.emplace_back(folder.path() / fmt::format("{}.o", i)), stop);
     link.insert(link.end(), {"-o", "program.co"});
     runCompiler(link, folder.path(), fmt::format("For {}, the program", target.architecture), stop);
     return readFile(folder.path() / "program.co");

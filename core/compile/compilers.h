@@ -14,6 +14,8 @@ namespace lanescope {
 
 struct OpenClTarget {
     std::string architecture = "gfx90a";
+    /// 0 for the architecture's usual one.
+    unsigned waveSize = 0;
     /// An optimiser removes the very faults that a check looks for.
     bool optimises = true;
     /// AMD's compiler allows for 256 work-items in a work-group unless it is told otherwise.

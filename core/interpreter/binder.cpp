@@ -44,8 +44,8 @@ bool hasModifiers(const isa::Operand& operand) {
 
 }  // namespace
 
-Binder::Binder(const isa::Instruction& instruction, unsigned waveSize)
-    : m_instruction(instruction), m_waveSize(waveSize) {
+Binder::Binder(const isa::Instruction& instruction, isa::Target target)
+    : m_instruction(instruction), m_target(target) {
     op.size = instruction.size;
 }
 
@@ -67,6 +67,7 @@ Arg Binder::registers(const isa::Operand& operand, unsigned words) {
     }
     return {.kind = vector ? Arg::Kind::Vector : Arg::Kind::Scalar,
             .words = operand.count,
+            .part = operand.highHalf ? isa::Part::Word1 : isa::Part::Dword,
             .index = operand.index};
 }
 
@@ -75,6 +76,7 @@ Arg Binder::source(Type type) {
     Arg arg{.kind = Arg::Kind::Constant, .words = static_cast<u8>(wordsOf(type))};
     switch (operand.kind) {
     case OperandKind::Off: refuseOperand();
+    case OperandKind::Null: break;
     case OperandKind::Scalar:
     case OperandKind::Vector: arg = registers(operand, wordsOf(type)); break;
     case OperandKind::Integer: arg.constant = integerConstant(operand, type); break;
@@ -104,6 +106,8 @@ Arg Binder::scalarSource(Type type) {
 
 Arg Binder::plainRegisters(OperandKind kind, unsigned words) {
     const isa::Operand& operand = next();
+    if (operand.kind == OperandKind::Null && kind == OperandKind::Scalar && words <= 2)
+        return {.kind = Arg::Kind::Scalar, .words = static_cast<u8>(words), .index = isa::kDiscarded};
     if (operand.kind != kind || hasModifiers(operand)) refuseOperand();
     return registers(operand, words);
 }
@@ -118,7 +122,7 @@ Arg Binder::scalars(unsigned words) {
 
 i64 Binder::integer() {
     const isa::Operand& operand = next();
-    if (operand.kind != OperandKind::Integer || hasModifiers(operand)) refuseOperand();
+    if ((operand.kind != OperandKind::Integer && operand.kind != OperandKind::Null) || hasModifiers(operand)) refuseOperand();
     return operand.value;
 }
 

@@ -1,20 +1,14 @@
 #pragma once
 
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "core/interpreter/op.h"
 #include "core/isa/instruction.h"
+#include "core/isa/target.h"
 
 namespace lanescope::interpreter {
-
-/// Why an instruction cannot be run, in words that follow "The interpreter does not support".
-class Refusal : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
 
 /// Builds an Op from an instruction, whose operands are taken in order. Each must have the kind and width
 /// that the handler relies on, and every operand and modifier must be taken by someone; otherwise this throws
@@ -22,10 +16,11 @@ public:
 /// ignored.
 class Binder {
 public:
-    Binder(const isa::Instruction& instruction, unsigned waveSize);
+    Binder(const isa::Instruction& instruction, isa::Target target);
 
     Op op;
 
+    isa::Target target() const { return m_target; }
     std::size_t operandsLeft() const { return m_instruction.operands.size() - m_next; }
     bool nextIsRegister() const { return operandsLeft() != 0 && m_instruction.operands[m_next].count != 0; }
 
@@ -36,12 +31,15 @@ public:
     Arg vectors(unsigned words);
     Arg scalars(unsigned words);
     /// A lane mask: as many scalar registers as the wave needs.
-    Type maskType() const { return m_waveSize == 64 ? Type::Unsigned64 : Type::Int32; }
+    Type maskType() const { return m_target.waveSize == 64 ? Type::Unsigned64 : Type::Int32; }
     i64 integer();
     /// Takes the next operand if it is "off".
     bool off();
     bool lastIsOff() const;
-    void ignoreOperands() { m_next = m_instruction.operands.size(); }
+    void ignoreAll() {
+ m_next = m_instruction.operands.size();
+ m_takenModifiers = ~u64{0};
+}
 
     std::optional<i64> modifier(std::string_view name);
     bool flag(std::string_view name) { return modifier(name).value_or(0) != 0; }
@@ -55,7 +53,7 @@ private:
     [[noreturn]] void refuseOperand() const;
 
     const isa::Instruction& m_instruction;
-    unsigned m_waveSize;
+    isa::Target m_target;
     std::size_t m_next = 0;
     u64 m_takenModifiers = 0;
 };

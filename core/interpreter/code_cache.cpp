@@ -11,15 +11,15 @@
 namespace lanescope::interpreter {
 namespace {
 
-const isa::Decoder& decoderFor(const std::string& architecture) {
+const isa::Decoder& decoderFor(const std::string& architecture, unsigned waveSize) {
     struct Decoders {
         std::mutex mutex;
-        std::map<std::string, isa::Decoder> byArchitecture;
+        std::map<std::pair<std::string, unsigned>, isa::Decoder> byArchitecture;
     };
     // Never destroyed: kernels may still be running while a program exits.
     static auto* const decoders = new Decoders;
     const std::lock_guard lock(decoders->mutex);
-    return decoders->byArchitecture.try_emplace(architecture, architecture).first->second;
+    return decoders->byArchitecture.try_emplace({architecture, waveSize}, architecture, waveSize).first->second;
 }
 
 void refuse(Executor& executor, const Op& /*op*/) {
@@ -37,16 +37,16 @@ void refuse(Executor& executor, const Op& /*op*/) {
     }
     std::string reason = "this form";
     try {
-        set.bind(instruction, executor.wave().size);
+        set.bind(instruction, executor.dispatch().target());
     } catch (const Refusal& refusal) {
         reason = refusal.what();
     }
     executor.unsupported(fmt::format("{} of {}", reason, instruction.mnemonic));
 }
 
-Op bindOrRefuse(const isa::Instruction& instruction, unsigned waveSize) {
+Op bindOrRefuse(const isa::Instruction& instruction, isa::Target target) {
     try {
-        return InstructionSet::instance().bind(instruction, waveSize);
+        return InstructionSet::instance().bind(instruction, target);
     } catch (const Refusal&) {
         return {.handler = refuse};
     }
@@ -69,14 +69,14 @@ const PlacedOp& CodeCache::opAt(u64 offset, const Dispatch& dispatch) {
     if (const PlacedOp* op = slot.load(std::memory_order_acquire)) return *op;
     const std::lock_guard lock(m_mutex);
     if (slot.load() == nullptr) {
-        slot.store(&m_ops.emplace_back(bindOrRefuse(instructionAt(offset, dispatch), dispatch.waveSize()),
+        slot.store(&m_ops.emplace_back(bindOrRefuse(instructionAt(offset, dispatch), dispatch.target()),
                                        m_region->address + offset));
     }
     return *slot.load();
 }
 
 isa::Instruction CodeCache::instructionAt(u64 offset, const Dispatch& dispatch) const {
-    return decoderFor(dispatch.settings().architecture)
+    return decoderFor(dispatch.settings().architecture, dispatch.waveSize())
         .decode(ByteView(m_region->host, m_region->size).subspan(offset));
 }
 

@@ -57,10 +57,10 @@ std::vector<u32> makeUserSgprs(const AddressMap& memory, const DispatchSettings&
         words.push_back(static_cast<u32>(pair));
         words.push_back(static_cast<u32>(pair >> 32));
     };
-    // A buffer without bounds that interleaves the words of 64 lanes, as the HSA runtime describes scratch.
+    // A buffer without bounds that interleaves the words of a wave's lanes, as the HSA runtime describes scratch.
     constexpr u64 kSwizzled = u64{1} << 63;
     add(descriptor.wantsScratchDescriptor, kScratchWindow | kSwizzled);
-    add(descriptor.wantsScratchDescriptor, joinWords(0xFFFF'FFFF, 0x00EA'4FAC));
+    add(descriptor.wantsScratchDescriptor, joinWords(0xFFFF'FFFF, descriptor.target.waveSize == 64 ? 0x00EA'4FAC : 0x00CA'4FAC));
     add(descriptor.wantsPacketAddress, settings.packetAddress);
     add(descriptor.wantsQueueAddress, settings.queueAddress);
     add(descriptor.wantsKernargAddress, settings.kernargAddress);
@@ -79,7 +79,7 @@ std::vector<u32> makeUserSgprs(const AddressMap& memory, const DispatchSettings&
 }  // namespace
 
 bool canInterpret(std::string_view architecture) {
-    return architecture == "gfx90a";
+    return isa::familyOf(architecture).has_value();
 }
 
 Dispatch::Dispatch(const AddressMap& memory, DispatchSettings settings, HostHooks hooks)
@@ -88,15 +88,15 @@ Dispatch::Dispatch(const AddressMap& memory, DispatchSettings settings, HostHook
       m_hooks(std::move(hooks)),
       m_globalSync(std::make_unique<GlobalWaveSync>()) {
     if (!canInterpret(m_settings.architecture)) {
-        throw Error(fmt::format("Code for {} cannot be interpreted; build it with --offload-arch=gfx90a.",
-                                printable(m_settings.architecture)));
+        throw Error(fmt::format("Code for {} cannot be interpreted; build it for {}.",
+                                printable(m_settings.architecture), isa::kInterpretedProcessors));
     }
     std::array<std::byte, KernelDescriptor::kSize> bytes{};
     if (!memory.read(m_settings.descriptorAddress, bytes)) {
         throw Error(fmt::format("The kernel's descriptor at {:#x} is not in loaded code.",
                                 m_settings.descriptorAddress));
     }
-    m_descriptor = KernelDescriptor::parse(bytes);
+    m_descriptor = KernelDescriptor::parse(bytes, isa::familyOf(m_settings.architecture).value());
     checkGeometry(m_settings);
     settleMemorySizes(m_settings, m_descriptor);
     m_userSgprs = makeUserSgprs(memory, m_settings, m_descriptor);

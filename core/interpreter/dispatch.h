@@ -41,6 +41,8 @@ struct DispatchSettings {
     bool cooperative = false;
     /// How many waves the device holds at once. The HIP runtime sizes its hostcall buffer by this.
     std::uint32_t residentWaves = 104 * 32;
+    /// Whether each call saves Wave::callers, for a debugger.
+    bool keepsCallers = false;
 };
 
 /// What a kernel asks of the world outside. Each is optional, and is called on the thread that runs the wave.
@@ -54,6 +56,7 @@ struct HostHooks {
     /// does.
     std::function<std::uint64_t()> realTime;
     Observer* observer = nullptr;
+    WriteJournal* journal = nullptr;
 };
 
 class GlobalWaveSync;
@@ -76,7 +79,8 @@ public:
 
     /// The device address of the kernel's first instruction.
     std::uint64_t entry() const;
-    std::uint32_t waveSize() const { return m_descriptor.waveSize; }
+    isa::Target target() const { return m_descriptor.target; }
+    std::uint32_t waveSize() const { return target().waveSize; }
 
     /// The grid in work-groups.
     Dim3 groupCount() const;

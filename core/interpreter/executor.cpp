@@ -32,7 +32,7 @@ Executor::Executor(const Dispatch& dispatch)
     : m_dispatch(dispatch),
       m_observer(dispatch.hooks().observer),
       m_page(&kEmptyPage),
-      m_regions(dispatch.memory()) {}
+      m_regions(dispatch.memory(), dispatch.hooks().journal) {}
 
 void Executor::select(WorkGroup& group, Wave& wave) {
     m_group = &group;
@@ -150,6 +150,12 @@ void Executor::executeAdjusted(const Op& original) {
             requireRegisters(*arg, (*before)->index >= isa::kFirstAgpr);
         }
         ++before;
+    }
+    if (op.halves) {
+        const Op& second = op.halves->second;
+        for (const Arg& arg : {second.sources[0], second.sources[1], second.sources[2], second.result}) {
+            if (arg.kind == Arg::Kind::Vector) requireRegisters(arg, false);
+        }
     }
     op.handler(*this, op);
 }

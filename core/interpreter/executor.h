@@ -36,6 +36,9 @@ public:
     /// As WorkGroup::run.
     StopReason run(WorkGroup& group, u32 wave, u64 limit, std::span<const u64> breakpoints = {});
 
+    /// In place of the dispatch's own observer. It may be null.
+    void observe(Observer* observer) { m_observer = observer; }
+
     /// Stops a wave that waits at a grid barrier which can never open.
     void faultDeadlocked(WorkGroup& group);
 
@@ -80,6 +83,10 @@ public:
 
     bool observed() const { return m_observer != nullptr; }
     void report(const MemoryAccess& access) const { m_observer->beforeAccess(access); }
+    void reportOtherHalf(const Op& half) const {
+        m_observer->afterInstruction();
+        m_observer->beforeInstruction(*m_group, *m_wave, half);
+    }
 
     isa::Instruction currentInstruction() const;
     [[noreturn]] void fault(FaultKind kind, std::string description, std::optional<unsigned> lane = {},

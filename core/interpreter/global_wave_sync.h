@@ -18,6 +18,13 @@ class GlobalWaveSync {
 public:
     static constexpr unsigned kResources = 64;
 
+    struct Resource {
+        std::uint64_t tokens = 0;
+        std::uint64_t arrived = 0;
+        std::uint64_t round = 0;
+    };
+    using State = std::array<Resource, kResources>;
+
     void initialise(unsigned resource, std::uint32_t count);
     void signal(unsigned resource, std::uint32_t count);
     void releaseAll(unsigned resource);
@@ -29,15 +36,13 @@ public:
     /// Changes whenever a waiting wave might be able to go on.
     std::uint64_t version() const { return m_version.load(); }
 
-private:
-    struct Resource {
-        std::uint64_t tokens = 0;
-        std::uint64_t arrived = 0;
-        std::uint64_t round = 0;
-    };
+    /// For checkpoints, while no wave runs.
+    const State& state() const { return m_resources; }
+    void restore(const State& state) { m_resources = state; }
 
+private:
     std::mutex m_mutex;
-    std::array<Resource, kResources> m_resources;
+    State m_resources;
     std::atomic<std::uint64_t> m_version = 0;
 };
 

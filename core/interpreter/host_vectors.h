@@ -1,7 +1,7 @@
 #pragma once
 
-// Loops over a wave's lanes are plain C++ that the compiler vectorises. Each is compiled twice, for any
-// processor and for AVX2 with FMA, and the choice is made once, when an instruction is decoded.
+// Loops over a wave's lanes are plain C++ that the compiler vectorises. Each is compiled for any processor, for
+// AVX2 and for AVX-512, and the choice is made once, when an instruction is decoded.
 
 #include <bit>
 
@@ -19,7 +19,9 @@ namespace lanescope::interpreter {
 
 inline constexpr LaneMask kAllLanes = ~LaneMask{0};
 
-bool hostHasAvx2();
+enum class HostVectors { Any, Avx2, Avx512 };
+
+HostVectors hostVectors();
 
 template <auto Function>
 struct Compiled;
@@ -32,12 +34,21 @@ struct Compiled<Function> {
     static Result forAvx2(Arguments... arguments) {
         return Function(arguments...);
     }
+
+#if defined(__x86_64__) && !defined(__clang__)
+    [[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,fma,bmi,bmi2,popcnt,prefer-vector-width=512"), gnu::flatten]]
+#endif
+    static Result forAvx512(Arguments... arguments) {
+        return Function(arguments...);
+    }
 };
 
 /// `Function`, with all that it calls inline, compiled for the best instructions that the host has.
 template <auto Function>
 auto fastest() {
-    return hostHasAvx2() ? &Compiled<Function>::forAvx2 : Function;
+    const HostVectors best = hostVectors();
+    if (best == HostVectors::Avx512) return &Compiled<Function>::forAvx512;
+    return best == HostVectors::Avx2 ? &Compiled<Function>::forAvx2 : Function;
 }
 
 /// Masks are turned into lanes and back 32 bits at a time, which keeps the vectors 32 bits wide.

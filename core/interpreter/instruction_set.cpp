@@ -1,12 +1,15 @@
 #include "core/interpreter/instruction_set.h"
+#include "core/interpreter/dual_issue.h"
 
 namespace lanescope::interpreter {
 
 InstructionSet::InstructionSet() {
     defineScalarAlu(*this);
     defineControl(*this);
+    defineHardwareRegisters(*this);
     defineVectorAlu(*this);
     defineMatrices(*this);
+    defineWaveMatrices(*this);
     defineCrossLane(*this);
     defineScalarMemory(*this);
     defineVectorMemory(*this);
@@ -25,17 +28,24 @@ void InstructionSet::define(std::string_view mnemonic, Definition definition) {
 
 void InstructionSet::defineBare(std::string_view mnemonic, Handler handler) {
     define(mnemonic, [handler](Binder& binder) {
-        binder.ignoreOperands();
+        binder.ignoreAll();
         binder.op.handler = handler;
     });
 }
 
-Op InstructionSet::bind(const isa::Instruction& instruction, unsigned waveSize) const {
+void InstructionSet::defineWithImmediate(std::string_view mnemonic, Handler handler) {
+    define(mnemonic, [handler](Binder& binder) {
+        binder.op.handler = handler;
+        binder.op.immediate = static_cast<u16>(binder.integer());
+    });
+}
+
+Op InstructionSet::bind(const isa::Instruction& instruction, isa::Target target) const {
     const auto definition = m_definitions.find(instruction.mnemonic);
     if (definition == m_definitions.end() || !instruction.valid) throw Refusal("this form");
-    Binder binder(instruction, waveSize);
+    Binder binder(instruction, target);
     definition->second(binder);
-    return binder.finish();
+    return instruction.paired.empty() ? binder.finish() : pairUp(binder.finish(), bind(instruction.paired[0], target));
 }
 
 }  // namespace lanescope::interpreter

@@ -17,13 +17,15 @@ public:
     static const InstructionSet& instance();
 
     void define(std::string_view mnemonic, Definition definition);
-    /// An instruction whose operands, if it has any, do not matter.
+    /// An instruction whose operands and modifiers, if it has any, do not matter.
     void defineBare(std::string_view mnemonic, Handler handler);
+    /// One whose only operand goes into Op::immediate.
+    void defineWithImmediate(std::string_view mnemonic, Handler handler);
 
     bool knows(const std::string& mnemonic) const { return m_definitions.contains(mnemonic); }
 
     /// Throws Refusal.
-    Op bind(const isa::Instruction& instruction, unsigned waveSize) const;
+    Op bind(const isa::Instruction& instruction, isa::Target target) const;
 
 private:
     InstructionSet();
@@ -33,8 +35,10 @@ private:
 
 void defineScalarAlu(InstructionSet& set);
 void defineControl(InstructionSet& set);
+void defineHardwareRegisters(InstructionSet& set);
 void defineVectorAlu(InstructionSet& set);
 void defineMatrices(InstructionSet& set);
+void defineWaveMatrices(InstructionSet& set);
 void defineCrossLane(InstructionSet& set);
 void defineScalarMemory(InstructionSet& set);
 void defineVectorMemory(InstructionSet& set);

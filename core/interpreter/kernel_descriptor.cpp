@@ -34,23 +34,26 @@ bool bit(u32 word, unsigned position) {
 
 }  // namespace
 
-KernelDescriptor KernelDescriptor::parse(std::span<const std::byte, kSize> bytes) {
+KernelDescriptor KernelDescriptor::parse(std::span<const std::byte, kSize> bytes, isa::Family family) {
     Layout raw{};
     std::memcpy(&raw, bytes.data(), kSize);
-    if (bit(raw.properties, 10))
-        throw Error("The kernel asks for waves of 32 lanes, which gfx90a does not have.");
+    const isa::Target target{family, bit(raw.properties, 10) ? 32U : 64U};
+    if (target.waveSize == 32 && !target.isRdna())
+        throw Error("The kernel asks for waves of 32 lanes, which this GPU does not have.");
     if (bit(raw.resources1, 26)) {
         throw Error(
             "The kernel asks for 16-bit floats that saturate, which the interpreter does not support.");
     }
 
-    // One file holds both kinds of vector register, with the accumulation registers last.
-    const u32 vectorRegisters = (field(raw.resources1, 0, 6) + 1) * 8;
-    const u32 vgprCount = std::min((field(raw.resources3, 0, 6) + 1) * 4, vectorRegisters);
+    // On CDNA one file holds both kinds of vector register, with the accumulation registers last.
+    const u32 blocks = field(raw.resources1, 0, 6) + 1;
+    const u32 vectorRegisters = target.isRdna() ? std::min(blocks * 256 / target.waveSize, isa::kFirstAgpr) : blocks * 8;
+    const u32 vgprCount = target.isRdna() ? vectorRegisters : std::min((field(raw.resources3, 0, 6) + 1) * 4, vectorRegisters);
     return {
         .ldsSize = raw.groupSegmentSize,
         .privateSize = raw.privateSegmentSize,
         .entryOffset = raw.entryOffset,
+        .target = target,
         .vgprCount = vgprCount,
         .agprCount = std::min(vectorRegisters - vgprCount, isa::kVectorRegisterCount - isa::kFirstAgpr),
         .mode = field(raw.resources1, 12, 8) | (bit(raw.resources1, 21) ? mode::kClampNanToZero : 0) |
@@ -68,7 +71,7 @@ KernelDescriptor KernelDescriptor::parse(std::span<const std::byte, kSize> bytes
         .userSgprCount = field(raw.resources2, 1, 5),
         .wantsGroupId = {bit(raw.resources2, 7), bit(raw.resources2, 8), bit(raw.resources2, 9)},
         .wantsGroupInfo = bit(raw.resources2, 10),
-        .wantsScratchOffset = bit(raw.resources2, 0),
+        .wantsScratchOffset = bit(raw.resources2, 0) && !target.setsUpScratch(),
         .workItemDimensions = std::min(field(raw.resources2, 11, 2) + 1, 3U),
     };
 }

@@ -5,20 +5,22 @@
 #include <cstdint>
 #include <span>
 
+#include "core/isa/target.h"
+
 namespace lanescope::interpreter {
 
 /// The 64 bytes that tell the hardware how to start a kernel's waves.
 struct KernelDescriptor {
     static constexpr std::size_t kSize = 64;
 
-    /// Throws Error if it asks for something that gfx90a lacks.
-    static KernelDescriptor parse(std::span<const std::byte, kSize> bytes);
+    /// Throws Error if it asks for something that the family lacks.
+    static KernelDescriptor parse(std::span<const std::byte, kSize> bytes, isa::Family family);
 
     std::uint32_t ldsSize = 0;
     std::uint32_t privateSize = 0;
     /// From the descriptor to the first instruction, modulo 2^64.
     std::uint64_t entryOffset = 0;
-    std::uint32_t waveSize = 64;
+    isa::Target target;
     std::uint32_t vgprCount = 0;
     std::uint32_t agprCount = 0;
     /// The first value of the MODE register.
@@ -43,7 +45,7 @@ struct KernelDescriptor {
     bool wantsGroupInfo = false;
     bool wantsScratchOffset = false;
 
-    /// How many of the work-item's x, y and z are packed into v0.
+    /// How many of the work-item's x, y and z it is given: packed into v0, or on RDNA 2 in a register each.
     std::uint32_t workItemDimensions = 1;
 };
 

@@ -33,6 +33,13 @@ struct MemoryAccess {
     }
 };
 
+/// Is told of host memory before a kernel changes it, so that the change can be undone.
+class WriteJournal {
+public:
+    virtual ~WriteJournal() = default;
+    virtual void beforeWrite(std::span<std::byte> bytes) = 0;
+};
+
 /// Watches a kernel run. It is called on the thread that runs the wave. Without one, none of this costs
 /// anything.
 class Observer {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <memory>
+#include <stdexcept>
 
 #include "core/interpreter/numbers.h"
 #include "core/interpreter/observer.h"
@@ -64,6 +65,7 @@ struct LanePermutation {
     LaneMask enabled = 0;
     /// A lane with no active source reads zero, instead of being left alone.
     bool zeroFill = false;
+    bool readsInactive = false;
 };
 
 /// What a vector ALU instruction does beyond its kernel.
@@ -85,6 +87,9 @@ struct VectorOptions {
     bool writesExec : 1 = false;
     bool heedsRounding : 1 = false;
     bool keepsDenormalInputs : 1 = false;
+    /// m0 is added to the number of its first source, or of its result.
+    bool relativeSource : 1 = false;
+    bool relativeResult : 1 = false;
 };
 
 /// What a load, store or atomic moves for each lane.
@@ -131,6 +136,17 @@ struct Op {
     u16 base = 0;
     Transfer transfer;
     std::shared_ptr<const LanePermutation> permutation;
+
+    /// Of a dual-issue instruction, in the order in which they run. The other fields are those of the first.
+    std::shared_ptr<const std::pair<Op, Op>> halves;
+    bool isSecondInText = false;
+    bool continuesInstruction = false;
+};
+
+/// Why an instruction cannot be run, in words that follow "The interpreter does not support".
+class Refusal : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
 };
 
 /// The fields of the MODE register.
@@ -147,8 +163,15 @@ inline constexpr u32 kHostFloats = kDenormals32 | kDenormals16And64;
 inline constexpr u32 kSupported = 0x3FF | kIndexRegisters;
 }  // namespace mode
 
-/// With indexing on, m0 holds the index, and from bit 12 says which sources and whether the result take it.
+inline bool indexesRegisters(const Op& op, const Wave& wave) {
+    return op.vector.relativeSource || op.vector.relativeResult || (wave.mode & mode::kIndexRegisters) != 0;
+}
+
+/// With CDNA's indexing on, m0 holds the index, and from bit 12 says which sources and whether the result take it.
 inline void applyRegisterIndex(Op& op, const Wave& wave) {
+    const u32 distance = std::min(wave.m0(), isa::kVectorRegisterCount);
+    if (op.vector.relativeSource) op.sources[0].index += distance;
+    if (op.vector.relativeResult) op.result.index += distance;
     if (!op.vector.present || (wave.mode & mode::kIndexRegisters) == 0) return;
     unsigned enableBit = 12;
     for (Arg* arg : {&op.sources[0], &op.sources[1], &op.sources[2], &op.result}) {

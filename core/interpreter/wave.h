@@ -3,9 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <vector>
+#include <memory>
 
 #include "core/base/bytes.h"
 #include "core/isa/instruction.h"
+#include "core/isa/target.h"
 
 namespace lanescope::interpreter {
 
@@ -28,7 +30,20 @@ enum class WaveStatus : std::uint8_t {
     Faulted,  ///< `pc` is that of the instruction at fault.
 };
 
-/// All the state of one wave. It is a plain value, and points at nothing.
+/// Its first register.
+inline unsigned flatScratchOf(isa::Target target) {
+    return target.isRdna() ? isa::kHiddenFlatScratch : isa::kFlatScratch;
+}
+
+using ScalarRegisters = std::array<std::uint32_t, isa::kScalarRegisterCount>;
+
+/// A function's registers as they were when it made a call. Code objects have no rules for unwinding.
+struct CallerRegisters {
+    ScalarRegisters scalars;
+    std::vector<Row> vectors;
+};
+
+/// All the state of one wave. It is a plain value, and points at nothing that changes.
 struct Wave {
     std::uint64_t pc = 0;
     WaveStatus status = WaveStatus::Ready;
@@ -40,6 +55,8 @@ struct Wave {
     /// Lanes from `usedLanes` up to `size` have no work-item.
     std::uint32_t size = kMaxLanes;
     std::uint32_t usedLanes = 0;
+    /// A bit for each of `size` lanes.
+    LaneMask allLanes = ~LaneMask{0};
     /// How many of v0... and a0... the kernel has.
     std::uint32_t vgprCount = 0;
     std::uint32_t agprCount = 0;
@@ -55,9 +72,11 @@ struct Wave {
     std::uint64_t gridBarrierRound = 0;
     /// The return addresses of the calls in progress, outermost first.
     std::vector<std::uint64_t> callStack;
+    /// For the outermost of those, if DispatchSettings::keepsCallers.
+    std::vector<std::shared_ptr<const CallerRegisters>> callers;
 
     /// Numbered as in isa::Operand.
-    std::array<std::uint32_t, isa::kScalarRegisterCount> scalars{};
+    ScalarRegisters scalars{};
     /// Numbered as in isa::Operand. Accumulation registers appear when first used.
     std::vector<Row> vectors;
     /// Row n holds the nth 32-bit word of each lane's private memory. Rows appear when first used.
@@ -66,8 +85,8 @@ struct Wave {
     std::uint64_t scalarPair(unsigned first) const {
         return scalars[first] | std::uint64_t{scalars[first + 1]} << 32;
     }
-    LaneMask exec() const { return scalarPair(isa::kExec); }
-    LaneMask vcc() const { return scalarPair(isa::kVcc); }
+    LaneMask exec() const { return scalarPair(isa::kExec) & allLanes; }
+    LaneMask vcc() const { return scalarPair(isa::kVcc) & allLanes; }
     std::uint32_t m0() const { return scalars[isa::kM0]; }
 
     /// These give kPoison for a register or lane that the wave does not have.

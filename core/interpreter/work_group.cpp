@@ -63,7 +63,7 @@ void WorkGroup::reset(Dim3 id) {
 
 void WorkGroup::startWave(Wave& wave, u32 index) const {
     const KernelDescriptor& descriptor = m_dispatch->descriptor();
-    const u32 size = descriptor.waveSize;
+    const u32 size = descriptor.target.waveSize;
     // Field by field: assigning a whole Wave takes as long as a short kernel's arithmetic.
     wave.pc = m_dispatch->entry();
     wave.status = WaveStatus::Ready;
@@ -71,6 +71,7 @@ void WorkGroup::startWave(Wave& wave, u32 index) const {
     wave.mode = descriptor.mode;
     wave.index = index;
     wave.size = size;
+    wave.allLanes = kAllLanes >> (kMaxLanes - size);
     wave.usedLanes = std::min(size, static_cast<u32>(m_size.volume()) - index * size);
     wave.vgprCount = descriptor.vgprCount;
     wave.agprCount = descriptor.agprCount;
@@ -78,13 +79,20 @@ void WorkGroup::startWave(Wave& wave, u32 index) const {
     wave.executed = wave.slept = wave.gridBarrierRound = 0;
     wave.polls = 0;
     wave.callStack.clear();
+    wave.callers.clear();
     wave.scratch.clear();
     wave.vectors.resize(descriptor.vgprCount);
     poison(std::as_writable_bytes(std::span(wave.vectors)));
     packWorkItems(wave.vectors[0], *workItem(index, 0), m_size, wave.usedLanes,
                   descriptor.workItemDimensions);
+    if (descriptor.target.family == isa::Family::Rdna2) {
+        for (u32 axis = descriptor.workItemDimensions; axis-- > 0;)
+            fillRow(wave.vectors[axis], [&](std::size_t lane) { return wave.vectors[0][lane] >> 10 * axis & 0x3FF; });
+    }
 
-    poison(std::as_writable_bytes(std::span(wave.scalars)));
+    poison(std::as_writable_bytes(std::span(wave.scalars).first(isa::kDiscarded)));
+    const u64 scratch = descriptor.target.setsUpScratch() ? kScratchWindow : joinWords(kPoison, kPoison);
+    std::memcpy(&wave.scalars[flatScratchOf(descriptor.target)], &scratch, sizeof scratch);
     auto* next = std::ranges::copy(m_dispatch->userSgprs(), wave.scalars.data()).out;
     if (descriptor.wantsGroupId[0]) *next++ = m_id.x;
     if (descriptor.wantsGroupId[1]) *next++ = m_id.y;

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/base/parse_number.h"
+#include "core/isa/common_names.h"
 
 namespace lanescope::isa {
 namespace {
@@ -83,6 +84,7 @@ std::optional<Operand> parseNumberedRegisters(std::string_view text) {
 
 std::optional<Operand> parseNamedValue(std::string_view text) {
     if (text == "off") return Operand{};
+    if (text == "null") return Operand{.kind = Kind::Null};
     if (text == "m0") return Operand{.kind = Kind::Scalar, .count = 1, .index = kM0};
 
     static constexpr std::array<std::pair<std::string_view, std::uint16_t>, 4> kPairs{
@@ -116,12 +118,15 @@ std::optional<Operand> parseOperand(std::string_view text) {
     const bool signExtend = unwrap(text, "sext(", ')');
     const bool negate = !signExtend && (removePrefix(text, "-") || unwrap(text, "neg(", ')'));
     const bool absolute = unwrap(text, "|", '|');
+    const bool highHalf = text.ends_with(".h");
+    if (highHalf || text.ends_with(".l")) text.remove_suffix(2);
     std::optional<Operand> operand = parseNumberedRegisters(text);
     if (!operand) operand = parseNamedValue(text);
     if (!operand) operand = parseConstant(text);
     if (!operand) return std::nullopt;
     operand->signExtend = signExtend;
     operand->negate = negate;
+    operand->highHalf = highHalf;
     operand->absolute = absolute;
     return operand;
 }
@@ -129,11 +134,11 @@ std::optional<Operand> parseOperand(std::string_view text) {
 std::optional<std::int64_t> parseModifierValue(std::string_view name, std::string_view text) {
     if (isSymbolic(text)) return kSymbolic;
     if (unwrap(text, "[", ']')) {
-        const int width = name == "quad_perm" ? 2 : 1;
+        const int width = name == "quad_perm" ? 2 : name == "dpp8" ? 3 : 1;
         std::int64_t packed = 0;
         for (int shift = 0; !text.empty(); shift += width) {
             const auto item = parseInteger(takeToken(text));
-            if (!item || *item < 0 || *item >> width != 0 || shift > 16) return std::nullopt;
+            if (!item || *item < 0 || *item >> width != 0 || shift > 24) return std::nullopt;
             packed |= *item << shift;
         }
         return packed;
@@ -170,18 +175,27 @@ std::string_view withoutEncoding(std::string_view mnemonic) {
 
 Instruction parseAssembly(std::string_view text) {
     Instruction instruction{.text = std::string(text)};
+    if (const std::size_t joint = text.find(" :: "); joint != std::string_view::npos) {
+        instruction.paired.push_back(parseAssembly(text.substr(joint + 4)));
+        text = text.substr(0, joint);
+    }
     instruction.mnemonic = withoutEncoding(takeToken(text));
-    while (!text.empty()) {
+    // Their operands are prose, and concern only timing.
+    for (const std::string_view hint : {"s_delay_alu", "s_waitcnt_depctr", "s_version"}) {
+        if (instruction.mnemonic == hint) text = {};
+    }
+    instruction.valid = true;
+    while (instruction.valid && !text.empty()) {
         const std::string_view token = takeToken(text);
         if (const auto operand = instruction.modifiers.empty() ? parseOperand(token) : std::nullopt) {
             instruction.operands.push_back(*operand);
         } else if (auto modifier = parseModifier(token)) {
             instruction.modifiers.push_back(std::move(*modifier));
         } else {
-            return instruction;
+            instruction.valid = false;
         }
     }
-    instruction.valid = true;
+    useCommonName(instruction);
     return instruction;
 }
 

@@ -58,10 +58,10 @@ void restoreSymbolicConstants(Instruction& instruction, std::uint32_t word) {
 }  // namespace
 
 struct Decoder::Llvm {
-    Llvm(const llvm::Target& target, std::string_view architecture)
+    Llvm(const llvm::Target& target, std::string_view architecture, const char* features)
         : registers(target.createMCRegInfo(kTriple)),
           syntax(target.createMCAsmInfo(*registers, kTriple, options)),
-          subtarget(target.createMCSubtargetInfo(kTriple, architecture, "")),
+          subtarget(target.createMCSubtargetInfo(kTriple, architecture, features)),
           instructions(target.createMCInstrInfo()),
           context(llvm::Triple(kTriple), syntax.get(), registers.get(), subtarget.get()),
           disassembler(target.createMCDisassembler(*subtarget, context)),
@@ -78,7 +78,7 @@ struct Decoder::Llvm {
     std::unique_ptr<llvm::MCInstPrinter> printer;
 };
 
-Decoder::Decoder(std::string_view architecture) {
+Decoder::Decoder(std::string_view architecture, unsigned waveSize) {
     // LLVM ends the process when asked to disassemble for a processor older than gfx8.
     constexpr unsigned kOldestGeneration = 8;
     if (llvm::AMDGPU::getIsaVersion(architecture).Major < kOldestGeneration ||
@@ -86,7 +86,7 @@ Decoder::Decoder(std::string_view architecture) {
         throw Error(fmt::format("Code for {} cannot be disassembled; that needs a newer LLVM than {}.",
                                 printable(architecture), LLVM_VERSION_MAJOR));
     }
-    m_llvm = std::make_unique<Llvm>(amdgpuTarget(), architecture);
+    m_llvm = std::make_unique<Llvm>(amdgpuTarget(), architecture, waveSize == 32 ? "+wavefrontsize32,-wavefrontsize64" : "-wavefrontsize32,+wavefrontsize64");
 }
 
 Decoder::~Decoder() = default;

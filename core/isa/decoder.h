@@ -12,7 +12,7 @@ namespace lanescope::isa {
 class Decoder {
 public:
     /// `architecture` is a processor name such as "gfx90a". Throws Error for one that LLVM does not know.
-    explicit Decoder(std::string_view architecture);
+    explicit Decoder(std::string_view architecture, unsigned waveSize = 64);
     ~Decoder();
     Decoder(const Decoder&) = delete;
     Decoder& operator=(const Decoder&) = delete;

@@ -35,7 +35,7 @@ void addSuccessors(const isa::Instruction& instruction, std::uint64_t address,
 // Here a `pc` is a device address, and an `address` is one in the ELF file.
 
 CodeMap::CodeMap(const replaying::KernelCode& code)
-    : m_code(code), m_debugInfo(code.debugInfo()), m_decoder(code.elf().target().processor) {}
+    : m_code(code), m_debugInfo(code.debugInfo()), m_decoder(code.elf().target().processor, code.kernel().waveSize) {}
 
 CodePlace CodeMap::placeAt(std::uint64_t pc) const {
     const std::uint64_t address = pc - m_code.loadAddress();

@@ -10,16 +10,16 @@
 
 namespace lanescope::replaying {
 
-KernelCode::KernelCode(ByteView container, const std::string& mangledName, std::uint64_t loadAddress)
-    : m_bytes(unpackCodeObject(container, TargetId::parse("gfx90a:sramecc+:xnack-"))),
+KernelCode::KernelCode(ByteView container, const std::string& mangledName, std::uint64_t loadAddress, const std::string& processor)
+    : m_bytes(unpackCodeObject(container, TargetId::parse(processor.starts_with("gfx9") ? processor + ":sramecc+:xnack-" : processor))),
       m_elf(m_bytes),
       m_debugInfo(m_elf),
       m_loadAddress(loadAddress),
       m_image(imageSize(m_elf)) {
     if (!interpreter::canInterpret(m_elf.target().processor)) {
         throw Error(
-            fmt::format("Code for {} cannot be interpreted; build the program with --offload-arch=gfx90a.",
-                        m_elf.target().processor));
+            fmt::format("Code for {} cannot be interpreted; build the program with --offload-arch for {}.",
+                        m_elf.target().processor, isa::kInterpretedProcessors));
     }
     const CodeObjectMetadata metadata = readMetadata(m_elf);
     const KernelMetadata* kernel = metadata.findKernel(mangledName);

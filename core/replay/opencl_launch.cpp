@@ -70,17 +70,15 @@ bool hasInterpretableBinary(const SavedLaunch& saved) {
     }
 }
 
-Bytes amdCodeOf(const SavedLaunch& saved, bool optimises, const std::stop_token& stop) {
+Bytes amdCodeOf(const SavedLaunch& saved, OpenClTarget target, const std::stop_token& stop) {
     if (hasInterpretableBinary(saved)) return saved.codeObject;
     if (saved.units.empty()) {
         throw Error(fmt::format(
-            "The program of launch {} has no source and no binary for gfx90a, so the emulator cannot "
-            "run it; use --on device, or give its source with --code.",
+            "The program of launch {} has no source and no binary that the emulator can run; use --on device, or give its source with --code.",
             saved.number));
     }
-    return compileOpenClForAmd(
-        saved.units,
-        {.optimises = optimises, .hasLargeGroups = saved.launch.block.volume() > kUsualGroupSize}, stop);
+    target.hasLargeGroups = saved.launch.block.volume() > kUsualGroupSize;
+    return compileOpenClForAmd(saved.units, target, stop);
 }
 
 std::vector<std::uint64_t> addressesOf(const SavedLaunch& saved) {

@@ -5,6 +5,7 @@
 
 #include "core/codeobject/metadata.h"
 #include "core/replay/saved_launch.h"
+#include "core/compile/compilers.h"
 
 namespace lanescope::replaying {
 
@@ -14,8 +15,8 @@ void completeGeometry(Launch& launch);
 /// Whether the program's own binary is one that the interpreter runs.
 bool hasInterpretableBinary(const SavedLaunch& saved);
 
-/// That binary, or else the program's source compiled. Throws Error and Cancelled.
-Bytes amdCodeOf(const SavedLaunch& saved, bool optimises, const std::stop_token& stop);
+/// That binary, or else the program's source compiled for `target`. Throws Error and Cancelled.
+Bytes amdCodeOf(const SavedLaunch& saved, OpenClTarget target, const std::stop_token& stop);
 
 /// The device address of each region. Buffers lie far apart, and views of one buffer lie where it does.
 std::vector<std::uint64_t> addressesOf(const SavedLaunch& saved);

@@ -45,7 +45,7 @@ bool haveSameLayout(const KernelMetadata& one, const KernelMetadata& other) {
 PreparedLaunch::PreparedLaunch(SavedLaunch saved, const CodeChoice& choice, const std::stop_token& stop)
     : m_saved(madeRunnable(std::move(saved), choice)),
       m_recordedCode(
-          m_saved.kernel.api == Api::OpenCl ? amdCodeOf(m_saved, choice.optimises, stop) : m_saved.codeObject,
+          m_saved.kernel.api == Api::OpenCl ? amdCodeOf(m_saved, choice.target, stop) : m_saved.codeObject,
           m_saved.kernel.mangledName, m_saved.loadAddress != 0 ? m_saved.loadAddress : kSpareCodeAddress),
       m_arguments{m_saved.launch.arguments, m_saved.launch.dynamicLds} {
     std::ranges::for_each(m_saved.regions, checkRegion);
@@ -76,7 +76,7 @@ const PlacedRegion* PreparedLaunch::regionNear(std::uint64_t address) const {
 
 void PreparedLaunch::loadOtherCode(ByteView container) {
     // At another address, a saved pointer to one of the recorded functions faults, and cannot run wrong code.
-    auto code = std::make_unique<const KernelCode>(container, m_saved.kernel.mangledName, kSpareCodeAddress);
+    auto code = std::make_unique<const KernelCode>(container, m_saved.kernel.mangledName, kSpareCodeAddress, m_recordedCode.elf().target().processor);
     if (std::ranges::equal(code->elf().bytes(), m_recordedCode.elf().bytes())) return;
     if (!haveSameLayout(code->kernel(), m_recordedCode.kernel())) {
         throw Error("The given code's kernel takes other arguments than the recorded one.");

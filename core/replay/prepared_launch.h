@@ -32,7 +32,7 @@ struct CodeChoice {
     ByteView other;
     std::filesystem::path file;
     /// For an OpenCL kernel that has to be compiled.
-    bool optimises = true;
+    OpenClTarget target;
 };
 
 class PreparedLaunch {

@@ -11,6 +11,7 @@
 #include "core/base/bytes.h"
 #include "core/buffers/element_comparer.h"
 #include "core/replay/saved_launch.h"
+#include "core/compile/compilers.h"
 
 namespace lanescope {
 
@@ -26,6 +27,8 @@ struct ReplayOptions {
     std::vector<std::string> types;
     /// How often to run it, each time from the recorded input. The first run's output is the one compared.
     unsigned runs = 1;
+    /// For an OpenCL kernel that has to be compiled.
+    OpenClTarget target;
 };
 
 /// How one region of memory differs from the recorded output.

@@ -60,7 +60,7 @@ CaptureDialog::CaptureDialog(const CaptureRequest& initial, QWidget* parent)
       m_environment(new QPlainTextEdit(initial.environment)),
       m_gpu(makeChoice("gpu",
                        {"Automatic: emulated only for a HIP program on a machine with no AMD GPU",
-                        "This machine's devices", "The emulated AMD GPU (gfx90a; HIP only)"},
+                        "This machine's devices", "An emulated gfx90a (MI200; HIP only)", "An emulated gfx942 (MI300; HIP only)", "An emulated gfx1030 (RDNA 2; HIP only)", "An emulated gfx1100 (RDNA 3; HIP only)"},
                        static_cast<int>(initial.gpu))),
       m_start(makeChoice("start",
                          {"At once", "After a delay", "Inside a marker range", "When I click Resume"},

@@ -19,7 +19,7 @@ using Gpu = CaptureRequest::Gpu;
 using Start = CaptureRequest::Start;
 
 /// As stored in the settings, in the order of their enumerations.
-const QStringList kGpuNames{"automatic", "real", "emulated"};
+const QStringList kGpuNames{"automatic", "real", "emulated", "gfx942", "gfx1030", "gfx1100"};
 const QStringList kStartNames{"at once", "delayed", "in range", "paused"};
 const QStringList kDumpNames{"none", "all", "matching", "launches", "first nan"};
 
@@ -61,7 +61,7 @@ bool linksHip(const QString& program) {
 }
 
 bool isEmulated(const CaptureRequest& request) {
-    if (request.gpu != Gpu::Automatic) return request.gpu == Gpu::Emulated;
+    if (request.gpu != Gpu::Automatic) return request.gpu >= Gpu::Emulated;
     // Without AMD's kernel driver only the emulated GPU can run HIP. OpenCL and CUDA have no use for it.
     return !QFileInfo::exists("/dev/kfd") && linksHip(programPath(request));
 }
@@ -196,7 +196,7 @@ QProcessEnvironment CaptureRequest::processEnvironment() const {
 QStringList CaptureRequest::recordArguments() const {
     // A single % would start a placeholder.
     QStringList words{"record", "-o", outputPath().replace("%", "%%")};
-    if (isEmulated(*this)) words << "--emulate";
+    if (isEmulated(*this)) words << (gpu > Gpu::Emulated ? "--emulate=" + kGpuNames[static_cast<int>(gpu)] : QString("--emulate"));
     switch (start) {
     case Start::AtOnce: break;
     case Start::Delayed: words << "--delay" << delay; break;

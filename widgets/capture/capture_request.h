@@ -11,7 +11,7 @@ namespace lanescope {
 /// What to record, as the user typed it. Relative paths start at `folder`, and "~/" is the home folder.
 struct CaptureRequest {
     /// Automatic emulates for a program that links HIP, on a machine with no AMD GPU.
-    enum class Gpu { Automatic, Real, Emulated };
+    enum class Gpu { Automatic, Real, Emulated, EmulatedGfx942, EmulatedGfx1030, EmulatedGfx1100 };
     enum class Start { AtOnce, Delayed, InRange, Paused };
     enum class Dump { None, All, Matching, Launches, FirstNan };
     enum class Field {

@@ -1,4 +1,5 @@
 #include "core/interpreter/instructions/atomics.h"
+#include "core/interpreter/instructions/small_floats.h"
 
 namespace lanescope::interpreter {
 namespace {
@@ -43,7 +44,7 @@ template <class T>
 void addIntegers(Collector& all) {
     using Signed = std::make_signed_t<T>;
     all.add<T>("swap", "wrxchg", 'b', [](T, T data) { return data; });
-    all.add<T>("cmpswap", "", 'b', [](T old, T data, T expected) { return old == expected ? data : old; });
+    all.add<T>("cmpswap", "cmpstore", 'b', [](T old, T data, T expected) { return old == expected ? data : old; });
     all.add<T>("", "cmpst", 'b', [](T old, T expected, T data) { return old == expected ? data : old; });
     all.add<T>("add", "add", 'u', [](T old, T data) { return old + data; });
     all.add<T>("sub", "sub", 'u', [](T old, T data) { return old - data; });
@@ -64,12 +65,14 @@ template <class T>
 void addFloats(Collector& all) {
     all.add<T>("min", "min", 'f', [](T old, T data) { return extremum<T, false>(old, data); });
     all.add<T>("max", "max", 'f', [](T old, T data) { return extremum<T, true>(old, data); });
+    all.add<T>("cmpswap", "cmpstore", 'f', [](T old, T data, T expected) { return old == expected ? data : old; });
     all.add<T>("", "cmpst", 'f', [](T old, T expected, T data) { return old == expected ? data : old; });
 }
 
-u32 addHalves(u32 old, u32 data) {
+template <float (*Widen)(u32), u32 (*Narrow)(float)>
+u64 addPairs(u64 old, u64 data, u64 /*second*/) {
     const auto sum = [&](unsigned shift) {
-        return floatToHalf(halfToFloat(old >> shift) + halfToFloat(data >> shift)) << shift;
+        return Narrow(Widen(static_cast<u32>(old >> shift)) + Widen(static_cast<u32>(data >> shift))) << shift;
     };
     return sum(0) | sum(16);
 }
@@ -87,7 +90,9 @@ std::vector<AtomicOperation> atomicOperations() {
     all.add<float>("", "add", 'f', [](float old, float data) { return old + data; });
     all.add<float>("add", "", 'f',
                    [](float old, float data) { return flushed(flushed(old) + flushed(data)); });
-    all.add<u32>("pk_add_f16", "", 'b', [](u32 old, u32 data) { return addHalves(old, data); });
+    all.operations.push_back({"pk_add_f16", "pk_add", "f16", 4, 1, addPairs<halfToFloat, floatToHalf>});
+    all.operations.push_back({"pk_add_bf16", "pk_add", "bf16", 4, 1, addPairs<brainToFloat, floatToBrain>});
+    all.add<u32>("csub", "", 'u', [](u32 old, u32 data) { return old - std::min(old, data); });
     all.add<u32>("", "wrap", 'b',
                  [](u32 old, u32 step, u32 refill) { return old >= step ? old - step : old + refill; });
     return std::move(all.operations);

@@ -67,10 +67,16 @@ void pull(Executor& executor, const Op& op, const Row& data, Source source) {
     copyLanes(*executor.rows(op.result), result, exec);
 }
 
+/// Op::secondImmediate holds the bits of a lane's number that an address gives: RDNA stays within 32 lanes.
+u32 addressedLane(const Op& op, u32 lane, u32 address) {
+    const auto reach = static_cast<u32>(op.secondImmediate);
+    return (lane & ~reach) | ((address + op.immediate) / 4 & reach);
+}
+
 void permuteBackward(Executor& executor, const Op& op) {
     const Row& addresses = *executor.rows(op.sources[0]);
     pull(executor, op, *executor.rows(op.sources[1]),
-         [&](u32 lane) { return (addresses[lane] + op.immediate) / 4; });
+         [&](u32 lane) { return addressedLane(op, lane, addresses[lane]); });
 }
 
 /// Where lanes collide, the highest wins.
@@ -79,7 +85,7 @@ void permuteForward(Executor& executor, const Op& op) {
     const Row& data = *executor.rows(op.sources[1]);
     Row result{};
     forEachLane(executor.exec(), [&](unsigned lane) {
-        result[(addresses[lane] + op.immediate) / 4 % kMaxLanes] = data[lane];
+        result[addressedLane(op, lane, addresses[lane])] = data[lane];
     });
     copyLanes(*executor.rows(op.result), result, executor.exec());
 }
@@ -102,11 +108,33 @@ void swizzle(Executor& executor, const Op& op) {
          [&](u32 lane) { return swizzleSource(op.immediate, lane); });
 }
 
+/// Each lane names one of its own row of 16 or, with 16 in Op::immediate, of the neighbouring row. The bits of
+/// op_sel allow inactive sources, and give 0 in their place.
+void permuteInRows(Executor& executor, const Op& op) {
+    const u64 choices = joinWords(static_cast<u32>(executor.scalar(op.sources[1])), static_cast<u32>(executor.scalar(op.sources[2])));
+    const LaneMask offering = (op.vector.selectLow & 1) != 0 ? kAllLanes : executor.exec();
+    const Row data = *executor.rows(op.sources[0]);
+    Row& result = *executor.rows(op.result);
+    forEachLane(executor.exec(), [&](unsigned lane) {
+        const unsigned source = ((lane & ~15U) ^ op.immediate) | (choices >> lane % 16 * 4 & 15);
+        const bool isOffered = (offering >> source & 1) != 0;
+        if (isOffered || (op.vector.selectLow & 2) != 0) result[lane] = isOffered ? data[source] : 0;
+    });
+}
+
+void swapHalvesOfWave(Executor& executor, const Op& op) {
+    if (executor.wave().size != kMaxLanes) return;
+    Row swapped;
+    fillRow(swapped, [&](std::size_t lane) { return (*executor.rows(op.sources[0]))[lane ^ 32]; });
+    copyLanes(*executor.rows(op.result), swapped, executor.exec());
+}
+
 void definePermutation(InstructionSet& set, std::string_view mnemonic, Handler handler, unsigned sources) {
     set.define(mnemonic, [=](Binder& binder) {
         binder.op.result = binder.vectors(1);
         for (unsigned i = 0; i < sources; ++i) binder.op.sources[i] = binder.vectors(1);
         binder.op.immediate = static_cast<u16>(binder.modifier("offset").value_or(0));
+        binder.op.secondImmediate = binder.target().isRdna() ? 31 : 63;
         binder.op.handler = handler;
     });
 }
@@ -130,6 +158,17 @@ void defineCrossLane(InstructionSet& set) {
         binder.op.sources = {binder.scalarSource(Type::Int32), binder.scalarSource(Type::Int32)};
         binder.op.handler = writeLane;
     });
+    for (const i32 across : {0, 16}) {
+        set.define(across == 0 ? "v_permlane16_b32" : "v_permlanex16_b32", [across](Binder& binder) {
+            Op& op = binder.op;
+            op.result = binder.vectors(1);
+            op.sources = {binder.vectors(1), binder.scalarSource(Type::Int32), binder.scalarSource(Type::Int32)};
+            op.vector.selectLow = static_cast<u8>(binder.modifier("op_sel").value_or(0));
+            op.immediate = across;
+            op.handler = permuteInRows;
+        });
+    }
+    definePermutation(set, "v_permlane64_b32", swapHalvesOfWave, 1);
     set.define("v_pk_mov_b32", bindMovePair);
     definePermutation(set, "v_swap_b32", fastest<swapRegisters>(), 1);
     definePermutation(set, "ds_bpermute_b32", fastest<permuteBackward>(), 2);

@@ -36,6 +36,9 @@ constexpr std::array kPatterns{
     Pattern{"row_half_mirror", [](int lane, int) { return lane ^ 7; }},
     Pattern{"row_bcast", broadcastSource},
     Pattern{"row_newbcast", inRowOf},
+    Pattern{"row_share", inRowOf},
+    Pattern{"row_xmask", [](int lane, int mask) { return lane ^ mask; }},
+    Pattern{"dpp8", [](int lane, int order) { return lane - lane % 8 + (order >> (lane % 8 * 3) & 7); }},
 };
 
 }  // namespace
@@ -46,7 +49,7 @@ std::shared_ptr<const LanePermutation> bindPermutation(Binder& binder) {
         if (!value) continue;
         const i64 rows = binder.modifier("row_mask").value_or(0xF);
         const i64 banks = binder.modifier("bank_mask").value_or(0xF);
-        LanePermutation permutation{.zeroFill = binder.modifier("bound_ctrl").has_value()};
+        LanePermutation permutation{.zeroFill = binder.modifier("bound_ctrl") || binder.modifier("dpp8"), .readsInactive = binder.flag("fi")};
         for (int lane = 0; lane < kWaveLanes; ++lane) {
             permutation.enabled |=
                 static_cast<LaneMask>(rows >> (lane / kRowLanes) & banks >> (lane / 4 % 4) & 1) << lane;

@@ -77,8 +77,11 @@ void accessAcrossRegions(Executor& executor, const LaneAccess& access, unsigned 
 void globalByWave(Executor& executor, const LaneAccess& access, u64 base, const Row& offsets) {
     if (access.transfer.kind != Kind::Atomic && !executor.observed()) {
         const Extent extent = extentOf(offsets, access.lanes);
-        std::byte* memory = executor.regions().translate(
-            base + extent.lowest, extent.size(access.transfer.bytes), access.transfer.kind == Kind::Store);
+        const bool isStore = access.transfer.kind == Kind::Store;
+        const u64 size = extent.size(access.transfer.bytes);
+        // A journal would save all that lies between the lanes.
+        const bool isTooWide = isStore && size > 1 << 16 && executor.regions().hasJournal();
+        std::byte* memory = isTooWide ? nullptr : executor.regions().translate(base + extent.lowest, size, isStore);
         if (memory != nullptr) return copyWindow(access, {memory, extent.lowest, offsets});
     }
     globalByLane(executor, access, base, offsets);

@@ -5,14 +5,17 @@ namespace {
 
 using Kind = Transfer::Kind;
 
+void extendSign(const Transfer& transfer, Row& row) {
+    if (!transfer.signExtend) return;
+    const u32 spare = 32 - 8 * transfer.bytes;
+    fillRow(row, [&](std::size_t lane) { return static_cast<i32>(row[lane] << spare) >> spare; });
+}
+
 void writeLoaded(Executor& executor, const Op& op, const LaneAccess& access) {
     const Transfer& transfer = op.transfer;
     Row* result = executor.rows(op.result);
     Row& first = *access.loaded;
-    if (transfer.signExtend) {
-        const u32 spare = 32 - 8 * transfer.bytes;
-        fillRow(first, [&](std::size_t lane) { return static_cast<i32>(first[lane] << spare) >> spare; });
-    }
+    extendSign(transfer, first);
     if (transfer.half != Transfer::Half::Whole) {
         const u32 shift = transfer.half == Transfer::Half::High ? 16 : 0;
         fillRow(first, [&](std::size_t lane) {
@@ -24,6 +27,7 @@ void writeLoaded(Executor& executor, const Op& op, const LaneAccess& access) {
 }
 
 void writeLoadedToLds(Executor& executor, const Op& op, const LaneAccess& access) {
+    extendSign(op.transfer, *access.loaded);
     Row offsets;
     fillRow(offsets, [start = (executor.wave().m0() & 0xFFFF) + op.immediate](std::size_t lane) {
         return start + 4 * static_cast<u32>(lane);

@@ -1,29 +1,40 @@
-// The matrix instructions (MFMA). Each computes D = A x B + C for one or more square blocks, whose elements
-// are spread over the lanes and registers of the whole wave. They ignore exec.
+// CDNA's matrix instructions (MFMA), for one or more square blocks, and their sparse forms (SMFMAC).
 
 #include <fmt/core.h>
 
-#include "core/interpreter/executor.h"
 #include "core/interpreter/instruction_set.h"
+#include "core/interpreter/instructions/matrix_tile.h"
 
 namespace lanescope::interpreter {
 namespace {
 
-/// Op::immediate holds the shape and Op::secondImmediate the broadcasts, bit for bit.
+/// Op::immediate holds the shape and Op::secondImmediate the options, bit for bit.
 struct Shape {
+    Shape(unsigned lines, unsigned products, unsigned count, Element left, Element right)
+        : size(lines), depth(products), blocks(count), ofA(left), ofB(right) {}
+
     u8 size;
     u8 depth;
     u8 blocks;
-    u8 inputBytes;
+    Element ofA : 4;
+    Element ofB : 4;
 
     unsigned inputsPerLane() const { return size * depth * blocks / kMaxLanes; }
+    unsigned inputBits() const { return bitsOfElement(ofA); }
 };
 
-struct Broadcasts {
+struct Options {
     /// In each run of this many blocks, all take A from the one at `sourceBlock`.
-    u8 blocksSharingA;
-    u8 sourceBlock;
-    u16 lanePatternOfB;
+    u32 blocksSharingA : 8 = 1;
+    u32 sourceBlock : 8 = 0;
+    u32 lanePatternOfB : 4 = 0;
+    /// A bit for each of A, B and C.
+    u32 negations : 3 = 0;
+    /// The 16-bit forms have no denormals on gfx90a.
+    u32 flushes : 1 = 0;
+    /// A has two of each four elements. Where their positions start in the third source.
+    u32 isSparse : 1 = 0;
+    u32 firstPositionBit : 7 = 0;
 
     unsigned laneOfB(unsigned lane) const {
         switch (lanePatternOfB) {
@@ -36,145 +47,158 @@ struct Broadcasts {
     }
 };
 
-/// Where an element lies: in which lane, and at which place among that lane's elements.
-struct Place {
-    unsigned lane;
-    unsigned item;
-};
-
-/// `line` is a row of A or a column of B.
-Place inputPlace(Shape shape, unsigned block, unsigned line, unsigned k) {
-    const unsigned perLane = shape.inputsPerLane();
-    return {line + shape.size * (block + shape.blocks * (k / perLane)), k % perLane};
-}
-
 /// A lane holds four neighbouring rows of one column, or one row if they are doubles.
-Place outputPlace(Shape shape, unsigned block, unsigned row, unsigned column) {
+ElementPlace placeOfRow(Shape shape, unsigned block, unsigned row) {
     const unsigned size = shape.size;
-    const unsigned height = shape.inputBytes == 8 ? 1 : 4;
+    const unsigned height = shape.ofA == Element::Double ? 1 : 4;
     const unsigned bands = kMaxLanes / size;
     const unsigned blocksSideBySide = std::max(bands * height / size, 1U);
-    return {column + size * (block % blocksSideBySide + blocksSideBySide * (row / height % bands)),
+    return {size * (block % blocksSideBySide + blocksSideBySide * (row / height % bands)),
             block * (size * size / kMaxLanes) + row / (height * bands) * height + row % height};
 }
 
-u64 bitsAt(Executor& executor, const Arg& arg, Place place, unsigned bytes) {
-    if (arg.kind != Arg::Kind::Vector) return arg.constant;
-    const Row* rows = executor.rows(arg) + place.item * bytes / 4;
-    if (bytes == 8) return joinWords(rows[0][place.lane], rows[1][place.lane]);
-    return rows[0][place.lane] >> place.item * bytes % 4 * 8;
-}
-
 template <class T>
-T fromBits(u64 bits) {
-    return std::bit_cast<T>(static_cast<typename FloatFormat<T>::Bits>(bits));
-}
-
-// The 16-bit forms have no denormals on gfx90a.
-float fromHalf(u64 bits) {
-    return halfToFloat(flushedHalf(static_cast<u32>(bits)));
-}
-
-float fromBrainFloat(u64 bits) {
-    return flushed(fromBits<float>(bits << 16));
-}
-
-u32 fromSignedByte(u64 bits) {
-    return static_cast<u32>(static_cast<i32>(bits << 24) >> 24);
-}
-
-template <class T>
-T multiplyAdd(T a, T b, T sum) {
-    if constexpr (std::is_integral_v<T>) {
-        return a * b + sum;
-    } else {
-        return std::fma(a, b, sum);
+void gatherInputs(Executor& executor, const Op& op, unsigned block, Tile<T>& tile) {
+    const auto shape = std::bit_cast<Shape>(op.immediate);
+    const auto options = std::bit_cast<Options>(op.secondImmediate);
+    const auto input = [&](unsigned source, ElementPlace place) {
+        const T value = widen<T>(source == 0 ? shape.ofA : shape.ofB,
+                                 bitsAt(executor, op.sources[source], place, shape.inputBits()), options.flushes);
+        return (options.negations >> source & 1) != 0 ? -value : value;
+    };
+    const unsigned perLane = shape.inputsPerLane();
+    const unsigned blockOfA = block - block % options.blocksSharingA + options.sourceBlock;
+    for (unsigned k = 0; k < shape.depth; ++k) {
+        const unsigned band = shape.blocks * (k / perLane);
+        const unsigned item = k % perLane;
+        for (unsigned line = 0; line < shape.size; ++line) {
+            tile.b[k][line] = input(1, {options.laneOfB(line + shape.size * (block + band)), item});
+            const unsigned lane = line + shape.size * (blockOfA + band);
+            tile.a[line][k] = options.isSparse ? 0 : input(0, {lane, item});
+            for (unsigned kept = item / 4 * 2; options.isSparse && kept < item / 4 * 2 + 2; ++kept) {
+                const u32 position = (*executor.rows(op.sources[2]))[lane] >> (options.firstPositionBit + 2 * kept) & 3;
+                if (position == item % 4) tile.a[line][k] += input(0, {lane, kept});
+            }
+        }
     }
 }
 
-template <class T, T (*Widen)(u64)>
+template <class T>
 void multiply(Executor& executor, const Op& op) {
-    const auto shape = std::bit_cast<Shape>(op.immediate);
-    const auto broadcasts = std::bit_cast<Broadcasts>(op.secondImmediate);
-    const auto input = [&](unsigned source, Place place) {
-        return Widen(bitsAt(executor, op.sources[source], place, shape.inputBytes));
-    };
     constexpr unsigned kWords = sizeof(T) == 8 ? 2 : 1;
+    const auto shape = std::bit_cast<Shape>(op.immediate);
+    const auto options = std::bit_cast<Options>(op.secondImmediate);
+    const Arg& addend = options.isSparse ? op.result : op.sources[2];
     std::array<Row, 32> result;
+    Tile<T> tile;
     for (unsigned block = 0; block < shape.blocks; ++block) {
-        const unsigned blockOfA = block - block % broadcasts.blocksSharingA + broadcasts.sourceBlock;
-        std::array<std::array<T, 16>, 32> rows;
-        std::array<std::array<T, 16>, 32> columns;
-        for (unsigned line = 0; line < shape.size; ++line) {
-            for (unsigned k = 0; k < shape.depth; ++k) {
-                const Place inB = inputPlace(shape, block, line, k);
-                rows[line][k] = input(0, inputPlace(shape, blockOfA, line, k));
-                columns[line][k] = input(1, {broadcasts.laneOfB(inB.lane), inB.item});
+        gatherInputs(executor, op, block, tile);
+        for (unsigned row = 0; row < shape.size; ++row) {
+            const ElementPlace first = placeOfRow(shape, block, row);
+            for (unsigned column = 0; column < shape.size; ++column) {
+                const u64 bits = bitsAt(executor, addend, {first.lane + column, first.item}, 32 * kWords);
+                const auto sum = std::bit_cast<T>(static_cast<typename FloatFormat<T>::Bits>(bits));
+                tile.sums[row][column] = (options.negations & 4) != 0 ? -sum : sum;
             }
         }
+        tile.multiply(shape.size, shape.depth);
         for (unsigned row = 0; row < shape.size; ++row) {
-            Place place = outputPlace(shape, block, row, 0);
-            for (unsigned column = 0; column < shape.size; ++column, ++place.lane) {
-                T sum = fromBits<T>(bitsAt(executor, op.sources[2], place, sizeof(T)));
-                for (unsigned k = 0; k < shape.depth; ++k)
-                    sum = multiplyAdd(rows[row][k], columns[column][k], sum);
-                if constexpr (std::is_same_v<T, float>) sum = shape.inputBytes == 2 ? flushed(sum) : sum;
+            const ElementPlace first = placeOfRow(shape, block, row);
+            for (unsigned column = 0; column < shape.size; ++column) {
+                T sum = tile.sums[row][column];
+                if constexpr (std::is_same_v<T, float>) sum = options.flushes ? flushed(sum) : sum;
                 for (unsigned word = 0; word < kWords; ++word)
-                    result[place.item * kWords + word][place.lane] =
-                        static_cast<u32>(bitsOf(sum) >> 32 * word);
+                    result[first.item * kWords + word][first.lane + column] = static_cast<u32>(bitsOf(sum) >> 32 * word);
             }
         }
     }
     std::copy_n(result.begin(), op.result.words, executor.rows(op.result));
 }
 
-Broadcasts takeBroadcasts(Binder& binder, Shape shape) {
-    // The forms for doubles have none, so their modifiers are left to be refused.
-    if (shape.inputBytes == 8) return {1, 0, 0};
-    const Broadcasts broadcasts{static_cast<u8>(1 << binder.modifier("cbsz").value_or(0)),
-                                static_cast<u8>(binder.modifier("abid").value_or(0)),
-                                static_cast<u16>(binder.modifier("blgp").value_or(0))};
-    if (broadcasts.blocksSharingA > shape.blocks || broadcasts.sourceBlock >= broadcasts.blocksSharingA)
-        throw Refusal("a broadcast beyond the blocks");
-    return broadcasts;
+Options takeOptions(Binder& binder, Shape shape, bool isSparse) {
+    const auto take = [&](const char* name) { return static_cast<u32>(binder.modifier(name).value_or(0)); };
+    Options options;
+    if (shape.ofA == Element::Double) {
+        options.negations = take("neg");
+        return options;
+    }
+    const u32 sharing = take("cbsz");
+    const u32 source = take("abid");
+    if (isSparse) {
+        options.isSparse = 1;
+        options.firstPositionBit = sharing == 0 ? source * shape.inputsPerLane() % 32 : 0;
+        return options;
+    }
+    if (1U << sharing > shape.blocks || source >= 1U << sharing) throw Refusal("a broadcast beyond the blocks");
+    options.blocksSharingA = 1U << sharing;
+    options.sourceBlock = source;
+    options.lanePatternOfB = take("blgp");
+    options.flushes = binder.target().family == isa::Family::Cdna2 && shape.inputBits() == 16;
+    return options;
 }
 
-void defineShape(InstructionSet& set, Type sum, const char* inputType, Shape shape, Handler handler) {
-    const char* sumType = sum == Type::Int32 ? "i32" : sum == Type::Float32 ? "f32" : "f64";
-    set.define(fmt::format("v_mfma_{0}_{1}x{1}x{2}{3}", sumType, shape.size, shape.depth, inputType),
-               [=](Binder& binder) {
-                   Op& op = binder.op;
-                   const unsigned inputWords = shape.inputsPerLane() * shape.inputBytes / 4;
-                   op.result =
-                       binder.vectors(shape.size * shape.size * shape.blocks / kMaxLanes * wordsOf(sum));
-                   op.sources = {
-                       binder.vectors(inputWords), binder.vectors(inputWords),
-                       binder.nextIsRegister() ? binder.vectors(op.result.words) : binder.scalarSource(sum)};
-                   op.immediate = std::bit_cast<i32>(shape);
-                   op.secondImmediate = std::bit_cast<i32>(takeBroadcasts(binder, shape));
-                   op.handler = handler;
-               });
+Type sumOf(Element element) {
+    return element == Element::Double ? Type::Float64 : element == Element::Int8 ? Type::Int32 : Type::Float32;
+}
+
+void bindMatrix(Binder& binder, Shape shape, bool isSparse) {
+    Op& op = binder.op;
+    const Type sum = sumOf(shape.ofA);
+    const unsigned inputWords = shape.inputsPerLane() * shape.inputBits() / 32;
+    op.result = binder.vectors(shape.size * shape.size * shape.blocks / kMaxLanes * wordsOf(sum));
+    op.sources = {binder.vectors(isSparse ? inputWords / 2 : inputWords), binder.vectors(inputWords),
+                  isSparse || binder.nextIsRegister() ? binder.vectors(isSparse ? 1 : op.result.words)
+                                                      : binder.scalarSource(sum)};
+    op.immediate = std::bit_cast<i32>(shape);
+    op.secondImmediate = std::bit_cast<i32>(takeOptions(binder, shape, isSparse));
+    op.handler = sum == Type::Float64 ? fastest<multiply<double>>()
+                 : sum == Type::Int32 ? fastest<multiply<u32>>()
+                                      : fastest<multiply<float>>();
+}
+
+/// gfx942's names say how many blocks there are, and have a bar before the type.
+void defineShape(InstructionSet& set, const std::string& type, Shape shape, bool isSparse = false) {
+    const Type sum = sumOf(shape.ofA);
+    const std::string stem = fmt::format("v_{0}_{1}_{2}x{2}x{3}", isSparse ? "smfmac" : "mfma",
+                                         sum == Type::Int32 ? "i32" : sum == Type::Float32 ? "f32" : "f64",
+                                         +shape.size, +shape.depth);
+    const auto bind = [=](Binder& binder) { bindMatrix(binder, shape, isSparse); };
+    set.define(stem + type, bind);
+    if (type == "bf16" && shape.inputsPerLane() == 4) set.define(stem + type + "_1k", bind);
+    set.define(stem + (shape.blocks > 1 ? fmt::format("_{}b_", +shape.blocks) : "_") + type, bind);
 }
 
 /// The five shapes whose lanes each hold `perLane` inputs.
-void defineFamily(InstructionSet& set, Type sum, const char* inputType, u8 inputBytes, unsigned perLane,
-                  Handler handler) {
+void defineFamily(InstructionSet& set, const std::string& type, Element ofA, Element ofB, unsigned perLane,
+                  bool isSparse = false) {
     for (const auto& [size, blocks] : {std::pair<u8, u8>{32, 2}, {16, 4}, {4, 16}, {32, 1}, {16, 1}}) {
         const auto depth = static_cast<u8>(perLane * kMaxLanes / (size * blocks));
-        defineShape(set, sum, inputType, {size, depth, blocks, inputBytes}, handler);
+        defineShape(set, type, Shape{size, depth, blocks, ofA, ofB}, isSparse);
     }
 }
 
 }  // namespace
 
 void defineMatrices(InstructionSet& set) {
-    defineFamily(set, Type::Float32, "f32", 4, 1, fastest<multiply<float, fromBits<float>>>());
-    defineFamily(set, Type::Float32, "f16", 2, 4, fastest<multiply<float, fromHalf>>());
-    defineFamily(set, Type::Float32, "bf16", 2, 2, fastest<multiply<float, fromBrainFloat>>());
-    defineFamily(set, Type::Float32, "bf16_1k", 2, 4, fastest<multiply<float, fromBrainFloat>>());
-    defineFamily(set, Type::Int32, "i8", 1, 4, fastest<multiply<u32, fromSignedByte>>());
-    for (const Shape shape : {Shape{16, 4, 1, 8}, Shape{4, 4, 4, 8}})
-        defineShape(set, Type::Float64, "f64", shape, fastest<multiply<double, fromBits<double>>>());
+    const auto defineBoth = [&](const std::string& type, Element ofA, Element ofB) {
+        const unsigned perLane = 64 / bitsOfElement(ofA);
+        defineFamily(set, type, ofA, ofB, perLane);
+        defineFamily(set, type, ofA, ofB, 2 * perLane, true);
+    };
+    using enum Element;
+    defineFamily(set, "f32", Single, Single, 1);
+    defineFamily(set, "xf32", ShortSingle, ShortSingle, 2);
+    defineFamily(set, "bf16", Brain, Brain, 2);
+    defineFamily(set, "i8", Int8, Int8, 4);
+    defineBoth("f16", Half, Half);
+    defineBoth("bf16", Brain, Brain);
+    defineBoth("i8", Int8, Int8);
+    defineBoth("fp8_fp8", Fp8, Fp8);
+    defineBoth("fp8_bf8", Fp8, Bf8);
+    defineBoth("bf8_fp8", Bf8, Fp8);
+    defineBoth("bf8_bf8", Bf8, Bf8);
+    for (const Shape shape : {Shape{16, 4, 1, Double, Double}, Shape{4, 4, 4, Double, Double}})
+        defineShape(set, "f64", shape);
 }
 
 }  // namespace lanescope::interpreter

@@ -138,6 +138,7 @@ void defineArithmetic(InstructionSet& set) {
     define(set, "s_sext_i32_i16", [](u32 a) -> i32 { return static_cast<i16>(a); });
     define(set, "s_pack_ll_b32_b16", [](u32 a, u32 b) { return (a & 0xFFFF) | b << 16; });
     define(set, "s_pack_lh_b32_b16", [](u32 a, u32 b) { return (a & 0xFFFF) | (b & 0xFFFF'0000); });
+    define(set, "s_pack_hl_b32_b16", [](u32 a, u32 b) { return a >> 16 | b << 16; });
     define(set, "s_pack_hh_b32_b16", [](u32 a, u32 b) { return a >> 16 | (b & 0xFFFF'0000); });
     define(set, "s_flbit_i32", named<firstBitUnlikeSign<i32>>);
     define(set, "s_flbit_i32_i64", named<firstBitUnlikeSign<i64>>);
@@ -165,8 +166,9 @@ void defineOrdering(InstructionSet& set, const std::string& type) {
 /// Sets exec from a source and its old value. The result is the old exec, or for "wrexec" the new one.
 template <class Logic, bool SavesOld>
 void changeExec(Executor& executor, const Op& op) {
-    const LaneMask old = executor.exec();
-    const LaneMask fresh = Logic{}(executor.scalar(op.sources[0]), old).value;
+    using T = typename TraitsOf<Logic>::template Parameter<0>;
+    const auto old = static_cast<T>(executor.exec());
+    const T fresh = Logic{}(static_cast<T>(executor.scalar(op.sources[0])), old).value;
     executor.setScalar(op.result, SavesOld ? old : fresh);
     executor.setExec(fresh);
     executor.wave().scc = fresh != 0;
@@ -174,14 +176,15 @@ void changeExec(Executor& executor, const Op& op) {
 
 template <bool SavesOld, class Logic>
 void defineExecChange(InstructionSet& set, std::string_view mnemonic, Logic /*logic*/) {
-    defineHandler(set, mnemonic, changeExec<Logic, SavesOld>, {Type::Unsigned64, {Type::Unsigned64}}, kPlain);
+    constexpr Type kMask = TraitsOf<Logic>::kSignature.result;
+    defineHandler(set, mnemonic, changeExec<Logic, SavesOld>, {kMask, {kMask}}, kPlain);
 }
 
 template <class T>
 void defineLogic(InstructionSet& set, const std::string& bits) {
     const auto logic = [&](const std::string& name, auto meaning) {
         define(set, name + "_b" + bits, meaning);
-        if constexpr (sizeof(T) == 8) defineExecChange<true>(set, name + "_saveexec_b64", meaning);
+        defineExecChange<true>(set, name + "_saveexec_b" + bits, meaning);
     };
     logic("s_and", [](T a, T b) { return nonZero(a & b); });
     logic("s_or", [](T a, T b) { return nonZero(a | b); });
@@ -191,6 +194,12 @@ void defineLogic(InstructionSet& set, const std::string& bits) {
     logic("s_nand", [](T a, T b) { return nonZero(~(a & b)); });
     logic("s_nor", [](T a, T b) { return nonZero(~(a | b)); });
     logic("s_xnor", [](T a, T b) { return nonZero(~(a ^ b)); });
+
+    const auto andNotSource = [](T source, T exec) { return nonZero(~source & exec); };
+    defineExecChange<true>(set, "s_andn1_saveexec_b" + bits, andNotSource);
+    defineExecChange<true>(set, "s_orn1_saveexec_b" + bits, [](T source, T exec) { return nonZero(~source | exec); });
+    defineExecChange<false>(set, "s_andn1_wrexec_b" + bits, andNotSource);
+    defineExecChange<false>(set, "s_andn2_wrexec_b" + bits, [](T source, T exec) { return nonZero(source & ~exec); });
 }
 
 template <class T>
@@ -251,14 +260,6 @@ void defineScalarAlu(InstructionSet& set) {
     defineLogic<u64>(set, "64");
     defineBitOperations<u32>(set, "32");
     defineBitOperations<u64>(set, "64");
-
-    const auto andNotSource = [](u64 source, u64 exec) { return nonZero(~source & exec); };
-    defineExecChange<true>(set, "s_andn1_saveexec_b64", andNotSource);
-    defineExecChange<true>(set, "s_orn1_saveexec_b64",
-                           [](u64 source, u64 exec) { return nonZero(~source | exec); });
-    defineExecChange<false>(set, "s_andn1_wrexec_b64", andNotSource);
-    defineExecChange<false>(set, "s_andn2_wrexec_b64",
-                            [](u64 source, u64 exec) { return nonZero(source & ~exec); });
 
     for (const auto& [suffix, type] : {std::pair{"_b32", Type::Int32}, {"_b64", Type::Unsigned64}}) {
         defineHandler(set, std::string("s_movrels") + suffix, moveFromRelative, {type, {type}}, kPlain);

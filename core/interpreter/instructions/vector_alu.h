@@ -121,7 +121,7 @@ struct Lanewise<Meaning, std::index_sequence<I...>> {
 };
 
 /// How an instruction differs from a plain application of its kernel.
-enum VectorTrait : u16 {
+enum VectorTrait : u32 {
     /// The result's old value is the last source.
     kAccumulates = 1 << 0,
     kSwapsSources = 1 << 1,
@@ -142,6 +142,10 @@ enum VectorTrait : u16 {
     kKeepsDenormalInputs = 1 << 11,
     /// Its result is its source.
     kCopies = 1 << 12,
+    kRelativeSource = 1 << 13,
+    kRelativeResult = 1 << 14,
+    /// Its result is the byte that op_sel chooses.
+    kWritesByte = 1 << 15,
 };
 
 struct VectorDefinition {

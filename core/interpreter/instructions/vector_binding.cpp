@@ -35,6 +35,9 @@ public:
         options.writesExec = has(kWritesExec);
         options.heedsRounding = has(kHeedsRounding);
         options.keepsDenormalInputs = has(kKeepsDenormalInputs);
+        options.relativeSource = has(kRelativeSource) && m_op.sources[0].kind == Arg::Kind::Vector;
+        options.relativeResult = has(kRelativeResult);
+        if (options.relativeSource || options.relativeResult) m_op.vgprEnd = Op::kAlwaysAdjust;
         options.modeBits = modeBitsOf(m_signature.result);
         for (const Type type : m_signature.sources) options.modeBits |= modeBitsOf(type);
         m_op.handler = chooseVectorHandler(m_op, m_definition.traits);
@@ -44,12 +47,20 @@ private:
     bool has(VectorTrait trait) const { return (m_definition.traits & trait) != 0; }
     bool packsRegisterPairs() const { return has(kPacked) && !is16Bit(m_signature.result); }
 
+    Arg maskAt(u16 index) const {
+        return {.kind = Arg::Kind::Scalar, .words = static_cast<u8>(wordsOf(m_binder.maskType())), .index = index};
+    }
+
     void bindOperands() {
         if (m_signature.result != Type::None) {
             m_op.result = m_binder.vectors(packsRegisterPairs() ? 2 : wordsOf(m_signature.result));
             m_op.result.type = m_signature.result;
         }
-        if (m_signature.writesFlag) m_op.flagsOut = m_binder.scalars(wordsOf(m_binder.maskType()));
+        if (has(kWritesExec) && m_binder.target().isRdna()) {
+            m_op.flagsOut = maskAt(isa::kExec);
+        } else if (m_signature.writesFlag) {
+            m_op.flagsOut = m_binder.scalars(wordsOf(m_binder.maskType()));
+        }
 
         const unsigned written = m_signature.sourceCount() - (has(kAccumulates) ? 1 : 0);
         const i64 halves = has(kMixesPrecision) ? m_binder.modifier("op_sel_hi").value_or(0) : 0;
@@ -58,9 +69,7 @@ private:
         if (has(kAccumulates)) m_op.sources[written] = m_op.result;
 
         if (has(kImplicitVcc)) {
-            m_op.flagsIn = {.kind = Arg::Kind::Scalar,
-                            .words = static_cast<u8>(wordsOf(m_binder.maskType())),
-                            .index = isa::kVcc};
+            m_op.flagsIn = maskAt(isa::kVcc);
         } else if (m_signature.readsFlag) {
             m_op.flagsIn = m_binder.scalarSource(m_binder.maskType());
         }
@@ -89,6 +98,12 @@ private:
             return;
         }
 
+        if (has(kWritesByte)) {
+            m_op.result.part = static_cast<Part>(select >> 2 & 3);
+            options.unusedBits = isa::UnusedBits::Preserve;
+            return;
+        }
+
         const unsigned count = m_signature.sourceCount();
         for (unsigned i = 0; i < count; ++i) {
             Arg& source = m_op.sources[i];
@@ -96,9 +111,9 @@ private:
             if (!is16Bit(source.type) && !source.widenHalf) throw Refusal("op_sel on a 32-bit source");
             source.part = Part::Word1;
         }
-        const bool high = has(kWritesHighHalf) || hasBit(select, count);
+        const bool high = has(kWritesHighHalf) || m_op.result.part == Part::Word1 || hasBit(select, count);
         if (high && !is16Bit(m_signature.result)) throw Refusal("op_sel on the 32-bit result");
-        if (high || has(kKeepsOtherHalf)) {
+        if (high || has(kKeepsOtherHalf) || (is16Bit(m_signature.result) && m_binder.target().isRdna())) {
             m_op.result.part = high ? Part::Word1 : Part::Word0;
             options.unusedBits = isa::UnusedBits::Preserve;
         }

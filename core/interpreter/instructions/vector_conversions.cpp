@@ -1,6 +1,7 @@
 // Vector conversions between number formats, and packing.
 
 #include "core/interpreter/instructions/vector_alu.h"
+#include "core/interpreter/instructions/small_floats.h"
 
 namespace lanescope::interpreter {
 namespace {
@@ -63,6 +64,14 @@ void defineNormalisations(VectorTable& table, const std::string& type) {
                  [](float a, float b) { return pack(normalised<Integer>(a), normalised<Integer>(b)); });
 }
 
+template <class Format>
+void defineByteFloats(VectorTable& table, const std::string& type) {
+    table.define("v_cvt_f32_" + type, named<Format::widen>);
+    table.define("v_cvt_pk_f32_" + type, named<Format::widenPair>);
+    table.define("v_cvt_pk_" + type + "_f32", named<Format::narrowPair>, kKeepsOtherHalf);
+    table.define("v_cvt_sr_" + type + "_f32", named<Format::narrowAtRandom>, kWritesByte);
+}
+
 /// These always saturate, so the modifier clamp changes nothing.
 template <class Meaning>
 void defineToInteger(VectorTable& table, std::string_view mnemonic, Meaning meaning) {
@@ -98,6 +107,12 @@ void defineVectorConversions(VectorTable& table) {
     defineToInteger(table, "v_cvt_u16_f16", [](Half a) { return truncated<u16, float>(a); });
     defineToInteger(table, "v_cvt_flr_i32_f32", [](float a) { return truncated<i32>(std::floor(a)); });
     defineToInteger(table, "v_cvt_rpi_i32_f32", [](float a) { return truncated<i32>(std::floor(a + 0.5)); });
+    defineByteFloats<E4M3>(table, "fp8");
+    defineByteFloats<E5M2>(table, "bf8");
+    table.define("v_cvt_i32_i16", named<converted<i32, i16>>);
+    table.define("v_cvt_u32_u16", named<converted<u32, u16>>);
+    table.define("v_cvt_pk_i16_f32", [](float a, float b) { return pack(truncated<i16>(a), truncated<i16>(b)); });
+    table.define("v_cvt_pk_u16_f32", [](float a, float b) { return pack(truncated<u16>(a), truncated<u16>(b)); });
     defineNormalisations<i16>(table, "_i16");
     defineNormalisations<u16>(table, "_u16");
 

@@ -123,7 +123,7 @@ void executePlain(Executor& executor, const Op& op) {
     }
     const LaneMask lanes = executor.exec();
     Buffer masked;
-    const bool direct = lanes == kAllLanes;
+    const bool direct = lanes == executor.wave().allLanes;
     const LaneMask flags =
         runKernel(executor, op, direct ? executor.rows(op.result) : masked.data(), sources);
     if (!direct) writeResult(executor, op, masked.data(), lanes);

@@ -111,6 +111,10 @@ void defineExtremes(VectorTable& table, const std::string& type) {
     table.define(
         "v_med3" + type, [](T a, T b, T c) { return std::max(std::min(a, b), std::min(std::max(a, b), c)); },
         kTraits);
+    if constexpr (sizeof(T) == 4) {
+        table.define("v_minmax" + type, [](T a, T b, T c) { return std::max(std::min(a, b), c); });
+        table.define("v_maxmin" + type, [](T a, T b, T c) { return std::min(std::max(a, b), c); });
+    }
 }
 
 /// In 32-bit steps, which spares the host from widening the lanes and narrowing them again. Nearly every
@@ -128,6 +132,20 @@ LaneMask shiftPairsLeft(Row* result, const Row* counts, const Row* pairs, const 
     return 0;
 }
 
+/// The same for a shift by less than eight, and an addition.
+LaneMask shiftAndAddPairs(Row* result, const Row* pairs, const Row* counts, const Row* addends, LaneMask /*flags*/) {
+    LANESCOPE_INDEPENDENT_LANES
+    for (std::size_t lane = 0; lane < kMaxLanes; ++lane) {
+        const u32 count = (*counts)[lane] & 7;
+        const u32 low = (pairs[0][lane] << count) + addends[0][lane];
+        const u32 high = (pairs[1][lane] << count | pairs[0][lane] >> 1 >> (31 - count)) + addends[1][lane] +
+                         (low < addends[0][lane] ? 1 : 0);
+        result[0][lane] = low;
+        result[1][lane] = high;
+    }
+    return 0;
+}
+
 void defineShifts(VectorTable& table) {
     table.define("v_lshlrev_b16", [](u16 n, u16 a) { return static_cast<u16>(u32{a} << (n & 15)); });
     table.define("v_lshrrev_b16", [](u16 n, u16 a) { return static_cast<u16>(u32{a} >> (n & 15)); });
@@ -137,6 +155,7 @@ void defineShifts(VectorTable& table) {
     table.define("v_ashrrev_i32", [](u32 n, i32 a) { return a >> (n & 31); });
     table.add("v_lshlrev_b64",
               {{Type::Unsigned64, {Type::Int32, Type::Unsigned64}}, fastest<shiftPairsLeft>()});
+    table.add("v_lshl_add_u64", {{Type::Unsigned64, {Type::Unsigned64, Type::Int32, Type::Unsigned64}}, fastest<shiftAndAddPairs>()});
     table.define("v_lshrrev_b64", [](u32 n, u64 a) { return a >> u64{n & 63}; });
     table.define("v_ashrrev_i64", [](u32 n, i64 a) { return a >> i64{n & 63}; });
     table.derive("v_pk_lshlrev_b16", "v_lshlrev_b16", kPacked);
@@ -206,6 +225,11 @@ void defineBitOperations(VectorTable& table) {
     for (const char* name : {"v_accvgpr_read_b32", "v_accvgpr_write_b32", "v_accvgpr_mov_b32"})
         table.derive(name, "v_mov_b32");
     table.define("v_cndmask_b32", [](u32 a, u32 b, bool second) { return second ? b : a; });
+    table.derive("v_movrels_b32", "v_mov_b32", kRelativeSource);
+    table.derive("v_movreld_b32", "v_mov_b32", kRelativeResult);
+    table.derive("v_movrelsd_b32", "v_mov_b32", kRelativeSource | kRelativeResult);
+    table.define("v_mov_b64", [](u64 a) { return a; });
+    table.define("v_xor3_b32", [](u32 a, u32 b, u32 c) { return a ^ b ^ c; });
     table.define("v_not_b32", [](u32 a) { return ~a; });
     table.define("v_and_b32", [](u32 a, u32 b) { return a & b; });
     table.define("v_or_b32", [](u32 a, u32 b) { return a | b; });
@@ -231,12 +255,35 @@ void defineBitOperations(VectorTable& table) {
     table.define("v_bcnt_u32_b32", [](u32 a, u32 b) { return countOnes(a) + b; });
     table.derive("v_mbcnt_lo_u32_b32", "v_bcnt_u32_b32").kernel = fastest<countLowerLanes<0>>();
     table.derive("v_mbcnt_hi_u32_b32", "v_bcnt_u32_b32").kernel = fastest<countLowerLanes<32>>();
+
+    // These do to half a register what the others do to a whole one.
+    for (const std::string name : {"v_mov", "v_cndmask", "v_not", "v_and", "v_or", "v_xor"}) {
+        VectorDefinition& half = table.derive(name + "_b16", name + "_b32");
+        half.traits = 0;
+        half.signature.result = Type::Int16;
+        std::ranges::replace(half.signature.sources, Type::Int32, Type::Int16);
+    }
 }
 
 template <class T, unsigned Bits>
 i64 dotProduct(u32 a, u32 b, T c) {
     return c + sumOverFields<32 / Bits>(
                    [=](unsigned i) { return i64{fieldOf<T, Bits>(a, i) * fieldOf<T, Bits>(b, i)}; });
+}
+
+template <class A, class B, unsigned Bits>
+i64 mixedDotProduct(u32 a, u32 b, i32 c) {
+    return c + sumOverFields<32 / Bits>([=](unsigned i) {
+        return i64{static_cast<i32>(fieldOf<A, Bits>(a, i)) * static_cast<i32>(fieldOf<B, Bits>(b, i))};
+    });
+}
+
+template <unsigned Bits>
+void defineMixedDotProducts(VectorTable& table) {
+    const auto name = [](const char* signs) { return "v_dot" + std::to_string(32 / Bits) + "_i32_" + signs + std::to_string(Bits); };
+    defineSaturable<i32>(table, name("uu"), named<mixedDotProduct<u32, u32, Bits>>);
+    defineSaturable<i32>(table, name("iu"), named<mixedDotProduct<i32, u32, Bits>>);
+    table.derive(name("ui"), name("iu"), kSwapsSources);
 }
 
 u32 distance(u32 a, u32 b) {
@@ -274,6 +321,8 @@ void defineReductions(VectorTable& table) {
     defineSaturable<u32>(table, "v_dot4_u32_u8", named<dotProduct<u32, 8>>);
     defineSaturable<i32>(table, "v_dot8_i32_i4", named<dotProduct<i32, 4>>);
     defineSaturable<u32>(table, "v_dot8_u32_u4", named<dotProduct<u32, 4>>);
+    defineMixedDotProducts<8>(table);
+    defineMixedDotProducts<4>(table);
     table.derive("v_dot2c_i32_i16", "v_dot2_i32_i16", kAccumulates);
     table.derive("v_dot4c_i32_i8", "v_dot4_i32_i8", kAccumulates);
     table.derive("v_dot8c_i32_i4", "v_dot8_i32_i4", kAccumulates);

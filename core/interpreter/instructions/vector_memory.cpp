@@ -80,7 +80,7 @@ void inPrivateMemory(Executor& executor, const Op& op, u32 offset) {
 }
 
 void inScratch(Executor& executor, const Op& op) {
-    if (executor.wave().scalarPair(isa::kFlatScratch) != kScratchWindow) {
+    if (executor.wave().scalarPair(op.base) != kScratchWindow) {
         executor.unsupported("scratch instructions while flat_scratch is not the wave's own scratch");
     }
     inPrivateMemory(executor, op, static_cast<u32>(executor.scalar(op.sources[2])) + op.immediate);
@@ -97,7 +97,6 @@ enum BufferAddressing : u8 { kHasOffset = 1, kHasIndex = 2 };
     const Row* address = executor.rows(op.sources[0]);
     const bool hasIndex = (op.secondImmediate & kHasIndex) != 0;
     const bool hasOffset = (op.secondImmediate & kHasOffset) != 0;
-    const bool byRecord = descriptor.stride != 0 && (hasIndex || descriptor.addsLane);
 
     LaneAccess piece = access;
     if (op.transfer.kind != Kind::Atomic) piece.transfer.bytes = std::min<u8>(op.transfer.bytes, 4);
@@ -107,8 +106,7 @@ enum BufferAddressing : u8 { kHasOffset = 1, kHasIndex = 2 };
         forEachLane(access.lanes, [&](unsigned lane) {
             const u32 index = (hasIndex ? address[0][lane] : 0) + (descriptor.addsLane ? lane : 0);
             const u32 offset = (hasOffset ? address[hasIndex ? 1 : 0][lane] : 0) + op.immediate + done;
-            const bool inside = byRecord ? index < descriptor.records
-                                         : u64{offset} + piece.transfer.bytes <= descriptor.records;
+            const bool inside = descriptor.holds(executor.dispatch().target(), hasIndex, index, u64{offset} + piece.transfer.bytes);
             piece.lanes |= LaneMask{inside} << lane;
             const u32 group = descriptor.swizzled ? descriptor.interleavedRecords : 1;
             offsets[lane] =
@@ -122,11 +120,45 @@ enum BufferAddressing : u8 { kHasOffset = 1, kHasIndex = 2 };
     finishAccess(executor, op, access);
 }
 
+/// An array of bytes, whose lanes each lie wholly inside or outside, is what compilers use. False for all else.
+bool inPlainBuffer(Executor& executor, const Op& op, const BufferDescriptor& descriptor, u64 base) {
+    if (op.secondImmediate != kHasOffset || descriptor.stride != 0 || descriptor.swizzled ||
+        descriptor.records < op.transfer.bytes || (executor.dispatch().target().isRdna() && descriptor.boundsRule != 3))
+        return false;
+    Row offsets;
+    addToEach(offsets, *executor.rows(op.sources[0]), op.immediate);
+    const auto lanesUpTo = [&](u32 last) {
+        return executor.exec() & mapLanes(0, [&](std::size_t lane, bool) { return offsets[lane] <= last; });
+    };
+    const LaneMask inside = lanesUpTo(descriptor.records - op.transfer.bytes);
+    if (inside != executor.exec() && inside != lanesUpTo(descriptor.records - 1)) return false;
+    LoadedRows buffer;
+    for (unsigned word = 0; word < op.transfer.words(); ++word) broadcast(buffer[word], 0);
+    const LaneAccess access = beginAccess(executor, op, buffer);
+    LaneAccess part = access;
+    part.lanes = inside;
+    accessGlobal(executor, part, base, offsets);
+    finishAccess(executor, op, access);
+    return true;
+}
+
+/// Each lane's address follows from its number.
+void byLaneNumber(Executor& executor, const Op& op) {
+    LoadedRows buffer;
+    const LaneAccess access = beginAccess(executor, op, buffer);
+    Row offsets;
+    fillRow(offsets, [](std::size_t lane) { return 4 * static_cast<u32>(lane); });
+    accessGlobal(executor, access, executor.scalar(op.sources[2]) + op.immediate, offsets);
+    finishAccess(executor, op, access);
+}
+
 void inBuffer(Executor& executor, const Op& op) {
     const BufferDescriptor descriptor(executor.wave(), op.base);
     const u64 base = descriptor.base + executor.scalar(op.sources[2]);
-    if (descriptor.base - kScratchWindow >= kWindowSize)
-        return inGeneralBuffer(executor, op, descriptor, base);
+    if (descriptor.base - kScratchWindow >= kWindowSize) {
+        if (!inPlainBuffer(executor, op, descriptor, base)) inGeneralBuffer(executor, op, descriptor, base);
+        return;
+    }
 
     // Scalar offsets into scratch count the bytes of all lanes.
     const u32 lanes = executor.wave().size;
@@ -138,7 +170,7 @@ void inBuffer(Executor& executor, const Op& op) {
     inPrivateMemory(executor, op, (waveOffset >> std::countr_zero(lanes)) + op.immediate);
 }
 
-enum class Segment { Flat, Global, Scratch, Buffer };
+enum class Segment { Flat, Global, Scratch, Buffer, ByLaneNumber };
 
 struct MemoryDefinition {
     Segment segment;
@@ -160,6 +192,7 @@ void bindFlatOperands(Binder& binder, const MemoryDefinition& definition, bool h
         op.handler = fastest<byVectorAddress<true>>();
     } else if (definition.segment == Segment::Scratch) {
         if (!binder.off()) op.sources[2] = binder.scalars(1);
+        op.base = static_cast<u16>(flatScratchOf(binder.target()));
         op.handler = fastest<inScratch>();
     } else if (binder.off()) {
         op.handler = fastest<byVectorAddress<false>>();
@@ -188,20 +221,24 @@ void bindBufferOperands(Binder& binder, const MemoryDefinition& definition, bool
 void bindMemory(Binder& binder, const MemoryDefinition& definition) {
     Op& op = binder.op;
     op.transfer = definition.transfer;
-    // glc makes a load see other waves' stores, and an atomic return what it found. The others are cache
-    // hints.
-    const bool coherent = binder.flag("glc");
-    binder.flag("slc");
-    binder.flag("scc");
+    // glc makes a load see other waves' stores, and an atomic return what it found. gfx942 calls it sc0, and
+    // widens a load's scope with sc1. The others are cache hints.
+    const bool widensScope = binder.flag("sc1") && op.transfer.kind == Kind::Load;
+    const bool coherent = binder.flag("glc") || binder.flag("sc0") || widensScope;
+    for (const char* hint : {"slc", "scc", "dlc", "nt"}) binder.flag(hint);
     op.transfer.polls = coherent && op.transfer.kind != Kind::Store;
     op.immediate = static_cast<i32>(binder.modifier("offset").value_or(0));
-    if (op.transfer.kind == Kind::Load && op.transfer.bytes <= 4 && !op.transfer.signExtend &&
+    if (op.transfer.kind == Kind::Load && op.transfer.bytes <= 4 &&
         op.transfer.half == Transfer::Half::Whole) {
         op.transfer.intoLds = binder.flag("lds");
     }
     const bool hasResult = (op.transfer.kind == Kind::Load || op.transfer.polls) && !op.transfer.intoLds;
     if (definition.segment == Segment::Buffer) {
         bindBufferOperands(binder, definition, hasResult);
+    } else if (definition.segment == Segment::ByLaneNumber) {
+        (hasResult ? op.result : op.sources[1]) = binder.vectors(1);
+        op.sources[2] = binder.scalars(2);
+        op.handler = byLaneNumber;
     } else {
         bindFlatOperands(binder, definition, hasResult);
     }
@@ -238,6 +275,10 @@ void defineVectorMemory(InstructionSet& set) {
                {Kind::Load, 2, false, half});
         define("store_byte" + suffix, {Kind::Store, 1, false, half});
         define("store_short" + suffix, {Kind::Store, 2, false, half});
+    }
+    for (const Kind kind : {Kind::Load, Kind::Store}) {
+        set.define(kind == Kind::Load ? "global_load_dword_addtid" : "global_store_dword_addtid",
+                   [kind](Binder& binder) { bindMemory(binder, {Segment::ByLaneNumber, {kind}, 1}); });
     }
     define("load_sshort", {Kind::Load, 2, true});
     for (const AtomicOperation& atomic : atomicOperations()) {

@@ -99,7 +99,7 @@ inline const Row* modify(Executor& executor, const Op& op, const Arg& arg, const
 inline LaneMask permute(const LanePermutation& permutation, const Row* from, unsigned words, Buffer& to,
                         LaneMask exec) {
     LaneMask fed = permutation.hasSource;
-    if (exec != kAllLanes) {
+    if (exec != kAllLanes && !permutation.readsInactive) {
         forEachLane(fed, [&](unsigned lane) { fed &= ~((~exec >> permutation.source[lane] & 1) << lane); });
     }
     for (unsigned word = 0; word < words; ++word) {

@@ -9,12 +9,22 @@ foreach(level O0 O1 O2 O3)
     list(APPEND code_objects code_lane_programs_${level} code_cooperation_${level})
 endforeach()
 
-lanescope_test(interpreter SOURCES cooperation_test.cpp differential_test.cpp instruction_test.cpp snippet.cpp
-               LIBRARIES lanescope_test_device DEPENDS ${code_objects})
+foreach(target gfx942 gfx1030 gfx1100 gfx1100_wave64)
+    lanescope_code_for(${target} lane_programs_${target} SOURCE kernels/lane_programs.hip OPTIONS -O2 -ffp-contract=off)
+    list(APPEND code_objects code_lane_programs_${target}.co)
+endforeach()
+
+lanescope_test(interpreter
+               SOURCES architectures_test.cpp cooperation_test.cpp differential_test.cpp instruction_test.cpp
+                       random_kernel.cpp random_test.cpp snippet.cpp triton_test.cpp
+               LIBRARIES lanescope_numbers lanescope_test_device DEPENDS ${code_objects})
 target_compile_options(test_interpreter PRIVATE -ffp-contract=off)
 set_source_files_properties(snippet.cpp PROPERTIES COMPILE_DEFINITIONS
                             "LANESCOPE_ASSEMBLER=\"${LLVM_TOOLS_BINARY_DIR}/llvm-mc\"")
+set_source_files_properties(random_test.cpp PROPERTIES COMPILE_DEFINITIONS "LANESCOPE_CLANG=\"${LANESCOPE_CLANG}\"")
 
 # The same tests, where the C library hides the host's wider vector instructions.
-add_test(NAME interpreter.WithoutAvx2 COMMAND test_interpreter --gtest_filter=Instructions.*:*/O3)
-set_tests_properties(interpreter.WithoutAvx2 PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2)
+foreach(hidden AVX2 AVX512F)
+    add_test(NAME interpreter.Without${hidden} COMMAND test_interpreter --gtest_filter=Instructions.*:Triton.*:*/O3)
+    set_tests_properties(interpreter.Without${hidden} PROPERTIES ENVIRONMENT GLIBC_TUNABLES=glibc.cpu.hwcaps=-${hidden})
+endforeach()

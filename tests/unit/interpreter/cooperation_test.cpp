@@ -250,7 +250,7 @@ TEST_P(Kernels, LaunchesThatHardwareWouldRefuseAreRefused) {
     EXPECT_THAT(refusal([](auto& launch) { launch.groupSize.y = 1025; }), HasSubstr("1 to 1,024 work-items"));
     EXPECT_THAT(refusal([](auto& launch) { launch.ldsSize = 65'537; }), HasSubstr("shared memory"));
     EXPECT_THAT(refusal([](auto& launch) { launch.privateSize = 1 << 20; }), HasSubstr("private memory"));
-    EXPECT_THAT(refusal([](auto& launch) { launch.architecture = "gfx1100"; }), HasSubstr("gfx1100"));
+    EXPECT_THAT(refusal([](auto& launch) { launch.architecture = "gfx1201"; }), HasSubstr("gfx1201"));
     EXPECT_THAT(refusal([](auto& launch) { launch.descriptorAddress = 8; }), HasSubstr("not in loaded code"));
 }
 

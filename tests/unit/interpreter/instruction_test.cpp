@@ -9,45 +9,13 @@
 
 #include "core/interpreter/instruction_set.h"
 #include "core/isa/decoder.h"
-#include "tests/unit/interpreter/snippet.h"
+#include "tests/unit/interpreter/instruction_cases.h"
 
 namespace lanescope::test {
 namespace {
 
 using namespace interpreter;
 using testing::HasSubstr;
-
-/// Code that leaves its result in v4, which starts as 0xAAAABBBB. v1, v2 and v3 hold the inputs.
-struct Case {
-    const char* code;
-    std::array<u32, 3> inputs;
-    u32 expected;
-    unsigned lane = 0;
-};
-
-void check(std::initializer_list<Case> cases) {
-    std::string source;
-    for (const auto& [code, inputs, expected, lane] : cases) {
-        source += fmt::format(
-            "s_mov_b64 exec, -1; s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 10), 0x3f0; v_mov_b32 v1, {};"
-            "v_mov_b32 v2, {}; v_mov_b32 v3, {}; v_mov_b32 v4, 0xaaaabbbb; {}; s_sleep 0;",
-            inputs[0], inputs[1], inputs[2], code);
-    }
-    Snippet snippet(source);
-    for (const Case& each : cases) {
-        ASSERT_EQ(snippet.run(), StopReason::Yielded) << each.code << ": " << snippet.fault()->description;
-        EXPECT_EQ(fmt::format("{:#x}", snippet.wave().vgpr(4, each.lane)),
-                  fmt::format("{:#x}", each.expected))
-            << each.code;
-    }
-}
-
-constexpr u32 f(float value) {
-    return std::bit_cast<u32>(value);
-}
-
-constexpr u32 kUntouched = 0xAAAA'BBBB;
-constexpr u32 kQuietNan = 0x7FC0'0000;
 
 TEST(Instructions, SubWordsAndHalvesOfRegisters) {
     check({
@@ -266,7 +234,7 @@ struct Encoding {
     unsigned bits;
 };
 
-constexpr std::array<Encoding, 15> kEncodings{{
+constexpr std::array<Encoding, 19> kEncodings{{
     {0x8000'0000, 23, 7},   // SOP2 and SOPK
     {0xBE80'0000, 8, 8},    // SOP1
     {0xBF00'0000, 16, 8},   // SOPC and SOPP
@@ -282,23 +250,29 @@ constexpr std::array<Encoding, 15> kEncodings{{
     {0xDC00'4000, 18, 7},   // Scratch
     {0xDC00'8000, 18, 7},   // Global
     {0xE000'0000, 18, 7},   // MUBUF
+    {0xD400'0000, 16, 10},  // RDNA's VOP3,
+    {0xCC00'4000, 16, 7},   // VOP3P,
+    {0xF400'0000, 18, 8},   // SMEM
+    {0xDC02'0000, 18, 7},   // and Global
 }};
 
-TEST(Instructions, EveryOpcodeIsImplementedOrKnownToBeMissing) {
-    const isa::Decoder decoder("gfx90a");
+const std::array<Gpu, 5> kGpus{{{"gfx90a", 64}, {"gfx942", 64}, {"gfx1030", 32}, {"gfx1100", 32}, {"gfx1100", 64}}};
+
+std::set<std::string> missingOpcodes(const Gpu& gpu) {
+    const isa::Decoder decoder(gpu.processor, gpu.waveSize);
     std::set<std::string> seen;
     std::set<std::string> bound;
     for (const Encoding& encoding : kEncodings) {
         for (u32 opcode = 0; opcode < 1U << encoding.bits; ++opcode) {
             // Operands are s0 or v0, whichever the opcode accepts.
             for (const u64 operands :
-                 {0ULL, 0x100ULL, 0x100ULL << 32, 0x20100ULL << 32, 0x1C020100ULL << 32}) {
+                 {0ULL, 0x100ULL, 0x100ULL << 32, 0x20100ULL << 32, 0x1C020100ULL << 32, 0x04020100ULL << 32}) {
                 const isa::Instruction instruction =
                     decoder.decode(bytesOf(operands | encoding.pattern | opcode << encoding.shift));
                 if (instruction.mnemonic.empty()) continue;
                 seen.insert(instruction.mnemonic);
                 try {
-                    InstructionSet::instance().bind(instruction, 64);
+                    InstructionSet::instance().bind(instruction, {isa::familyOf(gpu.processor).value(), gpu.waveSize});
                     bound.insert(instruction.mnemonic);
                 } catch (const Refusal&) {
                     continue;
@@ -306,13 +280,21 @@ TEST(Instructions, EveryOpcodeIsImplementedOrKnownToBeMissing) {
             }
         }
     }
-    EXPECT_GT(bound.size(), 1000);
+    EXPECT_GT(bound.size(), 850);
     std::erase_if(seen, [&](const std::string& mnemonic) { return bound.contains(mnemonic); });
+    return seen;
+}
+
+TEST(Instructions, EveryOpcodeIsImplementedOrKnownToBeMissing) {
     // For graphics and trap handlers, or else unknown to compilers.
-    EXPECT_THAT(seen, testing::Each(testing::MatchesRegex(
-                          "buffer_(load|store)_format_.*|v_screen_partition_4se_b32|s_endpgm_.*|s_rfe_.*|"
-                          "s_sendmsghalt|s_set(halt|kill|vskip)|s_cbranch_(._fork|join)|s_scratch_.*|"
-                          "ds_condxchg32_rtn_b64|v_mqsad_u32_u8")));
+    const auto isKnown = testing::MatchesRegex(
+        "buffer_(load|store)_(d16_.*)?format_.*|v_screen_partition_4se_b32|s_endpgm_.*|s_rfe_.*|"
+        "s_sendmsghalt|s_set(halt|kill|vskip)|s_cbranch_(._fork|join)|s_scratch_.*|"
+        "ds_condxchg32_rtn_b64|v_mqsad_u32_u8|v_interp_.*|v_mullit_f32|ds_.*_gs_reg_rtn|ds_bvh_.*|ds_ordered_count|"
+        "s_code_end|v_illegal|s_subvector_loop_.*|._movrelsd_2_b32|v_swaprel_b32|s_sendmsg_rtn_.*|s_get_waveid_.*");
+    for (const Gpu& gpu : kGpus) {
+        for (const std::string& mnemonic : missingOpcodes(gpu)) EXPECT_THAT(mnemonic, isKnown) << gpu.processor;
+    }
 }
 
 TEST(Instructions, ArbitraryCodeEndsInAFaultAndNothingWorse) {
@@ -323,7 +305,7 @@ TEST(Instructions, ArbitraryCodeEndsInAFaultAndNothingWorse) {
         const u64 opcode = random() % (1U << encoding.bits) << encoding.shift;
         const u64 sparse = random();
         const u64 operands = sparse & random() & ~(lowBits<u64>(32 - encoding.shift) << encoding.shift);
-        Snippet snippet(bytesOf(operands | opcode | encoding.pattern));
+        Snippet snippet(bytesOf(operands | opcode | encoding.pattern), kGpus[i % kGpus.size()]);
         const StopReason reason = snippet.run(100);
         ASSERT_EQ(reason == StopReason::Faulted, snippet.fault() && !snippet.fault()->description.empty());
         executed += snippet.wave().executed != 0 ? 1 : 0;

@@ -25,10 +25,10 @@ constexpr std::array<std::uint32_t, 16> kDescriptor = [] {
 
 }  // namespace
 
-Bytes assemble(std::string source) {
+Bytes assemble(std::string source, const Gpu& gpu) {
     std::ranges::replace(source, ';', '\n');
     const ProcessResult result = runProcess(
-        {LANESCOPE_ASSEMBLER, "-arch=amdgcn", "-mcpu=gfx90a", "-show-encoding"}, {.input = source});
+        {LANESCOPE_ASSEMBLER, "-arch=amdgcn", "-mcpu=" + gpu.processor, gpu.waveSize == 64 ? "-mattr=+wavefrontsize64,-wavefrontsize32" : "-mattr=+wavefrontsize32", "-show-encoding"}, {.input = source});
     if (result.status != 0) throw Error(result.err);
     Bytes code;
     for (std::size_t at = 0; (at = result.out.find("encoding: [", at)) != std::string::npos;) {
@@ -39,16 +39,18 @@ Bytes assemble(std::string source) {
     return code;
 }
 
-Snippet::Snippet(const Bytes& code) : memory(1024), m_image(sizeof kDescriptor + code.size()) {
+Snippet::Snippet(const Bytes& code, const Gpu& gpu) : memory(1024), m_image(sizeof kDescriptor + code.size()) {
     std::iota(memory.begin(), memory.end(), 0);
     std::ranges::copy(code, std::ranges::copy(std::as_bytes(std::span(kDescriptor)), m_image.begin()).out);
+    // Bit 10 of the descriptor's properties.
+    if (gpu.waveSize == 32) m_image[57] |= std::byte{4};
     m_map.map({kCodeAddress, m_image.size(), m_image.data(), false, true, "the code"});
     m_map.map({kDataAddress, 4 * memory.size(), reinterpret_cast<std::byte*>(memory.data()), true, false,
                "the data"});
-    m_dispatch.emplace(m_map, interpreter::DispatchSettings{.descriptorAddress = kCodeAddress,
+    m_dispatch.emplace(m_map, interpreter::DispatchSettings{.architecture = gpu.processor, .descriptorAddress = kCodeAddress,
                                                             .kernargAddress = kDataAddress,
-                                                            .grid = {64, 1, 1},
-                                                            .groupSize = {64, 1, 1}});
+                                                            .grid = {gpu.waveSize, 1, 1},
+                                                            .groupSize = {gpu.waveSize, 1, 1}});
     m_group.emplace(*m_dispatch, Dim3{0, 0, 0});
 }
 

@@ -7,16 +7,21 @@
 
 namespace lanescope::test {
 
-/// Machine code for gfx90a, from LLVM's assembler. A semicolon separates instructions.
-Bytes assemble(std::string source);
+struct Gpu {
+    std::string processor = "gfx90a";
+    unsigned waveSize = 64;
+};
 
-/// One wave of 64 lanes that runs a piece of machine code. It has v0 to v127 and a0 to a127, 1 KiB of LDS
+/// Machine code from LLVM's assembler. A semicolon separates instructions.
+Bytes assemble(std::string source, const Gpu& gpu = {});
+
+/// One wave that runs a piece of machine code. It has v0 to v127 and on CDNA a0 to a127, 1 KiB of LDS
 /// and 64 bytes of private memory. v0 holds the lane's number, s[0:3] describes scratch, and s[4:5] points to
 /// `memory`, whose words count up from 0.
 class Snippet {
 public:
-    explicit Snippet(const Bytes& code);
-    explicit Snippet(const std::string& source) : Snippet(assemble(source + "; s_endpgm")) {}
+    explicit Snippet(const Bytes& code, const Gpu& gpu = {});
+    explicit Snippet(const std::string& source, const Gpu& gpu = {}) : Snippet(assemble(source + "; s_endpgm", gpu), gpu) {}
 
     /// Up to the next s_sleep, the end or a fault.
     interpreter::StopReason run(std::uint64_t limit = 100'000) { return m_group->run(0, limit); }

@@ -53,8 +53,8 @@ void putHiddenArguments(Bytes& bytes, const KernelMetadata& kernel, Dim3 grid, D
 
 }  // namespace
 
-TestDevice::TestDevice(std::string_view name)
-    : m_file(readFile(buildPath("tests/code/" + std::string(name) + ".co"))),
+TestDevice::TestDevice(const std::filesystem::path& name)
+    : m_file(readFile(name.is_absolute() ? name : buildPath("tests/code/" + name.string() + ".co"))),
       m_elf(m_file),
       m_metadata(readMetadata(m_elf)),
       m_image(imageSize(m_elf)) {
@@ -88,7 +88,7 @@ interpreter::DispatchSettings TestDevice::prepare(std::string_view kernel, Dim3 
                       .label = "an array"});
     }
     putHiddenArguments(kernargs, *metadata, grid, groupSize);
-    return {.descriptorAddress = kLoadAddress + m_elf.findSymbol(metadata->symbol)->address,
+    return {.architecture = m_elf.target().processor, .descriptorAddress = kLoadAddress + m_elf.findSymbol(metadata->symbol)->address,
             .kernargAddress = mapConstants(std::move(kernargs), "the kernel's arguments"),
             .packetAddress = mapConstants(makePacket(grid, groupSize), "the dispatch packet"),
             .queueAddress = mapConstants(makeQueue(), "the queue"),

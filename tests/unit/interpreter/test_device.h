@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 #include <vector>
+#include <filesystem>
 
 #include "core/codeobject/metadata.h"
 #include "core/interpreter/dispatch.h"
@@ -24,8 +25,8 @@ struct Argument {
 /// The least of a runtime: one loaded code object, and launches of its kernels.
 class TestDevice {
 public:
-    /// Loads build/tests/code/NAME.co.
-    explicit TestDevice(std::string_view name);
+    /// Loads a file by its whole path, or else build/tests/code/NAME.co.
+    explicit TestDevice(const std::filesystem::path& name);
 
     /// Maps the arrays among the arguments, in place of those of the launch before. `grid` is in work-items.
     interpreter::DispatchSettings prepare(std::string_view kernel, Dim3 grid, Dim3 groupSize,
