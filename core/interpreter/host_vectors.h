@@ -44,11 +44,14 @@ struct Compiled<Function> {
 };
 
 /// `Function`, with all that it calls inline, compiled for the best instructions that the host has.
-template <auto Function>
+/// `Wide` stands in for it under AVX-512; with nullptr, AVX2 is used there too.
+template <auto Function, auto Wide = Function>
 auto fastest() {
     const HostVectors best = hostVectors();
-    if (best == HostVectors::Avx512) return &Compiled<Function>::forAvx512;
-    return best == HostVectors::Avx2 ? &Compiled<Function>::forAvx2 : Function;
+    if constexpr (!std::is_null_pointer_v<decltype(Wide)>) {
+        if (best == HostVectors::Avx512) return &Compiled<Wide>::forAvx512;
+    }
+    return best == HostVectors::Any ? Function : &Compiled<Function>::forAvx2;
 }
 
 /// Masks are turned into lanes and back 32 bits at a time, which keeps the vectors 32 bits wide.
@@ -75,6 +78,40 @@ template <class Body>
     }
     return result;
 }
+
+#if defined(__x86_64__) && !defined(__clang__)
+/// AVX-512 has registers for masks, which no compiler finds by itself.
+[[gnu::target("avx512f,avx512dq")]] inline LaneMask signsOf(const Row& row) {
+    using Block = int __attribute__((vector_size(64), may_alias));
+    LaneMask mask = 0;
+#pragma GCC unroll 4
+    for (std::size_t first = 0; first < kMaxLanes; first += 16)
+        mask |= LaneMask{__builtin_ia32_cvtd2mask512(*reinterpret_cast<const Block*>(&row[first]))} << first;
+    return mask;
+}
+
+[[gnu::target("avx512f,avx512dq")]] inline void spreadMask(Row& row, LaneMask mask) {
+    using Block = int __attribute__((vector_size(64), may_alias));
+#pragma GCC unroll 4
+    for (std::size_t first = 0; first < kMaxLanes; first += 16)
+        *reinterpret_cast<Block*>(&row[first]) = __builtin_ia32_cvtmask2d512(static_cast<u16>(mask >> first));
+}
+
+/// As mapLanes, for code that is compiled for AVX-512 alone.
+template <class Body>
+[[gnu::always_inline]] inline LaneMask mapWideLanes(LaneMask mask, Body body) {
+    Row flags;
+    spreadMask(flags, mask);
+    LANESCOPE_INDEPENDENT_LANES
+    for (std::size_t lane = 0; lane < kMaxLanes; ++lane) flags[lane] = 0U - static_cast<u32>(body(lane, flags[lane] != 0));
+    return signsOf(flags);
+}
+#else
+template <class Body>
+LaneMask mapWideLanes(LaneMask mask, Body body) {
+    return mapLanes(mask, body);
+}
+#endif
 
 /// Sets every lane of `row` to `value(lane)`.
 template <class Value>

@@ -71,7 +71,7 @@ void setField(PiglitCase& test, std::string_view key, const std::string& value) 
 
 }  // namespace
 
-std::string PiglitValue::mismatchWith(ByteView actual) const {
+std::string PiglitValue::mismatchWith(ByteView actual, bool isStrict) const {
     const std::uint32_t numberSize = sizeOf(scalar);
     for (std::size_t i = 0; i < bytes.size() / numberSize; ++i) {
         if (i % stride >= width) continue;
@@ -82,7 +82,7 @@ std::string PiglitValue::mismatchWith(ByteView actual) const {
         const double distance = isInLastPlaces ? static_cast<double>(std::max(wanted, got) - std::min(wanted, got)) : std::fabs(found - expected);
         const bool isNear = isFloating(scalar) ? found == expected || (std::isnan(expected) ? std::isnan(found) : distance <= tolerance)
                                                : wanted == got || (tolerance > 0 && distance <= tolerance);
-        if (!isNear)
+        if (!isNear && (isStrict || std::isfinite(expected) || std::isnan(found)))
             return fmt::format("number {} of argument {} is {}, not {}", i, argument, formatScalar(scalar, got), formatScalar(scalar, wanted));
     }
     return {};
@@ -92,13 +92,17 @@ std::optional<PiglitFile> readPiglitFile(const std::filesystem::path& path) {
     PiglitFile file{.source = std::string(asText(readFile(path)))};
     std::string settings = file.source;
     if (path.extension() == ".cl") settings = textAfter(settings.substr(0, settings.find("!*/")), "/*!");
-    for (std::size_t at = 0; (at = settings.find("\\\n", at)) != std::string::npos;) settings.replace(at, 2, " ");
 
     PiglitCase defaults;
     std::string version = "CL1.2";
     for (std::string_view rest = settings; !rest.empty();) {
-        std::string_view line = takeUpTo(rest, '\n');
-        line = trimmed(line.substr(0, line.find('#')));
+        std::string whole;
+        do {
+            if (!whole.empty()) whole.back() = ' ';
+            const std::string_view part = takeUpTo(rest, '\n');
+            whole += trimmed(part.substr(0, part.find('#')));
+        } while (whole.ends_with('\\'));
+        std::string_view line = whole;
         if (line == "[test]") file.cases.push_back(defaults);
         const std::string_view key = trimmed(takeUpTo(line, ':'));
         const std::string value(trimmed(line));

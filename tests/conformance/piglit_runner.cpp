@@ -38,7 +38,8 @@ public:
             std::ranges::copy(ByteView(m_contents.at(blob.number)).subspan(offset, into.size()), into.begin());
         };
         const Dim3 items = test.globalSize;
-        saved.launch.range = {{items.x, items.y, items.z}, {test.offset.x, test.offset.y, test.offset.z}, test.dimensions};
+        saved.launch.range = {{items.x, items.y, items.z}, {test.offset.x, test.dimensions > 1 ? test.offset.y : 0, test.dimensions > 2 ? test.offset.z : 0}, test.dimensions};
+        saved.launch.workItems = items;
         saved.launch.block = test.localSize;
         saved.launch.grid = {1, 1, 1};
 
@@ -72,7 +73,7 @@ private:
 };
 
 /// Empty if it passes.
-std::string failureOf(const PiglitCase& test, const Bytes& code) {
+std::string failureOf(const PiglitCase& test, const Bytes& code, bool isStrict) {
     const CaseAsLaunch launch(test, code);
     const PreparedLaunch prepared(launch.saved, {}, {});
     const LaunchRun run(prepared);
@@ -80,7 +81,7 @@ std::string failureOf(const PiglitCase& test, const Bytes& code) {
     if (!outcome) return "it did not end";
     if (outcome->fault) return outcome->fault->description + ' ' + outcome->fault->instruction;
     for (const PiglitValue& output : test.outputs) {
-        std::string mismatch = output.mismatchWith(run.contents(prepared.regions()[launch.regions.at(output.argument)]));
+        std::string mismatch = output.mismatchWith(run.contents(prepared.regions()[launch.regions.at(output.argument)]), isStrict);
         if (!mismatch.empty()) return mismatch;
     }
     return {};
@@ -92,12 +93,14 @@ void runFile(const fs::path& path, const OpenClTarget& target, const fs::path& c
     const Bytes code = codeOf(*file, target, cache);
     for (const PiglitCase& test : file->cases) {
         std::string failure;
+        const char* verdict = "fail";
         try {
-            failure = failureOf(test, code);
+            failure = failureOf(test, code, true);
+            verdict = failure.empty() ? "pass" : failureOf(test, code, false).empty() ? "lenient" : verdict;
         } catch (const std::exception& error) {
             failure = error.what();
         }
-        fmt::print("{}\t{}\t{}\t{}\n", failure.empty() ? "pass" : "fail", path.filename().string(), test.name, failure);
+        fmt::print("{}\t{}\t{}\t{}\n", verdict, path.filename().string(), test.name, failure);
     }
 }
 

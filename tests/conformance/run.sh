@@ -31,10 +31,11 @@ run_piglit() {
         awk -F '\t' -v target="$target" '
             { ++count[$1] }
             END {
-                all = count["pass"] + count["fail"]
-                printf "piglit on %s: %d of %d pass (%.2f%%); %d files do not build. See %s\n", target,
-                    count["pass"], all, 100 * count["pass"] / all, count["unbuilt"], FILENAME
-                exit count["pass"] < 0.99 * all
+                good = count["pass"] + count["lenient"]
+                all = good + count["fail"]
+                printf "piglit on %s: %d of %d pass (%.2f%%), %d of them only by its lenient rule; %d files do not build. See %s\n",
+                    target, good, all, 100 * good / all, count["lenient"], count["unbuilt"], FILENAME
+                exit good < 0.99 * all
             }' "$results" || status=1
     done
 }

@@ -90,6 +90,7 @@ template <class Meaning, std::size_t... I>
 struct Lanewise<Meaning, std::index_sequence<I...>> {
     using Traits = TraitsOf<Meaning>;
 
+    template <bool IsWide = false>
     [[gnu::flatten]] static LaneMask run(Row* result, const Row* a, const Row* b, const Row* c,
                                          LaneMask flags) {
         const auto body = [=](std::size_t lane, bool flag) {
@@ -99,7 +100,9 @@ struct Lanewise<Meaning, std::index_sequence<I...>> {
                                                                                                  : c,
                                                                                         lane, flag)...));
         };
-        if constexpr (Traits::kSignature.readsFlag || Traits::kSignature.writesFlag) {
+        if constexpr (IsWide) {
+            return mapWideLanes(flags, body);
+        } else if constexpr (Traits::kSignature.readsFlag || Traits::kSignature.writesFlag) {
             return mapLanes(flags, body);
         } else if constexpr (Traits::kSignature.result == Type::Float64 &&
                              ((Traits::kSignature.sources[I] == Type::Float64) && ...)) {
@@ -161,7 +164,15 @@ class VectorTable {
 public:
     template <class Meaning>
     static LaneKernel kernelOf(Meaning /*meaning*/) {
-        return fastest<&Lanewise<Meaning>::run>();
+        using Kernels = Lanewise<Meaning>;
+        constexpr Signature kSignature = TraitsOf<Meaning>::kSignature;
+        constexpr auto isWord = [](Type type) { return !is16Bit(type) && type != Type::Float64; };
+        // Doubles are slower on wider vectors, and 16-bit values too rare to be compiled once more.
+        if constexpr (!isWord(kSignature.result) || !std::ranges::all_of(kSignature.sources, isWord)) {
+            return fastest<&Kernels::template run<>, nullptr>();
+        } else {
+            return fastest<&Kernels::template run<>, &Kernels::template run<kSignature.readsFlag || kSignature.writesFlag>>();
+        }
     }
 
     template <class Meaning>

@@ -124,7 +124,7 @@ void defineForSingleAndDouble(VectorTable& table, const std::string& type) {
     table.derive("v_fmac" + type, "v_fma" + type, kAccumulates);
     table.define("v_div_scale" + type, named<scaleForDivision<T>>);
     table.add("v_div_fmas" + type, {.signature = TraitsOf<Named<finishDivision<T>>>::kSignature,
-                                    .kernel = fastest<finishDivisions<T>>(),
+                                    .kernel = fastest<finishDivisions<T>, nullptr>(),
                                     .traits = kImplicitVcc | kHeedsRounding | kKeepsDenormalInputs});
 }
 

@@ -40,7 +40,10 @@ void byVectorAddress(Executor& executor, const Op& op) {
     LaneAccess part = access;
     for (LaneMask left = access.lanes; left != 0; left &= ~part.lanes) {
         const u32 high = address[1][firstLane(left)];
-        part.lanes = left & mapLanes(0, [&](std::size_t lane, bool) { return address[1][lane] == high; });
+        u32 differences = 0;
+        for (const u32 word : address[1]) differences |= word ^ high;
+        part.lanes = left;
+        if (differences != 0) part.lanes &= mapLanes(0, [&](std::size_t lane, bool) { return address[1][lane] == high; });
         const u64 base = joinWords(0, high);
         if (Flat && (base == kPrivateAperture || base == kSharedAperture)) {
             Row offsets;

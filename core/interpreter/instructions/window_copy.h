@@ -67,11 +67,11 @@ inline Extent extentOf(const Row& offsets, LaneMask lanes) {
 /// word.
 constexpr std::size_t kBlockLanes = 8;
 
-inline bool blocksHaveStride(const Row& offsets, u32 stride) {
+inline bool blocksHaveStride(const Row& offsets, u32 stride, std::size_t count) {
     using Block = u32 __attribute__((vector_size(kBlockLanes * sizeof(u32))));
     const Block steps = Block{0, 1, 2, 3, 4, 5, 6, 7} * stride;
     Block differences{};
-    for (std::size_t first = 0; first < kMaxLanes; first += kBlockLanes) {
+    for (std::size_t first = 0; first < count; first += kBlockLanes) {
         Block block;
         std::memcpy(&block, &offsets[first], sizeof block);
         differences |= (block - steps) ^ offsets[first];
@@ -90,13 +90,14 @@ struct Window {
     std::byte* at(std::size_t lane) const { return start + (offsets[lane] - firstOffset); }
 };
 
-/// For whole waves and single words.
-inline bool copyBlocks(const LaneAccess& access, const Window& window) {
+/// For single words, and all of the first `Count` lanes.
+template <std::size_t Count>
+bool copyBlocks(const LaneAccess& access, const Window& window) {
     constexpr std::size_t kBlockBytes = kBlockLanes * sizeof(u32);
     const bool store = access.transfer.kind == Transfer::Kind::Store;
     const u32 stride = window.offsets[1] - window.offsets[0];
-    if ((stride != 4 && (stride != 0 || store)) || !blocksHaveStride(window.offsets, stride)) return false;
-    for (std::size_t first = 0; first < kMaxLanes; first += kBlockLanes) {
+    if ((stride != 4 && (stride != 0 || store)) || !blocksHaveStride(window.offsets, stride, Count)) return false;
+    for (std::size_t first = 0; first < Count; first += kBlockLanes) {
         if (store) {
             std::memcpy(window.at(first), &(*access.data)[first], kBlockBytes);
         } else if (stride != 0) {
@@ -138,7 +139,9 @@ inline void copyWindow(const LaneAccess& access, const Window& window) {
     case 12: return copyLanesOfSize<12>(access, window);
     case 16: return copyLanesOfSize<16>(access, window);
     default:
-        if (access.lanes != kAllLanes || !copyBlocks(access, window)) copyLanesOfSize<4>(access, window);
+        if (access.lanes == kAllLanes && copyBlocks<kMaxLanes>(access, window)) return;
+        if (access.lanes == kAllLanes >> 32 && copyBlocks<32>(access, window)) return;
+        copyLanesOfSize<4>(access, window);
     }
 }
 
