@@ -67,6 +67,24 @@ inline void addLaneCommands(CLI::App& command, std::vector<std::string>& command
     command.add_option("--ex", commands, help)->type_name("COMMAND")->allow_extra_args(false);
 }
 
+inline void addWaveSize(CLI::App& command, std::optional<std::uint64_t>& size) {
+    addNumber(command, "--wave-size", size, "is not a wave size; give 32 or 64", "The lanes of a recompiled OpenCL kernel's waves, on RDNA: 32 or 64");
+}
+
+inline void addLanesFlags(CLI::App& command, LanesOptions& options) {
+    command.add_option("FILE", options.file, "The capture, or a launch's folder; with --debugger, the program")->type_name("");
+    addLaunch(command, options.launch, "The launch, counted from 0; not needed if there is only one");
+    addLaneCommands(command, options.commands, "Run these commands in order, then exit (also -ex)");
+    addOptional(command, "--arch", "ARCH", options.architecture, "The GPU to recompile an OpenCL kernel for (gfx90a)");
+    addWaveSize(command, options.waveSize);
+    command.add_flag("--optimize", options.optimises, "Recompile it with the optimiser, which loses variables");
+    addOptional(command, "--debugger", "NAME", options.debugger, "Debug the program after -- live: rocgdb, cuda-gdb, a path, or auto");
+    addList(command, "--core", "FILE", options.cores, "Open this core dump; for rocgdb, give the host's and then the GPU's");
+    addNumber(command, "--attach", options.process, "is not a process id", "Debug this running process");
+    addOptional(command, "--debugger-timeout", "TIME", options.timeout, "End a debugger that stays silent this long (60)");
+    addOptional(command, "--debugger-log", "FILE", options.log, "Write all that is said to and by the debugger here");
+}
+
 inline void addRecordingFlags(CLI::App& command, RecordOptions& options) {
     addFlagWithValue(command, "emulate", kDefaultEmulatedArchitecture, options.emulatedArchitecture,
                      "Run on the emulated GPU; --emulate=ARCH names it (gfx90a)");
@@ -77,6 +95,7 @@ inline void addRecordingFlags(CLI::App& command, RecordOptions& options) {
                      "Scan launches on the device, and dump the first that makes a NaN");
     addOptional(command, "--dump-budget", "SIZE", options.dumpBudget,
                 "Skip dumps beyond this, such as 500M or none (16G)");
+    command.add_flag("--no-source", options.omitsSources, "Leave the kernels' source files out of dumps");
     addTypes(command, options.types);
     addList(command, "--code", "KERNEL=FILE", options.substitutes,
             "Run this source or binary in place of a kernel");
@@ -133,7 +152,8 @@ inline void addReplayFlags(CLI::App& command, ReplayCommandOptions& options) {
     addNumber(command, "--device", options.device, "is not a device number; devices count from 0",
               "Which device, as 'lanescope babel --list' counts them");
     addOptional(command, "--arch", "ARCH", options.architecture,
-                "The GPU to emulate (gfx90a), or to compile --code for");
+                "The GPU to compile an OpenCL kernel (gfx90a) or --code for");
+    addWaveSize(command, options.waveSize);
     addOptional(command, "--code", "FILE", options.codeFile, "Source or a binary to run instead");
     addCompilerWords(command, options.compilerWords);
     addComparing(command, options.comparing);

@@ -24,6 +24,7 @@ struct RecordOptions {
     std::optional<std::string> excludePattern;
     bool allCalls = false;
     bool backtrace = false;
+    bool omitsSources = false;
     std::optional<std::string> delay;
     std::optional<std::string> duration;
     std::optional<std::string> range;
@@ -169,12 +170,24 @@ int source(const SourceOptions& options);
 
 struct LanesOptions : LaunchChoice {
     std::vector<std::string> commands;
+    // For an OpenCL kernel that has to be compiled
+    std::optional<std::string> architecture;
+    std::optional<std::uint64_t> waveSize;
+    bool optimises = false;
+    // For a live program
+    std::optional<std::string> debugger;
+    std::vector<std::string> program;
+    std::vector<std::string> cores;
+    std::optional<std::uint64_t> process;
+    std::optional<std::string> timeout;
+    std::optional<std::string> log;
 };
 int lanes(const LanesOptions& options);
 
 struct ReplayCommandOptions : LaunchChoice {
     std::string on = "emulator";
     std::optional<std::string> architecture;
+    std::optional<std::uint64_t> waveSize;
     std::optional<std::uint64_t> device;
     std::optional<std::string> codeFile;
     std::vector<std::string> compilerWords;

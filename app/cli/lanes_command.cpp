@@ -5,6 +5,8 @@
 #include <csignal>
 #include <future>
 #include <iostream>
+#include <mutex>
+#include <thread>
 
 #include "app/cli/captures.h"
 #include "app/cli/commands.h"
@@ -12,9 +14,15 @@
 #include "app/cli/output.h"
 #include "app/cli/prompt.h"
 #include "core/console/console.h"
+#include "app/cli/emulated_target.h"
+#include "app/cli/time_option.h"
+#include "core/live/live_session.h"
+#include "core/replay/saved_launch.h"
 
 namespace lanescope::cli {
 namespace {
+
+constexpr std::chrono::milliseconds kPollInterval(20);
 
 /// Runs one command, which Ctrl+C interrupts, so that an endless kernel can be examined.
 ConsoleResult executeInterruptibly(Console& console, const std::string& line) {
@@ -26,7 +34,7 @@ ConsoleResult executeInterruptibly(Console& console, const std::string& line) {
 
     std::stop_source stop;
     auto running = std::async(std::launch::async, [&] { return console.execute(line, stop.get_token()); });
-    while (running.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+    while (running.wait_for(kPollInterval) != std::future_status::ready) {
         const timespec noWait{};
         if (::sigtimedwait(&interrupt, nullptr, &noWait) == SIGINT) stop.request_stop();
     }
@@ -34,27 +42,68 @@ ConsoleResult executeInterruptibly(Console& console, const std::string& line) {
     return running.get();
 }
 
-/// Runs commands until they run out or one quits, and returns whether all succeeded.
-bool runCommands(Console& console, const std::function<std::optional<std::string>()>& nextLine) {
-    bool allSucceeded = true;
-    while (const std::optional<std::string> line = nextLine()) {
-        const ConsoleResult result = executeInterruptibly(console, *line);
+/// Shows results, and also those of a run in the background as soon as it stops.
+class Terminal {
+public:
+    explicit Terminal(Console& console) : m_console(console) {}
+
+    /// Returns whether to go on.
+    bool execute(const std::string& line) {
+        const std::scoped_lock lock(m_mutex);
+        const ConsoleResult result = executeInterruptibly(m_console, line);
+        show(result);
+        return !result.quit;
+    }
+
+    std::vector<std::string> complete(std::string_view line) {
+        const std::scoped_lock lock(m_mutex);
+        return m_console.complete(line);
+    }
+
+    bool allSucceeded() const { return m_allSucceeded; }
+
+private:
+    void show(const ConsoleResult& result) {
         print(result.output);
         std::cerr << result.error;
-        allSucceeded &= result.success;
-        if (result.quit) break;
+        if (!result.success) m_allSucceeded = false;
     }
-    return allSucceeded;
+
+    void watch(const std::stop_token& done) {
+        // Ctrl+C is for the thread that reads and runs commands.
+        sigset_t all;
+        ::sigfillset(&all);
+        ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
+        for (; !done.stop_requested(); std::this_thread::sleep_for(kPollInterval)) {
+            const std::unique_lock lock(m_mutex, std::try_to_lock);
+            try {
+                if (const auto result = lock ? m_console.poll() : std::nullopt) show(*result);
+            } catch (const Error&) {
+                // Standard output is closed.
+                m_allSucceeded = false;
+            }
+        }
+    }
+
+    Console& m_console;
+    std::mutex m_mutex;
+    std::atomic<bool> m_allSucceeded = true;
+    std::jthread m_watcher{[this](const std::stop_token& done) { watch(done); }};
+};
+
+void runCommands(Terminal& terminal, const std::function<std::optional<std::string>()>& nextLine) {
+    for (std::optional<std::string> line = nextLine(); line && terminal.execute(*line); line = nextLine()) {
+    }
 }
 
-bool runGiven(Console& console, const std::vector<std::string>& commands) {
+void runGiven(Terminal& terminal, const std::vector<std::string>& commands) {
     auto next = commands.begin();
-    return runCommands(console,
+    runCommands(terminal,
                        [&] { return next == commands.end() ? std::nullopt : std::optional(*next++); });
 }
 
-bool runScript(Console& console) {
-    return runCommands(console, []() -> std::optional<std::string> {
+void runScript(Terminal& terminal) {
+    runCommands(terminal, []() -> std::optional<std::string> {
         // In a script, an empty line must not repeat the last command.
         for (std::string line; std::getline(std::cin >> std::ws, line);) {
             if (!line.starts_with('#')) return line;
@@ -63,22 +112,45 @@ bool runScript(Console& console) {
     });
 }
 
+std::unique_ptr<LaneSession> openLive(const LanesOptions& options) {
+    if (options.launch || options.architecture || options.waveSize || options.optimises)
+        throw Error("--launch, --arch, --wave-size and --optimize are for a saved launch, and --debugger is for a live program.");
+    LiveOptions live{options.debugger == "auto" ? "" : options.debugger.value_or(""), options.program, options.cores, options.process};
+    if (!options.file.empty()) live.command.insert(live.command.begin(), options.file);
+    if (live.command.empty() && live.cores.empty() && !live.process) throw Error("Name the program after --, or give --attach or --core.");
+    if (const auto timeout = parseTime(options.timeout, "--debugger-timeout")) live.patience = *timeout;
+    live.log = options.log.value_or("");
+    return openLiveSession(live);
+}
+
+std::unique_ptr<LaneSession> openSaved(const LanesOptions& options) {
+    if (!options.cores.empty() || options.process || options.timeout || options.log) throw Error("A live program or a core dump needs --debugger: rocgdb, cuda-gdb or auto.");
+    if (options.file.empty()) throw Error("FILE is required: a capture or a launch's folder. See 'lanescope lanes --help'.");
+    const OpenClTarget target = emulatedTarget(options.architecture, options.waveSize);
+    const ChosenLaunch chosen = openLaunch(options);
+    SavedLaunch saved = loadSavedLaunch(chosen.trace, chosen.number);
+    if (saved.kernel.api == Api::Cuda) throw Error("A saved CUDA launch has no lanes. Debug the program live: lanescope lanes --debugger cuda-gdb -- PROGRAM.");
+    auto session = openLaneSession(std::move(saved), {target.architecture, target.waveSize, options.optimises}, {});
+    if (!session->shape().isRecompiled && (options.architecture || options.waveSize || options.optimises))
+        throw Error("This launch runs the code that was recorded; --arch, --wave-size and --optimize are for OpenCL kernels that have to be recompiled.");
+    return session;
+}
+
 }  // namespace
 
 int lanes(const LanesOptions& options) {
-    const ChosenLaunch chosen = openLaunch(options);
-    const auto session = openLaneSession(chosen.trace, chosen.number);
+    const auto session = options.debugger ? openLive(options) : openSaved(options);
     Console console(*session);
-
-    if (options.commands.empty() && ::isatty(STDIN_FILENO)) {
-        print(console.greeting());
-        Prompt prompt("(lanes) ", [&](std::string_view line) { return console.complete(line); });
-        runCommands(console, [&] { return prompt.read(); });
+    const bool isInteractive = options.commands.empty() && ::isatty(STDIN_FILENO) != 0;
+    if (isInteractive) print(console.greeting());
+    Terminal terminal(console);
+    if (isInteractive) {
+        Prompt prompt("(lanes) ", [&](std::string_view line) { return terminal.complete(line); });
+        runCommands(terminal, [&] { return prompt.read(); });
         return status::kFine;
     }
-    const bool succeeded =
-        options.commands.empty() ? runScript(console) : runGiven(console, options.commands);
-    return succeeded ? status::kFine : status::kFoundError;
+    options.commands.empty() ? runScript(terminal) : runGiven(terminal, options.commands);
+    return terminal.allSucceeded() ? status::kFine : status::kFoundError;
 }
 
 }  // namespace lanescope::cli

@@ -91,6 +91,7 @@ CollectorOptions collectorOptions(const RecordOptions& options) {
         .timing = parseTiming(options.timing),
         .dumpPattern = options.dumpPattern,
         .dumpsOnNan = options.dumpsOnNan,
+        .omitsSources = options.omitsSources,
         .dumpBudget = options.dumpBudget ? std::optional(parseBudget(*options.dumpBudget)) : std::nullopt,
         .types = options.types,
         .excludePattern = options.excludePattern,

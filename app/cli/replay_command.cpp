@@ -10,13 +10,14 @@
 #include "app/cli/data_differences.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/json_output.h"
-#include "capture/launcher/preload.h"
 #include "capture/replay/device_replay.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/base/text_table.h"
 #include "core/compile/compilers.h"
+#include "core/codeobject/elf_file.h"
+#include "app/cli/emulated_target.h"
 
 namespace lanescope::cli {
 namespace {
@@ -134,7 +135,7 @@ ReplayOptions replayOptions(const ReplayCommandOptions& options) {
                                 options.on));
     if (options.on == "emulator" && options.device)
         throw Error("--device chooses a real device; add --on device.");
-    if (options.on == "emulator" && options.architecture) requireEmulated(*options.architecture);
+    const OpenClTarget target = options.on == "emulator" ? emulatedTarget(options.architecture, options.waveSize) : OpenClTarget{};
     const std::uint64_t runs = options.runs.value_or(1);
     if (runs == 0 || runs > kMostRuns)
         throw Error(fmt::format("--repeat takes from 1 to {} runs.", formatCount(kMostRuns)));
@@ -143,7 +144,8 @@ ReplayOptions replayOptions(const ReplayCommandOptions& options) {
             .checkOrder = options.checkOrder,
             .tolerance = parseTolerance(options.comparing),
             .types = options.comparing.types,
-            .runs = static_cast<unsigned>(runs)};
+            .runs = static_cast<unsigned>(runs),
+            .target = target};
 }
 
 void run(const ChosenLaunch& chosen, const ReplayCommandOptions& options, ReplayOptions settings,
@@ -160,9 +162,7 @@ void run(const ChosenLaunch& chosen, const ReplayCommandOptions& options, Replay
             return;
         }
         const Api api = saved.kernel.api;
-        const std::string usual = api != Api::Hip ? ""
-                                  : onDevice      ? saved.architecture
-                                                  : std::string(kDefaultEmulatedArchitecture);
+        const std::string usual = api != Api::Hip ? "" : onDevice ? saved.architecture : ElfFile(saved.codeObject).target().processor;
         Bytes code =
             loadCode(settings.codeFile, {api, options.architecture.value_or(usual), options.compilerWords});
         if (options.runs) replayed.recordedCodeSeconds = runOnce(saved).seconds;

@@ -123,7 +123,7 @@ public:
         for (const std::string& type : options.types) info.properties[property::kElementTypes] += type + '\n';
         if (options.dumpsOnNan) info.properties[property::kDumpOnNan] = "yes";
         harvester.answerWith(typeAnswers);
-        if (options.dumpPattern) harvester.saveSourceFiles();
+        if (options.dumpPattern && !options.omitsSources) harvester.saveSourceFiles();
         harvester.passNoticesTo(options.notify);
         harvester.flush();
         earlierSpools.removeOrphans();

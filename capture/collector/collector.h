@@ -38,6 +38,8 @@ struct CollectorOptions {
     LaunchRange dumpRange;
     /// Those launches are only scanned, and each process's first that makes a NaN is dumped.
     bool dumpsOnNan = false;
+    /// Dumps do not bring the files that their debug information names.
+    bool omitsSources = false;
     /// In bytes of new data, before compression. By default 16 GiB, or half of the disk's free space.
     std::optional<std::uint64_t> dumpBudget;
     /// As NamedTypes takes them. The capture keeps them.

@@ -27,8 +27,11 @@ void Runtime::start() {
     auto* runtime = new Runtime(settings);
     watchForFork();
     if (settings.strict) explainHostAccessFaults(runtime->memory());
-    if (const Agent& last = runtime->agents().back(); last.isGpu())
-        reportForeignCode(TargetId::parse(last.targetId()));
+    if (const Agent& last = runtime->agents().back(); last.isGpu()) {
+        const TargetId device = TargetId::parse(last.targetId());
+        reportOldRuntime(device);
+        reportForeignCode(device);
+    }
     instance = runtime;
     pthread_atfork(
         [] {

@@ -23,7 +23,7 @@ bool canRun(const std::filesystem::path& path) {
     return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
 }
 
-pid_t start(const std::vector<std::string>& words, const std::filesystem::path& folder, int output) {
+pid_t start(const std::vector<std::string>& words, const std::filesystem::path& folder, int output, bool isPartner = false) {
     std::vector<char*> arguments;
     arguments.reserve(words.size() + 1);
     for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
@@ -31,12 +31,19 @@ pid_t start(const std::vector<std::string>& words, const std::filesystem::path& 
 
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
-    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    isPartner ? ::posix_spawn_file_actions_adddup2(&actions, output, STDIN_FILENO) : ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     ::posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     ::posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+    posix_spawnattr_t attributes;
+    ::posix_spawnattr_init(&attributes);
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::posix_spawnattr_setsigmask(&attributes, &none);
+    ::posix_spawnattr_setflags(&attributes, isPartner ? POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK : 0);
     pid_t child = 0;
-    const int error = ::posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+    const int error = ::posix_spawn(&child, arguments[0], &actions, &attributes, arguments.data(), environ);
+    ::posix_spawnattr_destroy(&attributes);
     ::posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw Error("Cannot run '" + words[0] + "': " + describeErrno(error) + '.');
     return child;
@@ -55,6 +62,10 @@ std::optional<std::filesystem::path> findTool(const std::vector<std::string>& na
         }
     }
     return std::nullopt;
+}
+
+int startPartner(const std::vector<std::string>& words, int channel) {
+    return start(words, ".", channel, true);
 }
 
 ToolResult runTool(const std::vector<std::string>& words, const std::filesystem::path& folder,

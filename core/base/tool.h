@@ -1,6 +1,6 @@
 #pragma once
 
-// Running another program, such as a compiler, to its end.
+// Running another program, such as a compiler or a debugger.
 
 #include <filesystem>
 #include <optional>
@@ -22,5 +22,9 @@ struct ToolResult {
 /// No shell reads the words. Throws Error if it cannot start, and Cancelled.
 ToolResult runTool(const std::vector<std::string>& words, const std::filesystem::path& folder,
                    const std::stop_token& stop = {});
+
+/// Starts a program that is talked to over `channel`, out of the terminal's reach, and returns its process id,
+/// which is also its group's. Throws Error.
+int startPartner(const std::vector<std::string>& words, int channel);
 
 }  // namespace lanescope

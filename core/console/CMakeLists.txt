@@ -1,5 +1,5 @@
 lanescope_library(console
-    SOURCES breakpoint_commands.cpp command_table.cpp console.cpp data_commands.cpp expression.cpp frames.cpp
-            help_commands.cpp location.cpp run_commands.cpp source_commands.cpp thread_commands.cpp value.cpp
-            words.cpp
-    PUBLIC lanescope_base lanescope_lanes PRIVATE lanescope_names)
+    SOURCES apply_commands.cpp background_run.cpp breakpoint_commands.cpp command_table.cpp console.cpp context.cpp
+            data_commands.cpp frames.cpp help_commands.cpp lane_filters.cpp location.cpp replay_commands.cpp
+            run_commands.cpp source_commands.cpp stack_commands.cpp stop_report.cpp thread_commands.cpp words.cpp
+    PUBLIC lanescope_base lanescope_lane_model PRIVATE lanescope_names)

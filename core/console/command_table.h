@@ -22,7 +22,10 @@ struct Command {
     /// Its first line is the summary. Empty for a command that is not available.
     std::string_view help;
     Completer* complete = nullptr;
+    /// A command that is a motion has this in place of `run`.
+    std::optional<Motion> motion;
 
+    bool doesSomething() const { return run != nullptr || motion; }
     bool isAvailable() const { return !help.empty(); }
     std::string_view lastWord() const { return name.substr(name.rfind(' ') + 1); }
 };
@@ -35,5 +38,8 @@ std::vector<const Command*> subcommands(std::string_view parent);
 /// Takes a command's words off `line`, which leaves its arguments.
 /// Throws Error for a command that is unknown, ambiguous or not available.
 const Command& takeCommand(std::string_view& line);
+
+/// Throws Error and Cancelled.
+void runCommandLine(std::string_view line, Context& context);
 
 }  // namespace lanescope::console

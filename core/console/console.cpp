@@ -11,6 +11,8 @@
 #include "core/console/context.h"
 #include "core/console/frames.h"
 #include "core/console/words.h"
+#include "core/console/background_run.h"
+#include "core/console/stop_report.h"
 
 namespace lanescope {
 
@@ -31,14 +33,39 @@ std::string printableLines(std::string_view text) {
     return safe;
 }
 
-void run(std::string_view line, Context& context) {
-    if (line.empty() || line.starts_with('#')) return;
-    const Command& command = takeCommand(line);
-    if (!command.run) {
-        helpCommand(command.name, context);
-        throw Error(fmt::format("\"{}\" must be followed by the name of a subcommand.", command.name));
-    }
-    command.run(line, context);
+/// Pauses it, and reports its stop if it has come to one.
+void catchUpWithBackground(Context& context) {
+    if (!context.background) return;
+    context.background->pause();
+    std::unique_ptr<BackgroundRun> run = std::move(context.background);
+    const Stop stop = run->takeStop();
+    context.result.output += stop.output;
+    if (stop.reason != Stop::Reason::Interrupted && !passesOver(stop, context)) return reportStop(stop, context);
+    context.background = std::move(run);
+}
+
+ConsoleResult runReported(Context& context, const std::stop_token& stop, std::string_view line) {
+    context.result = {};
+    context.stop = stop;
+    const auto attempt = [&](const auto& work) {
+        const auto fail = [&](std::string_view message) {
+            context.complain(printable(message));
+            context.result.success = false;
+        };
+        try {
+            work();
+        } catch (const Error& error) {
+            fail(error.what());
+        } catch (const Cancelled&) {
+            fail("Quit");
+        }
+    };
+    attempt([&] { catchUpWithBackground(context); });
+    attempt([&] { runCommandLine(line, context); });
+    if (context.background) context.background->resume();
+    context.result.output = printableLines(context.result.output);
+    context.result.error = printableLines(context.result.error);
+    return std::move(context.result);
 }
 
 /// Every word that can follow `words`.
@@ -65,47 +92,44 @@ std::string Console::greeting() const {
     Context context(m_context->session);
     const LaunchShape& shape = context.session.shape();
     context.say(printable(shape.kernel));
-    context.say(fmt::format("Grid {}, work-group {}: {} of {} lanes. Type \"help\" for the commands.",
-                            formatDim3(shape.grid), formatDim3(shape.block),
-                            formatCount(shape.waveCount, "wave"), shape.waveSize));
-    if (!shape.hasLines)
-        context.say("The kernel has no line information: compile it with -g to see its source.");
+    if (shape.isLive) {
+        context.say(shape.waveCount == 0 ? "The program has not started: set a breakpoint, and \"run\"." : "Type \"help\" for the commands.");
+    } else {
+        context.say(fmt::format("Grid {}, work-group {}: {} of {} lanes. Type \"help\" for the commands.", formatDim3(shape.grid), formatDim3(shape.block), formatCount(shape.waveCount, "wave"), shape.waveSize));
+    }
+    if (shape.isRecompiled) context.say(fmt::format("Recompiled from its source for {}: this is not the code that was recorded.", shape.architecture));
+    if (!shape.hasLines) context.say("The kernel has no line information: compile it with -g to see its source.");
     if (const WaveInfo wave = context.selectedWave(); wave.state != WaveState::Ended) {
         context.say(fmt::format("[Current thread is {}]", selectionText(context)));
-        sayFrame("#0  ", wave.place, context);
+        sayFrame(levelText(0), context);
     }
     return printableLines(context.result.output);
 }
 
 ConsoleResult Console::execute(std::string_view line, const std::stop_token& stop) {
-    Context& context = *m_context;
-    const std::string repeated = std::exchange(context.repeatedLine, {});
-    context.result = {};
-    context.stop = stop;
-    const auto fail = [&](std::string_view message) {
-        context.complain(printable(message));
-        context.result.success = false;
-    };
-    try {
-        run(trim(line).empty() ? repeated : trim(line), context);
-    } catch (const Error& error) {
-        fail(error.what());
-    } catch (const Cancelled&) {
-        fail("Quit");
-    }
-    context.result.output = printableLines(context.result.output);
-    context.result.error = printableLines(context.result.error);
-    return std::move(context.result);
+    const std::string repeated = std::exchange(m_context->repeatedLine, {});
+    return runReported(*m_context, stop, trimmed(line).empty() ? repeated : trimmed(line));
+}
+
+bool Console::isRunning() const {
+    return m_context->background != nullptr;
+}
+
+std::optional<ConsoleResult> Console::poll() {
+    if (!isRunning() || !m_context->background->hasStopped()) return std::nullopt;
+    return runReported(*m_context, {}, {});
 }
 
 std::vector<std::string> Console::complete(std::string_view line) const {
     const std::string_view typed = line.substr(line.find_last_of(kBlanks) + 1);
     std::vector<std::string> words;
+    if (isRunning()) m_context->background->pause();
     try {
-        words = wordsAfter(trim(line.substr(0, line.size() - typed.size())), *m_context);
+        words = wordsAfter(trimmed(line.substr(0, line.size() - typed.size())), *m_context);
     } catch (const Error&) {
-        return {};
+        words.clear();
     }
+    if (isRunning()) m_context->background->resume();
     std::erase_if(words, [&](const std::string& word) { return !word.starts_with(typed); });
     for (std::string& word : words) word = printable(word);
     std::ranges::sort(words);

@@ -40,6 +40,11 @@ public:
     /// Runs one command. An empty line repeats the last step or continue. `stop` interrupts it.
     ConsoleResult execute(std::string_view line, const std::stop_token& stop = {});
 
+    /// After "continue&", the session is not the caller's until this is false again.
+    bool isRunning() const;
+    /// What there is to say if such a run has stopped. It does not wait.
+    std::optional<ConsoleResult> poll();
+
     /// The words that can finish the last word of `line`.
     std::vector<std::string> complete(std::string_view line) const;
 

@@ -21,12 +21,29 @@ std::string symbolText(const CodePlace& place) {
     return fmt::format("<{}+{}>", symbolName(place), place.offset);
 }
 
-std::string frameText(const CodePlace& place) {
+std::string nameOf(const LaneVariable& variable) {
+    return variable.name + (variable.value.isFromEntry ? "@entry" : "");
+}
+
+std::string frameText(const LaneFrame& frame) {
+    const CodePlace& place = frame.place;
+    std::string arguments;
+    for (const LaneVariable& it : frame.arguments)
+        arguments += fmt::format("{}{}={}", arguments.empty() ? "" : ", ", nameOf(it), it.value.isScalar || !it.value.isKnown ? it.value.text : "...");
     std::string text = place.location && place.startsLine ? "" : fmt::format("{:#018x} in ", place.pc);
-    text += place.function.empty() ? "??" : place.function;
-    text += " ()";
+    text += fmt::format("{} ({})", place.function.empty() ? "??" : place.function, arguments);
     if (place.location) text += " at " + toText(*place.location);
     return printable(text);
+}
+
+std::string levelText(std::uint32_t level) {
+    return fmt::format("#{:<2} ", level);
+}
+
+std::optional<LaneFrame> selectedFrame(const Context& context) {
+    const LaneFocus focus = context.focus();
+    std::vector<LaneFrame> frames = context.session.frames(focus.thread, focus.lane, focus.frame + 1);
+    return frames.empty() ? std::nullopt : std::optional(std::move(frames.back()));
 }
 
 std::string sourceLineText(const SourceLocation& location, const Context& context) {
@@ -39,14 +56,16 @@ std::string sourceLineText(const SourceLocation& location, const Context& contex
 
 std::string selectionText(const Context& context) {
     const WaveInfo wave = context.selectedWave();
-    const std::uint32_t lane = context.session.selectedLane();
-    return fmt::format("{}, lane {} ({})", wave.thread, lane, laneTargetId(wave, lane));
+    if (wave.isHostThread()) return fmt::format("{} ({})", wave.thread, waveTargetId(wave));
+    return fmt::format("{}, lane {} ({})", wave.thread, context.focus().lane, laneTargetId(wave, context.focus().lane));
 }
 
-void sayFrame(std::string_view prefix, const CodePlace& place, Context& context) {
-    context.say(fmt::format("{}{}", prefix, frameText(place)));
-    if (place.location) context.say(sourceLineText(*place.location, context));
+void sayFrame(std::string_view prefix, Context& context) {
     context.listing.reset();
+    const std::optional<LaneFrame> frame = selectedFrame(context);
+    if (!frame) return;
+    context.say(fmt::format("{}{}", prefix, frameText(*frame)));
+    if (frame->place.location) context.say(sourceLineText(*frame->place.location, context));
 }
 
 }  // namespace lanescope::console

@@ -15,7 +15,7 @@ std::string usageOf(const Command& command) {
 void saySummaries(std::string_view prefix, Context& context) {
     TextTable table = TextTable::ofFacts();
     for (const Command& command : allCommands()) {
-        if (!command.name.starts_with(prefix) || !command.run) continue;
+        if (!command.name.starts_with(prefix) || !command.doesSomething()) continue;
         // The settings would crowd the main list.
         if (prefix.empty() && command.name.starts_with("set ")) continue;
         table.addRow({usageOf(command), std::string(command.help.substr(0, command.help.find('\n')))});
@@ -31,11 +31,11 @@ void helpCommand(std::string_view arguments, Context& context) {
         context.say(
             "\n\"help COMMAND\" says more, and \"help set\" lists the settings. Commands can be "
             "abbreviated.");
-        context.say("An empty line repeats the last step, stepi, continue or list.");
+        context.say("An empty line repeats the last motion, list or x.");
         return;
     }
     const Command& command = takeCommand(arguments);
-    if (!command.run) {
+    if (!command.doesSomething()) {
         saySummaries(fmt::format("{} ", command.name), context);
         return;
     }

@@ -8,14 +8,14 @@
 #include "core/base/error.h"
 #include "core/base/parse_number.h"
 #include "core/console/context.h"
-#include "core/console/expression.h"
 #include "core/console/words.h"
+#include "core/console/frames.h"
 
 namespace lanescope::console {
 namespace {
 
 std::string_view unquote(std::string_view text) {
-    text = trim(text);
+    text = trimmed(text);
     const bool quoted =
         text.size() >= 2 && text.front() == text.back() && (text[0] == '\'' || text[0] == '"');
     return quoted ? text.substr(1, text.size() - 2) : text;
@@ -46,7 +46,7 @@ BreakpointRequest parseLocation(std::string_view text, const Context& context) {
     text = unquote(text);
     if (text.empty()) return request;
     if (text.starts_with('*')) {
-        request.address = static_cast<std::uint64_t>(evaluateNumber(text.substr(1), context));
+        request.address = static_cast<std::uint64_t>(context.number(text.substr(1)));
         return request;
     }
     if (text.starts_with('+') || text.starts_with('-')) {
@@ -76,9 +76,9 @@ SourceLocation currentLine(const Context& context) {
     if (!context.session.shape().hasLines) {
         throw Error("This kernel has no line information: compile it with -g, or use \"disassemble\".");
     }
-    const WaveInfo wave = context.selectedWave();
-    if (!wave.place.location) throw Error("There is no current source line: name a file, as in FILE:LINE.");
-    return *wave.place.location;
+    const std::optional<LaneFrame> frame = selectedFrame(context);
+    if (!frame || !frame->place.location) throw Error("There is no current source line: name a file, as in FILE:LINE.");
+    return *frame->place.location;
 }
 
 std::vector<std::string> locationNames(const Context& context) {

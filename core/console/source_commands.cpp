@@ -7,7 +7,6 @@
 #include "core/base/text.h"
 #include "core/console/commands.h"
 #include "core/console/context.h"
-#include "core/console/expression.h"
 #include "core/console/frames.h"
 #include "core/console/location.h"
 #include "core/console/words.h"
@@ -21,12 +20,12 @@ constexpr std::int64_t kListedLines = 10;
 std::optional<std::pair<std::string_view, std::string_view>> splitPair(std::string_view text) {
     const std::size_t comma = text.rfind(',');
     if (comma == std::string_view::npos) return std::nullopt;
-    const std::string_view last = trim(text.substr(comma + 1));
+    const std::string_view last = trimmed(text.substr(comma + 1));
     const auto unopened = [&](char open, char close) {
         return std::ranges::count(last, close) > std::ranges::count(last, open);
     };
     if (unopened('(', ')') || unopened('<', '>')) return std::nullopt;
-    return std::pair(trim(text.substr(0, comma)), last);
+    return std::pair(trimmed(text.substr(0, comma)), last);
 }
 
 SourceLocation lineOf(const CodePlace& place) {
@@ -101,12 +100,12 @@ bool takeSourceModifier(std::string_view& arguments) {
 
 std::uint64_t findAddress(std::string_view text, const Context& context) {
     if (text.empty()) {
-        const WaveInfo wave = context.selectedWave();
-        if (wave.state == WaveState::Ended) throw Error("No frame selected.");
-        return wave.place.pc;
+        const std::optional<LaneFrame> frame = selectedFrame(context);
+        if (!frame) throw Error("No frame selected.");
+        return frame->place.pc;
     }
     if (text.find_first_of("$0123456789") == 0)
-        return static_cast<std::uint64_t>(evaluateNumber(text, context));
+        return static_cast<std::uint64_t>(context.number(text));
     const CodePlace place = context.session.locate(parseLocation(text, context)).at(0);
     return place.pc - place.offset;
 }
@@ -130,6 +129,13 @@ void listCommand(std::string_view arguments, Context& context) {
     context.repeatedLine = arguments == "-" ? "list -" : "list";
 }
 
+void setSubstitutePathCommand(std::string_view arguments, Context& context) {
+    const std::string from(takeQuoted(arguments));
+    const std::string to(takeQuoted(arguments));
+    if (to.empty() || !arguments.empty()) throw Error("Incorrect usage: give the recorded folder, and the one on this machine.");
+    context.session.substitutePath(from, to);
+}
+
 void disassembleCommand(std::string_view arguments, Context& context) {
     const bool withSource = takeSourceModifier(arguments);
     const auto range = splitPair(arguments);
@@ -141,7 +147,7 @@ void disassembleCommand(std::string_view arguments, Context& context) {
     std::vector<DisassemblyLine> lines = context.session.disassemble(start);
     if (range) {
         const bool isLength = range->second.starts_with('+');
-        const std::uint64_t end = (isLength ? start : 0) + evaluateNumber(range->second, context);
+        const std::uint64_t end = (isLength ? start : 0) + context.number(range->second);
         std::erase_if(lines, [&](const auto& line) { return line.address < start || line.address >= end; });
         context.say(fmt::format("Dump of assembler code from {:#x} to {:#x}:", start, end));
     } else {

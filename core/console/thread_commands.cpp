@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "core/base/error.h"
 #include "core/base/parse_number.h"
@@ -9,9 +8,9 @@
 #include "core/base/text_table.h"
 #include "core/console/commands.h"
 #include "core/console/context.h"
-#include "core/console/expression.h"
 #include "core/console/frames.h"
 #include "core/console/words.h"
+#include "core/console/lane_filters.h"
 
 namespace lanescope::console {
 namespace {
@@ -20,89 +19,38 @@ namespace {
 constexpr std::uint64_t kMostThreadRows = 1024;
 constexpr std::uint64_t kMostNamedThreadRows = 65536;
 
-struct LaneFilter {
-    std::string_view option;
-    /// The letters of the states that pass.
-    std::string_view states;
-};
-
-constexpr std::string_view kUsedLaneStates = "AIR";
-constexpr std::array<LaneFilter, 3> kLaneFilters{{{"-all", "AIRU"}, {"-active", "A"}, {"-inactive", "I"}}};
-
-/// Takes the options off `arguments`, and returns the letters of the states that they ask for.
-std::string takeLaneFilters(std::string_view& arguments) {
-    std::string states;
-    while (arguments.starts_with('-')) {
-        const std::string_view from = arguments;
-        const std::string_view option = takeWord(arguments);
-        if (option == "--") break;
-        const auto isMeant = [&](const LaneFilter& filter) { return filter.option.starts_with(option); };
-        const auto meant = std::ranges::count_if(kLaneFilters, isMeant);
-        if (meant != 1)
-            throw Error(fmt::format("{} option at: {}", meant == 0 ? "Unrecognized" : "Ambiguous", from));
-        states += std::ranges::find_if(kLaneFilters, isMeant)->states;
-    }
-    return states.empty() ? std::string(kUsedLaneStates) : states;
-}
-
-struct StateText {
-    char letter;
-    std::string frame;
-};
-
-StateText describe(LaneState state, const CodePlace& place) {
-    switch (state) {
-    case LaneState::Active: return {'A', frameText(place)};
-    case LaneState::Inactive: return {'I', "(inactive)"};
-    case LaneState::Running: return {'R', "(running)"};
-    case LaneState::Unused: break;
-    }
-    return {'U', "(unused)"};
-}
-
-WaveInfo liveSelectedWave(const Context& context) {
-    WaveInfo wave = context.selectedWave();
-    if (wave.state == WaveState::Ended) throw Error("No thread selected.");
-    return wave;
+/// With that lane's arguments. A live debugger would take too long to give them for thousands of waves.
+std::string frameOf(const WaveInfo& wave, std::uint32_t lane, bool withArguments, const Context& context) {
+    if (context.background) return "(running)";
+    const std::vector<LaneFrame> frames = withArguments ? context.session.frames(wave.thread, lane, 1) : std::vector<LaneFrame>();
+    return frameText(frames.empty() ? LaneFrame{wave.place} : frames[0]);
 }
 
 void saySwitch(Context& context) {
     const WaveInfo wave = context.selectedWave();
-    context.say(fmt::format("[Switching to thread {}]", selectionText(context)));
-    sayFrame("#0  ", wave.place, context);
-    if (wave.lanes[context.session.selectedLane()].state == LaneState::Inactive) {
-        context.complain("warning: Current lane is inactive.");
-    }
+    context.say(fmt::format("[Switching to thread {}]{}", selectionText(context), context.background ? "(running)" : ""));
+    if (context.background) return;
+    sayFrame(levelText(context.focus().frame), context);
+    if (!wave.isHostThread() && wave.lanes[context.focus().lane].state == LaneState::Inactive) context.complain("warning: Current lane is inactive.");
 }
 
-/// Up to `most` of the threads among `ids` that have not ended.
-std::vector<ThreadNumber> liveThreads(const std::vector<IdRange>& ids, std::uint64_t most,
-                                      const LaneSession& session) {
-    std::vector<ThreadNumber> threads;
-    for (const IdRange& range : ids) {
-        const ThreadNumber last = std::min(range.last, session.shape().waveCount);
-        for (ThreadNumber from = std::max<ThreadNumber>(range.first, 1);
-             from <= last && threads.size() < most;) {
-            const auto thread = session.nextLiveThread(from);
-            if (!thread || *thread > last) break;
-            threads.push_back(*thread);
-            from = *thread + 1;
-        }
-    }
-    return threads;
+std::uint32_t laneToShow(const WaveInfo& wave, const Context& context) {
+    if (wave.thread == context.focus().thread) return context.focus().lane;
+    const auto active = std::ranges::find(wave.lanes, LaneState::Active, &LaneInfo::state);
+    return active == wave.lanes.end() ? 0 : static_cast<std::uint32_t>(active - wave.lanes.begin());
 }
 
 }  // namespace
 
 void threadCommand(std::string_view arguments, Context& context) {
     if (arguments.empty()) {
-        liveSelectedWave(context);
+        context.liveWave();
         context.say(fmt::format("[Current thread is {}]", selectionText(context)));
         return;
     }
     if (arguments.starts_with('-')) throw Error(fmt::format("negative value: {}", arguments));
     const auto thread =
-        arguments.starts_with('$') ? evaluateNumber(arguments, context) : parseNumber(arguments);
+        arguments.starts_with('$') ? context.number(arguments) : parseNumber(arguments);
     if (!thread || *thread == 0) throw Error(fmt::format("Invalid thread ID: {}", arguments));
     if (*thread > context.session.shape().waveCount) throw Error(fmt::format("Unknown thread {}.", *thread));
     context.session.selectThread(*thread);
@@ -110,18 +58,19 @@ void threadCommand(std::string_view arguments, Context& context) {
 }
 
 void laneCommand(std::string_view arguments, Context& context) {
-    const WaveInfo wave = liveSelectedWave(context);
+    const WaveInfo wave = context.liveWave();
     if (arguments.empty()) {
-        const std::uint32_t lane = context.session.selectedLane();
+        const std::uint32_t lane = context.focus().lane;
         context.say(
             fmt::format("[Current lane is {}, thread {} ({})]", lane, wave.thread, laneTargetId(wave, lane)));
         return;
     }
-    const std::int64_t lane = evaluateNumber(arguments, context);
+    const std::int64_t lane = context.number(arguments);
     if (lane < 0 || lane >= std::ssize(wave.lanes)) {
         throw Error(fmt::format("Lane {} does not exist on this thread.", lane));
     }
     context.session.selectLane(static_cast<std::uint32_t>(lane));
+    context.appliedLane.reset();
     saySwitch(context);
 }
 
@@ -149,11 +98,11 @@ void infoThreadsCommand(std::string_view arguments, Context& context) {
 
     TextTable table({{" "}, {"Id  "}, {"Target Id"}, {"Frame"}}, 1);
     for (const ThreadNumber thread : threads) {
-        if (context.stop.stop_requested()) throw Cancelled();
+        context.checkInterrupt();
         const WaveInfo wave = session.wave(thread);
         table.addRow({thread == session.selectedThread() ? "*" : "", std::to_string(thread),
                       waveTargetId(wave),
-                      frameText(wave.place) + (wave.state == WaveState::AtBarrier ? " (at a barrier)" : "")});
+                      frameOf(wave, laneToShow(wave, context), !session.shape().isLive || wave.isHostThread(), context) + (wave.state == WaveState::AtBarrier && !context.background ? " (at a barrier)" : "")});
     }
     context.result.output += table.render();
     if (firstLeftOut) {
@@ -164,17 +113,17 @@ void infoThreadsCommand(std::string_view arguments, Context& context) {
 }
 
 void infoLanesCommand(std::string_view arguments, Context& context) {
-    const std::string states = takeLaneFilters(arguments);
+    const std::vector<std::string_view> filters = takeOptions(arguments, kLaneFilterOptions);
     const std::vector<IdRange> ids = parseIds(arguments, "lane ID");
-    const WaveInfo wave = liveSelectedWave(context);
+    const WaveInfo wave = context.liveWave();
 
     TextTable table({{" "}, {"Id  "}, {"State"}, {"Target Id"}, {"Frame"}}, 1);
     bool any = false;
     for (std::uint32_t lane = 0; lane < wave.lanes.size(); ++lane) {
-        const StateText state = describe(wave.lanes[lane].state, wave.place);
-        if (!selects(ids, lane) || states.find(state.letter) == std::string::npos) continue;
-        table.addRow({lane == context.session.selectedLane() ? "*" : "", std::to_string(lane),
-                      std::string(1, state.letter), laneTargetId(wave, lane), state.frame});
+        const LaneState state = wave.lanes[lane].state;
+        if (!selects(ids, lane) || !passes(state, filters)) continue;
+        const std::string frame = state == LaneState::Active || context.background ? frameOf(wave, lane, true, context) : state == LaneState::Unused ? "(unused)" : "(inactive)";
+        table.addRow({lane == context.focus().lane ? "*" : "", std::to_string(lane), std::string(1, letterOf(state)), laneTargetId(wave, lane), frame});
         any = true;
     }
     if (any) {
@@ -184,10 +133,21 @@ void infoLanesCommand(std::string_view arguments, Context& context) {
     }
 }
 
+void infoAgentsCommand(std::string_view arguments, Context& context) {
+    context.result.output += context.session.describe(Subject::Agents, arguments);
+}
+
+void infoQueuesCommand(std::string_view arguments, Context& context) {
+    context.result.output += context.session.describe(Subject::Queues, arguments);
+}
+
+void infoDispatchesCommand(std::string_view arguments, Context& context) {
+    context.result.output += context.session.describe(Subject::Dispatches, arguments);
+}
+
 std::vector<std::string> laneFilterNames(const Context& /*context*/) {
     std::vector<std::string> names;
-    names.reserve(kLaneFilters.size());
-    for (const LaneFilter& filter : kLaneFilters) names.emplace_back(filter.option);
+    for (std::string_view rest = kLaneFilterOptions; !rest.empty();) names.emplace_back(takeWord(rest));
     return names;
 }
 

@@ -16,7 +16,7 @@ bool isLetterOrDigit(char c) {
 
 std::string_view take(std::string_view& text, std::size_t length) {
     const std::string_view taken = text.substr(0, length);
-    text = trim(text.substr(taken.size()));
+    text = trimmed(text.substr(taken.size()));
     return taken;
 }
 
@@ -32,13 +32,13 @@ IdRange parseRange(std::string_view word, std::string_view what) {
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-    return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+std::string_view takeQuoted(std::string_view& text) {
+    const std::size_t end = text.find_first_of("'\"") == 0 ? text.find(text[0], 1) : std::string_view::npos;
+    return end == std::string_view::npos ? takeWord(text) : take(text, end + 1).substr(1, end - 1);
 }
 
 std::string_view takeWord(std::string_view& text) {
-    text = trim(text);
+    text = trimmed(text);
     return take(text, text.find_first_of(kBlanks));
 }
 
@@ -49,7 +49,7 @@ std::string_view takeName(std::string_view& text, std::string_view extra) {
 
 std::vector<IdRange> parseIds(std::string_view text, std::string_view what) {
     std::vector<IdRange> given;
-    for (text = trim(text); !text.empty();) given.push_back(parseRange(takeWord(text), what));
+    for (text = trimmed(text); !text.empty();) given.push_back(parseRange(takeWord(text), what));
     std::ranges::sort(given, {}, &IdRange::first);
 
     std::vector<IdRange> merged;

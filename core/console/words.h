@@ -6,15 +6,15 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+#include "core/base/strings.h"
 
 namespace lanescope::console {
 
-inline constexpr std::string_view kBlanks = " \t\r\n";
-
-std::string_view trim(std::string_view text);
-
 /// Takes the first word, and the blanks around it, off `text`.
 std::string_view takeWord(std::string_view& text);
+
+/// The same, but a word in quotes may have blanks.
+std::string_view takeQuoted(std::string_view& text);
 
 /// Takes the letters and digits that start `text`, any of `extra` among them, and the blanks that follow.
 std::string_view takeName(std::string_view& text, std::string_view extra);

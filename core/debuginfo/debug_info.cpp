@@ -135,6 +135,25 @@ public:
         return m_reader.readParameters(scope.dieOffset);
     }
 
+    template <class Question>
+    auto ask(Question question) const {
+        code();
+        const std::scoped_lock lock(m_readerMutex);
+        return question(m_reader);
+    }
+
+    const FrameVariables* variablesAt(std::uint64_t address, std::size_t frame) const {
+        std::vector<std::uint64_t> entries;
+        for (std::uint32_t number = scopeAt(address); number != kNone; number = code().scopes[number].parent)
+            entries.push_back(code().scopes[number].dieOffset);
+        if (frame >= entries.size()) return nullptr;
+        return ask([&](const DwarfReader& reader) {
+            const auto [known, isNew] = m_variables.try_emplace({address, frame});
+            if (isNew) known->second = reader.readVariables(entries[frame], entries.back(), address);
+            return &known->second;
+        });
+    }
+
 private:
     bool isRuntime(std::uint32_t file) const { return file != kNone && m_runtimeFiles[file]; }
 
@@ -145,6 +164,7 @@ private:
     mutable CodeTables m_code;
     mutable std::vector<bool> m_runtimeFiles;
     mutable std::mutex m_readerMutex;
+    mutable std::map<std::pair<std::uint64_t, std::size_t>, FrameVariables> m_variables;
 };
 
 DebugInfo::DebugInfo(const ElfFile& elf) : m_tables(std::make_unique<Tables>(elf)) {}
@@ -267,6 +287,23 @@ std::vector<std::uint64_t> DebugInfo::addressesOfFunction(std::string_view name)
         if (match->second) addresses.insert(scope.entry);
     }
     return {addresses.begin(), addresses.end()};
+}
+
+const FrameVariables* DebugInfo::variablesAt(std::uint64_t address, std::size_t frame) const {
+    return m_tables->variablesAt(address, frame);
+}
+
+std::optional<VariableInfo> DebugInfo::findGlobal(const std::string& name) const {
+    return m_tables->ask([&](const DwarfReader& reader) { return reader.findGlobal(name); });
+}
+
+TypePtr DebugInfo::findType(const std::string& name) const {
+    return m_tables->ask([&](const DwarfReader& reader) { return reader.findType(name); });
+}
+
+TypePtr DebugInfo::pointeeOf(const Type& pointer) const {
+    if (pointer.targetEntry == 0) return pointer.element;
+    return m_tables->ask([&](const DwarfReader& reader) { return reader.typeAt(pointer.targetEntry); });
 }
 
 std::map<std::string, TypePtr> DebugInfo::variableTypes() const {

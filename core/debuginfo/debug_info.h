@@ -16,7 +16,7 @@
 
 #include "core/codeobject/elf_file.h"
 #include "core/debuginfo/source_location.h"
-#include "core/debuginfo/type.h"
+#include "core/debuginfo/variable.h"
 
 namespace lanescope {
 
@@ -81,6 +81,14 @@ public:
     std::optional<std::vector<Parameter>> parameters(std::uint64_t address) const;
     /// Those of the device globals, by their symbols.
     std::map<std::string, TypePtr> variableTypes() const;
+
+    /// Those of one of framesAt(), by its index. Null if DWARF does not describe that function. They last as long as this.
+    const FrameVariables* variablesAt(std::uint64_t address, std::size_t frame) const;
+    /// A global variable or an enumerator. Namespaces on the left may be left out, here and for a type.
+    std::optional<VariableInfo> findGlobal(const std::string& name) const;
+    TypePtr findType(const std::string& name) const;
+    /// With all its members, which Type::element may lack. Null for void.
+    TypePtr pointeeOf(const Type& pointer) const;
 
 private:
     class Tables;

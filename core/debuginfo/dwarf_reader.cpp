@@ -8,6 +8,7 @@
 
 #include "core/debuginfo/dwarf_checks.h"
 #include "core/debuginfo/dwarf_types.h"
+#include "core/debuginfo/dwarf_variables.h"
 
 namespace lanescope::debuginfo {
 namespace {
@@ -22,7 +23,7 @@ void ignore(llvm::Error error) {
 /// Only these are given to LLVM. With no object file and no index sections, it never opens another file.
 constexpr std::string_view kSections[] = {
     ".debug_abbrev", ".debug_addr",     ".debug_info", ".debug_line",        ".debug_line_str",
-    ".debug_ranges", ".debug_rnglists", ".debug_str",  ".debug_str_offsets",
+    ".debug_ranges", ".debug_rnglists", ".debug_str",  ".debug_str_offsets", ".debug_loc", ".debug_loclists",
 };
 
 std::vector<llvm::DWARFUnit*> readableUnits(llvm::DWARFContext& context) {
@@ -171,6 +172,9 @@ private:
 struct DwarfReader::Llvm {
     llvm::StringMap<std::unique_ptr<llvm::MemoryBuffer>> sections;
     std::unique_ptr<llvm::DWARFContext> context;
+    std::optional<VariableReader> variableReader;
+
+    VariableReader& variables() { return variableReader ? *variableReader : variableReader.emplace(readableUnits(*context)); }
 };
 
 DwarfReader::DwarfReader(const std::vector<ElfSection>& sections) : m_llvm(std::make_unique<Llvm>()) {
@@ -219,6 +223,22 @@ std::map<std::string, TypePtr> DwarfReader::readVariableTypes() const {
 
 std::vector<Parameter> DwarfReader::readParameters(std::uint64_t dieOffset) const {
     return debuginfo::readParameters(m_llvm->context->getDIEForOffset(dieOffset));
+}
+
+FrameVariables DwarfReader::readVariables(std::uint64_t scope, std::uint64_t function, std::uint64_t address) const {
+    return m_llvm->variables().variablesAt(m_llvm->context->getDIEForOffset(scope), m_llvm->context->getDIEForOffset(function), address);
+}
+
+std::optional<VariableInfo> DwarfReader::findGlobal(const std::string& name) const {
+    return m_llvm->variables().findGlobal(name);
+}
+
+TypePtr DwarfReader::findType(const std::string& name) const {
+    return m_llvm->variables().findType(name);
+}
+
+TypePtr DwarfReader::typeAt(std::uint64_t entry) const {
+    return m_llvm->variables().typeAt(m_llvm->context->getDIEForOffset(entry));
 }
 
 }  // namespace lanescope::debuginfo

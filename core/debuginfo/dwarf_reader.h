@@ -8,9 +8,10 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <optional>
 
 #include "core/codeobject/elf_file.h"
-#include "core/debuginfo/type.h"
+#include "core/debuginfo/variable.h"
 
 namespace lanescope::debuginfo {
 
@@ -65,6 +66,12 @@ public:
     std::vector<Parameter> readParameters(std::uint64_t dieOffset) const;
     /// Those of global variables, by their symbols.
     std::map<std::string, TypePtr> readVariableTypes() const;
+
+    /// As VariableReader's, with offsets for entries.
+    FrameVariables readVariables(std::uint64_t scope, std::uint64_t function, std::uint64_t address) const;
+    std::optional<VariableInfo> findGlobal(const std::string& name) const;
+    TypePtr findType(const std::string& name) const;
+    TypePtr typeAt(std::uint64_t entry) const;
 
 private:
     struct Llvm;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <llvm/DebugInfo/DWARF/DWARFUnit.h>
 
 #include "core/debuginfo/known_types.h"
 #include "core/debuginfo/names.h"
@@ -20,15 +21,6 @@ using Kind = Type::Kind;
 constexpr unsigned kMaxDepth = 64;
 /// The entries that one function's parameters may visit. A damaged file can make their graph any shape.
 constexpr unsigned kMaxVisits = 100'000;
-
-DWARFDie typeOf(const DWARFDie& die) {
-    const auto reference = die.findRecursively({DW_AT_type});
-    return reference ? die.getAttributeValueAsReferencedDie(*reference) : DWARFDie();
-}
-
-std::string nameOf(const DWARFDie& die) {
-    return toString(die.findRecursively({DW_AT_name}), "");
-}
 
 /// nvcc gives enumerations, their constants and lambdas their mangled names.
 std::string readableName(const DWARFDie& die) {
@@ -48,30 +40,6 @@ std::uint64_t offsetOf(const DWARFDie& member) {
     if (!expression) return location->getRawUValue();
     if (expression->empty() || expression->front() != DW_OP_plus_uconst) return 0;
     return llvm::decodeULEB128(expression->begin() + 1, nullptr, expression->end());
-}
-
-std::vector<DWARFDie> childrenOf(const DWARFDie& die, Tag tag) {
-    std::vector<DWARFDie> children;
-    for (DWARFDie child = die.getFirstChild(); child && !child.isNULL(); child = child.getSibling()) {
-        if (child.getTag() == tag) children.push_back(child);
-    }
-    return children;
-}
-
-std::string qualifiedName(const DWARFDie& die) {
-    std::string name = readableName(die);
-    if (name.empty()) {
-        if (die.getTag() == DW_TAG_union_type) return "union {...}";
-        return die.getTag() == DW_TAG_enumeration_type ? "enum {...}" : "struct {...}";
-    }
-    DWARFDie scope = die.getParent();
-    for (unsigned depth = 0; scope && depth < kMaxDepth; scope = scope.getParent(), ++depth) {
-        if (isUnitType(scope.getTag()) || scope.getTag() == DW_TAG_subprogram) break;
-        const std::string outer = nameOf(scope);
-        // Inline namespaces, such as std::__cxx11, are not part of what people write.
-        if (!outer.empty() && !scope.find(DW_AT_export_symbols)) name.insert(0, outer + "::");
-    }
-    return name;
 }
 
 std::vector<std::uint64_t> extentsOf(const DWARFDie& array) {
@@ -124,7 +92,7 @@ private:
         case DW_TAG_reference_type:
         case DW_TAG_rvalue_reference_type:
         case DW_TAG_unspecified_type:
-            return makePointer(spell(die, depth), readPointee(typeOf(die), depth), size != 0 ? size : 8);
+ return convertPointer(die, depth);
         case DW_TAG_base_type:
             if (TypePtr known = findKnownType(nameOf(die)); known && known->size == size) return known;
             return makeType(kindOfEncoding(numberOf(die, DW_AT_encoding)), nameOf(die), size);
@@ -135,6 +103,17 @@ private:
         case DW_TAG_union_type: return convertRecord(die, depth);
         default: return makeType(Kind::Opaque, nameOf(die), size);
         }
+    }
+
+    TypePtr convertPointer(const DWARFDie& die, unsigned depth) {
+        const DWARFDie target = typeOf(die);
+        // nvcc, which writes DWARF 2, numbers its spaces otherwise.
+        const Type::Space space = die.getDwarfUnit()->getVersion() > 2 ? spaceNumbered(numberOf(die, DW_AT_address_class)) : Type::Space::Flat;
+        const std::uint64_t size = numberOf(die, DW_AT_byte_size);
+        Type type{Kind::Pointer, spell(die, depth), size != 0 ? size : space == Type::Space::Flat ? 8 : 4, {}, readPointee(target, depth)};
+        type.space = space;
+        type.targetEntry = target ? target.getOffset() : 0;
+        return std::make_shared<const Type>(std::move(type));
     }
 
     /// Records are followed through one pointer, by a reader of their own, since a record can point at
@@ -267,6 +246,43 @@ private:
 };
 
 }  // namespace
+
+DWARFDie typeOf(const DWARFDie& die) {
+    const auto reference = die.findRecursively({DW_AT_type});
+    return reference ? die.getAttributeValueAsReferencedDie(*reference) : DWARFDie();
+}
+
+std::string nameOf(const DWARFDie& die) {
+    return toString(die.findRecursively({DW_AT_name}), "");
+}
+
+std::vector<DWARFDie> childrenOf(const DWARFDie& die, Tag tag) {
+    std::vector<DWARFDie> children;
+    for (DWARFDie child = die.getFirstChild(); child && !child.isNULL(); child = child.getSibling()) {
+        if (child.getTag() == tag) children.push_back(child);
+    }
+    return children;
+}
+
+std::string qualifiedName(const DWARFDie& die) {
+    std::string name = readableName(die);
+    if (name.empty()) {
+        if (die.getTag() == DW_TAG_union_type) return "union {...}";
+        return die.getTag() == DW_TAG_enumeration_type ? "enum {...}" : "struct {...}";
+    }
+    DWARFDie scope = die.getParent();
+    for (unsigned depth = 0; scope && depth < kMaxDepth; scope = scope.getParent(), ++depth) {
+        if (isUnitType(scope.getTag()) || scope.getTag() == DW_TAG_subprogram) break;
+        const std::string outer = nameOf(scope);
+        // Inline namespaces, such as std::__cxx11, are not part of what people write.
+        if (!outer.empty() && !scope.find(DW_AT_export_symbols)) name.insert(0, outer + "::");
+    }
+    return name;
+}
+
+TypePtr readType(const DWARFDie& type) {
+    return TypeReader().read(type);
+}
 
 TypePtr readTypeOf(const DWARFDie& variable) {
     return TypeReader().read(typeOf(variable));

@@ -27,6 +27,8 @@ struct Type {
         Array,
     };
 
+    enum class Space : std::uint8_t { Flat, Local, Private };
+
     struct Member {
         /// Empty for an anonymous struct or union, and for a base class.
         std::string name;
@@ -54,7 +56,16 @@ struct Type {
     std::uint64_t count = 0;
     /// An enumeration is Signed or Unsigned, and has these.
     std::vector<Constant> enumerators;
+    /// Of a Pointer: the memory that it is an offset in, and DWARF's entry for its target, or 0.
+    Space space = Space::Flat;
+    std::uint64_t targetEntry = 0;
 };
+
+/// By DWARF's number for AMD GPUs, in LLVM's older numbering or its newer one.
+constexpr Type::Space spaceNumbered(std::uint64_t number) {
+    if (number == 1 || number == 5) return Type::Space::Private;
+    return number == 2 || number == 3 ? Type::Space::Local : Type::Space::Flat;
+}
 
 struct Parameter {
     /// Empty where it is not known.

@@ -54,39 +54,60 @@ CodePlace CodeMap::placeAt(std::uint64_t pc) const {
     return place;
 }
 
-std::size_t CodeMap::ownDepth(const interpreter::Wave& wave) const {
-    const auto isOwn = [&](std::uint64_t pc) {
-        return !m_debugInfo.frameAt(pc - m_code.loadAddress()).isRuntime;
-    };
-    if (isOwn(wave.pc)) return wave.callStack.size();
-    for (std::size_t depth = wave.callStack.size(); depth-- > 0;) {
-        if (isOwn(wave.callStack[depth] - 1)) return depth;
+std::vector<CallFrame> CodeMap::framesOf(const interpreter::Wave& wave, std::size_t most) const {
+    std::vector<CallFrame> frames;
+    for (std::size_t calls = wave.callStack.size() + 1; calls-- > 0 && frames.size() < most;) {
+        const std::uint64_t pc = calls == wave.callStack.size() ? wave.pc : wave.callStack[calls] - 1;
+        const auto& own = stepInfoAt(pc).frames;
+        for (std::size_t level = own.size(); level-- > 0 && frames.size() < most;) frames.push_back({pc, calls, level, own[level].inlining, own[level].isOutermost});
     }
-    return wave.callStack.size();
+    if (frames.empty()) frames.push_back({wave.pc, wave.callStack.size(), 0, m_debugInfo.framesAt(wave.pc - m_code.loadAddress()).size() - 1});
+    return frames;
 }
 
-CodePlace CodeMap::placeOf(const interpreter::Wave& wave) const {
+CodePlace CodeMap::placeOf(const interpreter::Wave& wave, const CallFrame& frame) const {
     CodePlace place = placeAt(wave.pc);
-    if (const std::size_t depth = ownDepth(wave); depth < wave.callStack.size()) {
-        CodePlace call = placeAt(wave.callStack[depth] - 1);
-        place.function = std::move(call.function);
-        place.location = std::move(call.location);
-        place.startsLine = false;
-    }
+    const bool isInnermost = frame.level + 1 >= stepInfoAt(frame.pc).frames.size();
+    if (frame.pc == wave.pc && isInnermost) return place;
+    SourceFrame source = m_debugInfo.framesAt(frame.pc - m_code.loadAddress()).at(frame.inlining);
+    place.function = std::move(source.function);
+    place.location = source.location || !isInnermost ? std::move(source.location) : placeAt(frame.pc).location;
+    // GDB gives no address for a function whose call is inlined.
+    place.startsLine = !isInnermost;
     return place;
+}
+
+CodePlace CodeMap::placeOfCaller(const interpreter::Wave& wave, const CallFrame& frame) const {
+    CodePlace place = placeOf(wave, frame);
+    if (frame.pc == wave.pc) return place;
+    const CodePlace call = placeAt(frame.pc);
+    place.pc = frame.pc + 1;
+    place.symbol = call.symbol;
+    place.offset = call.offset + 1;
+    return place;
+}
+
+const FrameVariables* CodeMap::variablesOf(const CallFrame& frame) const {
+    return m_debugInfo.variablesAt(frame.pc - m_code.loadAddress(), frame.inlining);
 }
 
 const CodeMap::StepInfo& CodeMap::stepInfoAt(std::uint64_t pc) const {
     const auto [entry, isNew] = m_stepInfo.try_emplace(pc);
-    if (!isNew) return entry->second;
+    StepInfo& info = entry->second;
+    if (!isNew) return info;
     const std::uint64_t address = pc - m_code.loadAddress();
-    if (SourceFrame frame = m_debugInfo.frameAt(address); !frame.isRuntime && frame.location) {
-        entry->second = {
-            .location = std::move(frame.location),
-            .isStop = m_debugInfo.isStatement(address) && m_debugInfo.skipPrologue(address) == address,
-            .startsLine = placeAt(pc).startsLine};
+    const ElfSymbol* function = m_debugInfo.functionAt(address);
+    const std::vector<SourceFrame> frames = m_debugInfo.framesAt(address);
+    for (std::size_t i = frames.size(); i-- > 0;) {
+        if (!frames[i].isRuntime) info.frames.push_back({i, i + 1 == frames.size(), frames[i].location});
+        if (function != nullptr && function->address == address && !info.frames.empty()) break;
     }
-    return entry->second;
+    if (SourceFrame frame = m_debugInfo.frameAt(address); !frame.isRuntime && frame.location) {
+        info.location = std::move(frame.location);
+        info.isStop = m_debugInfo.isStatement(address) && m_debugInfo.skipPrologue(address) == address;
+        info.startsLine = placeAt(pc).startsLine;
+    }
+    return info;
 }
 
 isa::Instruction CodeMap::decodeAt(std::uint64_t address) const {

@@ -15,11 +15,32 @@
 
 namespace lanescope::lanes {
 
+/// A function of the program's own that a wave is in. It may be an inlined one.
+struct CallFrame {
+    /// The wave's pc, or in a caller an address within the call.
+    std::uint64_t pc = 0;
+    /// How many real calls lead to its code, and how many inlined ones of the program's own from there.
+    std::size_t calls = 0;
+    std::size_t level = 0;
+    /// Its place among DebugInfo::framesAt().
+    std::size_t inlining = 0;
+    /// It is not inlined.
+    bool isOutermost = true;
+};
+
 /// Goes between device addresses and the source of a kernel's code, which it borrows. One thread at a time.
 class CodeMap {
 public:
     /// What stepping by line needs to know of an instruction.
     struct StepInfo {
+        struct Frame {
+            std::size_t inlining = 0;
+            bool isOutermost = true;
+            std::optional<SourceLocation> location;
+        };
+
+        /// The program's own, the outermost first.
+        std::vector<Frame> frames;
         /// Absent where the instruction has no line in the program's own source.
         std::optional<SourceLocation> location;
         /// Whether a step that comes from another line stops here.
@@ -30,10 +51,13 @@ public:
     explicit CodeMap(const replaying::KernelCode& code);
 
     CodePlace placeAt(std::uint64_t pc) const;
-    /// Within HIP's own functions, the function and the line are those of the program's call.
-    CodePlace placeOf(const interpreter::Wave& wave) const;
-    /// How many of the wave's calls lead to that function.
-    std::size_t ownDepth(const interpreter::Wave& wave) const;
+    /// The innermost first. There is at least one.
+    std::vector<CallFrame> framesOf(const interpreter::Wave& wave, std::size_t most = SIZE_MAX) const;
+    CallFrame innermostFrame(const interpreter::Wave& wave) const { return framesOf(wave, 1).front(); }
+    /// The frame's function and line, with the wave's pc; and the same with the pc at which that frame goes on.
+    CodePlace placeOf(const interpreter::Wave& wave, const CallFrame& frame) const;
+    CodePlace placeOfCaller(const interpreter::Wave& wave, const CallFrame& frame) const;
+    const FrameVariables* variablesOf(const CallFrame& frame) const;
     const StepInfo& stepInfoAt(std::uint64_t pc) const;
     /// The whole function that holds `pc`. Throws Error if there is none.
     std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const;

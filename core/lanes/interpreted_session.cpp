@@ -3,22 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "core/base/error.h"
-#include "core/lanes/code_map.h"
+#include "core/expression/formatter.h"
+#include "core/lanes/dispatch_tables.h"
+#include "core/lanes/inspector.h"
 #include "core/lanes/lane_session.h"
-#include "core/lanes/line_step.h"
-#include "core/lanes/saved_sources.h"
-#include "core/lanes/wave_driver.h"
+#include "core/lanes/replay_study.h"
+#include "core/lanes/navigator.h"
+#include "core/lanes/source_files.h"
 #include "core/lanes/wave_registers.h"
-#include "core/replay/verdict.h"
 
 namespace lanescope {
 namespace {
 
 using namespace lanes;
-using interpreter::FaultKind;
+using expression::Value;
 using interpreter::Wave;
 using interpreter::WaveStatus;
 
@@ -28,18 +28,6 @@ WaveState stateOf(const Wave* wave) {
     return wave->status == WaveStatus::Ready ? WaveState::Stopped : WaveState::AtBarrier;
 }
 
-std::string signalOf(FaultKind kind) {
-    switch (kind) {
-    case FaultKind::UnknownInstruction:
-    case FaultKind::Unsupported:
-    case FaultKind::BadRegister: return "SIGILL, Illegal instruction";
-    case FaultKind::MisalignedAtomic: return "SIGBUS, Bus error";
-    case FaultKind::Trap:
-    case FaultKind::Deadlock: return "SIGABRT, Aborted";
-    default: return "SIGSEGV, Segmentation fault";
-    }
-}
-
 std::string describeRequest(const BreakpointRequest& request, const CodePlace& first) {
     if (!request.function.empty()) return request.function;
     if (request.line == 0) return fmt::format("*{:#x}", first.pc);
@@ -47,272 +35,241 @@ std::string describeRequest(const BreakpointRequest& request, const CodePlace& f
     return fmt::format("{}:{}", request.file, request.line);
 }
 
-/// All that restart() throws away.
-struct RunState {
-    explicit RunState(const replaying::PreparedLaunch& prepared) : run(prepared), waves(run.dispatch()) {}
+/// It opens no file of this machine: the paths come from the capture, and what lies there now may be other text.
+std::string readSaved(const SavedLaunch& saved, const std::string& file) {
+    const auto found = saved.sourceFiles.find(file);
+    if (found == saved.sourceFiles.end()) throw Error(fmt::format("The capture does not hold {}; \"set substitute-path FROM TO\" says where it is.", file));
+    if (found->second.size > SourceFiles::kMaxSize) throw Error(fmt::format("{} is too large to show.", file));
+    std::string contents(found->second.size, '\0');
+    saved.readBlob(found->second, 0, std::as_writable_bytes(std::span(contents)));
+    return contents;
+}
 
-    replaying::LaunchRun run;
-    WaveTable waves;
-    ThreadNumber thread = 1;
-    /// Those that are not 0.
-    std::map<ThreadNumber, std::uint32_t> selectedLanes;
-    /// Why nothing more can run, or empty.
-    std::string over;
-};
-
-class InterpretedSession final : public LaneSession {
+class InterpretedSession final : public LaneSession, private ReplayControl {
 public:
-    InterpretedSession(SavedLaunch saved, const std::stop_token& stop)
-        : m_prepared(std::move(saved), {}, stop),
-          m_code(m_prepared.code()),
-          m_sources(m_prepared.saved()),
-          m_state(std::make_unique<RunState>(m_prepared)),
-          m_shape{.kernel = m_prepared.saved().kernel.name,
+    explicit InterpretedSession(std::shared_ptr<const replaying::PreparedLaunch> prepared)
+        : m_debuggee(std::move(prepared)),
+          m_sources([this](const std::string& file) { return readSaved(m_debuggee.prepared->saved(), file); }),
+          m_shape{.kernel = m_debuggee.prepared->saved().kernel.name,
                   .grid = waves().dispatch().groupCount(),
-                  .block = m_prepared.saved().launch.block,
+                  .block = m_debuggee.prepared->saved().launch.block,
                   .waveSize = waves().dispatch().waveSize(),
                   .waveCount = waves().numbering().waveCount(),
-                  .hasLines = m_code.placeAt(waves().dispatch().entry()).location.has_value()} {}
+                  .hasLines = code().placeAt(waves().dispatch().entry()).location.has_value(),
+                  .architecture = waves().dispatch().settings().architecture,
+                  .isRecompiled = m_debuggee.prepared->isRecompiled()} {}
 
     const LaunchShape& shape() const override { return m_shape; }
+    ReplayControl* replayControl() override { return this; }
 
     WaveInfo wave(ThreadNumber thread) const override {
         const Wave* wave = liveWave(thread);
-        const WavePosition position = waves().numbering().positionOf(thread);
-        WaveInfo info{.thread = thread, .indexInGroup = position.index, .state = stateOf(wave)};
-        if (wave != nullptr) info.place = m_code.placeOf(*wave);
+        WaveInfo info{.thread = thread, .indexInGroup = waves().keyOf(thread).index, .state = stateOf(wave)};
+        if (wave != nullptr) {
+            info.place = code().placeOf(*wave, m_navigator.framesOf(thread, *wave).front());
+            info.step = wave->executed;
+        }
         const std::uint64_t active = wave != nullptr ? wave->exec() : 0;
 
-        const interpreter::WorkGroup& group = waves().view(position.group);
+        const interpreter::WorkGroup& group = groupOf(thread);
         info.group = group.id();
-        info.usedLanes = group.waves()[position.index].usedLanes;
+        info.usedLanes = group.waves()[info.indexInGroup].usedLanes;
         info.lanes.resize(m_shape.waveSize);
-        for (std::uint32_t lane = 0; lane < info.usedLanes; ++lane) {
-            info.lanes[lane] = {(active >> lane & 1) != 0 ? LaneState::Active : LaneState::Inactive,
-                                group.workItem(position.index, lane)};
-        }
+        for (std::uint32_t lane = 0; lane < info.usedLanes; ++lane)
+            info.lanes[lane] = {(active >> lane & 1) != 0 ? LaneState::Active : LaneState::Inactive, group.workItem(info.indexInGroup, lane)};
         return info;
     }
 
-    ThreadNumber firstThreadOf(Dim3 group) const override {
-        if (group.x >= m_shape.grid.x || group.y >= m_shape.grid.y || group.z >= m_shape.grid.z) {
-            throw Error(fmt::format("The launch has no work-group ({},{},{}).", group.x, group.y, group.z));
-        }
-        return waves().numbering().threadAt(group, 0);
+    ThreadNumber threadAt(Dim3 group, std::uint32_t index) const override {
+        requireGroup(m_shape, group);
+        if (index >= waves().dispatch().wavesInGroup(group)) throw Error(fmt::format("That work-group has no wave {}.", index));
+        return waves().numbering().threadAt(group, index);
     }
 
-    std::optional<ThreadNumber> nextLiveThread(ThreadNumber thread) const override {
-        return waves().nextLiveThread(thread);
-    }
+    std::optional<ThreadNumber> nextLiveThread(ThreadNumber thread) const override { return waves().nextLiveThread(thread); }
 
     std::vector<Register> registers(ThreadNumber thread) const override {
         const Wave* wave = liveWave(thread);
-        return wave != nullptr ? registersOf(*wave, m_prepared.code().kernel().sgprCount)
-                               : std::vector<Register>{};
+        return wave != nullptr ? registersOf(*wave, waves().dispatch().target(), m_debuggee.prepared->code().kernel().sgprCount) : std::vector<Register>{};
     }
 
-    ThreadNumber selectedThread() const override { return m_state->thread; }
-
-    std::uint32_t selectedLane() const override {
-        const auto lane = m_state->selectedLanes.find(m_state->thread);
-        return lane != m_state->selectedLanes.end() ? lane->second : 0;
+    std::string describe(Subject subject, std::string_view arguments) const override {
+        return describeRun(m_debuggee.timeline->launch(), !nextLiveThread(1), subject, arguments);
     }
+
+    LaneFocus focus() const override { return m_navigator.focus(); }
 
     void selectThread(ThreadNumber thread) override {
         if (liveWave(thread) == nullptr) throw Error(fmt::format("Thread ID {} has terminated.", thread));
-        m_state->thread = thread;
+        m_navigator.selectThread(thread);
     }
 
     void selectLane(std::uint32_t lane) override {
-        if (lane >= wave(m_state->thread).usedLanes) {
-            throw Error(fmt::format("Lane {} does not exist on this thread.", lane));
-        }
-        m_state->selectedLanes[m_state->thread] = lane;
+        if (lane >= wave(selectedThread()).usedLanes) throw Error(fmt::format("Lane {} does not exist on this thread.", lane));
+        m_navigator.selectLane(lane);
     }
 
-    CodePlace placeAt(std::uint64_t pc) const override { return m_code.placeAt(pc); }
-    std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const override {
-        return m_code.disassemble(pc);
+    void selectFrame(std::uint32_t frame) override {
+        if (!frameAt({selectedThread(), 0, frame})) throw Error("No stack.");
+        m_navigator.selectFrame(frame);
     }
-    std::shared_ptr<const SourceText> source(const std::string& file) const override {
-        return m_sources.get(file);
+
+    std::vector<LaneFrame> frames(ThreadNumber thread, std::uint32_t lane, std::uint32_t most) const override {
+        std::vector<LaneFrame> result;
+        const Wave* wave = liveWave(thread);
+        if (wave == nullptr) return result;
+        for (const CallFrame& frame : m_navigator.framesOf(thread, *wave)) {
+            if (result.size() == most) break;
+            CodePlace place = result.empty() ? this->wave(thread).place : code().placeOfCaller(*wave, frame);
+            result.push_back({std::move(place), variablesOf(LaneScope(m_debuggee, groupOf(thread), *wave, lane, frame), {}, true)});
+        }
+        return result;
     }
-    std::vector<std::string> functionNames() const override { return m_code.functionNames(); }
+
+    std::vector<LaneVariable> variables(LaneFocus focus, const PrintOptions& options) const override {
+        if (!frameAt(focus)) throw Error("No frame selected.");
+        return variablesOf(scopeAt(focus), options);
+    }
+
+    LaneReading evaluate(std::string_view text, LaneFocus focus, const PrintOptions& options) const override {
+        const LaneScope scope = scopeAt(focus);
+        return readingOf(valueOf(text, scope), scope, options);
+    }
+
+    LaneReading print(std::string_view text, LaneFocus focus, const PrintOptions& options) override {
+        const LaneScope scope = scopeAt(focus);
+        Value value = loaded(valueOf(text, scope), scope);
+        LaneReading reading = readingOf(value, scope, options, true);
+        m_debuggee.history.push_back(std::move(value));
+        reading.text = fmt::format("${} = {}", m_debuggee.history.size(), reading.text);
+        return reading;
+    }
+
+    void examine(std::string_view start, LaneFocus focus, const Examination& how, std::string& text) override {
+        const LaneScope scope = scopeAt(focus);
+        if (start.empty() && !m_examined) throw Error("Argument required (starting display address).");
+        m_examined = expression::examine(start.empty() ? *m_examined : addressIn(valueOf(start, scope), scope), how, scope, text);
+    }
+
+    CodePlace placeAt(std::uint64_t pc) const override { return code().placeAt(pc); }
+    std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const override { return code().disassemble(pc); }
+    std::shared_ptr<const SourceText> source(const std::string& file) const override { return m_sources.get(file); }
+    void substitutePath(const std::string& from, const std::string& to) override { m_sources.substitute(from, to); }
+    std::vector<std::string> functionNames() const override { return code().functionNames(); }
 
     std::vector<CodePlace> locate(const BreakpointRequest& request) const override {
-        if (!request.function.empty()) return m_code.locateFunction(request.function, request.file);
-        const Wave* wave = liveWave(m_state->thread);
-        if (request.line != 0) {
-            return m_code.locateLine(request.file.empty() ? currentFile(wave) : request.file, request.line);
-        }
-        if (request.address) return {m_code.locateAddress(*request.address)};
+        if (!request.function.empty()) return code().locateFunction(request.function, request.file);
+        if (request.line != 0) return code().locateLine(request.file.empty() ? currentFile() : request.file, request.line);
+        if (request.address) return {code().locateAddress(*request.address)};
+        const Wave* wave = liveWave(selectedThread());
         if (wave == nullptr) throw Error("No default breakpoint location now selected.");
-        return {m_code.placeAt(wave->pc)};
+        return {code().placeAt(wave->pc)};
     }
 
     Breakpoint addBreakpoint(const BreakpointRequest& request) override {
         std::vector<CodePlace> places = locate(request);
+        if (request.thread != 0) liveWave(request.thread);
         std::string text = describeRequest(request, places.front());
-        m_breakpoints.push_back({++m_lastBreakpoint, std::move(text), std::move(places)});
-        return m_breakpoints.back();
+        return m_breakpoints.add({.request = std::move(text), .places = std::move(places), .condition = request.condition, .thread = request.thread});
     }
 
-    void removeBreakpoint(std::uint32_t number) override {
-        if (std::erase_if(m_breakpoints, [&](const Breakpoint& each) { return each.number == number; }) ==
-            0) {
-            throw Error(fmt::format("No breakpoint number {}.", number));
-        }
+    Breakpoint addWatchpoint(const std::string& text, Breakpoint::Kind kind, const std::string& condition) override {
+        const LaneScope scope = scopeAt(focus());
+        Watched watched{.expression = expression::parse(text, scope), .wave = waves().keyOf(selectedThread()), .lane = selectedLane(), .frame = frameAt(focus())};
+        const Value value = loaded(expression::evaluate(watched.expression, scope), scope);
+        if (watched.expression.kind == expression::Node::Kind::Constant) throw Error(fmt::format("Cannot watch constant value `{}'.", text));
+        if (!value.address && kind != Breakpoint::Kind::Write) throw Error("Expression cannot be implemented with read/access watchpoint.");
+        watched.type = value.type;
+        watched.address = value.address;
+        if (watched.frame) watched.function = code().placeOf(*liveWave(selectedThread()), *watched.frame).function;
+        return m_breakpoints.add({.request = text, .kind = kind, .condition = condition}, std::move(watched));
     }
 
-    std::vector<Breakpoint> breakpoints() const override { return m_breakpoints; }
+    void removeBreakpoint(std::uint32_t number) override { m_breakpoints.remove(number); }
+    void setCondition(std::uint32_t number, const std::string& condition) override { m_breakpoints.setCondition(number, condition); }
+    void enableBreakpoint(std::uint32_t number, bool isEnabled) override { m_breakpoints.at(number).isEnabled = isEnabled; }
 
-    Stop resume(Motion motion, const std::stop_token& stop) override {
-        if (!m_state->over.empty()) throw Error(m_state->over);
-        if (motion == Motion::Step && !m_shape.hasLines) {
-            throw Error(
-                "The kernel has no line number information; step by instruction, or build it with -g.");
-        }
-        WaveDriver driver(m_state->waves, breakpointAddresses(), motion == Motion::Continue, stop);
-        bool ended = false;
-        try {
-            ended = motion == Motion::Continue ? runOn(driver) : step(driver, motion);
-        } catch (const Error& error) {
-            m_state->over = error.what();
-            throw;
-        }
-        Stop result = ended ? endLaunch(stop) : driver.halt() ? stopAt(*driver.halt()) : Stop{};
-        if (result.reason != Stop::Reason::Interrupted) m_state->waves.markStopped(m_state->thread);
-        result.output = m_state->run.takeOutput();
-        return result;
+    std::vector<Breakpoint> breakpoints() const override {
+        std::vector<Breakpoint> all;
+        for (const BreakpointList::Entry& entry : m_breakpoints.entries()) all.push_back(entry.breakpoint);
+        return all;
     }
 
-    void restart() override {
-        m_state = std::make_unique<RunState>(m_prepared);
-        for (Breakpoint& breakpoint : m_breakpoints) breakpoint.hits = 0;
-    }
+    Stop resume(Motion motion, const std::stop_token& stop) override { return m_navigator.resume(motion, stop); }
+    void restart() override { m_navigator.restart(); }
 
 private:
-    const WaveTable& waves() const { return m_state->waves; }
+    Stop goToStep(std::uint64_t step, const std::stop_token& stop) override { return m_navigator.goToStep(step, stop); }
+    Stop runToLastWrite(std::uint64_t address, std::uint64_t size, const std::stop_token& stop) override { return m_navigator.runToLastWrite(address, size, stop); }
+    std::uint64_t addressOf(std::size_t region, std::uint64_t offset) const override { return m_debuggee.prepared->regions().at(region).address + offset; }
+    std::map<std::uint64_t, std::uint64_t> endedGroups() const override { return waves().endedGroups(); }
+    std::shared_ptr<const LaunchStudy> study() const override { return m_study; }
+
+    WaveMemory memoryOf(ThreadNumber thread) const override {
+        const Wave* wave = liveWave(thread);
+        if (wave == nullptr) return {};
+        const ByteView lds = groupOf(thread).lds();
+        WaveMemory memory{.lds = {lds.begin(), lds.end()}};
+        for (const interpreter::Row& row : wave->scratch) memory.privateWords.emplace_back(row.begin(), row.begin() + wave->usedLanes);
+        return memory;
+    }
+
+    const WaveTable& waves() const { return m_debuggee.waves(); }
+    const CodeMap& code() const { return m_debuggee.code; }
+    const interpreter::WorkGroup& groupOf(ThreadNumber thread) const { return waves().view(waves().numbering().positionOf(thread).group); }
 
     const Wave* liveWave(ThreadNumber thread) const {
         if (thread == 0 || thread > m_shape.waveCount) throw Error(fmt::format("Unknown thread {}.", thread));
         return waves().liveWave(thread);
     }
 
-    std::string currentFile(const Wave* wave) const {
-        auto location = wave != nullptr ? m_code.placeOf(*wave).location : std::nullopt;
-        if (!location) location = m_code.placeAt(waves().dispatch().entry()).location;
+    /// Nothing for a wave that has ended.
+    std::optional<CallFrame> frameAt(LaneFocus focus) const {
+        const Wave* wave = liveWave(focus.thread);
+        if (wave == nullptr) return std::nullopt;
+        const std::vector<CallFrame> frames = m_navigator.framesOf(focus.thread, *wave);
+        if (focus.frame >= frames.size()) throw Error(fmt::format("No frame at level {}.", focus.frame));
+        return frames[focus.frame];
+    }
+
+    LaneScope scopeAt(LaneFocus focus) const {
+        const std::optional<CallFrame> frame = frameAt(focus);
+        const interpreter::WorkGroup& group = groupOf(focus.thread);
+        const Wave& wave = group.waves()[waves().keyOf(focus.thread).index];
+        if (focus.lane >= wave.size) throw Error(fmt::format("Lane {} does not exist on this thread.", focus.lane));
+        return {m_debuggee, group, wave, focus.lane, frame};
+    }
+
+    static Value valueOf(std::string_view text, const LaneScope& scope) { return expression::evaluate(expression::parse(text, scope), scope); }
+
+    std::string currentFile() const {
+        auto location = wave(selectedThread()).place.location;
+        if (!location) location = code().placeAt(waves().dispatch().entry()).location;
         return location ? location->file : "";
     }
 
-    std::vector<std::uint64_t> breakpointAddresses() const {
-        std::vector<std::uint64_t> addresses;
-        for (const Breakpoint& breakpoint : m_breakpoints) {
-            for (const CodePlace& place : breakpoint.places) addresses.push_back(place.pc);
-        }
-        std::ranges::sort(addresses);
-        return addresses;
-    }
-
-    /// False if every wave has ended.
-    bool selectNextWave() {
-        auto next = waves().nextLiveThread(m_state->thread);
-        if (!next) next = waves().nextLiveThread(1);
-        if (!next) return false;
-        m_state->selectedLanes.erase(std::exchange(m_state->thread, *next));
-        return true;
-    }
-
-    // These two say whether the launch has ended.
-
-    bool runOn(WaveDriver& driver) {
-        while (!driver.halt()) {
-            driver.advance(m_state->thread, kSlice);
-            if (liveWave(m_state->thread) == nullptr && !selectNextWave()) return true;
-        }
-        return false;
-    }
-
-    bool step(WaveDriver& driver, Motion motion) {
-        const ThreadNumber thread = m_state->thread;
-        m_state->waves.markStopped(thread);
-        LineStep line(m_code, *liveWave(thread));
-        const Wave* wave = nullptr;
-        do {
-            driver.advance(thread, 1);
-            wave = liveWave(thread);
-        } while (wave != nullptr && !driver.halt() && motion == Motion::Step && !line.isDone(*wave));
-        if (wave == nullptr && !selectNextWave()) return true;
-        driver.checkBreakpoint(m_state->thread);
-        return false;
-    }
-
-    Stop stopAt(const Halt& halt) {
-        if (halt.cause == Halt::Cause::Interrupted) return {.reason = Stop::Reason::Interrupted};
-        m_state->thread = halt.thread;
-        return halt.cause == Halt::Cause::Fault ? stopAtFault() : stopAtBreakpoint();
-    }
-
-    Stop stopAtBreakpoint() {
-        const Wave& wave = *liveWave(m_state->thread);
-        // Code that saves registers turns on every lane for a moment.
-        const std::uint64_t used = ~std::uint64_t{0} >> (interpreter::kMaxLanes - wave.usedLanes);
-        Stop stop{.reason = Stop::Reason::Breakpoint, .hitLanes = wave.exec() & used};
-        for (Breakpoint& breakpoint : m_breakpoints) {
-            if (std::ranges::find(breakpoint.places, wave.pc, &CodePlace::pc) == breakpoint.places.end())
-                continue;
-            ++breakpoint.hits;
-            if (stop.breakpoint == 0) stop.breakpoint = breakpoint.number;
-        }
-        if (stop.hitLanes != 0 && (stop.hitLanes >> selectedLane() & 1) == 0) {
-            m_state->selectedLanes[m_state->thread] = std::countr_zero(stop.hitLanes);
-        }
-        return stop;
-    }
-
-    Stop stopAtFault() {
-        const interpreter::Fault& fault =
-            *waves().view(waves().numbering().positionOf(m_state->thread).group).fault();
-        if (fault.lane < liveWave(m_state->thread)->usedLanes)
-            m_state->selectedLanes[m_state->thread] = fault.lane;
-        m_state->over = "The kernel has faulted and cannot go on; restart it.";
-        return {.reason = Stop::Reason::Fault,
-                .signal = signalOf(fault.kind),
-                .message = replaying::judgeFault(m_state->run, fault).message};
-    }
-
-    Stop endLaunch(const std::stop_token& stop) {
-        m_state->over = "The program is not being run.";
-        Stop result{.reason = Stop::Reason::LaunchEnded};
-        try {
-            const ReplayResult verdict = replaying::judgeEnded(m_state->run, {}, stop);
-            result.message = verdict.message;
-            result.matches = verdict.matches;
-        } catch (const Cancelled&) {
-            result.message = "The comparison with the recorded output was interrupted.";
-        } catch (const Error& error) {
-            result.message = error.what();
-        }
-        return result;
-    }
-
-    const replaying::PreparedLaunch m_prepared;
-    const CodeMap m_code;
-    mutable SavedSources m_sources;
-    std::unique_ptr<RunState> m_state;
+    Debuggee m_debuggee;
+    mutable SourceFiles m_sources;
     const LaunchShape m_shape;
-    std::vector<Breakpoint> m_breakpoints;
-    std::uint32_t m_lastBreakpoint = 0;
+    BreakpointList m_breakpoints{m_debuggee};
+    Navigator m_navigator{m_debuggee, m_breakpoints};
+    std::shared_ptr<const LaunchStudy> m_study = std::make_shared<const ReplayStudy>(m_debuggee.prepared);
+    /// Where the last examine() ended.
+    std::optional<std::uint64_t> m_examined;
 };
 
 }  // namespace
 
-std::unique_ptr<LaneSession> openLaneSession(SavedLaunch saved, const std::stop_token& stop) {
-    return std::make_unique<InterpretedSession>(std::move(saved), stop);
+std::unique_ptr<LaneSession> openLaneSession(SavedLaunch saved, const RecompileOptions& options, const std::stop_token& stop) {
+    const replaying::CodeChoice choice{.target = {options.architecture, options.waveSize, options.optimises}};
+    return std::make_unique<InterpretedSession>(std::make_shared<const replaying::PreparedLaunch>(std::move(saved), choice, stop));
 }
 
-std::unique_ptr<LaneSession> openLaneSession(const std::shared_ptr<const Trace>& trace, std::uint64_t launch,
-                                             const std::stop_token& stop) {
+std::unique_ptr<LaneSession> openLaneSession(SavedLaunch saved, const std::stop_token& stop) {
+    return openLaneSession(std::move(saved), RecompileOptions{}, stop);
+}
+
+std::unique_ptr<LaneSession> openLaneSession(const std::shared_ptr<const Trace>& trace, std::uint64_t launch, const std::stop_token& stop) {
     return openLaneSession(loadSavedLaunch(trace, launch), stop);
 }
 

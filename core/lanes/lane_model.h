@@ -9,6 +9,7 @@
 
 #include "core/base/dim3.h"
 #include "core/debuginfo/source_location.h"
+#include "core/base/bytes.h"
 
 namespace lanescope {
 
@@ -19,13 +20,15 @@ enum class LaneState {
     Active,
     Inactive,  ///< Masked off by divergence.
     Unused,    ///< It has no work-item.
-    Running,   ///< Its wave is running, which only a live debugger reports.
+    Running,   ///< Its wave is running in the background.
 };
 
 struct LaneInfo {
     LaneState state = LaneState::Unused;
     /// The position in its work-group. Absent for an unused lane.
     std::optional<Dim3> workItem;
+    /// A live debugger's own name for it.
+    std::string targetId;
 };
 
 enum class WaveState { Stopped, AtBarrier, Faulted, Ended };
@@ -55,7 +58,64 @@ struct WaveInfo {
     /// 32 or 64 of them. The used ones come first.
     std::vector<LaneInfo> lanes;
     std::uint32_t usedLanes = 0;
+    /// The instructions that it has executed, in a replay.
+    std::uint64_t step = 0;
+    /// A live debugger's own name for it.
+    std::string targetId;
+
+    /// A live program's host threads are listed among the waves.
+    bool isHostThread() const { return lanes.empty(); }
 };
+
+/// Where names are looked up. Frame 0 is the innermost.
+struct LaneFocus {
+    ThreadNumber thread = 0;
+    std::uint32_t lane = 0;
+    std::uint32_t frame = 0;
+};
+
+/// The value of a variable or an expression.
+struct LaneReading {
+    /// As GDB shows it. If it is not known, why not: "<optimized out>".
+    std::string text;
+    /// These are empty or 0 where a live debugger does not say.
+    std::string type;
+    std::uint64_t size = 0;
+    std::optional<std::uint64_t> address;
+    std::optional<double> number;
+    std::optional<std::int64_t> integer;
+    bool isKnown = false;
+    bool isScalar = false;
+    /// It has an element for each lane, as a vector register does.
+    bool isVector = false;
+    /// It lies in the LDS or in private memory.
+    bool isLocal = false;
+    /// It rests on a parameter as it was passed to the launch, since the code no longer keeps that parameter.
+    bool isFromEntry = false;
+};
+
+struct LaneVariable {
+    std::string name;
+    bool isParameter = false;
+    LaneReading value;
+};
+
+struct LaneFrame {
+    /// In a caller, the pc is where it will go on.
+    CodePlace place;
+    std::vector<LaneVariable> arguments;
+};
+
+struct WaveMemory {
+    Bytes lds;
+    /// For each 32-bit word of private memory up to the last that was used, each used lane's.
+    std::vector<std::vector<std::uint32_t>> privateWords;
+};
+
+enum class Subject { Agents, Queues, Dispatches };
+
+/// "agents".
+std::string_view toText(Subject subject);
 
 struct Register {
     enum class Kind { Special, Scalar, Vector };
@@ -89,15 +149,26 @@ struct BreakpointRequest {
     std::string file;
     std::uint32_t line = 0;
     std::optional<std::uint64_t> address;
+    /// An expression. Only the lanes for which it holds hit the breakpoint.
+    std::string condition;
+    /// 0 for all.
+    ThreadNumber thread = 0;
 };
 
 struct Breakpoint {
+    /// The last three are watchpoints. Write stops only if the value changes.
+    enum class Kind { Code, Write, Read, Access };
+
     std::uint32_t number = 0;
-    /// What was asked for: "scale", "kernels.hip:12", "*0x7f00".
+    /// What was asked for: "scale", "kernels.hip:12", "*0x7f00"; or what is watched.
     std::string request;
     /// One for each function or inlined copy that has the code.
     std::vector<CodePlace> places;
     std::uint64_t hits = 0;
+    Kind kind = Kind::Code;
+    std::string condition;
+    ThreadNumber thread = 0;
+    bool isEnabled = true;
 };
 
 enum class Motion {
@@ -105,15 +176,47 @@ enum class Motion {
     /// To the next line of the program's own source: into its functions, and over HIP's.
     Step,
     StepInstruction,
+    /// These two pass over calls.
+    Next,
+    NextInstruction,
+    /// Out of the selected frame.
+    Finish,
+    /// The same backwards, in the same order.
+    ReverseContinue,
+    ReverseStep,
+    ReverseStepInstruction,
+    ReverseNext,
+    ReverseNextInstruction,
+    ReverseFinish,
+};
+
+constexpr bool isReverse(Motion motion) {
+    return motion >= Motion::ReverseContinue;
+}
+
+constexpr Motion forwardFormOf(Motion motion) {
+    return static_cast<Motion>(static_cast<int>(motion) % static_cast<int>(Motion::ReverseContinue));
+}
+
+struct WatchEvent {
+    /// In the direction of the motion. The first is empty if the value was only read, or stayed the same.
+    std::string oldValue;
+    std::string newValue;
+    /// The function that held the value has been left, and the watchpoint is deleted.
+    bool hasLeftScope = false;
 };
 
 /// Why the kernel stopped running. The session's selection is where it stopped.
 struct Stop {
-    enum class Reason { Stepped, Breakpoint, Fault, Interrupted, LaunchEnded };
+    enum class Reason {
+        Stepped, Breakpoint, Fault, Interrupted, LaunchEnded, Watchpoint,
+        NoHistory,  ///< There was nothing earlier to stop at.
+        Found,      ///< ReplayControl::runToLastWrite() has arrived.
+    };
 
     Reason reason = Reason::Stepped;
     std::uint32_t breakpoint = 0;
-    /// One bit for each lane that was active at the breakpoint.
+    /// One bit for each lane that hit the breakpoint or the watchpoint.
     std::uint64_t hitLanes = 0;
     /// For a fault: "SIGSEGV, Segmentation fault".
     std::string signal;
@@ -123,7 +226,30 @@ struct Stop {
     std::optional<bool> matches;
     /// What the kernel printed on the way.
     std::string output;
+    WatchEvent watch;
+    /// After Finish, what the function returned to the selected lane, if that is known: "$3 = 12".
+    std::string returned;
 };
+
+struct LaunchShape {
+    /// Demangled.
+    std::string kernel;
+    /// In work-groups, and in work-items.
+    Dim3 grid;
+    Dim3 block;
+    std::uint32_t waveSize = 64;
+    /// The threads are 1 to waveCount.
+    std::uint64_t waveCount = 0;
+    bool hasLines = false;
+    std::string architecture;
+    /// An OpenCL kernel was built again from its source, so the code is not what ran in the recording.
+    bool isRecompiled = false;
+    /// A debugger runs a program. Then all of this follows the selected wave, and `grid` is 0 without one.
+    bool isLive = false;
+};
+
+/// Throws Error if the grid has no such work-group.
+void requireGroup(const LaunchShape& shape, Dim3 group);
 
 /// ROCgdb's target ids: "AMDGPU Wave 1:1:1:2 (0,0,0)/1" and "AMDGPU Lane 1:1:1:2/4 (0,0,0)[68,0,0]".
 std::string waveTargetId(const WaveInfo& wave);

@@ -5,6 +5,7 @@
 
 #include "core/interpreter/executor.h"
 #include "core/interpreter/global_wave_sync.h"
+#include "core/lanes/stop_finder.h"
 
 namespace lanescope::lanes {
 namespace {
@@ -24,13 +25,11 @@ bool canRun(const Wave& wave) {
 
 }  // namespace
 
-WaveDriver::WaveDriver(WaveTable& table, std::vector<std::uint64_t> breakpoints, bool othersHitBreakpoints,
-                       std::stop_token stop)
-    : m_table(table),
-      m_breakpoints(std::move(breakpoints)),
-      m_othersHitBreakpoints(othersHitBreakpoints),
-      m_stop(std::move(stop)),
-      m_executor(std::make_unique<interpreter::Executor>(table.dispatch())) {}
+WaveDriver::WaveDriver(Timeline& timeline, const Options& options, std::stop_token stop)
+    : m_timeline(timeline), m_table(timeline.waves()), m_options(options), m_stop(std::move(stop)),
+      m_executor(std::make_unique<interpreter::Executor>(m_table.dispatch())) {
+    m_executor->observe(options.finder != nullptr && options.finder->hasWatchpoints() ? options.finder : options.observer);
+}
 
 WaveDriver::~WaveDriver() = default;
 
@@ -46,7 +45,7 @@ void WaveDriver::advance(ThreadNumber thread, std::uint64_t limit) {
 }
 
 void WaveDriver::checkBreakpoint(ThreadNumber thread) {
-    if (!m_breakpoints.empty()) checkBreakpoint(start(m_table.numbering().positionOf(thread)));
+    if (m_options.finder != nullptr && !m_options.finder->addresses().empty()) checkBreakpoint(start(m_table.numbering().positionOf(thread)));
 }
 
 void WaveDriver::haltAt(Halt::Cause cause, const Resident& resident) {
@@ -55,21 +54,26 @@ void WaveDriver::haltAt(Halt::Cause cause, const Resident& resident) {
 
 void WaveDriver::checkBreakpoint(const Resident& resident) {
     const Wave& wave = resident.wave();
-    if (m_halt || wave.status != WaveStatus::Ready || wave.exec() == 0 ||
-        !std::ranges::binary_search(m_breakpoints, wave.pc)) {
-        return;
-    }
-    if (!m_table.hasStoppedHere(m_table.numbering().threadAt(resident.group.id(), wave.index), wave)) {
-        haltAt(Halt::Cause::Breakpoint, resident);
-    }
+    if (m_halt || wave.status != WaveStatus::Ready || !std::ranges::binary_search(m_options.finder->addresses(), wave.pc)) return;
+    if (!m_table.hasStoppedHere(m_table.threadOf({resident.group.id(), wave.index}), wave) && m_options.finder->checkBreakpoints(resident.group, wave, m_timeline.now()))
+        haltAt(Halt::Cause::Hit, resident);
 }
 
 StopReason WaveDriver::run(const Resident& resident, std::uint64_t limit, bool hitsBreakpoints) {
-    if (!m_halt && m_stop.stop_requested()) m_halt = Halt{};
+    const StopFinder* finder = m_options.finder;
+    hitsBreakpoints = hitsBreakpoints && finder != nullptr;
+    if (!m_halt && (m_stop.stop_requested() || m_timeline.now() >= m_options.until)) m_halt = Halt{};
     if (hitsBreakpoints) checkBreakpoint(resident);
     if (m_halt) return StopReason::Limit;
-    const auto breakpoints = std::span(m_breakpoints).first(hitsBreakpoints ? m_breakpoints.size() : 0);
-    const StopReason reason = m_executor->run(resident.group, resident.position.index, limit, breakpoints);
+    limit = std::min(limit, m_options.until - m_timeline.now());
+    const auto breakpoints = hitsBreakpoints ? finder->addresses() : std::span<const std::uint64_t>();
+    // A watchpoint can be hit by any instruction.
+    const std::uint64_t stride = finder != nullptr && finder->hasWatchpoints() ? 1 : limit;
+    StopReason reason = StopReason::Limit;
+    for (; limit > 0 && reason == StopReason::Limit && !m_halt; limit -= stride) {
+        reason = m_timeline.run(*m_executor, resident.group, resident.position, stride, breakpoints);
+        if (finder != nullptr && finder->hit()) haltAt(Halt::Cause::Hit, resident);
+    }
     if (reason == StopReason::Faulted) haltAt(Halt::Cause::Fault, resident);
     return reason;
 }
@@ -89,7 +93,7 @@ void WaveDriver::openBarrier(const Resident& waiter) {
         if (std::exchange(current, &*next) != &*next) detector = {};
         // The wave that opens the barrier would run straight on, so it goes one instruction at a time.
         const bool isLast = std::none_of(next + 1, waves.end(), canRun);
-        runOrWait(waiter.sibling(next->index), isLast ? 1 : kSlice, m_othersHitBreakpoints, detector);
+        runOrWait(waiter.sibling(next->index), isLast ? 1 : kSlice, m_options.othersHitBreakpoints, detector);
     }
 }
 
@@ -111,7 +115,7 @@ bool WaveDriver::giveTurn(std::uint64_t group, const Resident& waiter) {
     for (const Wave& wave : first.group.waves()) {
         if (!canRun(wave) || &wave == &waiter.wave()) continue;
         const auto before = std::pair(wave.status, wave.pc);
-        run(first.sibling(wave.index), kSlice, m_othersHitBreakpoints);
+        run(first.sibling(wave.index), kSlice, m_options.othersHitBreakpoints);
         moved |= before.first == WaveStatus::Ready || before != std::pair(wave.status, wave.pc);
     }
     m_table.retireIfEnded(group);

@@ -10,25 +10,34 @@
 #include <vector>
 
 #include "core/lanes/wait_detector.h"
-#include "core/lanes/wave_table.h"
+#include "core/lanes/timeline.h"
 
 namespace lanescope::lanes {
 
+class StopFinder;
+
 /// Why a motion cannot go on.
 struct Halt {
-    enum class Cause { Breakpoint, Fault, Interrupted };
+    enum class Cause { Hit, Fault, Interrupted };
 
     Cause cause = Cause::Interrupted;
-    /// The wave that hit the breakpoint or faulted.
+    /// The wave that faulted.
     ThreadNumber thread = 0;
 };
 
 /// It lives for one motion, on one thread.
 class WaveDriver {
 public:
-    /// `breakpoints` are device addresses, in ascending order.
-    WaveDriver(WaveTable& table, std::vector<std::uint64_t> breakpoints, bool othersHitBreakpoints,
-               std::stop_token stop);
+    struct Options {
+        /// Without one, it passes all breakpoints and watchpoints.
+        StopFinder* finder = nullptr;
+        bool othersHitBreakpoints = false;
+        interpreter::Observer* observer = nullptr;
+        /// It is interrupted at this moment.
+        Tick until = UINT64_MAX;
+    };
+
+    WaveDriver(Timeline& timeline, const Options& options, std::stop_token stop);
     ~WaveDriver();
 
     /// Moves a live wave by at least one and at most `limit` instructions, and never leaves it waiting at a
@@ -61,9 +70,9 @@ private:
     bool giveTurn(std::uint64_t group, const Resident& waiter);
     bool giveOtherGroupsATurn(const Resident& waiter);
 
+    Timeline& m_timeline;
     WaveTable& m_table;
-    std::vector<std::uint64_t> m_breakpoints;
-    bool m_othersHitBreakpoints;
+    Options m_options;
     std::stop_token m_stop;
     std::unique_ptr<interpreter::Executor> m_executor;
     /// The wave that advance() moved last, and what is known of its waiting.

@@ -7,6 +7,26 @@ namespace lanescope::lanes {
 using interpreter::Wave;
 using interpreter::WorkGroup;
 
+WaveKey WaveTable::keyOf(ThreadNumber thread) const {
+    const WavePosition position = m_numbering.positionOf(thread);
+    return {m_dispatch.groupAt(position.group), position.index};
+}
+
+void WaveTable::restore(const State& state) {
+    m_resident = state.resident;
+    m_ended = state.ended;
+    m_stoppedAt.clear();
+}
+
+std::uint64_t WaveTable::residentBytes() const {
+    std::uint64_t bytes = 0;
+    for (const auto& [number, group] : m_resident) {
+        bytes += group.lds().size();
+        for (const Wave& wave : group.waves()) bytes += sizeof wave + (wave.vectors.size() + wave.scratch.size()) * sizeof(interpreter::Row);
+    }
+    return bytes;
+}
+
 const WorkGroup& WaveTable::view(std::uint64_t group) const {
     if (const auto resident = m_resident.find(group); resident != m_resident.end()) return resident->second;
     const Dim3 id = m_dispatch.groupAt(group);

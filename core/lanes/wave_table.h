@@ -12,13 +12,38 @@
 
 namespace lanescope::lanes {
 
+/// A wave, as it knows itself.
+struct WaveKey {
+    Dim3 group;
+    std::uint32_t index = 0;
+
+    friend bool operator==(const WaveKey&, const WaveKey&) = default;
+};
+
+/// Code that saves registers turns on the other lanes too, for a moment.
+inline interpreter::LaneMask usedLanesOf(const interpreter::Wave& wave) {
+    return ~interpreter::LaneMask{0} >> (interpreter::kMaxLanes - wave.usedLanes);
+}
+
 class WaveTable {
 public:
+    struct State {
+        std::map<std::uint64_t, interpreter::WorkGroup> resident;
+        std::map<std::uint64_t, std::uint64_t> ended;
+    };
+
     /// Borrows the dispatch.
     explicit WaveTable(const interpreter::Dispatch& dispatch) : m_dispatch(dispatch), m_numbering(dispatch) {}
 
     const interpreter::Dispatch& dispatch() const { return m_dispatch; }
     const WaveNumbering& numbering() const { return m_numbering; }
+    WaveKey keyOf(ThreadNumber thread) const;
+    ThreadNumber threadOf(WaveKey key) const { return m_numbering.threadAt(key.group, key.index); }
+
+    State state() const { return {m_resident, m_ended}; }
+    void restore(const State& state);
+    /// About what a State takes.
+    std::uint64_t residentBytes() const;
 
     /// For a work-group that has ended, only the shape is right. It is valid until the next call.
     const interpreter::WorkGroup& view(std::uint64_t group) const;
@@ -31,6 +56,7 @@ public:
     void retireIfEnded(std::uint64_t group);
     /// The first work-group from `group` on that has started and not ended.
     std::optional<std::uint64_t> nextResident(std::uint64_t group) const;
+    const std::map<std::uint64_t, std::uint64_t>& endedGroups() const { return m_ended; }
     std::uint64_t residentCount() const { return m_resident.size(); }
     std::optional<std::uint64_t> firstUnstarted() const;
 

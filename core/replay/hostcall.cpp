@@ -75,11 +75,17 @@ std::uint64_t HostcallServer::open() {
 
 void HostcallServer::serve() {
     if (m_buffer.bytes.empty()) return;
+    const auto beforeWrite = [this](std::span<std::byte> bytes) {
+        if (m_journal != nullptr) m_journal->beforeWrite(bytes);
+    };
+    beforeWrite(m_buffer.bytes);
     auto packet = m_buffer.get<std::uint64_t>(offsetof(Buffer, readyStack));
     m_buffer.set(offsetof(Buffer, readyStack), std::uint64_t{0});
     // The kernel can write anything here, a cycle too.
     for (std::uint64_t served = 0; packet != 0 && served < kPackets; ++served) {
         const std::uint64_t index = packet % kPackets;
+        beforeWrite(m_headers.bytes.subspan(index * sizeof(Header), sizeof(Header)));
+        beforeWrite(m_payloads.bytes.subspan(index * kLanes * kLaneBytes, kLanes * kLaneBytes));
         auto header = m_headers.get<Header>(index * sizeof(Header));
         for (std::uint64_t lane = 0; lane < kLanes; ++lane) {
             if ((header.activeLanes >> lane & 1) == 0) continue;
@@ -105,24 +111,24 @@ void HostcallServer::answer(std::uint32_t service, const Block& slots) {
 void HostcallServer::continueMessage(const Block& slots) {
     auto descriptor = slots.get<std::uint64_t>(0);
     if ((descriptor & kBegins) != 0) {
-        descriptor = (descriptor & ((1U << kIdShift) - 1) & ~kBegins) | ++m_lastMessage << kIdShift;
+        descriptor = (descriptor & ((1U << kIdShift) - 1) & ~kBegins) | ++m_state.lastMessage << kIdShift;
         slots.set(0, descriptor);
     }
-    Bytes& message = m_messages[descriptor >> kIdShift];
+    Bytes& message = m_state.messages[descriptor >> kIdShift];
     const ByteView piece = slots.bytes.subspan(kWord, (descriptor >> kLengthShift & 7) * kWord);
     if (message.size() < kMaxOutput) message.insert(message.end(), piece.begin(), piece.end());
     if ((descriptor & kEnds) == 0) return;
 
     // The first word only chooses between standard output and standard error.
     const std::string text = message.empty() ? "" : formatDevicePrintf(ByteView(message).subspan(kWord));
-    m_messages.erase(descriptor >> kIdShift);
+    m_state.messages.erase(descriptor >> kIdShift);
     slots.set(0, std::uint64_t{text.size()});
     print(text);
 }
 
 std::uint64_t HostcallServer::allocate(std::uint64_t size) {
-    if (size == 0 || size > kMaxHeapSize - m_heapSize) return 0;
-    m_heapSize += size;
+    if (size == 0 || size > kMaxHeapSize - m_state.heapSize) return 0;
+    m_state.heapSize += size;
     return m_memory.allocate(size, "memory from the device's malloc").address;
 }
 

@@ -9,12 +9,25 @@
 #include <utility>
 
 #include "core/replay/runtime_memory.h"
+#include "core/interpreter/observer.h"
 
 namespace lanescope::replaying {
 
 class HostcallServer {
 public:
-    explicit HostcallServer(RuntimeMemory& memory) : m_memory(memory) {}
+    /// What it remembers between requests.
+    struct State {
+        /// The messages that have begun and not ended, by their ids.
+        std::map<std::uint64_t, Bytes> messages;
+        std::uint64_t lastMessage = 0;
+        std::uint64_t heapSize = 0;
+    };
+
+    /// The journal may be null.
+    HostcallServer(RuntimeMemory& memory, interpreter::WriteJournal* journal) : m_memory(memory), m_journal(journal) {}
+
+    const State& state() const { return m_state; }
+    void restore(const State& state) { m_state = state; }
 
     /// Makes the buffer, and returns its device address.
     std::uint64_t open();
@@ -24,7 +37,7 @@ public:
     /// What was printed since the last call.
     std::string takeOutput() { return std::exchange(m_output, {}); }
     /// Whether the kernel has asked for heap memory, which has other addresses than in the recording.
-    bool allocated() const { return m_heapSize != 0; }
+    bool allocated() const { return m_state.heapSize != 0; }
 
 private:
     void answer(std::uint32_t service, const Block& slots);
@@ -33,14 +46,12 @@ private:
     void print(const std::string& text);
 
     RuntimeMemory& m_memory;
+    interpreter::WriteJournal* m_journal;
     Block m_buffer;
     Block m_headers;
     Block m_payloads;
-    /// The messages that have begun and not ended, by their ids.
-    std::map<std::uint64_t, Bytes> m_messages;
-    std::uint64_t m_lastMessage = 0;
+    State m_state;
     std::string m_output;
-    std::uint64_t m_heapSize = 0;
 };
 
 }  // namespace lanescope::replaying

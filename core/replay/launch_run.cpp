@@ -9,24 +9,37 @@
 
 namespace lanescope::replaying {
 
-LaunchRun::LaunchRun(const PreparedLaunch& prepared, interpreter::Observer* observer)
+LaunchRun::LaunchRun(const PreparedLaunch& prepared, interpreter::Observer* observer, interpreter::WriteJournal* journal)
     : m_prepared(prepared),
       m_memory(prepared.copyMemory()),
       m_runtimeMemory(m_addresses),
-      m_hostcalls(m_runtimeMemory),
-      m_dispatch(m_addresses, setUp(), hooks(observer)) {}
+      m_hostcalls(m_runtimeMemory, journal),
+      m_dispatch(m_addresses, setUp(journal != nullptr), hooks(observer, journal)) {}
 
-interpreter::DispatchSettings LaunchRun::setUp() {
+interpreter::DispatchSettings LaunchRun::setUp(bool keepsCallers) {
     m_prepared.map(m_memory, m_addresses);
-    return setUpDispatch(m_prepared, m_runtimeMemory, m_hostcalls);
+    interpreter::DispatchSettings settings = setUpDispatch(m_prepared, m_runtimeMemory, m_hostcalls);
+    settings.keepsCallers = keepsCallers;
+    return settings;
 }
 
-interpreter::HostHooks LaunchRun::hooks(interpreter::Observer* observer) {
+LaunchRun::State LaunchRun::state() const {
+    return {m_hostcalls.state(), m_runtimeMemory.mark(), m_clock, m_dispatch.globalSync().state()};
+}
+
+void LaunchRun::restore(const State& state) {
+    m_hostcalls.restore(state.hostcalls);
+    m_runtimeMemory.goBackTo(state.runtimeMemory);
+    m_clock = state.clock;
+    m_dispatch.globalSync().restore(state.barriers);
+}
+
+interpreter::HostHooks LaunchRun::hooks(interpreter::Observer* observer, interpreter::WriteJournal* journal) {
     // The clock moves only when it is read, so that every run is the same and a timed wait still ends.
     constexpr std::uint64_t kTicksPerReading = 100;
     return {.interrupt = [this](std::uint32_t) { m_hostcalls.serve(); },
             .realTime = [this] { return m_clock += kTicksPerReading; },
-            .observer = observer};
+            .observer = observer, .journal = journal};
 }
 
 ByteView LaunchRun::contents(const PlacedRegion& region) const {

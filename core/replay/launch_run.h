@@ -8,6 +8,7 @@
 #include "core/replay/hostcall.h"
 #include "core/replay/prepared_launch.h"
 #include "core/replay/runtime_memory.h"
+#include "core/interpreter/global_wave_sync.h"
 
 namespace lanescope::replaying {
 
@@ -15,8 +16,19 @@ namespace lanescope::replaying {
 /// One thread at a time may run the dispatch. Doing so throws Error if the kernel needs the program's help.
 class LaunchRun {
 public:
-    /// Throws Error for a launch that cannot start.
-    explicit LaunchRun(const PreparedLaunch& prepared, interpreter::Observer* observer = nullptr);
+    /// All that a run changes, apart from memory and waves.
+    struct State {
+        HostcallServer::State hostcalls;
+        std::uint64_t runtimeMemory = 0;
+        std::uint64_t clock = 0;
+        interpreter::GlobalWaveSync::State barriers;
+    };
+
+    /// Throws Error for a launch that cannot start. A run with a journal is a debugger's, and keeps its callers' registers.
+    explicit LaunchRun(const PreparedLaunch& prepared, interpreter::Observer* observer = nullptr, interpreter::WriteJournal* journal = nullptr);
+
+    State state() const;
+    void restore(const State& state);
 
     const PreparedLaunch& prepared() const { return m_prepared; }
     const interpreter::Dispatch& dispatch() const { return m_dispatch; }
@@ -29,8 +41,8 @@ public:
     bool readClock() const { return m_clock != 0; }
 
 private:
-    interpreter::DispatchSettings setUp();
-    interpreter::HostHooks hooks(interpreter::Observer* observer);
+    interpreter::DispatchSettings setUp(bool keepsCallers);
+    interpreter::HostHooks hooks(interpreter::Observer* observer, interpreter::WriteJournal* journal);
 
     const PreparedLaunch& m_prepared;
     Pages m_memory;

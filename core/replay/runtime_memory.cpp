@@ -14,8 +14,14 @@ Block RuntimeMemory::allocate(std::uint64_t size, std::string label) {
                .host = block.bytes.data(),
                .label = std::move(label),
                .owner = pages});
+    m_blocks.push_back(m_next);
     m_next += (size / kAlignment + 2) * kAlignment;
     return block;
+}
+
+void RuntimeMemory::goBackTo(std::uint64_t mark) {
+    for (; !m_blocks.empty() && m_blocks.back() >= mark; m_blocks.pop_back()) m_map.unmap(m_blocks.back());
+    m_next = mark;
 }
 
 }  // namespace lanescope::replaying

@@ -40,7 +40,12 @@ public:
     /// Zeroes, which live as long as the map. `label` is Region::label. Throws Error.
     Block allocate(std::uint64_t size, std::string label);
 
+    /// The address of the next block. Going back to it frees all that have been made since.
+    std::uint64_t mark() const { return m_next; }
+    void goBackTo(std::uint64_t mark);
+
 private:
+    std::vector<std::uint64_t> m_blocks;
     interpreter::AddressMap& m_map;
     std::uint64_t m_next = kRuntimeMemoryAddress;
 };

@@ -138,6 +138,7 @@ QLayout* BufferView::makeTools() {
     };
     addButton("nextNan", "Next NaN", [this] { findNext(false); });
     addButton("nextChange", "Next change", [this] { findNext(true); });
+    addButton("whoWrote", "Who wrote this?", [this] { askWhoWrote(); });
     addButton("export", "Export…", [this] { askWhereToExport(); });
     return row;
 }
@@ -355,6 +356,15 @@ void BufferView::findNext(bool isChange) {
         });
 }
 
+void BufferView::askWhoWrote() {
+    const bool isHex = m_tabs->currentIndex() == Hex;
+    const std::optional<std::uint64_t> element = (isHex ? m_hex : m_table)->currentElement();
+    if (!m_shown || !element) return say("Select an element in the table first.", "warning");
+    if (m_context.selection().launch != m_opened->launch.number) m_context.selectLaunch(m_opened->launch.number);
+    const BufferData& array = m_shown->data;
+    emit writerWanted(m_opened->launch.buffers.at(m_controls->buffer()).range.region, isHex ? array.offsetOf(0) + *element : array.offsetOf(*element), isHex ? 1 : array.type().size);
+}
+
 void BufferView::askWhereToExport() {
     auto* dialog = new QFileDialog(window(), "Export the buffer", {},
                                    "NumPy array (*.npy);;CSV (*.csv);;Raw bytes (*.bin)");
@@ -383,3 +393,5 @@ void BufferView::say(const QString& sentence, const char* role) {
 }
 
 }  // namespace lanescope
+
+#include "moc_buffer_view.cpp"

@@ -18,6 +18,8 @@ class ValuePlot;
 
 /// The memory of the selected launch. It reads nothing while it is out of sight.
 class BufferView : public Panel {
+    Q_OBJECT
+
 public:
     enum Page { Table, Hex, Plot, Histogram, Image, History };
 
@@ -40,6 +42,10 @@ public:
     /// Call it when the dock comes into sight.
     void refresh();
 
+signals:
+    /// For bytes of one of the selected launch's regions.
+    void writerWanted(std::size_t region, std::uint64_t offset, std::uint64_t size);
+
 protected:
     void showEvent(QShowEvent* event) override;
 
@@ -56,6 +62,7 @@ private:
     void goTo(std::uint64_t index);
     void goToTyped();
     void findNext(bool isChange);
+    void askWhoWrote();
     void askWhereToExport();
     void say(const QString& sentence, const char* role = "dim");
 

@@ -7,6 +7,7 @@
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 
+#include "core/base/text.h"
 #include "widgets/common/panel.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
@@ -15,6 +16,7 @@ namespace lanescope {
 namespace {
 
 constexpr int kMarkWidth = 20;
+constexpr int kShareWidth = 26;
 constexpr int kTextIndent = 8;
 constexpr std::size_t kLongestLine = 500;
 constexpr std::size_t kTabWidth = 4;
@@ -69,14 +71,23 @@ public:
             painter->drawText(textArea, Qt::AlignVCenter | Qt::TextSingleLine, index.data().toString());
         } else {
             painter->setPen(current ? theme().warning : theme().dimText);
-            painter->drawText(option.rect.adjusted(0, 0, -4, 0), Qt::AlignVCenter | Qt::AlignRight,
+            painter->drawText(option.rect.adjusted(0, 0, -4 - m_view.countsWidth(), 0), Qt::AlignVCenter | Qt::AlignRight,
                               index.data().toString());
             if (m_view.takesBreakpoints()) paintMarks(*painter, option, index.row());
+            if (const CodeView::Count* count = m_view.countOf(index.row())) paintCount(*painter, option.rect, *count);
         }
         painter->restore();
     }
 
 private:
+    static void paintCount(QPainter& painter, const QRect& gutter, const CodeView::Count& count) {
+        const QRectF bar(gutter.right() - kShareWidth, gutter.center().y() - 2, kShareWidth, 6);
+        painter.fillRect(bar, blend(theme().dimText, theme().base, 0.25F));
+        painter.fillRect(QRectF(bar.topLeft(), QSizeF(bar.width() * count.activeShare, bar.height())), theme().accent);
+        painter.setPen(theme().accent);
+        painter.drawText(gutter.adjusted(0, 0, -kShareWidth - 5, 0), Qt::AlignVCenter | Qt::AlignRight, lanescope::displayText(formatCount(count.executions)));
+    }
+
     void paintMarks(QPainter& painter, const QStyleOptionViewItem& option, int line) const {
         const QPointF centre(option.rect.left() + kMarkWidth / 2.0 + 1, QRectF(option.rect).center().y());
         painter.setRenderHint(QPainter::Antialiasing);
@@ -116,9 +127,12 @@ public:
 
     QVariant data(const QModelIndex& index, int role) const override {
         if (!index.isValid()) return {};
-        if (role == Qt::ToolTipRole && index.column() == Gutter &&
-            static_cast<CodeView*>(QObject::parent())->takesBreakpoints())
-            return "Click to set or clear a breakpoint (F9).";
+        const auto& view = *static_cast<CodeView*>(QObject::parent());
+        if (role == Qt::ToolTipRole && index.column() == Gutter && view.takesBreakpoints()) {
+            const Count* count = view.countOf(index.row());
+            const std::string facts = count == nullptr ? "" : "Waves ran it " + formatCount(count->executions, "time") + ", with " + formatPercent(count->activeShare) + " of their lanes active. ";
+            return displayText(facts + "Click to set or clear a breakpoint (F9).");
+        }
         if (role != Qt::DisplayRole) return {};
         return index.column() == Gutter ? m_listing.label(index.row()) : m_listing.text(index.row());
     }
@@ -158,6 +172,8 @@ bool CodeView::showsCode() const {
 void CodeView::setListing(Listing listing) {
     m_current.reset();
     m_breakpoints.clear();
+    m_counts.clear();
+    m_countsWidth = 0;
     m_model->setListing(std::move(listing));
     fitColumns();
 }
@@ -166,6 +182,20 @@ void CodeView::setMarks(std::optional<int> current, std::set<int> breakpoints) {
     m_breakpoints = std::move(breakpoints);
     if (std::exchange(m_current, current) != current) revealCurrentLine();
     viewport()->update();
+}
+
+void CodeView::setCounts(std::map<int, Count> counts) {
+    m_counts = std::move(counts);
+    std::uint64_t most = 0;
+    for (const auto& [line, count] : m_counts) most = std::max(most, count.executions);
+    m_countsWidth = m_counts.empty() ? 0 : fontMetrics().horizontalAdvance(displayText(formatCount(most))) + kShareWidth + 2 * kTextIndent;
+    fitColumns();
+    viewport()->update();
+}
+
+const CodeView::Count* CodeView::countOf(int line) const {
+    const auto found = m_counts.find(line);
+    return found != m_counts.end() ? &found->second : nullptr;
 }
 
 void CodeView::scrollTo(const QModelIndex& index, ScrollHint hint) {
@@ -183,7 +213,7 @@ void CodeView::resizeEvent(QResizeEvent* event) {
 void CodeView::fitColumns() {
     const Listing& listing = m_model->listing();
     if (listing.lineCount == 0) return;
-    const int gutter = kMarkWidth + 6 + fontMetrics().horizontalAdvance(listing.label(listing.lineCount - 1));
+    const int gutter = kMarkWidth + 6 + m_countsWidth + fontMetrics().horizontalAdvance(listing.label(listing.lineCount - 1));
     const int code = fontMetrics().horizontalAdvance(QString(listing.longestLine + 1, '0')) + kTextIndent;
     setColumnWidth(Gutter, gutter);
     setColumnWidth(Code, std::max(code, viewport()->width() - gutter));

@@ -2,6 +2,7 @@
 
 #include <QTableView>
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -29,12 +30,24 @@ public:
         bool isCode = true;
     };
 
+    /// How often a line ran, and the share of lanes that were active.
+    struct Count {
+        std::uint64_t executions = 0;
+        double activeShare = 0;
+    };
+
     explicit CodeView(Breakpoints breakpoints = Breakpoints::Yes);
 
     void setListing(Listing listing);
     /// Lines count from 0. It scrolls to a current line that has changed.
     void setMarks(std::optional<int> current, std::set<int> breakpoints);
 
+    /// By line. They stand in the gutter.
+    void setCounts(std::map<int, Count> counts);
+
+    const Count* countOf(int line) const;
+    /// The part of the gutter that they take.
+    int countsWidth() const { return m_countsWidth; }
     std::optional<int> currentLine() const { return m_current; }
     bool takesBreakpoints() const { return m_takesBreakpoints; }
     bool showsCode() const;
@@ -59,6 +72,8 @@ private:
     bool m_takesBreakpoints;
     std::optional<int> m_current;
     std::set<int> m_breakpoints;
+    std::map<int, Count> m_counts;
+    int m_countsWidth = 0;
 };
 
 /// A line as it is shown, cut to a readable length and with its tabs expanded, and its width in characters.

@@ -1,15 +1,20 @@
 #include "widgets/lanes/code_pane.h"
 
 #include <QBoxLayout>
+#include <QFileDialog>
+#include <QPushButton>
 #include <algorithm>
 
 #include "core/debuginfo/names.h"
 #include "widgets/code/code_view.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/lanes/lane_debugger.h"
+#include "widgets/lanes/lane_studies.h"
 
 namespace lanescope {
 namespace {
+
+constexpr int kColumnsSideBySide = 120;
 
 CodeView::Listing listingOf(const std::shared_ptr<const std::vector<DisassemblyLine>>& code) {
     CodeView::Listing listing{
@@ -28,10 +33,10 @@ void mark(CodeView& view, const LaneSnapshot& now,
     std::set<int> breakpoints;
     for (const Breakpoint& breakpoint : now.breakpoints) {
         for (const CodePlace& place : breakpoint.places) {
-            if (const std::optional<int> line = lineOf(place)) breakpoints.insert(*line);
+            if (const std::optional<int> line = lineOf(place); line && breakpoint.isEnabled) breakpoints.insert(*line);
         }
     }
-    view.setMarks(now.wave.state == WaveState::Ended ? std::nullopt : lineOf(now.wave.place),
+    view.setMarks(now.wave.state == WaveState::Ended || now.isRunning ? std::nullopt : lineOf(now.place()),
                   std::move(breakpoints));
 }
 
@@ -48,9 +53,11 @@ QWidget* titled(QLabel* title, CodeView* view) {
 
 }  // namespace
 
-CodePane::CodePane(LaneDebugger& debugger)
+CodePane::CodePane(LaneDebugger& debugger, const LaneStudies& studies)
     : QSplitter(Qt::Vertical),
       m_debugger(debugger),
+      m_studies(studies),
+      m_locate(new QPushButton("Locate the source file…")),
       m_sourceTitle(new ElidedLabel("dim")),
       m_source(new CodeView),
       m_disassemblyTitle(new ElidedLabel("dim")),
@@ -61,10 +68,14 @@ CodePane::CodePane(LaneDebugger& debugger)
     m_disassemblyTitle->setObjectName("disassemblyTitle");
     addWidget(titled(m_sourceTitle, m_source));
     addWidget(titled(m_disassemblyTitle, m_disassembly));
+    m_locate->setObjectName("locateSource");
+    widget(1)->layout()->addWidget(m_locate);
     setHandleWidth(2);
     setSizes({2000, 1000});
 
     connect(&debugger, &LaneDebugger::snapshotChanged, this, &CodePane::refresh);
+    connect(&studies, &LaneStudies::profileChanged, this, &CodePane::showCounts);
+    connect(m_locate, &QPushButton::clicked, this, &CodePane::askForSource);
     connect(m_source, &CodeView::breakpointToggled, this, [this](int line) {
         m_debugger.toggleBreakpoint(
             {.file = m_shown->sourceFile, .line = static_cast<std::uint32_t>(line) + 1});
@@ -84,11 +95,49 @@ void CodePane::refresh() {
         m_disassembly->setListing({});
     }
     m_shown = now;
+    showCounts();
+}
+
+void CodePane::resizeEvent(QResizeEvent* event) {
+    const Qt::Orientation fitting = width() > kColumnsSideBySide * m_source->fontMetrics().horizontalAdvance('0') || width() > 2 * height() ? Qt::Horizontal : Qt::Vertical;
+    QSplitter::resizeEvent(event);
+    if (fitting == orientation()) return;
+    setOrientation(fitting);
+    setSizes({3000, 2000});
+}
+
+void CodePane::showCounts() {
+    std::map<int, CodeView::Count> lines;
+    std::map<int, CodeView::Count> instructions;
+    if (const LaunchProfile* profile = m_studies.profile().get(); profile != nullptr && m_shown) {
+        if (const auto file = profile->lines.find(m_shown->sourceFile); file != profile->lines.end()) {
+            for (const auto& [line, count] : file->second) lines[static_cast<int>(line) - 1] = {count.executions, count.activeShare()};
+        }
+        for (int row = 0; m_shown->disassembly && row < std::ssize(*m_shown->disassembly); ++row) {
+            const auto count = profile->instructions.find((*m_shown->disassembly)[row].address);
+            if (count != profile->instructions.end()) instructions[row] = {count->second.executions, count->second.activeShare()};
+        }
+    }
+    m_source->setCounts(std::move(lines));
+    m_disassembly->setCounts(std::move(instructions));
+}
+
+void CodePane::askForSource() {
+    auto* dialog = new QFileDialog(window(), "Where is " + displayText(m_shown->sourceFile).section('/', -1) + '?');
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->setFileMode(QFileDialog::ExistingFile);
+    connect(dialog, &QFileDialog::fileSelected, this, [this, recorded = std::filesystem::path(m_shown->sourceFile)](const QString& path) {
+        const std::filesystem::path found = path.toStdString();
+        m_debugger.substitutePath(recorded.parent_path(), found.parent_path());
+        m_debugger.substitutePath(recorded, found);
+    });
+    dialog->open();
 }
 
 void CodePane::showSource(const LaneSnapshot& now) {
     const bool hasText = now.source && !now.source->lines.empty();
     widget(0)->setVisible(hasText);
+    m_locate->setVisible(now.source && !hasText);
     if (!hasText) return;
     if (!m_shown || m_shown->source != now.source)
         m_source->setListing(listingOfLines({now.source, &now.source->lines}));
@@ -98,8 +147,8 @@ void CodePane::showSource(const LaneSnapshot& now) {
     });
     QString title = displayText(now.sourceFile).section('/', -1);
     if (const std::optional<int> line = m_source->currentLine()) title += ':' + QString::number(*line + 1);
-    if (!now.wave.place.function.empty())
-        title += ", in " + displayText(shortKernelName(now.wave.place.function));
+    if (!now.place().function.empty())
+        title += ", in " + displayText(shortKernelName(now.place().function));
     m_sourceTitle->setText(title);
 }
 
@@ -110,7 +159,7 @@ void CodePane::showDisassembly(const LaneSnapshot& now) {
     } else if (now.source && now.source->lines.empty()) {
         title += " · " + displayText(now.source->missing);
     } else if (now.wave.state != WaveState::Ended) {
-        title += ", at " + hexText(now.wave.place.pc);
+        title += ", at " + hexText(now.place().pc);
     }
     m_disassemblyTitle->setText(title);
     if (!now.disassembly) return;

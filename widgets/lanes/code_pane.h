@@ -4,24 +4,33 @@
 #include <memory>
 
 class QLabel;
+class QPushButton;
 
 namespace lanescope {
 
 class CodeView;
 class LaneDebugger;
+class LaneStudies;
 struct LaneSnapshot;
 
-/// Where the selected wave stands: its source above its disassembly, or the disassembly alone.
+/// Where the selected wave stands: its source and its disassembly, side by side if there is room.
 class CodePane : public QSplitter {
 public:
-    explicit CodePane(LaneDebugger& debugger);
+    CodePane(LaneDebugger& debugger, const LaneStudies& studies);
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void showCounts();
+    void askForSource();
     void refresh();
     void showSource(const LaneSnapshot& now);
     void showDisassembly(const LaneSnapshot& now);
 
     LaneDebugger& m_debugger;
+    const LaneStudies& m_studies;
+    QPushButton* m_locate;
     QLabel* m_sourceTitle;
     CodeView* m_source;
     QLabel* m_disassemblyTitle;

@@ -24,7 +24,7 @@ ConsoleView::ConsoleView(LaneDebugger& debugger)
     m_transcript->setFont(monospaceFont());
     m_transcript->setMaximumBlockCount(kMaxLines);
     m_input->setFont(monospaceFont());
-    m_input->setPlaceholderText("info lanes, break LINE, print $v0, help");
+    m_input->setPlaceholderText("info lanes, break LINE, print x, reverse-step, help");
     content()->addWidget(m_transcript);
     content()->addWidget(m_input);
     setFocusProxy(m_input);

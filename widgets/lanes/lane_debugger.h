@@ -4,35 +4,25 @@
 //
 // A session belongs to one thread, and running it can take for ever, so it lives on a background job.
 // Commands queue up there in order, and after each the job copies what the views show into a LaneSnapshot.
-// Selecting another launch cancels them all.
+// Selecting another launch cancels them all. A live session stays, whatever is selected, until it is ended.
 
 #include <QObject>
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
 
-#include "core/lanes/lane_session.h"
 #include "widgets/common/selection.h"
+#include "widgets/lanes/lane_snapshot.h"
+
+class QTimer;
 
 namespace lanescope {
 
 class BackgroundJob;
+class LaneEngine;
 class TraceContext;
-
-/// The selected wave between two commands.
-struct LaneSnapshot {
-    LaunchShape shape;
-    WaveInfo wave;
-    std::uint32_t lane = 0;
-    std::vector<Register> registers;
-    /// As they were before the wave last moved. Empty if it has not moved since it was selected.
-    std::vector<Register> previousRegisters;
-    /// The last file that the wave was in, and its text. Null without line information.
-    std::string sourceFile;
-    std::shared_ptr<const SourceText> source;
-    std::shared_ptr<const std::vector<DisassemblyLine>> disassembly;
-    std::vector<Breakpoint> breakpoints;
-};
+struct LiveOptions;
 
 class LaneDebugger : public QObject {
     Q_OBJECT
@@ -48,18 +38,37 @@ public:
     };
 
     LaneDebugger(TraceContext& context, QObject* parent);
+    ~LaneDebugger() override;
 
     /// Null until a launch is open.
     const std::shared_ptr<const LaneSnapshot>& snapshot() const { return m_snapshot; }
     bool isBusy() const;
+    bool isLive() const { return m_isLive; }
+
+    void openLive(const LiveOptions& options);
+    /// It ends a program that it started.
+    void endLive();
 
     void resume(Motion motion);
     void interrupt();
     void restart();
     /// Selects the launch, and runs it from its start until the lane reaches the line.
     void runTo(const Place& place);
+    /// From the launch's start, until any wave is there.
+    void runToAddress(std::uint64_t pc);
+    /// As ReplayControl::runToLastWrite(), for bytes of one of the dump's regions.
+    void runToLastWrite(std::size_t region, std::uint64_t offset, std::uint64_t size);
+    /// Of those that wait, only the last is carried out.
+    void goToStep(std::uint64_t step);
     void selectWave(ThreadNumber thread);
+    void selectWaveOf(Dim3 group, std::uint32_t index);
+    /// By its position in the whole grid.
+    void selectWorkItem(Dim3 position);
     void selectLane(std::uint32_t lane);
+    void selectFrame(std::uint32_t frame);
+    /// Adds a column for it, or removes the one that it has.
+    void toggleExpression(const std::string& expression);
+    void substitutePath(const std::string& from, const std::string& to);
     /// Takes a file and line, or an address.
     void toggleBreakpoint(const BreakpointRequest& where);
     /// Runs a command of the lane console.
@@ -83,25 +92,37 @@ signals:
     void completed(const QString& line, const QStringList& words);
 
 private:
-    class Engine;
+    static constexpr std::uint64_t kNoStep = UINT64_MAX;
+
     struct Outcome;
-    using Command = std::function<Outcome(Engine&, const std::stop_token&)>;
+    using Command = std::function<Outcome(LaneEngine&, const std::stop_token&)>;
 
     void followSelection();
     void explainAbsence();
-    void open(std::uint64_t launch);
+    void open(std::function<std::unique_ptr<LaneSession>(const std::stop_token&)> opener);
+    void openLaunch(std::uint64_t launch);
     void close();
+    /// It first interrupts a run in the background.
     void run(Command command);
+    void enqueue(Command command);
+    void pollConsole();
     void publish(const std::shared_ptr<const LaneSnapshot>& snapshot, const Outcome& outcome);
 
     TraceContext& m_context;
     BackgroundJob* m_job;
     /// Only tasks look inside it.
-    std::shared_ptr<Engine> m_engine;
+    std::shared_ptr<LaneEngine> m_engine;
     std::shared_ptr<const LaneSnapshot> m_snapshot;
     std::optional<Selection::LaunchKey> m_launch;
     /// It waits for its launch to be selected.
     std::optional<Place> m_wanted;
+    std::vector<std::string> m_expressions;
+    /// The slider's newest wish, which its tasks share.
+    std::shared_ptr<std::atomic<std::uint64_t>> m_wantedStep = std::make_shared<std::atomic<std::uint64_t>>(kNoStep);
+    QTimer* m_poll;
+    bool m_isLive = false;
+    /// Ends every wait for a live debugger.
+    std::stop_source m_abandon;
 };
 
 }  // namespace lanescope

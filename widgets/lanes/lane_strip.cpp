@@ -7,7 +7,7 @@
 #include <array>
 
 #include "widgets/common/theme.h"
-#include "widgets/lanes/register_models.h"
+#include "widgets/lanes/cell_look.h"
 
 namespace lanescope {
 namespace {
@@ -67,6 +67,7 @@ std::optional<std::uint32_t> LaneStrip::laneAt(QPoint position) const {
 }
 
 QString LaneStrip::countOf(LaneState state) const {
+    if (state == LaneState::Active && !m_lanes.empty() && m_lanes[0].state == LaneState::Running) state = LaneState::Running;
     return QString::number(std::ranges::count(m_lanes, state, &LaneInfo::state)) + ' ' + laneStateName(state);
 }
 

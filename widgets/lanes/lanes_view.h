@@ -1,43 +1,48 @@
 #pragma once
 
+#include "core/lanes/lane_model.h"
 #include "widgets/common/panel.h"
 
-class QComboBox;
+class QLineEdit;
 class QSpinBox;
 
 namespace lanescope {
 
+class DivergenceSlider;
 class LaneDebugger;
+class LanePages;
 class LaneStrip;
-class LaneTableModel;
-class ScalarRegisterModel;
 
-/// One wave of the selected launch: its lanes and registers beside its code, and the controls that move it.
+/// One wave of the selected launch: its lanes and values beside its code, and the controls that move it.
 class LanesView : public Panel {
 public:
     explicit LanesView(LaneDebugger& debugger);
 
-    /// Continue, Interrupt, Step, Step instruction and Restart, for a menu.
+    /// The motions, Interrupt and Restart, for a menu.
     const QList<QAction*>& runActions() const { return m_runActions; }
+    LanePages& pages() const { return *m_pages; }
 
 private:
     QToolBar* makeControls();
-    QWidget* makeRegisterPane();
+    void addMotions(QToolBar& tools);
+    QAction* addCommand(const char* name, const char* title, const QKeySequence& key, const char* tip, std::function<void()> command);
     void refresh();
     void enableActions();
-    void applyFormat();
-    void fitRegisterColumns();
-    void chooseLane(int lane);
+    void report(const QString& sentence, bool isAlarming);
+    void goToWorkItem();
 
     LaneDebugger& m_debugger;
     QList<QAction*> m_runActions;
+    QList<std::pair<QAction*, Motion>> m_motions;
+    QAction* m_interrupt = nullptr;
+    QAction* m_restart = nullptr;
+    QAction* m_recompiled = nullptr;
     QSpinBox* m_wave;
+    QLineEdit* m_workItem;
     QLabel* m_waveTitle;
     LaneStrip* m_strip;
-    QComboBox* m_format;
-    LaneTableModel* m_laneModel;
-    QTableView* m_laneTable;
-    ScalarRegisterModel* m_scalarModel;
+    DivergenceSlider* m_slider;
+    LanePages* m_pages = nullptr;
     QLabel* m_report;
     QTimer* m_longRun;
 };

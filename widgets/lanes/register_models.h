@@ -3,72 +3,92 @@
 #include <QAbstractTableModel>
 #include <memory>
 
-#include "widgets/lanes/lane_debugger.h"
+#include "widgets/lanes/cell_look.h"
+#include "widgets/lanes/lane_snapshot.h"
 
 namespace lanescope {
 
-enum class NumberFormat { Hex, Unsigned, Signed, Float };
-
-/// "active", "inactive", "unused" or "running".
-QString laneStateName(LaneState state);
-
-/// "[4,0,0]", or nothing for an unused lane.
-QString workItemText(const LaneInfo& lane);
-
-/// What the two tables of a wave's registers share.
-class RegisterModel : public QAbstractTableModel {
+/// A table of what a snapshot holds.
+class SnapshotModel : public QAbstractTableModel {
 public:
-    /// Whether the last move changed the cell's value.
-    static constexpr int kChangedRole = Qt::UserRole;
+    using QAbstractTableModel::QAbstractTableModel;
 
-    /// Keeps the view's place if the table's shape stays the same, as it does from step to step.
+    /// Keeps the view's place if the table's size stays the same, as it does from step to step.
     void setSnapshot(std::shared_ptr<const LaneSnapshot> snapshot);
-    void setFormat(NumberFormat format);
+    void setLook(NumberFormat format, bool colorsByValue);
+
+    int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : m_size.height(); }
+    int columnCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : m_size.width(); }
+    QVariant data(const QModelIndex& index, int role) const final;
 
 protected:
-    enum class Registers { Vector, Uniform };
+    const LaneSnapshot& now() const { return *m_snapshot; }
+    NumberFormat format() const { return m_format; }
 
-    RegisterModel(Registers registers, QObject* parent);
-
-    const LaneSnapshot* snapshot() const { return m_snapshot.get(); }
-    int registerCount() const { return static_cast<int>(m_indices.size()); }
-    const Register& registerAt(int number) const { return m_snapshot->registers[m_indices[number]]; }
-    QVariant valueData(int number, std::size_t lane, int role) const;
+    virtual QSize sizeOf(const LaneSnapshot& snapshot) const = 0;
+    virtual QVariant cellData(int row, int column, int role) const = 0;
+    virtual std::optional<double> numberAt(int /*row*/, int /*column*/) const { return std::nullopt; }
+    /// The columns with the same number are coloured on one scale.
+    virtual int scaleOf(int column) const { return column; }
 
 private:
     void announceChange();
 
-    Registers m_registers;
     std::shared_ptr<const LaneSnapshot> m_snapshot;
-    /// Of this table's registers among the snapshot's.
-    std::vector<std::size_t> m_indices;
+    QSize m_size{0, 0};
     NumberFormat m_format = NumberFormat::Hex;
+    bool m_colorsByValue = false;
+    mutable std::map<int, ValueRange> m_scales;
 };
 
-/// A row for each lane: its state, its work-item and its vector registers.
-class LaneTableModel : public RegisterModel {
+/// A row for each lane: its state, its work-item and its values.
+class LaneRowsModel : public SnapshotModel {
 public:
-    enum Column { State, WorkItem, FirstRegister };
+    enum Column { State, WorkItem, FirstValue };
 
-    explicit LaneTableModel(QObject* parent) : RegisterModel(Registers::Vector, parent) {}
-
-    int rowCount(const QModelIndex& parent = {}) const override;
-    int columnCount(const QModelIndex& parent = {}) const override;
-    QVariant data(const QModelIndex& index, int role) const override;
+    using SnapshotModel::SnapshotModel;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+protected:
+    virtual std::size_t valueCount(const LaneSnapshot& snapshot) const = 0;
+    virtual QString titleOf(std::size_t value) const = 0;
+    virtual QVariant valueData(std::size_t lane, std::size_t value, int role) const = 0;
+    virtual std::optional<double> valueNumber(std::size_t lane, std::size_t value) const = 0;
+
+private:
+    QSize sizeOf(const LaneSnapshot& snapshot) const final;
+    QVariant cellData(int row, int column, int role) const final;
+    std::optional<double> numberAt(int row, int column) const final;
+    bool hasValue(int row, int column) const;
+};
+
+/// Its values are the vector registers.
+class LaneTableModel : public LaneRowsModel {
+public:
+    static constexpr int FirstRegister = FirstValue;
+
+    using LaneRowsModel::LaneRowsModel;
+
+private:
+    std::size_t valueCount(const LaneSnapshot& snapshot) const override;
+    QString titleOf(std::size_t value) const override;
+    QVariant valueData(std::size_t lane, std::size_t value, int role) const override;
+    std::optional<double> valueNumber(std::size_t lane, std::size_t value) const override;
+    /// The vector registers come last.
+    std::size_t indexOf(std::size_t value) const { return now().registers.size() - (columnCount() - FirstValue) + value; }
 };
 
 /// A row for each special or scalar register.
-class ScalarRegisterModel : public RegisterModel {
+class ScalarRegisterModel : public SnapshotModel {
 public:
     enum Column { Name, Value, ColumnCount };
 
-    explicit ScalarRegisterModel(QObject* parent) : RegisterModel(Registers::Uniform, parent) {}
-
-    int rowCount(const QModelIndex& parent = {}) const override;
-    int columnCount(const QModelIndex& parent = {}) const override;
-    QVariant data(const QModelIndex& index, int role) const override;
+    using SnapshotModel::SnapshotModel;
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    QSize sizeOf(const LaneSnapshot& snapshot) const override;
+    QVariant cellData(int row, int column, int role) const override;
 };
 
 }  // namespace lanescope

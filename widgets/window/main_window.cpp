@@ -32,6 +32,7 @@
 #include "widgets/window/notices.h"
 #include "widgets/window/recording_controls.h"
 #include "widgets/window/workspace.h"
+#include "widgets/lanes/lane_debugger.h"
 
 namespace lanescope {
 namespace {
@@ -258,6 +259,7 @@ void MainWindow::closeCapture() {
     m_loader->cancel();
     m_controls->end();
     m_error->hide();
+    m_workspace->debugger().endLive();
     m_context->setTrace(nullptr);
     setWindowTitle("Lanescope");
     showPage(m_startPage);

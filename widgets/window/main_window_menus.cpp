@@ -21,6 +21,8 @@
 #include "widgets/window/recording_controls.h"
 #include "widgets/window/screenshot_dialog.h"
 #include "widgets/window/workspace.h"
+#include "widgets/lanes/lane_debugger.h"
+#include "widgets/lanes/live_dialog.h"
 
 namespace lanescope {
 namespace {
@@ -90,7 +92,7 @@ void MainWindow::makeMenus() {
     addToolBar(m_toolBar);
     makeFileMenu();
     makeViewMenu();
-    menuBar()->addMenu("&Lanes")->addActions(m_workspace->runActions());
+    makeLanesMenu();
     makeToolsMenu();
     makeHelpMenu();
     connect(m_controls, &RecordingControls::activeChanged, m_toolBar->addWidget(m_controls),
@@ -199,6 +201,31 @@ void MainWindow::makeViewMenu() {
         m_settings.setValue(kThemeKey, isLight ? "light" : "dark");
         applyStoredTheme(m_settings);
     });
+}
+
+void MainWindow::makeLanesMenu() {
+    QMenu* menu = menuBar()->addMenu("&Lanes");
+    menu->addActions(m_workspace->runActions());
+    menu->addSeparator();
+    // The dialog keeps what was typed for the next time.
+    menu->addAction("&Debug a live program…", QKeySequence("Ctrl+Shift+D"), this, [this] {
+        auto* dialog = findChild<LiveDialog*>();
+        if (dialog == nullptr) {
+            dialog = new LiveDialog(this);
+            connect(dialog, &QDialog::accepted, this, [this, dialog] {
+                showPage(m_workspace);
+                m_workspace->debugLive(dialog->options(), dialog->firstStop());
+            });
+        }
+        dialog->open();
+    });
+    LaneDebugger* debugger = &m_workspace->debugger();
+    QAction* end = menu->addAction("&End the live session", this, [this, debugger] {
+        debugger->endLive();
+        if (m_pages->currentWidget() == m_workspace) showRestingPage();
+    });
+    end->setEnabled(false);
+    for (const auto signal : {&LaneDebugger::opening, &LaneDebugger::snapshotChanged}) connect(debugger, signal, end, [end, debugger] { end->setEnabled(debugger->isLive()); });
 }
 
 void MainWindow::makeToolsMenu() {

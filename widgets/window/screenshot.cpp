@@ -15,6 +15,8 @@
 #include "widgets/window/notices.h"
 #include "widgets/window/picture.h"
 #include "widgets/window/workspace.h"
+#include "widgets/lanes/lane_pages.h"
+#include "widgets/lanes/lanes_view.h"
 
 namespace lanescope {
 namespace {
@@ -101,12 +103,14 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
     const QString subject = request.view.section(':', 1);
     if (auto* buffer = dynamic_cast<BufferView*>(&view)) {
         for (const QString& word : subject.split(':', Qt::SkipEmptyParts)) buffer->choose(word);
+    } else if (const auto* lanes = dynamic_cast<LanesView*>(&view)) {
+        for (const QString& word : subject.split(':', Qt::SkipEmptyParts)) lanes->pages().choose(word);
     } else if (subject == "faults" && (viewName == "findings" || &view == &window)) {
         workspace.checkForFaults();
     } else if (request.view.contains(':')) {
         auto* analysis = dynamic_cast<AnalysisView*>(&view);
         analysis ? analysis->chooseSubject(subject)
-                 : fail("Only the views 'analysis', 'buffer' and 'findings:faults' have subjects.");
+                 : fail("Only the views 'analysis', 'buffer', 'lanes' and 'findings:faults' have subjects.");
     }
 
     QString command;

@@ -32,6 +32,7 @@
 #include "widgets/statistics/statistics_view.h"
 #include "widgets/timeline/timeline_pane.h"
 #include "widgets/timeline/timeline_view.h"
+#include "core/live/live_session.h"
 
 namespace lanescope {
 namespace {
@@ -152,6 +153,10 @@ void Workspace::addDataDocks(TraceContext& context, const QString& lanescopeProg
             Qt::QueuedConnection);
     connect(m_replayDock, &QDockWidget::visibilityChanged, replay, &ReplayView::refresh,
             Qt::QueuedConnection);
+    connect(m_buffer, &BufferView::writerWanted, this, [this](std::size_t region, std::uint64_t offset, std::uint64_t size) {
+        bringUp(m_lanesDock);
+        m_debugger->runToLastWrite(region, offset, size);
+    });
     connect(m_faults, &FaultsView::errorsCounted, this, [this](int count) {
         m_findings->setTabText(m_findings->indexOf(m_faults),
                                count > 0 ? QString("Faults (%1)").arg(count) : "Faults");
@@ -167,6 +172,16 @@ void Workspace::addDataDocks(TraceContext& context, const QString& lanescopeProg
         const checks::LanePlace& lane = finding.lane.value();
         m_debugger->runTo({finding.launch.value_or(0), lane.thread, lane.lane, finding.location});
     });
+}
+
+void Workspace::debugLive(const LiveOptions& options, const QString& firstStop) {
+    bringUp(m_consoleDock);
+    bringUp(m_lanesDock);
+    resizeDocks({m_lanesDock}, {height() * 3 / 4}, Qt::Vertical);
+    m_debugger->openLive(options);
+    if (firstStop.isEmpty()) return;
+    m_debugger->execute("break " + firstStop);
+    if (options.cores.empty()) m_debugger->execute(options.process ? "continue" : "run");
 }
 
 void Workspace::checkForFaults() {

@@ -18,6 +18,7 @@ class LanesView;
 class OutputView;
 class TimelineView;
 class TraceContext;
+struct LiveOptions;
 struct TimeRange;
 
 /// An open capture: the timeline, and the docks around it.
@@ -39,6 +40,8 @@ public:
     void findEvents();
     /// Brings up the comparison with these files, and asks for them if none is given.
     void compareWith(const QStringList& baseline);
+    /// Brings up the lanes and their console. With a place to stop at, the program is run to it.
+    void debugLive(const LiveOptions& options, const QString& firstStop);
     /// Turns the findings to their faults, and looks for those on the interpreter too.
     void checkForFaults();
 
