@@ -68,21 +68,30 @@ inline void addLaneCommands(CLI::App& command, std::vector<std::string>& command
 }
 
 inline void addWaveSize(CLI::App& command, std::optional<std::uint64_t>& size) {
-    addNumber(command, "--wave-size", size, "is not a wave size; give 32 or 64", "The lanes of a recompiled OpenCL kernel's waves, on RDNA: 32 or 64");
+    addNumber(command, "--wave-size", size, "is not a wave size; give 32 or 64",
+              "The lanes of a recompiled OpenCL kernel's waves, on RDNA: 32 or 64");
 }
 
 inline void addLanesFlags(CLI::App& command, LanesOptions& options) {
-    command.add_option("FILE", options.file, "The capture, or a launch's folder; with --debugger, the program")->type_name("");
+    command
+        .add_option("FILE", options.file, "The capture, or a launch's folder; with --debugger, the program")
+        ->type_name("");
     addLaunch(command, options.launch, "The launch, counted from 0; not needed if there is only one");
     addLaneCommands(command, options.commands, "Run these commands in order, then exit (also -ex)");
-    addOptional(command, "--arch", "ARCH", options.architecture, "The GPU to recompile an OpenCL kernel for (gfx90a)");
+    addOptional(command, "--arch", "ARCH", options.architecture,
+                "The GPU to recompile an OpenCL kernel for (gfx90a)");
     addWaveSize(command, options.waveSize);
-    command.add_flag("--optimize", options.optimises, "Recompile it with the optimiser, which loses variables");
-    addOptional(command, "--debugger", "NAME", options.debugger, "Debug the program after -- live: rocgdb, cuda-gdb, a path, or auto");
-    addList(command, "--core", "FILE", options.cores, "Open this core dump; for rocgdb, give the host's and then the GPU's");
+    command.add_flag("--optimize", options.optimises,
+                     "Recompile it with the optimiser, which loses variables");
+    addOptional(command, "--debugger", "NAME", options.debugger,
+                "Debug the program after -- live: rocgdb, cuda-gdb, a path, or auto");
+    addList(command, "--core", "FILE", options.cores,
+            "Open this core dump; for rocgdb, give the host's and then the GPU's");
     addNumber(command, "--attach", options.process, "is not a process id", "Debug this running process");
-    addOptional(command, "--debugger-timeout", "TIME", options.timeout, "End a debugger that stays silent this long (60)");
-    addOptional(command, "--debugger-log", "FILE", options.log, "Write all that is said to and by the debugger here");
+    addOptional(command, "--debugger-timeout", "TIME", options.timeout,
+                "End a debugger that stays silent this long (60)");
+    addOptional(command, "--debugger-log", "FILE", options.log,
+                "Write all that is said to and by the debugger here");
 }
 
 inline void addRecordingFlags(CLI::App& command, RecordOptions& options) {

@@ -75,8 +75,11 @@ public:
             if (runsProgram || name == "overhead") {
                 setProgramAside(arguments);
             } else {
-                const auto namesDebugger = [](const std::string& word) { return word.starts_with("--debugger"); };
-                if (name == "lanes" && std::ranges::any_of(arguments, namesDebugger)) setProgramAside(arguments);
+                const auto namesDebugger = [](const std::string& word) {
+                    return word.starts_with("--debugger");
+                };
+                if (name == "lanes" && std::ranges::any_of(arguments, namesDebugger))
+                    setProgramAside(arguments);
                 // GDB's spelling, which CLI11 would read as -e -x.
                 std::ranges::replace(arguments, std::string("-ex"), std::string("--ex"));
             }
@@ -262,12 +265,12 @@ private:
     }
 
     void addLanes() {
-        CLI::App& command = addCommand("lanes", "Debug a dumped launch lane by lane, with ROCgdb's commands",
-                                       "run.lsc --launch 0 -ex 'break 12' -ex continue -ex 'info lanes'",
-                                       [this] {
-                                           m_lanes.program = m_program;
-                                           return lanes(m_lanes);
-                                       });
+        CLI::App& command =
+            addCommand("lanes", "Debug a dumped launch lane by lane, with ROCgdb's commands",
+                       "run.lsc --launch 0 -ex 'break 12' -ex continue -ex 'info lanes'", [this] {
+                           m_lanes.program = m_program;
+                           return lanes(m_lanes);
+                       });
         addLanesFlags(command, m_lanes);
     }
 

@@ -7,7 +7,8 @@
 namespace lanescope::cli {
 
 /// From --arch and --wave-size. Throws Error.
-inline OpenClTarget emulatedTarget(const std::optional<std::string>& architecture, std::optional<std::uint64_t> waveSize) {
+inline OpenClTarget emulatedTarget(const std::optional<std::string>& architecture,
+                                   std::optional<std::uint64_t> waveSize) {
     OpenClTarget target{architecture.value_or(std::string(kDefaultEmulatedArchitecture))};
     requireEmulated(target.architecture);
     if (waveSize && waveSize != 64 && (waveSize != 32 || target.architecture.starts_with("gfx9")))

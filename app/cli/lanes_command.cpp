@@ -10,12 +10,12 @@
 
 #include "app/cli/captures.h"
 #include "app/cli/commands.h"
+#include "app/cli/emulated_target.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/output.h"
 #include "app/cli/prompt.h"
-#include "core/console/console.h"
-#include "app/cli/emulated_target.h"
 #include "app/cli/time_option.h"
+#include "core/console/console.h"
 #include "core/live/live_session.h"
 #include "core/replay/saved_launch.h"
 
@@ -98,8 +98,7 @@ void runCommands(Terminal& terminal, const std::function<std::optional<std::stri
 
 void runGiven(Terminal& terminal, const std::vector<std::string>& commands) {
     auto next = commands.begin();
-    runCommands(terminal,
-                       [&] { return next == commands.end() ? std::nullopt : std::optional(*next++); });
+    runCommands(terminal, [&] { return next == commands.end() ? std::nullopt : std::optional(*next++); });
 }
 
 void runScript(Terminal& terminal) {
@@ -114,25 +113,37 @@ void runScript(Terminal& terminal) {
 
 std::unique_ptr<LaneSession> openLive(const LanesOptions& options) {
     if (options.launch || options.architecture || options.waveSize || options.optimises)
-        throw Error("--launch, --arch, --wave-size and --optimize are for a saved launch, and --debugger is for a live program.");
-    LiveOptions live{options.debugger == "auto" ? "" : options.debugger.value_or(""), options.program, options.cores, options.process};
+        throw Error(
+            "--launch, --arch, --wave-size and --optimize are for a saved launch, and --debugger is for a "
+            "live program.");
+    LiveOptions live{options.debugger == "auto" ? "" : options.debugger.value_or(""), options.program,
+                     options.cores, options.process};
     if (!options.file.empty()) live.command.insert(live.command.begin(), options.file);
-    if (live.command.empty() && live.cores.empty() && !live.process) throw Error("Name the program after --, or give --attach or --core.");
+    if (live.command.empty() && live.cores.empty() && !live.process)
+        throw Error("Name the program after --, or give --attach or --core.");
     if (const auto timeout = parseTime(options.timeout, "--debugger-timeout")) live.patience = *timeout;
     live.log = options.log.value_or("");
     return openLiveSession(live);
 }
 
 std::unique_ptr<LaneSession> openSaved(const LanesOptions& options) {
-    if (!options.cores.empty() || options.process || options.timeout || options.log) throw Error("A live program or a core dump needs --debugger: rocgdb, cuda-gdb or auto.");
-    if (options.file.empty()) throw Error("FILE is required: a capture or a launch's folder. See 'lanescope lanes --help'.");
+    if (!options.cores.empty() || options.process || options.timeout || options.log)
+        throw Error("A live program or a core dump needs --debugger: rocgdb, cuda-gdb or auto.");
+    if (options.file.empty())
+        throw Error("FILE is required: a capture or a launch's folder. See 'lanescope lanes --help'.");
     const OpenClTarget target = emulatedTarget(options.architecture, options.waveSize);
     const ChosenLaunch chosen = openLaunch(options);
     SavedLaunch saved = loadSavedLaunch(chosen.trace, chosen.number);
-    if (saved.kernel.api == Api::Cuda) throw Error("A saved CUDA launch has no lanes. Debug the program live: lanescope lanes --debugger cuda-gdb -- PROGRAM.");
-    auto session = openLaneSession(std::move(saved), {target.architecture, target.waveSize, options.optimises}, {});
+    if (saved.kernel.api == Api::Cuda)
+        throw Error(
+            "A saved CUDA launch has no lanes. Debug the program live: lanescope lanes --debugger cuda-gdb "
+            "-- PROGRAM.");
+    auto session =
+        openLaneSession(std::move(saved), {target.architecture, target.waveSize, options.optimises}, {});
     if (!session->shape().isRecompiled && (options.architecture || options.waveSize || options.optimises))
-        throw Error("This launch runs the code that was recorded; --arch, --wave-size and --optimize are for OpenCL kernels that have to be recompiled.");
+        throw Error(
+            "This launch runs the code that was recorded; --arch, --wave-size and --optimize are for OpenCL "
+            "kernels that have to be recompiled.");
     return session;
 }
 

@@ -8,6 +8,7 @@
 #include "app/cli/captures.h"
 #include "app/cli/commands.h"
 #include "app/cli/data_differences.h"
+#include "app/cli/emulated_target.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/json_output.h"
 #include "capture/replay/device_replay.h"
@@ -15,9 +16,8 @@
 #include "core/base/files.h"
 #include "core/base/text.h"
 #include "core/base/text_table.h"
-#include "core/compile/compilers.h"
 #include "core/codeobject/elf_file.h"
-#include "app/cli/emulated_target.h"
+#include "core/compile/compilers.h"
 
 namespace lanescope::cli {
 namespace {
@@ -135,7 +135,8 @@ ReplayOptions replayOptions(const ReplayCommandOptions& options) {
                                 options.on));
     if (options.on == "emulator" && options.device)
         throw Error("--device chooses a real device; add --on device.");
-    const OpenClTarget target = options.on == "emulator" ? emulatedTarget(options.architecture, options.waveSize) : OpenClTarget{};
+    const OpenClTarget target =
+        options.on == "emulator" ? emulatedTarget(options.architecture, options.waveSize) : OpenClTarget{};
     const std::uint64_t runs = options.runs.value_or(1);
     if (runs == 0 || runs > kMostRuns)
         throw Error(fmt::format("--repeat takes from 1 to {} runs.", formatCount(kMostRuns)));
@@ -162,7 +163,9 @@ void run(const ChosenLaunch& chosen, const ReplayCommandOptions& options, Replay
             return;
         }
         const Api api = saved.kernel.api;
-        const std::string usual = api != Api::Hip ? "" : onDevice ? saved.architecture : ElfFile(saved.codeObject).target().processor;
+        const std::string usual = api != Api::Hip ? ""
+                                  : onDevice      ? saved.architecture
+                                                  : ElfFile(saved.codeObject).target().processor;
         Bytes code =
             loadCode(settings.codeFile, {api, options.architecture.value_or(usual), options.compilerWords});
         if (options.runs) replayed.recordedCodeSeconds = runOnce(saved).seconds;

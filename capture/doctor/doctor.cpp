@@ -46,7 +46,8 @@ Check checkGpu() {
     }
     if (std::ranges::none_of(gpus, [](const std::string& gpu) { return isa::familyOf(gpu).has_value(); })) {
         return {"AMD GPU", Result::Limited,
-                fmt::format("{}: recording applies, but lanes and replay need code for {}.", list, isa::kInterpretedProcessors)};
+                fmt::format("{}: recording applies, but lanes and replay need code for {}.", list,
+                            isa::kInterpretedProcessors)};
     }
     return {"AMD GPU", Result::Ok, list};
 }

@@ -14,12 +14,12 @@
 
 #include "capture/emulator/host_process.h"
 #include "core/base/error.h"
+#include "core/base/strings.h"
 #include "core/base/text.h"
 #include "core/base/unique_fd.h"
 #include "core/codeobject/bundle.h"
 #include "core/codeobject/elf_file.h"
 #include "core/codeobject/unpack.h"
-#include "core/base/strings.h"
 
 namespace lanescope::emulator {
 namespace {
@@ -125,7 +125,10 @@ std::string problemWith(ByteView bundle, const TargetId& device, bool hip52) {
 
 void reportOldRuntime(const TargetId& device) {
     if (isOneOf(device.processor, {"gfx942", "gfx1100"}) && std::ranges::any_of(loadedObjects(), isHip52))
-        say(fmt::format("HIP 5.2 does not know the {}, and will find no GPU or crash. Link the program to HIP 6 or later.", device.processor));
+        say(
+            fmt::format("HIP 5.2 does not know the {}, and will find no GPU or crash. Link the program to "
+                        "HIP 6 or later.",
+                        device.processor));
 }
 
 void reportForeignCode(const TargetId& device) {

@@ -45,7 +45,8 @@ void offerToRuntimes(Environment& environment, const fs::path& recorder) {
 
 void requireEmulated(const std::string& architecture) {
     if (isOneOf(architecture, {"gfx90a", "gfx942", "gfx1030", "gfx1100"})) return;
-    throw Error(fmt::format("The emulated GPU cannot be a '{}'; compile with --offload-arch for {}.", architecture, isa::kInterpretedProcessors));
+    throw Error(fmt::format("The emulated GPU cannot be a '{}'; compile with --offload-arch for {}.",
+                            architecture, isa::kInterpretedProcessors));
 }
 
 Preload::Preload(const Installation& installation, const Guests& guests, Environment& environment) {

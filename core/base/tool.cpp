@@ -23,7 +23,8 @@ bool canRun(const std::filesystem::path& path) {
     return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
 }
 
-pid_t start(const std::vector<std::string>& words, const std::filesystem::path& folder, int output, bool isPartner = false) {
+pid_t start(const std::vector<std::string>& words, const std::filesystem::path& folder, int output,
+            bool isPartner = false) {
     std::vector<char*> arguments;
     arguments.reserve(words.size() + 1);
     for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
@@ -31,7 +32,8 @@ pid_t start(const std::vector<std::string>& words, const std::filesystem::path& 
 
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
-    isPartner ? ::posix_spawn_file_actions_adddup2(&actions, output, STDIN_FILENO) : ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    isPartner ? ::posix_spawn_file_actions_adddup2(&actions, output, STDIN_FILENO)
+              : ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     ::posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     ::posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());

@@ -23,8 +23,8 @@ struct ToolResult {
 ToolResult runTool(const std::vector<std::string>& words, const std::filesystem::path& folder,
                    const std::stop_token& stop = {});
 
-/// Starts a program that is talked to over `channel`, out of the terminal's reach, and returns its process id,
-/// which is also its group's. Throws Error.
+/// Starts a program that is talked to over `channel`, out of the terminal's reach, and returns its process
+/// id, which is also its group's. Throws Error.
 int startPartner(const std::vector<std::string>& words, int channel);
 
 }  // namespace lanescope

@@ -33,7 +33,8 @@ public:
         : m_in(context),
           m_dumped(dumped),
           m_process(process),
-          m_prepared(loadSavedLaunch(context.trace, dumped.number), {.target = {.optimises = false}}, context.stop),
+          m_prepared(loadSavedLaunch(context.trace, dumped.number), {.target = {.optimises = false}},
+                     context.stop),
           m_watcher(m_prepared),
           m_reporter(dumped, m_watcher, context.results),
           m_run(m_prepared, &m_watcher) {

@@ -157,7 +157,8 @@ Tag Shadow::resultTag(const Step& step, unsigned word, unsigned lane) const {
         return stronger(tagOf(op.sources[hasBit(valueOf(*step.wave, op.flagsIn), lane) ? 1 : 0], lane), tag);
     case Role::Pull: {
         const auto reach = static_cast<unsigned>(op.secondImmediate);
-        const auto from = static_cast<unsigned>((lane & ~reach) | ((valueOf(*step.wave, op.sources[0], lane) + op.immediate) / 4 & reach));
+        const auto from = static_cast<unsigned>(
+            (lane & ~reach) | ((valueOf(*step.wave, op.sources[0], lane) + op.immediate) / 4 & reach));
         return hasBit(step.exec, from) ? tagOf(op.sources[1], from) : 0;
     }
     // Where each result comes from is not followed, and a tag on all would accuse the innocent.

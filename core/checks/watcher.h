@@ -106,8 +106,8 @@ private:
 
     struct Known {
         InstructionRole role;
-/// Of a dual-issue instruction.
-InstructionRole secondRole;
+        /// Of a dual-issue instruction.
+        InstructionRole secondRole;
         bool isDecoded = false;
         /// For the calls that last led to it.
         Site site = 0;

@@ -54,17 +54,22 @@ void runCompiler(const Words& words, const fs::path& folder, std::string_view su
         throw Error(fmt::format("{} does not compile: {}", subject, complaintIn(result.output)));
 }
 
-/// ROCm's device libraries, as links in `folder`. Those that are older than the GPU lack only a module with its
-/// number, for which that of its predecessor serves.
+/// ROCm's device libraries, as links in `folder`. Those that are older than the GPU lack only a module with
+/// its number, for which that of its predecessor serves.
 bool linkDeviceLibraries(const fs::path& folder, const std::string& architecture) {
     std::error_code ignored;
-    for (const fs::path& own : {fs::path(variable("ROCM_PATH", "/opt/rocm")), fs::path("/usr/lib/x86_64-linux-gnu"), fs::path("/usr/lib/aarch64-linux-gnu")}) {
+    for (const fs::path& own :
+         {fs::path(variable("ROCM_PATH", "/opt/rocm")), fs::path("/usr/lib/x86_64-linux-gnu"),
+          fs::path("/usr/lib/aarch64-linux-gnu")}) {
         const fs::path libraries = fs::absolute(own / "amdgcn/bitcode");
         if (!fs::exists(libraries / "opencl.bc", ignored)) continue;
         fs::create_directory(folder, ignored);
-        for (const fs::path& file : fs::directory_iterator(libraries, ignored)) fs::create_symlink(file, folder / file.filename(), ignored);
-        fs::create_symlink(libraries / (architecture.starts_with("gfx9") ? "oclc_isa_version_940.bc" : "oclc_isa_version_1030.bc"),
-                           folder / fmt::format("oclc_isa_version_{}.bc", textAfter(architecture, "gfx")), ignored);
+        for (const fs::path& file : fs::directory_iterator(libraries, ignored))
+            fs::create_symlink(file, folder / file.filename(), ignored);
+        fs::create_symlink(libraries / (architecture.starts_with("gfx9") ? "oclc_isa_version_940.bc"
+                                                                         : "oclc_isa_version_1030.bc"),
+                           folder / fmt::format("oclc_isa_version_{}.bc", textAfter(architecture, "gfx")),
+                           ignored);
         return true;
     }
     return false;
@@ -74,14 +79,16 @@ bool linkDeviceLibraries(const fs::path& folder, const std::string& architecture
 Words amdClang(const OpenClTarget& target, const fs::path& folder) {
     const std::string clang = findCompiler(
         "LANESCOPE_CLANG",
-        {variable("ROCM_PATH", "/opt/rocm") + "/llvm/bin/clang", "clang-19", "clang-18", "clang-17", "clang-16", "clang-15", "clang"},
+        {variable("ROCM_PATH", "/opt/rocm") + "/llvm/bin/clang", "clang-19", "clang-18", "clang-17",
+         "clang-16", "clang-15", "clang"},
         "Running an OpenCL kernel on the emulator takes clang, lld and ROCm's device libraries; install "
         "them");
     Words words{clang, "-target", "amdgcn-amd-amdhsa", "-mcpu=" + target.architecture, "-w"};
     // Older device libraries look for the printf buffer where version 4 has it.
     words.emplace_back("-mcode-object-version=4");
     if (target.waveSize == 64) words.emplace_back("-mwavefrontsize64");
-    if (linkDeviceLibraries(folder / "bitcode", target.architecture)) words.push_back("--rocm-device-lib-path=" + (folder / "bitcode").string());
+    if (linkDeviceLibraries(folder / "bitcode", target.architecture))
+        words.push_back("--rocm-device-lib-path=" + (folder / "bitcode").string());
     return words;
 }
 
@@ -113,7 +120,8 @@ void compileUnit(Words words, const OpenClUnit& unit, const OpenClTarget& target
 }
 
 ContentHash keyOf(std::span<const OpenClUnit> units, const OpenClTarget& target) {
-    std::string all = fmt::format("{} {} {} {}", target.architecture, target.waveSize, target.optimises, target.hasLargeGroups);
+    std::string all = fmt::format("{} {} {} {}", target.architecture, target.waveSize, target.optimises,
+                                  target.hasLargeGroups);
     for (const OpenClUnit& unit : units) {
         all += fmt::format("{1}{0}{2}{0}{3}{0}", '\0', unit.fileName, unit.source, unit.options);
         for (const OpenClUnit::Header& header : unit.headers) all += header.name + '\0' + header.text + '\0';

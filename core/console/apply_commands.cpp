@@ -21,7 +21,8 @@ constexpr std::size_t kMostOutput = 256 << 20;
 
 void checkProgress(const Context& context) {
     context.checkInterrupt();
-    if (context.result.output.size() > kMostOutput) throw Error("The output is too long; name fewer threads.");
+    if (context.result.output.size() > kMostOutput)
+        throw Error("The output is too long; name fewer threads.");
 }
 
 /// One `apply`. It puts the selection back when it ends.
@@ -36,8 +37,10 @@ public:
         m_isForAll = takeWord(rest) == "all";
         if (!m_isForAll) rest = takeIds(arguments, what);
         m_options = takeOptions(rest, options);
-        if (has("-c") && has("-s")) throw Error(fmt::format("{} apply: -c and -s are mutually exclusive", what));
-        if (rest.empty() && m_isForAll) throw Error(fmt::format("Please specify a command at the end of '{} apply all'", what));
+        if (has("-c") && has("-s"))
+            throw Error(fmt::format("{} apply: -c and -s are mutually exclusive", what));
+        if (rest.empty() && m_isForAll)
+            throw Error(fmt::format("Please specify a command at the end of '{} apply all'", what));
         if (rest.empty()) throw Error(fmt::format("Please specify a command following the {} ID list", what));
         m_command = rest;
         ++context.depth;
@@ -83,9 +86,12 @@ public:
 private:
     /// Returns what follows them.
     std::string_view takeIds(std::string_view arguments, std::string_view what) {
-        const auto isId = [](std::string_view text) { return text.find_first_of("0123456789") == (text.starts_with('-') ? 1 : 0); };
+        const auto isId = [](std::string_view text) {
+            return text.find_first_of("0123456789") == (text.starts_with('-') ? 1 : 0);
+        };
         if (!isId(arguments)) throw Error(fmt::format("Invalid {} ID: {}", what, arguments));
-        while (isId(arguments)) m_ids.push_back(parseIds(takeWord(arguments), fmt::format("{} ID", what)).at(0));
+        while (isId(arguments))
+            m_ids.push_back(parseIds(takeWord(arguments), fmt::format("{} ID", what)).at(0));
         return arguments;
     }
 
@@ -111,7 +117,9 @@ public:
     Pattern(const Pattern&) = delete;
     Pattern& operator=(const Pattern&) = delete;
 
-    bool isIn(const std::string& text) const { return ::regexec(&m_compiled, text.c_str(), 0, nullptr, 0) == 0; }
+    bool isIn(const std::string& text) const {
+        return ::regexec(&m_compiled, text.c_str(), 0, nullptr, 0) == 0;
+    }
 
 private:
     regex_t m_compiled{};
@@ -123,14 +131,18 @@ void laneApplyCommand(std::string_view arguments, Context& context) {
     Application application(arguments, "lane", "-all -active -inactive -q -c -s", context);
     const WaveInfo wave = context.liveWave();
     const std::uint64_t size = wave.lanes.size();
-    for (const IdRange& range : application.ids().empty() && size > 0 ? std::vector<IdRange>{{0, size - 1}} : application.ids()) {
+    for (const IdRange& range :
+         application.ids().empty() && size > 0 ? std::vector<IdRange>{{0, size - 1}} : application.ids()) {
         for (std::uint64_t lane = range.first; lane <= range.last && lane < size; ++lane) {
             if (!passes(wave.lanes[lane].state, application.options())) continue;
             context.appliedLane = static_cast<std::uint32_t>(lane);
             if (lane < wave.usedLanes) context.session.selectLane(*context.appliedLane);
-            application.run(fmt::format("Lane {} ({})", lane, laneTargetId(wave, static_cast<std::uint32_t>(lane))));
+            application.run(
+                fmt::format("Lane {} ({})", lane, laneTargetId(wave, static_cast<std::uint32_t>(lane))));
         }
-        if (range.last >= size) context.complain(fmt::format("warning: Lane {} does not exist on this thread.", std::max(range.first, size)));
+        if (range.last >= size)
+            context.complain(
+                fmt::format("warning: Lane {} does not exist on this thread.", std::max(range.first, size)));
     }
 }
 
@@ -141,7 +153,8 @@ void threadApplyCommand(std::string_view arguments, Context& context) {
     for (const IdRange& range : isForAll ? std::vector<IdRange>{{1, UINT64_MAX}} : application.ids()) {
         std::vector<ThreadNumber> threads = liveThreads({range}, kMostThreads + 1, context.session);
         if (threads.size() > kMostThreads) throw Error("There are more than a million threads; name fewer.");
-        if (threads.empty() && !isForAll) context.complain(fmt::format("warning: Unknown thread {}", range.first));
+        if (threads.empty() && !isForAll)
+            context.complain(fmt::format("warning: Unknown thread {}", range.first));
         if (isForAll && !application.has("-ascending")) std::ranges::reverse(threads);
         for (const ThreadNumber thread : threads) {
             const WaveInfo wave = context.wave(thread);
@@ -156,13 +169,15 @@ void threadFindCommand(std::string_view arguments, Context& context) {
     if (arguments.empty()) throw Error("Command requires an argument.");
     const Pattern pattern{std::string(arguments)};
     bool any = false;
-    for (auto thread = context.session.nextLiveThread(1); thread; thread = context.session.nextLiveThread(*thread + 1)) {
+    for (auto thread = context.session.nextLiveThread(1); thread;
+         thread = context.session.nextLiveThread(*thread + 1)) {
         checkProgress(context);
         const WaveInfo wave = context.wave(*thread);
         for (std::uint32_t lane = 0; lane < std::max(wave.usedLanes, 1U); ++lane) {
             const std::string id = laneTargetId(wave, lane);
             if (!pattern.isIn(id)) continue;
-            context.say(fmt::format("Thread {}{} has target id '{}'", *thread, wave.isHostThread() ? "" : fmt::format(", lane {}", lane), id));
+            context.say(fmt::format("Thread {}{} has target id '{}'", *thread,
+                                    wave.isHostThread() ? "" : fmt::format(", lane {}", lane), id));
             any = true;
         }
     }

@@ -7,7 +7,9 @@ namespace lanescope::console {
 void BackgroundRun::resume() {
     if (m_running.valid() || hasStopped()) return;
     m_stop = {};
-    m_running = std::async(std::launch::async, [this, stop = m_stop.get_token()] { return m_session.resume(Motion::Continue, stop); });
+    m_running = std::async(std::launch::async, [this, stop = m_stop.get_token()] {
+        return m_session.resume(Motion::Continue, stop);
+    });
 }
 
 void BackgroundRun::pause() {

@@ -5,14 +5,14 @@
 #include <functional>
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/base/text.h"
 #include "core/console/commands.h"
 #include "core/console/context.h"
 #include "core/console/frames.h"
 #include "core/console/location.h"
-#include "core/console/words.h"
 #include "core/console/stop_report.h"
-#include "core/base/parse_number.h"
+#include "core/console/words.h"
 
 namespace lanescope::console {
 namespace {
@@ -23,7 +23,9 @@ constexpr std::string_view kBreakpointId = "breakpoint number";
 std::optional<std::string_view> takeClause(std::string_view& arguments, std::string_view keyword) {
     for (std::string_view rest = arguments; !rest.empty(); takeWord(rest)) {
         std::string_view after = rest;
-        if (takeName(after, "_") != keyword || (!after.empty() && after.data() == rest.data() + keyword.size() && after[0] != '(')) continue;
+        if (takeName(after, "_") != keyword ||
+            (!after.empty() && after.data() == rest.data() + keyword.size() && after[0] != '('))
+            continue;
         if (after.empty()) throw Error(fmt::format("Argument required after \"{}\".", keyword));
         arguments = trimmed(arguments.substr(0, arguments.size() - rest.size()));
         return after;
@@ -76,10 +78,15 @@ void sayRow(std::string_view number, std::string_view type, std::string_view dis
 void sayBreakpoint(const Breakpoint& breakpoint, Context& context) {
     constexpr std::array kTypes{"breakpoint", "watchpoint", "read watchpoint", "acc watchpoint"};
     const bool several = breakpoint.places.size() > 1;
-    const std::string unplaced = fmt::format("{:18} {}", breakpoint.kind == Breakpoint::Kind::Code ? "<PENDING>" : "", breakpoint.request);
+    const std::string unplaced = fmt::format(
+        "{:18} {}", breakpoint.kind == Breakpoint::Kind::Code ? "<PENDING>" : "", breakpoint.request);
     sayRow(std::to_string(breakpoint.number), kTypes.at(static_cast<std::size_t>(breakpoint.kind)),
-           context.temporaryBreakpoints.contains(breakpoint.number) ? "del" : "keep", breakpoint.isEnabled ? "y" : "n",
-           several ? "<MULTIPLE>" : breakpoint.places.empty() ? unplaced : placeColumns(breakpoint.places[0]), context);
+           context.temporaryBreakpoints.contains(breakpoint.number) ? "del" : "keep",
+           breakpoint.isEnabled ? "y" : "n",
+           several                     ? "<MULTIPLE>"
+           : breakpoint.places.empty() ? unplaced
+                                       : placeColumns(breakpoint.places[0]),
+           context);
     if (!breakpoint.condition.empty()) context.say("\tstop only if " + breakpoint.condition);
     if (breakpoint.thread != 0) context.say(fmt::format("\tstop only in thread {}", breakpoint.thread));
     if (breakpoint.hits > 0) {
@@ -103,9 +110,11 @@ std::vector<Breakpoint> selectedBreakpoints(const std::vector<IdRange>& ids, con
 }
 
 /// Afterwards it throws Error if a number names none.
-void forEachNamed(std::string_view arguments, const Context& context, const std::function<void(std::uint32_t)>& act) {
+void forEachNamed(std::string_view arguments, const Context& context,
+                  const std::function<void(std::uint32_t)>& act) {
     const std::vector<IdRange> ids = parseIds(arguments, kBreakpointId);
-    const auto missing = std::ranges::find_if(ids, [&](const IdRange& range) { return selectedBreakpoints({range}, context).empty(); });
+    const auto missing = std::ranges::find_if(
+        ids, [&](const IdRange& range) { return selectedBreakpoints({range}, context).empty(); });
     for (const Breakpoint& breakpoint : selectedBreakpoints(ids, context)) act(breakpoint.number);
     if (missing != ids.end()) throw Error(fmt::format("No breakpoint number {}.", missing->first));
 }
@@ -122,7 +131,8 @@ std::uint32_t takeBreakpointNumber(std::string_view& arguments, const Context& c
     const std::string_view word = takeWord(arguments);
     const auto number = parseNumber<std::uint32_t>(word);
     if (!number) throw Error(fmt::format("Bad breakpoint argument: '{}'", word));
-    if (selectedBreakpoints({{*number, *number}}, context).empty()) throw Error(fmt::format("No breakpoint number {}.", *number));
+    if (selectedBreakpoints({{*number, *number}}, context).empty())
+        throw Error(fmt::format("No breakpoint number {}.", *number));
     return *number;
 }
 
@@ -145,11 +155,13 @@ void conditionCommand(std::string_view arguments, Context& context) {
 }
 
 void enableCommand(std::string_view arguments, Context& context) {
-    forEachNamed(arguments, context, [&](std::uint32_t number) { context.session.enableBreakpoint(number, true); });
+    forEachNamed(arguments, context,
+                 [&](std::uint32_t number) { context.session.enableBreakpoint(number, true); });
 }
 
 void disableCommand(std::string_view arguments, Context& context) {
-    forEachNamed(arguments, context, [&](std::uint32_t number) { context.session.enableBreakpoint(number, false); });
+    forEachNamed(arguments, context,
+                 [&](std::uint32_t number) { context.session.enableBreakpoint(number, false); });
 }
 
 void breakCommand(std::string_view arguments, Context& context) {

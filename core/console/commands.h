@@ -24,12 +24,14 @@ Handler runCommand, startiCommand, interruptCommand, ignoreCommand;
 void move(Motion motion, std::string_view name, std::string_view arguments, Context& context);
 
 // breakpoint_commands.cpp
-Handler breakCommand, tbreakCommand, watchCommand, rwatchCommand, awatchCommand, conditionCommand, enableCommand, disableCommand, deleteCommand, infoBreakpointsCommand, infoWatchpointsCommand;
+Handler breakCommand, tbreakCommand, watchCommand, rwatchCommand, awatchCommand, conditionCommand,
+    enableCommand, disableCommand, deleteCommand, infoBreakpointsCommand, infoWatchpointsCommand;
 /// Throws Error unless the first word is one's number.
 std::uint32_t takeBreakpointNumber(std::string_view& arguments, const Context& context);
 
 // thread_commands.cpp
-Handler threadCommand, laneCommand, infoThreadsCommand, infoLanesCommand, infoAgentsCommand, infoQueuesCommand, infoDispatchesCommand;
+Handler threadCommand, laneCommand, infoThreadsCommand, infoLanesCommand, infoAgentsCommand,
+    infoQueuesCommand, infoDispatchesCommand;
 Completer laneFilterNames;
 
 // apply_commands.cpp
@@ -39,7 +41,8 @@ Handler laneApplyCommand, threadApplyCommand, threadFindCommand;
 Handler backtraceCommand, frameCommand, upCommand, downCommand, infoLocalsCommand, infoArgsCommand;
 
 // data_commands.cpp
-Handler printCommand, whatisCommand, examineCommand, displayCommand, undisplayCommand, infoRegistersCommand, setPrintRepeatsCommand, setPrintElementsCommand;
+Handler printCommand, whatisCommand, examineCommand, displayCommand, undisplayCommand, infoRegistersCommand,
+    setPrintRepeatsCommand, setPrintElementsCommand;
 Completer registerAndGroupNames, variableNames;
 
 // source_commands.cpp

@@ -7,12 +7,12 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/console/background_run.h"
 #include "core/console/command_table.h"
 #include "core/console/context.h"
 #include "core/console/frames.h"
-#include "core/console/words.h"
-#include "core/console/background_run.h"
 #include "core/console/stop_report.h"
+#include "core/console/words.h"
 
 namespace lanescope {
 
@@ -40,7 +40,8 @@ void catchUpWithBackground(Context& context) {
     std::unique_ptr<BackgroundRun> run = std::move(context.background);
     const Stop stop = run->takeStop();
     context.result.output += stop.output;
-    if (stop.reason != Stop::Reason::Interrupted && !passesOver(stop, context)) return reportStop(stop, context);
+    if (stop.reason != Stop::Reason::Interrupted && !passesOver(stop, context))
+        return reportStop(stop, context);
     context.background = std::move(run);
 }
 
@@ -93,12 +94,18 @@ std::string Console::greeting() const {
     const LaunchShape& shape = context.session.shape();
     context.say(printable(shape.kernel));
     if (shape.isLive) {
-        context.say(shape.waveCount == 0 ? "The program has not started: set a breakpoint, and \"run\"." : "Type \"help\" for the commands.");
+        context.say(shape.waveCount == 0 ? "The program has not started: set a breakpoint, and \"run\"."
+                                         : "Type \"help\" for the commands.");
     } else {
-        context.say(fmt::format("Grid {}, work-group {}: {} of {} lanes. Type \"help\" for the commands.", formatDim3(shape.grid), formatDim3(shape.block), formatCount(shape.waveCount, "wave"), shape.waveSize));
+        context.say(fmt::format("Grid {}, work-group {}: {} of {} lanes. Type \"help\" for the commands.",
+                                formatDim3(shape.grid), formatDim3(shape.block),
+                                formatCount(shape.waveCount, "wave"), shape.waveSize));
     }
-    if (shape.isRecompiled) context.say(fmt::format("Recompiled from its source for {}: this is not the code that was recorded.", shape.architecture));
-    if (!shape.hasLines) context.say("The kernel has no line information: compile it with -g to see its source.");
+    if (shape.isRecompiled)
+        context.say(fmt::format("Recompiled from its source for {}: this is not the code that was recorded.",
+                                shape.architecture));
+    if (!shape.hasLines)
+        context.say("The kernel has no line information: compile it with -g to see its source.");
     if (const WaveInfo wave = context.selectedWave(); wave.state != WaveState::Ended) {
         context.say(fmt::format("[Current thread is {}]", selectionText(context)));
         sayFrame(levelText(0), context);

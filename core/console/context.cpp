@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/base/parse_number.h"
 #include "core/console/background_run.h"
 
 namespace lanescope::console {
@@ -19,7 +20,8 @@ LaneFocus Context::focus() const {
 
 WaveInfo Context::wave(ThreadNumber thread) const {
     WaveInfo info = session.wave(thread);
-    for (std::uint32_t lane = 0; background && lane < info.usedLanes; ++lane) info.lanes[lane].state = LaneState::Running;
+    for (std::uint32_t lane = 0; background && lane < info.usedLanes; ++lane)
+        info.lanes[lane].state = LaneState::Running;
     return info;
 }
 
@@ -30,10 +32,14 @@ WaveInfo Context::liveWave() const {
 }
 
 std::int64_t Context::number(std::string_view expression) const {
+    // That saves a live debugger a question. A leading 0 means octal.
+    if (const auto plain = parseNumber<std::uint32_t>(expression); plain && !expression.starts_with('0'))
+        return *plain;
     const LaneReading reading = session.evaluate(expression, focus(), {});
     if (reading.integer) return *reading.integer;
     if (!reading.isKnown) throw Error(fmt::format("\"{}\" is {}.", expression, reading.text));
-    throw Error("One integer is needed here. Of a vector, pick a lane, as in $v0[$_lane].");
+    throw Error(reading.isVector ? "One number is needed here, not a vector: pick a lane, as in $v0[$_lane]."
+                                 : "An integer is needed here.");
 }
 
 void Context::checkInterrupt() const {

@@ -28,8 +28,10 @@ PrintOptions takeFormat(std::string_view& arguments, const Context& context) {
     arguments.remove_prefix(1);
     for (const char letter : takeName(arguments, "")) {
         if (letter >= '0' && letter <= '9') throw Error("An item count is meaningless in \"print\" command.");
-        if (kSizeLetters.find(letter) != std::string_view::npos) throw Error("Size letters are meaningless in \"print\" command.");
-        if (kFormatLetters.find(letter) == std::string_view::npos) throw Error(fmt::format("Undefined output format \"{}\".", letter));
+        if (kSizeLetters.find(letter) != std::string_view::npos)
+            throw Error("Size letters are meaningless in \"print\" command.");
+        if (kFormatLetters.find(letter) == std::string_view::npos)
+            throw Error(fmt::format("Undefined output format \"{}\".", letter));
         options.format = letter;
     }
     return options;
@@ -46,11 +48,17 @@ Examination takeExamination(std::string_view& arguments, Examination how) {
     if (how.count > kMostExamined) throw Error(fmt::format("\"x\" shows at most {} items.", kMostExamined));
     std::optional<unsigned> unit;
     for (const char letter : letters.substr(digits)) {
-        if (const std::size_t size = kSizeLetters.find(letter); size != std::string_view::npos) unit = 1U << size;
-        else if (letter == 's' || letter == 'i' || kFormatLetters.find(letter) != std::string_view::npos) how.format = letter;
-        else throw Error(fmt::format("Undefined output format \"{}\".", letter));
+        if (const std::size_t size = kSizeLetters.find(letter); size != std::string_view::npos)
+            unit = 1U << size;
+        else if (letter == 's' || letter == 'i' || kFormatLetters.find(letter) != std::string_view::npos)
+            how.format = letter;
+        else
+            throw Error(fmt::format("Undefined output format \"{}\".", letter));
     }
-    how.unit = unit.value_or(how.format == 'a' ? 8 : how.format == 'c' ? 1 : how.format == 'f' && how.unit == 1 ? 4 : how.unit);
+    how.unit = unit.value_or(how.format == 'a'                    ? 8
+                             : how.format == 'c'                  ? 1
+                             : how.format == 'f' && how.unit == 1 ? 4
+                                                                  : how.unit);
     return how;
 }
 
@@ -59,8 +67,11 @@ void examineInstructions(std::string_view start, std::uint64_t count, Context& c
     const WaveInfo wave = context.selectedWave();
     for (const DisassemblyLine& line : context.session.disassemble(address)) {
         if (line.address < address) continue;
-        if (count-- == 0) return void(context.repeatedLine = fmt::format("x/{}i {:#x}", context.examination.count, line.address));
-        context.say(fmt::format("{} {:#x} {}:\t{}", line.address == wave.place.pc ? "=>" : "  ", line.address, symbolText(context.session.placeAt(line.address)), line.text));
+        if (count-- == 0)
+            return void(context.repeatedLine =
+                            fmt::format("x/{}i {:#x}", context.examination.count, line.address));
+        context.say(fmt::format("{} {:#x} {}:\t{}", line.address == wave.place.pc ? "=>" : "  ", line.address,
+                                symbolText(context.session.placeAt(line.address)), line.text));
     }
 }
 
@@ -69,22 +80,29 @@ bool readsTheWave(std::string_view expression) {
     while (!expression.empty()) {
         const std::string_view name = takeName(expression, "$_");
         if (name.empty() && expression.find_first_of("*[") == 0) return true;
-        if (name.empty()) expression.remove_prefix(std::min<std::size_t>(expression.size(), 1));
-        else if (name.find_first_of("0123456789") != 0 && !isOneOf(name, {"$_lane", "$_lane_count", "$_thread", "$_gthread", "$_wave_id"})) return true;
+        if (name.empty())
+            expression.remove_prefix(std::min<std::size_t>(expression.size(), 1));
+        else if (name.find_first_of("0123456789") != 0 &&
+                 !isOneOf(name, {"$_lane", "$_lane_count", "$_thread", "$_gthread", "$_wave_id"}))
+            return true;
     }
     return false;
 }
 
 void sayRegister(const Register& shown, Context& context) {
     const auto in = [&](char format) {
-        return context.session.evaluate('$' + shown.name, context.focus(), {format, context.printOptions.repeats}).text;
+        return context.session
+            .evaluate('$' + shown.name, context.focus(), {format, context.printOptions.repeats})
+            .text;
     };
-    context.say(shown.kind == Register::Kind::Vector ? fmt::format("{:14} {}", shown.name, in('x'))
-                                                     : fmt::format("{:14} {:19} {}", shown.name, in('x'), in(kNaturalFormat)));
+    context.say(shown.kind == Register::Kind::Vector
+                    ? fmt::format("{:14} {}", shown.name, in('x'))
+                    : fmt::format("{:14} {:19} {}", shown.name, in('x'), in(kNaturalFormat)));
 }
 
 bool isNamed(const Register& candidate, std::string_view name) {
-    return name == candidate.name || name == kAllRegisters || name == kRegisterGroups.at(static_cast<std::size_t>(candidate.kind));
+    return name == candidate.name || name == kAllRegisters ||
+           name == kRegisterGroups.at(static_cast<std::size_t>(candidate.kind));
 }
 
 /// One whose names are not in scope is left out, as in GDB.
@@ -92,10 +110,12 @@ void sayDisplay(std::uint64_t number, std::string_view arguments, bool isNew, Co
     const std::string title = fmt::format("{}: {}", number, arguments);
     try {
         const PrintOptions options = takeFormat(arguments, context);
-        context.say(fmt::format("{} = {}", title, context.session.evaluate(arguments, context.focus(), options).text));
+        context.say(fmt::format("{} = {}", title,
+                                context.session.evaluate(arguments, context.focus(), options).text));
     } catch (const Error& error) {
         if (isNew) throw;
-        if (!contains(error.what(), "No symbol")) context.say(fmt::format("{} = <error: {}>", title, error.what()));
+        if (!contains(error.what(), "No symbol"))
+            context.say(fmt::format("{} = <error: {}>", title, error.what()));
     }
 }
 
@@ -110,18 +130,21 @@ std::uint64_t parseLimit(std::string_view arguments) {
 void printCommand(std::string_view arguments, Context& context) {
     const PrintOptions options = takeFormat(arguments, context);
     if (context.background && readsTheWave(arguments)) throw Error("Selected thread is running.");
-    const LaneReading reading = context.session.print(arguments.empty() ? "$" : arguments, context.focus(), options);
+    const LaneReading reading =
+        context.session.print(arguments.empty() ? "$" : arguments, context.focus(), options);
     context.say(reading.text + (reading.isFromEntry ? "  (from the parameters as they were passed)" : ""));
 }
 
 void whatisCommand(std::string_view arguments, Context& context) {
-    const std::string type = context.session.evaluate(arguments.empty() ? "$" : arguments, context.focus(), {}).type;
+    const std::string type =
+        context.session.evaluate(arguments.empty() ? "$" : arguments, context.focus(), {}).type;
     context.say("type = " + (type.empty() ? "<not known>" : type));
 }
 
 void examineCommand(std::string_view arguments, Context& context) {
     context.examination = takeExamination(arguments, context.examination);
-    if (context.examination.format == 'i') return examineInstructions(arguments, context.examination.count, context);
+    if (context.examination.format == 'i')
+        return examineInstructions(arguments, context.examination.count, context);
     context.session.examine(arguments, context.focus(), context.examination, context.result.output);
     context.repeatedLine = "x";
 }
@@ -137,7 +160,8 @@ void displayCommand(std::string_view arguments, Context& context) {
 
 void undisplayCommand(std::string_view arguments, Context& context) {
     const std::vector<IdRange> ids = parseIds(arguments, "display number");
-    if (std::erase_if(context.displays, [&](const auto& it) { return selects(ids, it.first); }) == 0 && !ids.empty())
+    if (std::erase_if(context.displays, [&](const auto& it) { return selects(ids, it.first); }) == 0 &&
+        !ids.empty())
         throw Error(fmt::format("No display number {}.", ids[0].first));
 }
 
@@ -169,15 +193,19 @@ void setPrintElementsCommand(std::string_view arguments, Context& context) {
 std::vector<std::string> registerAndGroupNames(const Context& context) {
     std::vector<std::string> names(kRegisterGroups.begin(), kRegisterGroups.end());
     names.emplace_back(kAllRegisters);
-    for (const Register& each : context.session.registers(context.session.selectedThread())) names.push_back(each.name);
+    for (const Register& each : context.session.registers(context.session.selectedThread()))
+        names.push_back(each.name);
     return names;
 }
 
 std::vector<std::string> variableNames(const Context& context) {
-    std::vector<std::string> names{"$_lane", "$_lane_count", "$_step", "$_thread", "$_wave_id", "threadIdx", "blockIdx", "blockDim", "gridDim"};
+    std::vector<std::string> names{"$_lane",    "$_lane_count", "$_step",   "$_thread", "$_wave_id",
+                                   "threadIdx", "blockIdx",     "blockDim", "gridDim"};
     if (context.selectedWave().state == WaveState::Ended) return names;
-    for (const Register& each : context.session.registers(context.session.selectedThread())) names.push_back('$' + each.name);
-    for (const LaneVariable& each : context.session.variables(context.focus(), {.elements = 1})) names.push_back(each.name);
+    for (const Register& each : context.session.registers(context.session.selectedThread()))
+        names.push_back('$' + each.name);
+    for (const LaneVariable& each : context.session.variables(context.focus(), {.elements = 1}))
+        names.push_back(each.name);
     return names;
 }
 

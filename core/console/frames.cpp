@@ -29,7 +29,8 @@ std::string frameText(const LaneFrame& frame) {
     const CodePlace& place = frame.place;
     std::string arguments;
     for (const LaneVariable& it : frame.arguments)
-        arguments += fmt::format("{}{}={}", arguments.empty() ? "" : ", ", nameOf(it), it.value.isScalar || !it.value.isKnown ? it.value.text : "...");
+        arguments += fmt::format("{}{}={}", arguments.empty() ? "" : ", ", nameOf(it),
+                                 it.value.isScalar || !it.value.isKnown ? it.value.text : "...");
     std::string text = place.location && place.startsLine ? "" : fmt::format("{:#018x} in ", place.pc);
     text += fmt::format("{} ({})", place.function.empty() ? "??" : place.function, arguments);
     if (place.location) text += " at " + toText(*place.location);
@@ -57,7 +58,8 @@ std::string sourceLineText(const SourceLocation& location, const Context& contex
 std::string selectionText(const Context& context) {
     const WaveInfo wave = context.selectedWave();
     if (wave.isHostThread()) return fmt::format("{} ({})", wave.thread, waveTargetId(wave));
-    return fmt::format("{}, lane {} ({})", wave.thread, context.focus().lane, laneTargetId(wave, context.focus().lane));
+    return fmt::format("{}, lane {} ({})", wave.thread, context.focus().lane,
+                       laneTargetId(wave, context.focus().lane));
 }
 
 void sayFrame(std::string_view prefix, Context& context) {

@@ -21,7 +21,9 @@ std::vector<std::string_view> takeOptions(std::string_view& arguments, std::stri
         for (std::string_view names = known; !names.empty();) {
             if (const std::string_view name = takeWord(names); name.starts_with(given)) meant.push_back(name);
         }
-        if (meant.size() != 1 && given != "--") throw Error(fmt::format("{} option at: {}", meant.empty() ? "Unrecognized" : "Ambiguous", arguments));
+        if (meant.size() != 1 && given != "--")
+            throw Error(
+                fmt::format("{} option at: {}", meant.empty() ? "Unrecognized" : "Ambiguous", arguments));
         arguments = rest;
         if (given == "--") break;
         options.push_back(meant[0]);
@@ -33,14 +35,17 @@ bool passes(LaneState state, const std::vector<std::string_view>& options) {
     const auto has = [&](std::string_view option) { return std::ranges::count(options, option) != 0; };
     if (has("-all")) return true;
     if (!has("-active") && !has("-inactive")) return state != LaneState::Unused;
-    return (has("-active") && state == LaneState::Active) || (has("-inactive") && state == LaneState::Inactive);
+    return (has("-active") && state == LaneState::Active) ||
+           (has("-inactive") && state == LaneState::Inactive);
 }
 
-std::vector<ThreadNumber> liveThreads(const std::vector<IdRange>& ids, std::uint64_t most, const LaneSession& session) {
+std::vector<ThreadNumber> liveThreads(const std::vector<IdRange>& ids, std::uint64_t most,
+                                      const LaneSession& session) {
     std::vector<ThreadNumber> threads;
     for (const IdRange& range : ids) {
         const ThreadNumber last = std::min(range.last, session.shape().waveCount);
-        for (ThreadNumber from = std::max<ThreadNumber>(range.first, 1); from <= last && threads.size() < most;) {
+        for (ThreadNumber from = std::max<ThreadNumber>(range.first, 1);
+             from <= last && threads.size() < most;) {
             const auto thread = session.nextLiveThread(from);
             if (!thread || *thread > last) break;
             threads.push_back(*thread);

@@ -22,6 +22,7 @@ std::vector<std::string_view> takeOptions(std::string_view& arguments, std::stri
 bool passes(LaneState state, const std::vector<std::string_view>& options);
 
 /// Up to `most` of the threads among `ids` that have not ended.
-std::vector<ThreadNumber> liveThreads(const std::vector<IdRange>& ids, std::uint64_t most, const LaneSession& session);
+std::vector<ThreadNumber> liveThreads(const std::vector<IdRange>& ids, std::uint64_t most,
+                                      const LaneSession& session);
 
 }  // namespace lanescope::console

@@ -8,8 +8,8 @@
 #include "core/base/error.h"
 #include "core/base/parse_number.h"
 #include "core/console/context.h"
-#include "core/console/words.h"
 #include "core/console/frames.h"
+#include "core/console/words.h"
 
 namespace lanescope::console {
 namespace {
@@ -77,7 +77,8 @@ SourceLocation currentLine(const Context& context) {
         throw Error("This kernel has no line information: compile it with -g, or use \"disassemble\".");
     }
     const std::optional<LaneFrame> frame = selectedFrame(context);
-    if (!frame || !frame->place.location) throw Error("There is no current source line: name a file, as in FILE:LINE.");
+    if (!frame || !frame->place.location)
+        throw Error("There is no current source line: name a file, as in FILE:LINE.");
     return *frame->place.location;
 }
 

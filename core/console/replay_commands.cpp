@@ -15,7 +15,8 @@ namespace {
 
 ReplayControl& replayOf(Context& context) {
     ReplayControl* control = context.session.replayControl();
-    if (control == nullptr) throw Error("Only a saved launch can answer that: record the program with --dump.");
+    if (control == nullptr)
+        throw Error("Only a saved launch can answer that: record the program with --dump.");
     return *control;
 }
 
@@ -45,10 +46,17 @@ void infoAccessesCommand(std::string_view arguments, Context& context) {
     expectNoArguments("info accesses", arguments);
     const LaunchProfile profile = replayOf(context).study()->profile(kUsualProfileLength, context.stop);
     using Align = TextTable::Align;
-    TextTable table({{"Where"}, {"Access"}, {"Requests", Align::Right}, {"Cost", Align::Right}, {"Ideal", Align::Right}, {"Verdict"}});
+    TextTable table({{"Where"},
+                     {"Access"},
+                     {"Requests", Align::Right},
+                     {"Cost", Align::Right},
+                     {"Ideal", Align::Right},
+                     {"Verdict"}});
     for (const AccessSummary& it : profile.accesses)
-        table.addRow({it.where(), std::string(it.kind()), formatCount(it.requests), formatCount(it.cost), formatCount(it.idealCost), it.verdict()});
-    context.result.output += profile.accesses.empty() ? "No lane reaches global memory or the LDS.\n" : table.render();
+        table.addRow({it.where(), std::string(it.kind()), formatCount(it.requests), formatCount(it.cost),
+                      formatCount(it.idealCost), it.verdict()});
+    context.result.output +=
+        profile.accesses.empty() ? "No lane reaches global memory or the LDS.\n" : table.render();
     context.say(profile.caption());
 }
 

@@ -34,7 +34,9 @@ void resume(Motion motion, std::uint64_t count, Context& context) {
     depart(context);
     Stop stop = once();
     // The steps are meant for one wave, so they are over when it ends.
-    while (--count > 0 && stop.reason == Stop::Reason::Stepped && context.session.selectedThread() == context.departure.wave.thread) stop = once();
+    while (--count > 0 && stop.reason == Stop::Reason::Stepped &&
+           context.session.selectedThread() == context.departure.wave.thread)
+        stop = once();
     while (forwardFormOf(motion) == Motion::Continue && passesOver(stop, context)) stop = once();
     reportStop(stop, context);
 }
@@ -70,15 +72,19 @@ void move(Motion motion, std::string_view name, std::string_view arguments, Cont
     if (form == Motion::Finish) expectNoArguments(name, arguments);
     const std::uint64_t count = parseCount(arguments, context);
     if (form == Motion::Continue && !arguments.empty()) {
-        context.stoppedAtBreakpoint == 0 ? context.say("Not stopped at any breakpoint; argument ignored.")
-                                         : ignoreHits(context.stoppedAtBreakpoint, count - 1, "  Continuing.", context);
+        context.stoppedAtBreakpoint == 0
+            ? context.say("Not stopped at any breakpoint; argument ignored.")
+            : ignoreHits(context.stoppedAtBreakpoint, count - 1, "  Continuing.", context);
     }
     if (inBackground) return resumeInBackground(context);
     if (form == Motion::Finish) {
         const LaneFocus focus = context.focus();
-        const std::vector<LaneFrame> frames = context.session.frames(focus.thread, focus.lane, focus.frame + 2);
+        const std::vector<LaneFrame> frames =
+            context.session.frames(focus.thread, focus.lane, focus.frame + 2);
         if (frames.size() == focus.frame + 2)
-            context.say(fmt::format("Run {} #{:<2} {}", isReverse(motion) ? "back to call of" : "till exit from", focus.frame, frameText(frames[focus.frame])));
+            context.say(fmt::format("Run {} #{:<2} {}",
+                                    isReverse(motion) ? "back to call of" : "till exit from", focus.frame,
+                                    frameText(frames[focus.frame])));
     }
     context.repeatedLine = fmt::format("{} {}", name, arguments);
     resume(motion, form == Motion::Continue ? 1 : count, context);
@@ -94,7 +100,8 @@ void interruptCommand(std::string_view arguments, Context& context) {
 void ignoreCommand(std::string_view arguments, Context& context) {
     const std::uint32_t number = takeBreakpointNumber(arguments, context);
     if (arguments.empty()) throw Error("Second argument (specified ignore-count) is missing.");
-    ignoreHits(number, static_cast<std::uint64_t>(std::max<std::int64_t>(context.number(arguments), 0)), "", context);
+    ignoreHits(number, static_cast<std::uint64_t>(std::max<std::int64_t>(context.number(arguments), 0)), "",
+               context);
 }
 
 void runCommand(std::string_view arguments, Context& context) {

@@ -104,8 +104,7 @@ std::uint64_t findAddress(std::string_view text, const Context& context) {
         if (!frame) throw Error("No frame selected.");
         return frame->place.pc;
     }
-    if (text.find_first_of("$0123456789") == 0)
-        return static_cast<std::uint64_t>(context.number(text));
+    if (text.find_first_of("$0123456789") == 0) return static_cast<std::uint64_t>(context.number(text));
     const CodePlace place = context.session.locate(parseLocation(text, context)).at(0);
     return place.pc - place.offset;
 }
@@ -132,7 +131,8 @@ void listCommand(std::string_view arguments, Context& context) {
 void setSubstitutePathCommand(std::string_view arguments, Context& context) {
     const std::string from(takeQuoted(arguments));
     const std::string to(takeQuoted(arguments));
-    if (to.empty() || !arguments.empty()) throw Error("Incorrect usage: give the recorded folder, and the one on this machine.");
+    if (to.empty() || !arguments.empty())
+        throw Error("Incorrect usage: give the recorded folder, and the one on this machine.");
     context.session.substitutePath(from, to);
 }
 

@@ -14,7 +14,8 @@ namespace {
 constexpr std::uint32_t kMostFrames = 10'000;
 
 std::vector<LaneFrame> allFrames(const Context& context) {
-    std::vector<LaneFrame> frames = context.session.frames(context.focus().thread, context.focus().lane, kMostFrames);
+    std::vector<LaneFrame> frames =
+        context.session.frames(context.focus().thread, context.focus().lane, kMostFrames);
     if (frames.empty()) throw Error("No stack.");
     return frames;
 }
@@ -26,7 +27,9 @@ void showFrame(std::int64_t level, Context& context) {
 
 void climb(std::int64_t distance, Context& context) {
     const std::int64_t from = context.focus().frame;
-    const std::int64_t to = std::clamp<std::int64_t>(from + std::clamp<std::int64_t>(distance, -std::int64_t{kMostFrames}, kMostFrames), 0, std::ssize(allFrames(context)) - 1);
+    const std::int64_t to = std::clamp<std::int64_t>(
+        from + std::clamp<std::int64_t>(distance, -std::int64_t{kMostFrames}, kMostFrames), 0,
+        std::ssize(allFrames(context)) - 1);
     if (to == from && distance > 0) throw Error("Initial frame selected; you can't go up.");
     if (to == from && distance < 0) throw Error("Bottom (innermost) frame selected; you can't go down.");
     showFrame(to, context);
@@ -45,7 +48,9 @@ bool sayVariables(LaneFocus focus, bool parameters, std::string_view indent, Con
 
 void infoVariables(bool parameters, Context& context) {
     if (sayVariables(context.focus(), parameters, "", context)) return;
-    context.say(!context.session.shape().hasLines ? "No symbol table info available." : parameters ? "No arguments." : "No locals.");
+    context.say(!context.session.shape().hasLines ? "No symbol table info available."
+                : parameters                      ? "No arguments."
+                                                  : "No locals.");
 }
 
 }  // namespace
@@ -57,7 +62,8 @@ void backtraceCommand(std::string_view arguments, Context& context) {
     const std::int64_t size = std::ssize(frames);
     const std::int64_t count = arguments.empty() ? size : std::clamp(context.number(arguments), -size, size);
     LaneFocus focus = context.focus();
-    for (focus.frame = count < 0 ? size + count : 0; focus.frame < (count < 0 ? size : count); ++focus.frame) {
+    for (focus.frame = count < 0 ? size + count : 0; focus.frame < (count < 0 ? size : count);
+         ++focus.frame) {
         context.say(levelText(focus.frame) + frameText(frames[focus.frame]));
         if (isFull && !sayVariables(focus, false, "        ", context)) context.say("No locals.");
     }

@@ -30,13 +30,16 @@ std::string lanesText(std::uint64_t mask) {
 
 /// ROCgdb names a wave after its process. The kernel's name says more.
 std::string threadText(const Context& context) {
-    return fmt::format("Thread {} \"{}\"", context.session.selectedThread(), printable(shortKernelName(context.session.shape().kernel)));
+    return fmt::format("Thread {} \"{}\"", context.session.selectedThread(),
+                       printable(shortKernelName(context.session.shape().kernel)));
 }
 
 /// Returns whether the selection has moved.
 bool reportSwitch(Context& context) {
     const LaneSession& session = context.session;
-    if (session.selectedThread() == context.departure.wave.thread && session.selectedLane() == context.departure.lane) return false;
+    if (session.selectedThread() == context.departure.wave.thread &&
+        session.selectedLane() == context.departure.lane)
+        return false;
     context.say(fmt::format("[Switching to thread {}]", selectionText(context)));
     return true;
 }
@@ -46,11 +49,14 @@ void reportStep(const Stop& stop, Context& context) {
     if (before.state != WaveState::Ended && context.session.wave(before.thread).state == WaveState::Ended)
         context.say(fmt::format("[{} exited]", waveTargetId(before)));
     const CodePlace place = context.selectedWave().place;
-    const bool sameFrame = place.location && before.place.location && place.function == before.place.function && place.location->file == before.place.location->file;
+    const bool sameFrame = place.location && before.place.location &&
+                           place.function == before.place.function &&
+                           place.location->file == before.place.location->file;
     if (reportSwitch(context) || !sameFrame) {
         sayFrame("", context);
     } else {
-        context.say((place.startsLine ? "" : fmt::format("{:#018x}\t", place.pc)) + sourceLineText(*place.location, context));
+        context.say((place.startsLine ? "" : fmt::format("{:#018x}\t", place.pc)) +
+                    sourceLineText(*place.location, context));
     }
     if (!stop.returned.empty()) context.say("Value returned is " + stop.returned);
 }
@@ -62,8 +68,10 @@ void reportBreakpoint(const Stop& stop, Context& context) {
         context.stoppedAtBreakpoint = 0;
     }
     reportSwitch(context);
-    sayFrame(fmt::format("\n{} hit {} {}, {}", threadText(context), temporary ? "Temporary breakpoint" : "Breakpoint", stop.breakpoint,
-                         stop.hitLanes == 0 ? "" : "with " + lanesText(stop.hitLanes) + ", "), context);
+    sayFrame(fmt::format("\n{} hit {} {}, {}", threadText(context),
+                         temporary ? "Temporary breakpoint" : "Breakpoint", stop.breakpoint,
+                         stop.hitLanes == 0 ? "" : "with " + lanesText(stop.hitLanes) + ", "),
+             context);
 }
 
 void reportWatchpoint(const Stop& stop, Context& context) {
@@ -71,10 +79,16 @@ void reportWatchpoint(const Stop& stop, Context& context) {
     const std::vector<Breakpoint> all = context.session.breakpoints();
     const auto watchpoint = std::ranges::find(all, stop.breakpoint, &Breakpoint::number);
     if (stop.watch.hasLeftScope || watchpoint == all.end()) {
-        context.say(fmt::format("\nWatchpoint {} deleted because the program has left the block in\nwhich its expression is valid.", stop.breakpoint));
+        context.say(
+            fmt::format("\nWatchpoint {} deleted because the program has left the block in\nwhich its "
+                        "expression is valid.",
+                        stop.breakpoint));
     } else {
-        context.say(fmt::format("\n{} hit {} {}: {}\n", threadText(context), titleOf(watchpoint->kind), stop.breakpoint, watchpoint->request));
-        context.say(stop.watch.oldValue.empty() ? "Value = " + stop.watch.newValue : fmt::format("Old value = {}\nNew value = {}", stop.watch.oldValue, stop.watch.newValue));
+        context.say(fmt::format("\n{} hit {} {}: {}\n", threadText(context), titleOf(watchpoint->kind),
+                                stop.breakpoint, watchpoint->request));
+        context.say(stop.watch.oldValue.empty() ? "Value = " + stop.watch.newValue
+                                                : fmt::format("Old value = {}\nNew value = {}",
+                                                              stop.watch.oldValue, stop.watch.newValue));
     }
     sayFrame("", context);
 }
@@ -90,7 +104,8 @@ void reportWith(std::string_view heading, std::string_view message, Context& con
 
 std::string_view titleOf(Breakpoint::Kind kind) {
     if (kind == Breakpoint::Kind::Write) return "Watchpoint";
-    return kind == Breakpoint::Kind::Read ? "Hardware read watchpoint" : "Hardware access (read/write) watchpoint";
+    return kind == Breakpoint::Kind::Read ? "Hardware read watchpoint"
+                                          : "Hardware access (read/write) watchpoint";
 }
 
 void depart(Context& context) {
@@ -112,14 +127,18 @@ void reportStop(const Stop& stop, Context& context) {
     context.stoppedAtBreakpoint = isHit && !stop.watch.hasLeftScope ? stop.breakpoint : 0;
     if (isHit && !stop.message.empty()) context.complain(printable(stop.message));
     context.listing.reset();
-    const auto received = [&](std::string_view signal) { return fmt::format("{} received signal {}.", threadText(context), signal); };
+    const auto received = [&](std::string_view signal) {
+        return fmt::format("{} received signal {}.", threadText(context), signal);
+    };
     switch (stop.reason) {
     case Stop::Reason::Stepped: reportStep(stop, context); break;
     case Stop::Reason::Breakpoint: reportBreakpoint(stop, context); break;
     case Stop::Reason::Watchpoint: reportWatchpoint(stop, context); break;
     case Stop::Reason::Interrupted: reportWith(received("SIGINT, Interrupt"), stop.message, context); break;
     case Stop::Reason::Found: reportWith("", stop.message, context); break;
-    case Stop::Reason::NoHistory: reportWith(stop.message.empty() ? "No more reverse-execution history." : "", stop.message, context); break;
+    case Stop::Reason::NoHistory:
+        reportWith(stop.message.empty() ? "No more reverse-execution history." : "", stop.message, context);
+        break;
     case Stop::Reason::Fault:
         reportWith(received(stop.signal), stop.message, context);
         context.result.success = false;

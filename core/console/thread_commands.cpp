@@ -9,8 +9,8 @@
 #include "core/console/commands.h"
 #include "core/console/context.h"
 #include "core/console/frames.h"
-#include "core/console/words.h"
 #include "core/console/lane_filters.h"
+#include "core/console/words.h"
 
 namespace lanescope::console {
 namespace {
@@ -22,16 +22,19 @@ constexpr std::uint64_t kMostNamedThreadRows = 65536;
 /// With that lane's arguments. A live debugger would take too long to give them for thousands of waves.
 std::string frameOf(const WaveInfo& wave, std::uint32_t lane, bool withArguments, const Context& context) {
     if (context.background) return "(running)";
-    const std::vector<LaneFrame> frames = withArguments ? context.session.frames(wave.thread, lane, 1) : std::vector<LaneFrame>();
+    const std::vector<LaneFrame> frames =
+        withArguments ? context.session.frames(wave.thread, lane, 1) : std::vector<LaneFrame>();
     return frameText(frames.empty() ? LaneFrame{wave.place} : frames[0]);
 }
 
 void saySwitch(Context& context) {
     const WaveInfo wave = context.selectedWave();
-    context.say(fmt::format("[Switching to thread {}]{}", selectionText(context), context.background ? "(running)" : ""));
+    context.say(fmt::format("[Switching to thread {}]{}", selectionText(context),
+                            context.background ? "(running)" : ""));
     if (context.background) return;
     sayFrame(levelText(context.focus().frame), context);
-    if (!wave.isHostThread() && wave.lanes[context.focus().lane].state == LaneState::Inactive) context.complain("warning: Current lane is inactive.");
+    if (!wave.isHostThread() && wave.lanes[context.focus().lane].state == LaneState::Inactive)
+        context.complain("warning: Current lane is inactive.");
 }
 
 std::uint32_t laneToShow(const WaveInfo& wave, const Context& context) {
@@ -49,8 +52,7 @@ void threadCommand(std::string_view arguments, Context& context) {
         return;
     }
     if (arguments.starts_with('-')) throw Error(fmt::format("negative value: {}", arguments));
-    const auto thread =
-        arguments.starts_with('$') ? context.number(arguments) : parseNumber(arguments);
+    const auto thread = arguments.starts_with('$') ? context.number(arguments) : parseNumber(arguments);
     if (!thread || *thread == 0) throw Error(fmt::format("Invalid thread ID: {}", arguments));
     if (*thread > context.session.shape().waveCount) throw Error(fmt::format("Unknown thread {}.", *thread));
     context.session.selectThread(*thread);
@@ -100,15 +102,18 @@ void infoThreadsCommand(std::string_view arguments, Context& context) {
     for (const ThreadNumber thread : threads) {
         context.checkInterrupt();
         const WaveInfo wave = session.wave(thread);
-        table.addRow({thread == session.selectedThread() ? "*" : "", std::to_string(thread),
-                      waveTargetId(wave),
-                      frameOf(wave, laneToShow(wave, context), !session.shape().isLive || wave.isHostThread(), context) + (wave.state == WaveState::AtBarrier && !context.background ? " (at a barrier)" : "")});
+        table.addRow(
+            {thread == session.selectedThread() ? "*" : "", std::to_string(thread), waveTargetId(wave),
+             frameOf(wave, laneToShow(wave, context), !session.shape().isLive || wave.isHostThread(),
+                     context) +
+                 (wave.state == WaveState::AtBarrier && !context.background ? " (at a barrier)" : "")});
     }
     context.result.output += table.render();
     if (firstLeftOut) {
-        context.say(fmt::format("The list is cut short: the launch has {}. \"info threads {}-{}\" goes on.",
-                                formatCount(waveCount, "wave"), *firstLeftOut,
-                                std::min(*firstLeftOut + most - 1, waveCount)));
+        context.say(
+            fmt::format("The list is cut short{}. \"info threads {}-{}\" goes on.",
+                        session.shape().isLive ? "" : ": the launch has " + formatCount(waveCount, "wave"),
+                        *firstLeftOut, std::min(*firstLeftOut + most - 1, waveCount)));
     }
 }
 
@@ -122,8 +127,12 @@ void infoLanesCommand(std::string_view arguments, Context& context) {
     for (std::uint32_t lane = 0; lane < wave.lanes.size(); ++lane) {
         const LaneState state = wave.lanes[lane].state;
         if (!selects(ids, lane) || !passes(state, filters)) continue;
-        const std::string frame = state == LaneState::Active || context.background ? frameOf(wave, lane, true, context) : state == LaneState::Unused ? "(unused)" : "(inactive)";
-        table.addRow({lane == context.focus().lane ? "*" : "", std::to_string(lane), std::string(1, letterOf(state)), laneTargetId(wave, lane), frame});
+        const std::string frame = state == LaneState::Active || context.background
+                                      ? frameOf(wave, lane, true, context)
+                                  : state == LaneState::Unused ? "(unused)"
+                                                               : "(inactive)";
+        table.addRow({lane == context.focus().lane ? "*" : "", std::to_string(lane),
+                      std::string(1, letterOf(state)), laneTargetId(wave, lane), frame});
         any = true;
     }
     if (any) {

@@ -82,7 +82,8 @@ public:
     /// Those of the device globals, by their symbols.
     std::map<std::string, TypePtr> variableTypes() const;
 
-    /// Those of one of framesAt(), by its index. Null if DWARF does not describe that function. They last as long as this.
+    /// Those of one of framesAt(), by its index. Null if DWARF does not describe that function. They last as
+    /// long as this.
     const FrameVariables* variablesAt(std::uint64_t address, std::size_t frame) const;
     /// A global variable or an enumerator. Namespaces on the left may be left out, here and for a type.
     std::optional<VariableInfo> findGlobal(const std::string& name) const;

@@ -22,8 +22,8 @@ void ignore(llvm::Error error) {
 
 /// Only these are given to LLVM. With no object file and no index sections, it never opens another file.
 constexpr std::string_view kSections[] = {
-    ".debug_abbrev", ".debug_addr",     ".debug_info", ".debug_line",        ".debug_line_str",
-    ".debug_ranges", ".debug_rnglists", ".debug_str",  ".debug_str_offsets", ".debug_loc", ".debug_loclists",
+    ".debug_abbrev",   ".debug_addr", ".debug_info",        ".debug_line", ".debug_line_str", ".debug_ranges",
+    ".debug_rnglists", ".debug_str",  ".debug_str_offsets", ".debug_loc",  ".debug_loclists",
 };
 
 std::vector<llvm::DWARFUnit*> readableUnits(llvm::DWARFContext& context) {
@@ -174,7 +174,9 @@ struct DwarfReader::Llvm {
     std::unique_ptr<llvm::DWARFContext> context;
     std::optional<VariableReader> variableReader;
 
-    VariableReader& variables() { return variableReader ? *variableReader : variableReader.emplace(readableUnits(*context)); }
+    VariableReader& variables() {
+        return variableReader ? *variableReader : variableReader.emplace(readableUnits(*context));
+    }
 };
 
 DwarfReader::DwarfReader(const std::vector<ElfSection>& sections) : m_llvm(std::make_unique<Llvm>()) {
@@ -225,8 +227,10 @@ std::vector<Parameter> DwarfReader::readParameters(std::uint64_t dieOffset) cons
     return debuginfo::readParameters(m_llvm->context->getDIEForOffset(dieOffset));
 }
 
-FrameVariables DwarfReader::readVariables(std::uint64_t scope, std::uint64_t function, std::uint64_t address) const {
-    return m_llvm->variables().variablesAt(m_llvm->context->getDIEForOffset(scope), m_llvm->context->getDIEForOffset(function), address);
+FrameVariables DwarfReader::readVariables(std::uint64_t scope, std::uint64_t function,
+                                          std::uint64_t address) const {
+    return m_llvm->variables().variablesAt(m_llvm->context->getDIEForOffset(scope),
+                                           m_llvm->context->getDIEForOffset(function), address);
 }
 
 std::optional<VariableInfo> DwarfReader::findGlobal(const std::string& name) const {

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <optional>
 
 #include "core/codeobject/elf_file.h"
 #include "core/debuginfo/variable.h"

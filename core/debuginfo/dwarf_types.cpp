@@ -4,9 +4,9 @@
 #include <llvm/DebugInfo/DWARF/DWARFFormValue.h>
 #include <llvm/Support/LEB128.h>
 
+#include <llvm/DebugInfo/DWARF/DWARFUnit.h>
 #include <algorithm>
 #include <map>
-#include <llvm/DebugInfo/DWARF/DWARFUnit.h>
 
 #include "core/debuginfo/known_types.h"
 #include "core/debuginfo/names.h"
@@ -91,8 +91,7 @@ private:
         case DW_TAG_pointer_type:
         case DW_TAG_reference_type:
         case DW_TAG_rvalue_reference_type:
-        case DW_TAG_unspecified_type:
- return convertPointer(die, depth);
+        case DW_TAG_unspecified_type: return convertPointer(die, depth);
         case DW_TAG_base_type:
             if (TypePtr known = findKnownType(nameOf(die)); known && known->size == size) return known;
             return makeType(kindOfEncoding(numberOf(die, DW_AT_encoding)), nameOf(die), size);
@@ -108,9 +107,17 @@ private:
     TypePtr convertPointer(const DWARFDie& die, unsigned depth) {
         const DWARFDie target = typeOf(die);
         // nvcc, which writes DWARF 2, numbers its spaces otherwise.
-        const Type::Space space = die.getDwarfUnit()->getVersion() > 2 ? spaceNumbered(numberOf(die, DW_AT_address_class)) : Type::Space::Flat;
+        const Type::Space space = die.getDwarfUnit()->getVersion() > 2
+                                      ? spaceNumbered(numberOf(die, DW_AT_address_class))
+                                      : Type::Space::Flat;
         const std::uint64_t size = numberOf(die, DW_AT_byte_size);
-        Type type{Kind::Pointer, spell(die, depth), size != 0 ? size : space == Type::Space::Flat ? 8 : 4, {}, readPointee(target, depth)};
+        Type type{Kind::Pointer,
+                  spell(die, depth),
+                  size != 0                    ? size
+                  : space == Type::Space::Flat ? 8
+                                               : 4,
+                  {},
+                  readPointee(target, depth)};
         type.space = space;
         type.targetEntry = target ? target.getOffset() : 0;
         return std::make_shared<const Type>(std::move(type));

@@ -61,22 +61,28 @@ TypePtr VariableReader::typeAt(const DWARFDie& type) {
 }
 
 VariableInfo VariableReader::describe(const DWARFDie& die, std::uint64_t address) {
-    VariableInfo variable{nameOf(die), typeAt(typeOf(die)), programAt(die, DW_AT_location, address), die.getTag() == DW_TAG_formal_parameter};
+    VariableInfo variable{nameOf(die), typeAt(typeOf(die)), programAt(die, DW_AT_location, address),
+                          die.getTag() == DW_TAG_formal_parameter};
     // A static variable has one place for all copies of its function.
-    if (const DWARFDie origin = originOf(die); origin && variable.location.empty()) variable.location = programAt(origin, DW_AT_location, address);
+    if (const DWARFDie origin = originOf(die); origin && variable.location.empty())
+        variable.location = programAt(origin, DW_AT_location, address);
     return variable;
 }
 
-void VariableReader::addBlock(const DWARFDie& block, std::uint64_t address, unsigned depth, FrameVariables& frame) {
+void VariableReader::addBlock(const DWARFDie& block, std::uint64_t address, unsigned depth,
+                              FrameVariables& frame) {
     for (const DWARFDie& inner : childrenOf(block, DW_TAG_lexical_block)) {
-        if (depth < kDeepestBlock && inner.addressRangeContainsAddress(address)) addBlock(inner, address, depth + 1, frame);
+        if (depth < kDeepestBlock && inner.addressRangeContainsAddress(address))
+            addBlock(inner, address, depth + 1, frame);
     }
     for (const Tag tag : {DW_TAG_variable, DW_TAG_formal_parameter}) {
-        for (const DWARFDie& member : membersOf(block, tag)) frame.variables.push_back(describe(member, address));
+        for (const DWARFDie& member : membersOf(block, tag))
+            frame.variables.push_back(describe(member, address));
     }
 }
 
-FrameVariables VariableReader::variablesAt(const DWARFDie& scope, const DWARFDie& function, std::uint64_t address) {
+FrameVariables VariableReader::variablesAt(const DWARFDie& scope, const DWARFDie& function,
+                                           std::uint64_t address) {
     if (!scope || !function) return {};
     FrameVariables frame{.frameBase = programAt(function, DW_AT_frame_base, address)};
     if (const DWARFDie result = typeOf(scope)) frame.result = typeAt(result);
@@ -89,7 +95,8 @@ std::vector<DWARFDie> VariableReader::entriesNamed(const std::string& name) {
         for (unsigned i = 0; i < unit->getNumDIEs(); ++i) {
             const DWARFDie die = unit->getDIEAtIndex(i);
             const Tag tag = die.getTag();
-            if (isType(tag) || tag == DW_TAG_typedef || tag == DW_TAG_enumerator || (tag == DW_TAG_variable && !isInFunction(die)))
+            if (isType(tag) || tag == DW_TAG_typedef || tag == DW_TAG_enumerator ||
+                (tag == DW_TAG_variable && !isInFunction(die)))
                 m_names.emplace(nameOf(die), std::pair(unit, i));
         }
     }
@@ -105,7 +112,8 @@ std::vector<DWARFDie> VariableReader::entriesNamed(const std::string& name) {
 std::optional<VariableInfo> VariableReader::findGlobal(const std::string& name) {
     std::optional<VariableInfo> best;
     for (const DWARFDie& die : entriesNamed(name)) {
-        if (die.getTag() == DW_TAG_enumerator) return VariableInfo{name, typeAt(die.getParent()), programAt(die, DW_AT_location, 0)};
+        if (die.getTag() == DW_TAG_enumerator)
+            return VariableInfo{name, typeAt(die.getParent()), programAt(die, DW_AT_location, 0)};
         if (die.getTag() == DW_TAG_variable && (!best || best->location.empty())) best = describe(die, 0);
     }
     return best;
@@ -113,7 +121,9 @@ std::optional<VariableInfo> VariableReader::findGlobal(const std::string& name) 
 
 TypePtr VariableReader::findType(const std::string& name) {
     for (const DWARFDie& die : entriesNamed(name)) {
-        if (die.getTag() != DW_TAG_enumerator && die.getTag() != DW_TAG_variable && !die.find(DW_AT_declaration)) return typeAt(die);
+        if (die.getTag() != DW_TAG_enumerator && die.getTag() != DW_TAG_variable &&
+            !die.find(DW_AT_declaration))
+            return typeAt(die);
     }
     return nullptr;
 }

@@ -18,7 +18,8 @@ public:
     explicit VariableReader(std::vector<llvm::DWARFUnit*> units) : m_units(std::move(units)) {}
 
     /// `scope` is a function or an inlined copy of one, and `function` the function that holds its code.
-    FrameVariables variablesAt(const llvm::DWARFDie& scope, const llvm::DWARFDie& function, std::uint64_t address);
+    FrameVariables variablesAt(const llvm::DWARFDie& scope, const llvm::DWARFDie& function,
+                               std::uint64_t address);
     /// A global variable or an enumerator. Namespaces on the left may be left out.
     std::optional<VariableInfo> findGlobal(const std::string& name);
     /// Null if there is none.

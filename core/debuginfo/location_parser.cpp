@@ -9,10 +9,13 @@ using namespace llvm::dwarf;
 
 class Parser {
 public:
-    Parser(llvm::ArrayRef<std::uint8_t> bytes, llvm::DWARFUnit& unit) : m_data(bytes, true, sizeof(std::uint64_t)), m_unit(unit) {}
+    Parser(llvm::ArrayRef<std::uint8_t> bytes, llvm::DWARFUnit& unit)
+        : m_data(bytes, true, sizeof(std::uint64_t)), m_unit(unit) {}
 
     LocationProgram parse() {
-        while (m_cursor && !m_data.eof(m_cursor) && (m_program.empty() || m_program.back().code != kUnreadable)) m_program.push_back(step());
+        while (m_cursor && !m_data.eof(m_cursor) &&
+               (m_program.empty() || m_program.back().code != kUnreadable))
+            m_program.push_back(step());
         if (llvm::errorToBool(m_cursor.takeError())) return {{kUnreadable}};
         return m_program;
     }
@@ -29,13 +32,16 @@ private:
             if (user < 2 || user > 10) return {kUnreadable};
             code = user == 10 ? kPieceEnd : static_cast<std::uint8_t>(kFormSpaceAddress + user - 2);
         }
-        if (code >= DW_OP_lit0 && code <= DW_OP_lit31) return {DW_OP_constu, std::uint64_t{code} - DW_OP_lit0};
+        if (code >= DW_OP_lit0 && code <= DW_OP_lit31)
+            return {DW_OP_constu, std::uint64_t{code} - DW_OP_lit0};
         if (code >= DW_OP_reg0 && code <= DW_OP_reg31) return {DW_OP_regx, std::uint64_t{code} - DW_OP_reg0};
-        if (code >= DW_OP_breg0 && code <= DW_OP_breg31) return {DW_OP_bregx, std::uint64_t{code} - DW_OP_breg0, signedNumber()};
+        if (code >= DW_OP_breg0 && code <= DW_OP_breg31)
+            return {DW_OP_bregx, std::uint64_t{code} - DW_OP_breg0, signedNumber()};
         if (code >= DW_OP_const1u && code <= DW_OP_const8s) {
             const unsigned size = 1U << (code - DW_OP_const1u) / 2;
             const std::uint64_t bits = m_data.getUnsigned(m_cursor, size);
-            return {DW_OP_constu, (code - DW_OP_const1u) % 2 == 0 ? bits : llvm::SignExtend64(bits, 8 * size)};
+            return {DW_OP_constu,
+                    (code - DW_OP_const1u) % 2 == 0 ? bits : llvm::SignExtend64(bits, 8 * size)};
         }
         switch (code) {
         case DW_OP_addr: return {code, m_data.getU64(m_cursor)};
@@ -56,8 +62,9 @@ private:
     }
 
     static bool hasNoOperands(std::uint8_t code) {
-        return code == DW_OP_deref || (code >= DW_OP_dup && code <= DW_OP_xor && code != DW_OP_pick) || (code >= DW_OP_eq && code <= DW_OP_ne) ||
-               code == DW_OP_stack_value || (code >= kFormSpaceAddress && code <= kOffset) || code == kUndefined || code == kPieceEnd;
+        return code == DW_OP_deref || (code >= DW_OP_dup && code <= DW_OP_xor && code != DW_OP_pick) ||
+               (code >= DW_OP_eq && code <= DW_OP_ne) || code == DW_OP_stack_value ||
+               (code >= kFormSpaceAddress && code <= kOffset) || code == kUndefined || code == kPieceEnd;
     }
 
     LocationStep indexedAddress() {
@@ -68,7 +75,8 @@ private:
     LocationStep conversion() {
         const llvm::DWARFDie type = m_unit.getDIEForOffset(m_unit.getOffset() + number());
         if (!type) return {kUnreadable};
-        return {DW_OP_convert, toUnsigned(type.find(DW_AT_byte_size), 8), toUnsigned(type.find(DW_AT_encoding), 0) == DW_ATE_signed ? 1U : 0U};
+        return {DW_OP_convert, toUnsigned(type.find(DW_AT_byte_size), 8),
+                toUnsigned(type.find(DW_AT_encoding), 0) == DW_ATE_signed ? 1U : 0U};
     }
 
     LocationStep implicitValue() {

@@ -6,8 +6,8 @@
 
 namespace lanescope {
 
-/// One step of a DWARF expression. Every constant is DW_OP_constu, every register DW_OP_regx or DW_OP_bregx, and
-/// every address DW_OP_addr. DW_OP_convert has its type's size and whether that is signed.
+/// One step of a DWARF expression. Every constant is DW_OP_constu, every register DW_OP_regx or DW_OP_bregx,
+/// and every address DW_OP_addr. DW_OP_convert has its type's size and whether that is signed.
 struct LocationStep {
     std::uint8_t code = 0;
     std::uint64_t first = 0;

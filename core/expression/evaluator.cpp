@@ -42,7 +42,8 @@ private:
 
     /// Loaded, or for an array in memory a pointer to it.
     Value operand(const Value& value) const {
-        if (value.type->kind == Kind::Array && value.address) return valueOf(pointerTo(value.type->element), *value.address);
+        if (value.type->kind == Kind::Array && value.address)
+            return valueOf(pointerTo(value.type->element), *value.address);
         return loaded(value, m_environment);
     }
 
@@ -56,8 +57,10 @@ private:
     Value dereference(const Value& value) const {
         if (value.type->kind == Kind::Array) return partOf(value, value.type->element, 0);
         // As in GDB, a number points at a long.
-        const TypePtr target = value.type->kind == Kind::Pointer ? m_environment.pointeeOf(*value.type) : basicType("long");
-        if (!isScalar(*value.type) || !target || target->size == 0) throw Error("Attempt to take contents of a non-pointer value.");
+        const TypePtr target =
+            value.type->kind == Kind::Pointer ? m_environment.pointeeOf(*value.type) : basicType("long");
+        if (!isScalar(*value.type) || !target || target->size == 0)
+            throw Error("Attempt to take contents of a non-pointer value.");
         return {.type = target, .address = integerOf(operand(value))};
     }
 
@@ -68,7 +71,9 @@ private:
             if (!value.address) throw Error("Attempt to take address of value not located in memory.");
             return valueOf(pointerTo(value.type), *value.address);
         }
-        const auto with = [&](const char* other, std::int64_t number) { return combine(other, operand(value), valueOf(basicType("int"), number)); };
+        const auto with = [&](const char* other, std::int64_t number) {
+            return combine(other, operand(value), valueOf(basicType("int"), number));
+        };
         if (operation == "!") return with("==", 0);
         return operation == "~" ? with("^", -1) : with("*", operation == "-" ? -1 : 1);
     }
@@ -85,15 +90,20 @@ private:
         if (!leftPoints || !isOneOf(operation, {"+", "-"})) return combine(operation, left, right);
         const std::uint64_t stride = strideOf(*left.type);
         if (rightPoints && operation == "+") throw Error("Cannot add two pointers.");
-        if (rightPoints) return valueOf(basicType("long"), static_cast<std::int64_t>(integerOf(left) - integerOf(right)) / static_cast<std::int64_t>(std::min<std::uint64_t>(stride, INT64_MAX)));
+        if (rightPoints)
+            return valueOf(basicType("long"),
+                           static_cast<std::int64_t>(integerOf(left) - integerOf(right)) /
+                               static_cast<std::int64_t>(std::min<std::uint64_t>(stride, INT64_MAX)));
         const std::uint64_t distance = integerOf(right) * stride;
         return valueOf(left.type, operation == "+" ? integerOf(left) + distance : integerOf(left) - distance);
     }
 
     Value subscript(const Value& array, const Value& index) const {
         if (array.type->kind == Kind::Pointer) return dereference(arithmetic("+", operand(array), index));
-        if (array.type->kind != Kind::Array) throw Error(fmt::format("cannot subscript something of type `{}'", array.type->name));
-        if (index.isVector || (!array.address && integerOf(index) >= array.type->count)) throw Error("no such vector element");
+        if (array.type->kind != Kind::Array)
+            throw Error(fmt::format("cannot subscript something of type `{}'", array.type->name));
+        if (index.isVector || (!array.address && integerOf(index) >= array.type->count))
+            throw Error("no such vector element");
         return partOf(array, array.type->element, integerOf(index) * array.type->element->size);
     }
 
@@ -101,7 +111,8 @@ private:
         const std::string& operation = node.text;
         if (operation == "&&" || operation == "||") {
             const bool first = holds(node.operands[0]);
-            return valueOf(basicType("int"), (first == (operation == "&&") ? holds(node.operands[1]) : first) ? 1 : 0);
+            return valueOf(basicType("int"),
+                           (first == (operation == "&&") ? holds(node.operands[1]) : first) ? 1 : 0);
         }
         const Value left = evaluate(node.operands[0]);
         const Value right = operand(evaluate(node.operands[1]));
@@ -128,8 +139,11 @@ private:
         if (whole.type->kind == Kind::Array) {
             // OpenCL's vectors.
             const std::uint64_t index = name.size() == 1 ? std::string_view("xyzw").find(name)
-                                        : name[0] == 's' ? parseNumber(name.substr(1), 16).value_or(UINT64_MAX) : UINT64_MAX;
-            if (index < whole.type->count) return partOf(whole, whole.type->element, index * whole.type->element->size);
+                                        : name[0] == 's'
+                                            ? parseNumber(name.substr(1), 16).value_or(UINT64_MAX)
+                                            : UINT64_MAX;
+            if (index < whole.type->count)
+                return partOf(whole, whole.type->element, index * whole.type->element->size);
         } else if (whole.type->kind != Kind::Struct && whole.type->kind != Kind::Union) {
             throw Error("Attempt to extract a component of a value that is not a structure.");
         }
@@ -142,10 +156,17 @@ private:
         const Value argument = operand(given);
         if (name == "isnan" || name == "isinf" || name == "isfinite") {
             const double real = realOf(argument);
-            return valueOf(basicType("int"), (name == "isnan" ? std::isnan(real) : name == "isinf" ? std::isinf(real) : std::isfinite(real)) ? 1 : 0);
+            return valueOf(basicType("int"), (name == "isnan"   ? std::isnan(real)
+                                              : name == "isinf" ? std::isinf(real)
+                                                                : std::isfinite(real))
+                                                 ? 1
+                                                 : 0);
         }
         if (name == "abs" || name == "fabs") return realOf(argument) < 0 ? unary("-", argument) : argument;
-        if (!name.starts_with("get_")) throw Error("A replayed launch cannot call functions; there are only isnan, isinf, isfinite, abs and OpenCL's get_global_id and its kin.");
+        if (!name.starts_with("get_"))
+            throw Error(
+                "A replayed launch cannot call functions; there are only isnan, isinf, isfinite, abs and "
+                "OpenCL's get_global_id and its kin.");
         return subscript(named(name), argument);
     }
 
@@ -160,7 +181,8 @@ Value evaluate(const Node& node, const Environment& environment) {
 }
 
 bool isTrue(const Value& value, const Environment& environment) {
-    if (value.isVector) throw Error("One number is needed here, not a vector: pick a lane, as in $v0[$_lane].");
+    if (value.isVector)
+        throw Error("One number is needed here, not a vector: pick a lane, as in $v0[$_lane].");
     return realOf(loaded(value, environment)) != 0;
 }
 

@@ -12,14 +12,16 @@ std::uint64_t examineText(std::uint64_t address, const Environment& environment,
     constexpr std::size_t kLongest = 200;
     std::string letters;
     while (letters.size() < kLongest && !letters.ends_with('\0'))
-        letters += static_cast<char>(rawBitsOf(loaded({.type = basicType("char"), .address = address + letters.size()}, environment)));
+        letters += static_cast<char>(
+            rawBitsOf(loaded({.type = basicType("char"), .address = address + letters.size()}, environment)));
     text += fmt::format("{}:\t{}\n", addressText(address), formatValue(textValue(letters), {}, environment));
     return address + letters.size();
 }
 
 }  // namespace
 
-std::uint64_t examine(std::uint64_t address, const Examination& how, const Environment& environment, std::string& text) {
+std::uint64_t examine(std::uint64_t address, const Examination& how, const Environment& environment,
+                      std::string& text) {
     const TypePtr type = debuginfo::makeType(Type::Kind::Unsigned, {}, how.unit);
     const std::uint64_t perLine = how.unit == 8 ? 2 : how.unit == 4 ? 4 : 8;
     for (std::uint64_t i = 0; i < how.count; ++i) {

@@ -21,8 +21,9 @@ constexpr int kMostNodes = 1000;
 
 /// With their precedence. A spelling stands before those that it starts with.
 constexpr std::pair<std::string_view, int> kOperators[] = {
-    {"||", 1}, {"&&", 2}, {"|", 3}, {"^", 4},  {"&", 5},  {"==", 6}, {"!=", 6}, {"<<", 8}, {">>", 8}, {"<=", 7},
-    {">=", 7}, {"<", 7},  {">", 7}, {"@", 9},  {"+", 10}, {"-", 10}, {"*", 11}, {"/", 11}, {"%", 11}};
+    {"||", 1}, {"&&", 2}, {"|", 3},  {"^", 4},  {"&", 5}, {"==", 6}, {"!=", 6},
+    {"<<", 8}, {">>", 8}, {"<=", 7}, {">=", 7}, {"<", 7}, {">", 7},  {"@", 9},
+    {"+", 10}, {"-", 10}, {"*", 11}, {"/", 11}, {"%", 11}};
 
 bool isWordLetter(char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$';
@@ -42,12 +43,15 @@ Value integerLiteral(std::string_view word) {
     const bool isUnsigned = suffix.find_first_of("uU") != std::string_view::npos;
     const bool isLong = suffix.find_first_of("lL") != std::string_view::npos;
     if (!isLong && !isUnsigned && *number >> 31 == 0) return valueOf(basicType("int"), *number);
-    if (!isLong && (isUnsigned || base != 10) && *number >> 32 == 0) return valueOf(basicType("unsigned int"), *number);
+    if (!isLong && (isUnsigned || base != 10) && *number >> 32 == 0)
+        return valueOf(basicType("unsigned int"), *number);
     return valueOf(basicType(isUnsigned || *number >> 63 != 0 ? "unsigned long" : "long"), *number);
 }
 
 Value numberLiteral(std::string_view word) {
-    if (word.find_first_of("xX") != std::string_view::npos || word.find_first_of(".eE") == std::string_view::npos) return integerLiteral(word);
+    if (word.find_first_of("xX") != std::string_view::npos ||
+        word.find_first_of(".eE") == std::string_view::npos)
+        return integerLiteral(word);
     const bool isSingle = word.ends_with('f') || word.ends_with('F');
     const std::optional<double> real = parseReal(word.substr(0, word.size() - (isSingle ? 1 : 0)));
     if (!real) throw Error(fmt::format("Invalid number \"{}\".", word));
@@ -57,7 +61,8 @@ Value numberLiteral(std::string_view word) {
 
 class Parser {
 public:
-    Parser(std::string_view text, const Environment& environment) : m_rest(trimmed(text)), m_environment(environment) {}
+    Parser(std::string_view text, const Environment& environment)
+        : m_rest(trimmed(text)), m_environment(environment) {}
 
     Node whole() {
         Node node = choice();
@@ -91,7 +96,8 @@ private:
 
     Node binary(int lowestPrecedence) {
         for (Node left = unary();;) {
-            const auto* next = std::ranges::find_if(kOperators, [&](const auto& it) { return m_rest.starts_with(it.first); });
+            const auto* next = std::ranges::find_if(
+                kOperators, [&](const auto& it) { return m_rest.starts_with(it.first); });
             if (next == std::end(kOperators) || next->second < lowestPrecedence) return left;
             accept(next->first);
             Node right = binary(next->second + 1);
@@ -107,7 +113,8 @@ private:
             node = make(Kind::Unary, sign, unary());
         } else if (acceptWord("sizeof")) {
             const TypePtr type = typeInBrackets();
-            node = type ? Node{.value = valueOf(basicType("unsigned long"), type->size)} : make(Kind::Unary, "sizeof", unary());
+            node = type ? Node{.value = valueOf(basicType("unsigned long"), type->size)}
+                        : make(Kind::Unary, "sizeof", unary());
         } else if (TypePtr type = typeInBrackets()) {
             node = make(Kind::Cast, {}, unary());
             node.value.type = std::move(type);
@@ -124,11 +131,13 @@ private:
         if (!accept("(")) return nullptr;
         std::string name;
         for (std::string_view word; !(word = takeName()).empty();) {
-            if (!isOneOf(word, {"const", "volatile", "struct", "class", "enum", "union", "signed"})) name += (name.empty() ? "" : " ") + std::string(word);
+            if (!isOneOf(word, {"const", "volatile", "struct", "class", "enum", "union", "signed"}))
+                name += (name.empty() ? "" : " ") + std::string(word);
         }
         if (name == "unsigned") name += " int";
         TypePtr type = name == "void" ? debuginfo::makeType(Type::Kind::Opaque, name, 0) : basicType(name);
-        if (!type && !name.empty() && !name.starts_with('$') && !m_environment.find(name)) type = m_environment.findType(name);
+        if (!type && !name.empty() && !name.starts_with('$') && !m_environment.find(name))
+            type = m_environment.findType(name);
         while (type && accept("*")) type = pointerTo(type);
         if (type && accept(")")) return type;
         m_rest = start;
@@ -152,19 +161,26 @@ private:
 
     Node primary() {
         if (accept("(")) return enclosed(")");
-        if (m_rest.size() >= 3 && m_rest[0] == '\'' && m_rest[2] == '\'') return {.value = valueOf(basicType("char"), take(3)[1])};
-        if (!m_rest.empty() && (isDigit(m_rest[0]) || m_rest[0] == '.')) return {.value = numberLiteral(takeNumber())};
+        if (m_rest.size() >= 3 && m_rest[0] == '\'' && m_rest[2] == '\'')
+            return {.value = valueOf(basicType("char"), take(3)[1])};
+        if (!m_rest.empty() && (isDigit(m_rest[0]) || m_rest[0] == '.'))
+            return {.value = numberLiteral(takeNumber())};
         const std::string_view name = takeName();
         if (name.empty()) throwSyntaxError();
-        if (name == "true" || name == "false") return {.value = valueOf(basicType("bool"), name == "true" ? 1 : 0)};
+        if (name == "true" || name == "false")
+            return {.value = valueOf(basicType("bool"), name == "true" ? 1 : 0)};
         if (accept("#")) return inAddressSpace(name);
         return accept("(") ? make(Kind::Call, name, enclosed(")")) : make(Kind::Name, name);
     }
 
     Node inAddressSpace(std::string_view space) {
-        if (!isOneOf(space, {"global", "generic", "local", "private_lane"})) throw Error(fmt::format("Address space {} not recognized.", space));
-        const std::uint64_t window = space == "local" ? kLocalWindow : space == "private_lane" ? kPrivateWindow : 0;
-        return make(Kind::Binary, "+", Node{.value = valueOf(debuginfo::makePointer("void*", nullptr), window)}, unary());
+        if (!isOneOf(space, {"global", "generic", "local", "private_lane"}))
+            throw Error(fmt::format("Address space {} not recognized.", space));
+        const std::uint64_t window = space == "local"          ? kLocalWindow
+                                     : space == "private_lane" ? kPrivateWindow
+                                                               : 0;
+        return make(Kind::Binary, "+",
+                    Node{.value = valueOf(debuginfo::makePointer("void*", nullptr), window)}, unary());
     }
 
     Node enclosed(std::string_view closing) {
@@ -181,15 +197,19 @@ private:
 
     std::string_view takeName() {
         std::size_t end = 0;
-        while (end < m_rest.size() && (isWordLetter(m_rest[end]) || m_rest.substr(end).starts_with("::"))) end += m_rest[end] == ':' ? 2 : 1;
+        while (end < m_rest.size() && (isWordLetter(m_rest[end]) || m_rest.substr(end).starts_with("::")))
+            end += m_rest[end] == ':' ? 2 : 1;
         return take(end);
     }
 
     std::string_view takeNumber() {
         const bool isHex = m_rest.starts_with("0x") || m_rest.starts_with("0X");
         std::size_t end = 1;
-        const auto isExponentSign = [&] { return !isHex && contains("+-", m_rest.substr(end, 1)) && toLower(m_rest[end - 1]) == 'e'; };
-        while (end < m_rest.size() && (isWordLetter(m_rest[end]) || m_rest[end] == '.' || isExponentSign())) ++end;
+        const auto isExponentSign = [&] {
+            return !isHex && contains("+-", m_rest.substr(end, 1)) && toLower(m_rest[end - 1]) == 'e';
+        };
+        while (end < m_rest.size() && (isWordLetter(m_rest[end]) || m_rest[end] == '.' || isExponentSign()))
+            ++end;
         return take(end);
     }
 
@@ -199,7 +219,9 @@ private:
         return (m_rest.size() <= word.size() || !isWordLetter(m_rest[word.size()])) && accept(word);
     }
 
-    [[noreturn]] void throwSyntaxError() const { throw Error(fmt::format("A syntax error in expression, near `{}'.", m_rest)); }
+    [[noreturn]] void throwSyntaxError() const {
+        throw Error(fmt::format("A syntax error in expression, near `{}'.", m_rest));
+    }
 
     std::string_view m_rest;
     const Environment& m_environment;

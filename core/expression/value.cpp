@@ -26,7 +26,8 @@ void requireKnown(const Value& scalar) {
     if (!isScalar(*scalar.type)) throw Error("Argument to arithmetic operation not a number or boolean.");
     const char* why = whyUnknown(scalar);
     if (why == nullptr) return;
-    throw Error(why == std::string_view("optimized out") ? "value has been optimized out" : fmt::format("value is not available: {}", why));
+    throw Error(why == std::string_view("optimized out") ? "value has been optimized out"
+                                                         : fmt::format("value is not available: {}", why));
 }
 
 }  // namespace
@@ -51,7 +52,8 @@ const TypePtr& codeAddressType() {
 Value valueOf(TypePtr type, std::uint64_t bits) {
     Value value{.type = std::move(type)};
     value.bytes.resize(std::min(value.type->size, kLargestValue));
-    std::ranges::copy(std::as_bytes(std::span(&bits, 1)).first(std::min(value.bytes.size(), sizeof bits)), value.bytes.begin());
+    std::ranges::copy(std::as_bytes(std::span(&bits, 1)).first(std::min(value.bytes.size(), sizeof bits)),
+                      value.bytes.begin());
     return value;
 }
 
@@ -70,22 +72,30 @@ Value textValue(std::string_view text) {
 Value loaded(Value value, const Environment& environment) {
     if (!value.address || !value.bytes.empty()) return value;
     if (value.type->size > kLargestValue)
-        throw Error(fmt::format("value requires {} bytes, which is more than max-value-size", value.type->size));
+        throw Error(
+            fmt::format("value requires {} bytes, which is more than max-value-size", value.type->size));
     value.bytes.resize(value.type->size);
-    if (!environment.read(*value.address, value.bytes)) throw Error("Cannot access memory at address " + addressText(*value.address));
-    value.mayBeUnset = (*value.address & kWindowMask) == kLocalWindow || (*value.address & kWindowMask) == kPrivateWindow;
+    if (!environment.read(*value.address, value.bytes))
+        throw Error("Cannot access memory at address " + addressText(*value.address));
+    value.mayBeUnset =
+        (*value.address & kWindowMask) == kLocalWindow || (*value.address & kWindowMask) == kPrivateWindow;
     return value;
 }
 
 Value partOf(const Value& whole, TypePtr type, std::uint64_t offset) {
-    Value part{.type = std::move(type), .whyMissing = whole.whyMissing, .mayBeUnset = whole.mayBeUnset, .isFromEntry = whole.isFromEntry};
+    Value part{.type = std::move(type),
+               .whyMissing = whole.whyMissing,
+               .mayBeUnset = whole.mayBeUnset,
+               .isFromEntry = whole.isFromEntry};
     if (whole.address) part.address = *whole.address + offset;
     const std::uint64_t size = part.type->size;
-    if (offset > whole.bytes.size() || size > whole.bytes.size() - offset) return part.address ? part : missingValue(part.type, whole.whyMissing);
+    if (offset > whole.bytes.size() || size > whole.bytes.size() - offset)
+        return part.address ? part : missingValue(part.type, whole.whyMissing);
     const auto first = static_cast<std::ptrdiff_t>(offset);
     const auto end = static_cast<std::ptrdiff_t>(offset + size);
     part.bytes.assign(whole.bytes.begin() + first, whole.bytes.begin() + end);
-    if (whole.missing.size() == whole.bytes.size()) part.missing.assign(whole.missing.begin() + first, whole.missing.begin() + end);
+    if (whole.missing.size() == whole.bytes.size())
+        part.missing.assign(whole.missing.begin() + first, whole.missing.begin() + end);
     return part;
 }
 
@@ -93,9 +103,11 @@ Value memberOf(const Value& whole, const Type::Member& member, const Environment
     if (member.bitSize == 0) return partOf(whole, member.type, member.bitOffset / 8);
     const std::uint64_t skipped = member.bitOffset % 8;
     const std::uint64_t size = std::min<std::uint64_t>((skipped + member.bitSize + 7) / 8, 8);
-    const Value storage = loaded(partOf(whole, debuginfo::makeType(Kind::Unsigned, {}, size), member.bitOffset / 8), environment);
+    const Value storage = loaded(
+        partOf(whole, debuginfo::makeType(Kind::Unsigned, {}, size), member.bitOffset / 8), environment);
     if (const char* why = whyUnknown(storage)) return missingValue(member.type, why);
-    return valueOf(member.type, extended(rawBitsOf(storage) >> skipped, member.bitSize, member.type->kind == Kind::Signed));
+    return valueOf(member.type, extended(rawBitsOf(storage) >> skipped, member.bitSize,
+                                         member.type->kind == Kind::Signed));
 }
 
 Value withoutReference(Value value, const Environment& environment) {
@@ -113,13 +125,15 @@ bool isScalar(const Type& type) {
 
 const char* whyUnknown(const Value& scalar) {
     if (std::ranges::count(scalar.missing, true) != 0) return scalar.whyMissing;
-    const std::uint64_t unset = scalar.bytes.size() == 8 ? std::uint64_t{kUnsetWord} << 32 | kUnsetWord : kUnsetWord;
+    const std::uint64_t unset =
+        scalar.bytes.size() == 8 ? std::uint64_t{kUnsetWord} << 32 | kUnsetWord : kUnsetWord;
     return scalar.mayBeUnset && rawBitsOf(scalar) == unset ? "uninitialized" : nullptr;
 }
 
 std::uint64_t rawBitsOf(const Value& scalar) {
     std::uint64_t bits = 0;
-    std::ranges::copy(ByteView(scalar.bytes).first(std::min(scalar.bytes.size(), sizeof bits)), reinterpret_cast<std::byte*>(&bits));
+    std::ranges::copy(ByteView(scalar.bytes).first(std::min(scalar.bytes.size(), sizeof bits)),
+                      reinterpret_cast<std::byte*>(&bits));
     return bits;
 }
 
@@ -130,9 +144,11 @@ std::uint64_t integerOf(const Value& scalar) {
     if (type.kind == Kind::Float || type.kind == Kind::BFloat16) {
         const double real = realOf(scalar);
         if (!(real >= -0x1p63 && real < 0x1p64)) throw Error("The value does not fit in an integer.");
-        return real < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(real)) : static_cast<std::uint64_t>(real);
+        return real < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(real))
+                        : static_cast<std::uint64_t>(real);
     }
-    if (type.space != Type::Space::Flat) return (type.space == Type::Space::Local ? kLocalWindow : kPrivateWindow) + bits;
+    if (type.space != Type::Space::Flat)
+        return (type.space == Type::Space::Local ? kLocalWindow : kPrivateWindow) + bits;
     return extended(bits, 8 * type.size, type.kind == Kind::Signed);
 }
 
@@ -140,9 +156,14 @@ double realOf(const Value& scalar) {
     requireKnown(scalar);
     const Type& type = *scalar.type;
     if (type.kind == Kind::BFloat16) return toDouble(Scalar::BFloat16, rawBitsOf(scalar));
-    if (type.kind == Kind::Float) return toDouble(type.size == 2 ? Scalar::Half : type.size == 4 ? Scalar::Float : Scalar::Double, rawBitsOf(scalar));
+    if (type.kind == Kind::Float)
+        return toDouble(type.size == 2   ? Scalar::Half
+                        : type.size == 4 ? Scalar::Float
+                                         : Scalar::Double,
+                        rawBitsOf(scalar));
     const std::uint64_t bits = integerOf(scalar);
-    return type.kind == Kind::Signed ? static_cast<double>(static_cast<std::int64_t>(bits)) : static_cast<double>(bits);
+    return type.kind == Kind::Signed ? static_cast<double>(static_cast<std::int64_t>(bits))
+                                     : static_cast<double>(bits);
 }
 
 std::string addressText(std::uint64_t address) {

@@ -122,7 +122,8 @@ Arg Binder::scalars(unsigned words) {
 
 i64 Binder::integer() {
     const isa::Operand& operand = next();
-    if ((operand.kind != OperandKind::Integer && operand.kind != OperandKind::Null) || hasModifiers(operand)) refuseOperand();
+    if ((operand.kind != OperandKind::Integer && operand.kind != OperandKind::Null) || hasModifiers(operand))
+        refuseOperand();
     return operand.value;
 }
 

@@ -37,9 +37,9 @@ public:
     bool off();
     bool lastIsOff() const;
     void ignoreAll() {
- m_next = m_instruction.operands.size();
- m_takenModifiers = ~u64{0};
-}
+        m_next = m_instruction.operands.size();
+        m_takenModifiers = ~u64{0};
+    }
 
     std::optional<i64> modifier(std::string_view name);
     bool flag(std::string_view name) { return modifier(name).value_or(0) != 0; }

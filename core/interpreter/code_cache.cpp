@@ -19,7 +19,8 @@ const isa::Decoder& decoderFor(const std::string& architecture, unsigned waveSiz
     // Never destroyed: kernels may still be running while a program exits.
     static auto* const decoders = new Decoders;
     const std::lock_guard lock(decoders->mutex);
-    return decoders->byArchitecture.try_emplace({architecture, waveSize}, architecture, waveSize).first->second;
+    return decoders->byArchitecture.try_emplace({architecture, waveSize}, architecture, waveSize)
+        .first->second;
 }
 
 void refuse(Executor& executor, const Op& /*op*/) {

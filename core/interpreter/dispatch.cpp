@@ -57,10 +57,12 @@ std::vector<u32> makeUserSgprs(const AddressMap& memory, const DispatchSettings&
         words.push_back(static_cast<u32>(pair));
         words.push_back(static_cast<u32>(pair >> 32));
     };
-    // A buffer without bounds that interleaves the words of a wave's lanes, as the HSA runtime describes scratch.
+    // A buffer without bounds that interleaves the words of a wave's lanes, as the HSA runtime describes
+    // scratch.
     constexpr u64 kSwizzled = u64{1} << 63;
     add(descriptor.wantsScratchDescriptor, kScratchWindow | kSwizzled);
-    add(descriptor.wantsScratchDescriptor, joinWords(0xFFFF'FFFF, descriptor.target.waveSize == 64 ? 0x00EA'4FAC : 0x00CA'4FAC));
+    add(descriptor.wantsScratchDescriptor,
+        joinWords(0xFFFF'FFFF, descriptor.target.waveSize == 64 ? 0x00EA'4FAC : 0x00CA'4FAC));
     add(descriptor.wantsPacketAddress, settings.packetAddress);
     add(descriptor.wantsQueueAddress, settings.queueAddress);
     add(descriptor.wantsKernargAddress, settings.kernargAddress);

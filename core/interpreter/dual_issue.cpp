@@ -33,7 +33,8 @@ void runCrossed(Executor& executor, const Op& op) {
 }  // namespace
 
 Op pairUp(Op first, Op second) {
-    if (std::max(first.vgprEnd, second.vgprEnd) == Op::kAlwaysAdjust) throw Refusal("a condition as a source");
+    if (std::max(first.vgprEnd, second.vgprEnd) == Op::kAlwaysAdjust)
+        throw Refusal("a condition as a source");
     second.isSecondInText = true;
     second.size = first.size;
     if (readsResultOf(second, first)) std::swap(first, second);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Loops over a wave's lanes are plain C++ that the compiler vectorises. Each is compiled for any processor, for
-// AVX2 and for AVX-512, and the choice is made once, when an instruction is decoded.
+// Loops over a wave's lanes are plain C++ that the compiler vectorises. Each is compiled for any processor,
+// for AVX2 and for AVX-512, and the choice is made once, when an instruction is decoded.
 
 #include <bit>
 
@@ -36,7 +36,8 @@ struct Compiled<Function> {
     }
 
 #if defined(__x86_64__) && !defined(__clang__)
-    [[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,fma,bmi,bmi2,popcnt,prefer-vector-width=512"), gnu::flatten]]
+    [[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,fma,bmi,bmi2,popcnt,prefer-vector-width=512"),
+      gnu::flatten]]
 #endif
     static Result forAvx512(Arguments... arguments) {
         return Function(arguments...);
@@ -103,7 +104,8 @@ template <class Body>
     Row flags;
     spreadMask(flags, mask);
     LANESCOPE_INDEPENDENT_LANES
-    for (std::size_t lane = 0; lane < kMaxLanes; ++lane) flags[lane] = 0U - static_cast<u32>(body(lane, flags[lane] != 0));
+    for (std::size_t lane = 0; lane < kMaxLanes; ++lane)
+        flags[lane] = 0U - static_cast<u32>(body(lane, flags[lane] != 0));
     return signsOf(flags);
 }
 #else

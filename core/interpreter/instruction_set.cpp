@@ -45,7 +45,8 @@ Op InstructionSet::bind(const isa::Instruction& instruction, isa::Target target)
     if (definition == m_definitions.end() || !instruction.valid) throw Refusal("this form");
     Binder binder(instruction, target);
     definition->second(binder);
-    return instruction.paired.empty() ? binder.finish() : pairUp(binder.finish(), bind(instruction.paired[0], target));
+    return instruction.paired.empty() ? binder.finish()
+                                      : pairUp(binder.finish(), bind(instruction.paired[0], target));
 }
 
 }  // namespace lanescope::interpreter

@@ -47,8 +47,10 @@ KernelDescriptor KernelDescriptor::parse(std::span<const std::byte, kSize> bytes
 
     // On CDNA one file holds both kinds of vector register, with the accumulation registers last.
     const u32 blocks = field(raw.resources1, 0, 6) + 1;
-    const u32 vectorRegisters = target.isRdna() ? std::min(blocks * 256 / target.waveSize, isa::kFirstAgpr) : blocks * 8;
-    const u32 vgprCount = target.isRdna() ? vectorRegisters : std::min((field(raw.resources3, 0, 6) + 1) * 4, vectorRegisters);
+    const u32 vectorRegisters =
+        target.isRdna() ? std::min(blocks * 256 / target.waveSize, isa::kFirstAgpr) : blocks * 8;
+    const u32 vgprCount =
+        target.isRdna() ? vectorRegisters : std::min((field(raw.resources3, 0, 6) + 1) * 4, vectorRegisters);
     return {
         .ldsSize = raw.groupSegmentSize,
         .privateSize = raw.privateSegmentSize,

@@ -167,7 +167,8 @@ inline bool indexesRegisters(const Op& op, const Wave& wave) {
     return op.vector.relativeSource || op.vector.relativeResult || (wave.mode & mode::kIndexRegisters) != 0;
 }
 
-/// With CDNA's indexing on, m0 holds the index, and from bit 12 says which sources and whether the result take it.
+/// With CDNA's indexing on, m0 holds the index, and from bit 12 says which sources and whether the result
+/// take it.
 inline void applyRegisterIndex(Op& op, const Wave& wave) {
     const u32 distance = std::min(wave.m0(), isa::kVectorRegisterCount);
     if (op.vector.relativeSource) op.sources[0].index += distance;

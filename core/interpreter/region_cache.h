@@ -12,13 +12,15 @@ namespace lanescope::interpreter {
 /// The regions that one thread has used lately. It keeps their memory alive, and finds them without a lock.
 class RegionCache {
 public:
-    RegionCache(const AddressMap& map, WriteJournal* journal) : m_map(map), m_journal(journal), m_generation(map.generation()) {}
+    RegionCache(const AddressMap& map, WriteJournal* journal)
+        : m_map(map), m_journal(journal), m_generation(map.generation()) {}
 
     /// The host memory behind a range that lies in one region and allows the access; otherwise null.
     /// It stays valid until the next call.
     std::byte* translate(u64 address, u64 size, bool write) {
         std::byte* memory = find(address, size, write);
-        if (write && m_journal != nullptr && memory != nullptr) [[unlikely]] m_journal->beforeWrite({memory, size});
+        if (write && m_journal != nullptr && memory != nullptr) [[unlikely]]
+            m_journal->beforeWrite({memory, size});
         return memory;
     }
 

@@ -2,8 +2,8 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
 #include <memory>
+#include <vector>
 
 #include "core/base/bytes.h"
 #include "core/isa/instruction.h"

@@ -87,7 +87,8 @@ void WorkGroup::startWave(Wave& wave, u32 index) const {
                   descriptor.workItemDimensions);
     if (descriptor.target.family == isa::Family::Rdna2) {
         for (u32 axis = descriptor.workItemDimensions; axis-- > 0;)
-            fillRow(wave.vectors[axis], [&](std::size_t lane) { return wave.vectors[0][lane] >> 10 * axis & 0x3FF; });
+            fillRow(wave.vectors[axis],
+                    [&](std::size_t lane) { return wave.vectors[0][lane] >> 10 * axis & 0x3FF; });
     }
 
     poison(std::as_writable_bytes(std::span(wave.scalars).first(isa::kDiscarded)));

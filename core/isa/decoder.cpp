@@ -86,7 +86,9 @@ Decoder::Decoder(std::string_view architecture, unsigned waveSize) {
         throw Error(fmt::format("Code for {} cannot be disassembled; that needs a newer LLVM than {}.",
                                 printable(architecture), LLVM_VERSION_MAJOR));
     }
-    m_llvm = std::make_unique<Llvm>(amdgpuTarget(), architecture, waveSize == 32 ? "+wavefrontsize32,-wavefrontsize64" : "-wavefrontsize32,+wavefrontsize64");
+    m_llvm = std::make_unique<Llvm>(
+        amdgpuTarget(), architecture,
+        waveSize == 32 ? "+wavefrontsize32,-wavefrontsize64" : "-wavefrontsize32,+wavefrontsize64");
 }
 
 Decoder::~Decoder() = default;

@@ -40,7 +40,7 @@ enum class Special : std::uint8_t {
 struct Operand {
     enum class Kind : std::uint8_t {
         Off,      ///< Left out, as in "global_load_dword v0, v[2:3], off".
-        Null,  ///< It reads as 0, and drops what is written.
+        Null,     ///< It reads as 0, and drops what is written.
         Scalar,   ///< `count` scalar registers from `index`.
         Vector,   ///< `count` vector registers from `index`.
         Integer,  ///< `value`.

@@ -25,8 +25,8 @@ inline constexpr std::string_view kInterpretedProcessors = "gfx90a, gfx942, gfx1
 /// Nothing for a processor that the interpreter does not run.
 constexpr std::optional<Family> familyOf(std::string_view processor) {
     const auto isOneOf = [&](std::string_view stem, char last) {
-        return processor.size() == stem.size() + 1 && processor.starts_with(stem) && processor.back() >= '0' &&
-               processor.back() <= last;
+        return processor.size() == stem.size() + 1 && processor.starts_with(stem) &&
+               processor.back() >= '0' && processor.back() <= last;
     };
     if (processor == "gfx90a") return Family::Cdna2;
     if (isOneOf("gfx94", '2')) return Family::Cdna3;

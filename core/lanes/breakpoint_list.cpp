@@ -12,7 +12,8 @@ namespace {
 using expression::Node;
 
 void requireNames(const Node& node, const LaneScope& scope) {
-    if (node.kind == Node::Kind::Name && !scope.find(node.text)) throw Error(fmt::format("No symbol \"{}\" in current context.", node.text));
+    if (node.kind == Node::Kind::Name && !scope.find(node.text))
+        throw Error(fmt::format("No symbol \"{}\" in current context.", node.text));
     for (const Node& operand : node.operands) requireNames(operand, scope);
 }
 
@@ -38,7 +39,8 @@ Breakpoint BreakpointList::add(Breakpoint breakpoint, std::optional<Watched> wat
 }
 
 std::vector<BreakpointList::Entry>::iterator BreakpointList::find(std::uint32_t number) {
-    const auto found = std::ranges::find(m_entries, number, [](const Entry& it) { return it.breakpoint.number; });
+    const auto found =
+        std::ranges::find(m_entries, number, [](const Entry& it) { return it.breakpoint.number; });
     if (found == m_entries.end()) throw Error(fmt::format("No breakpoint number {}.", number));
     return found;
 }

@@ -16,7 +16,9 @@ struct Watched {
     std::string function;
 
     /// Whether it exists only in that frame of that lane.
-    bool isLocal() const { return !address || (*address & expression::kWindowMask) == expression::kPrivateWindow; }
+    bool isLocal() const {
+        return !address || (*address & expression::kWindowMask) == expression::kPrivateWindow;
+    }
 };
 
 /// The breakpoints and watchpoints of a debuggee, which it borrows. All of it throws Error, in GDB's words.

@@ -35,7 +35,9 @@ void addSuccessors(const isa::Instruction& instruction, std::uint64_t address,
 // Here a `pc` is a device address, and an `address` is one in the ELF file.
 
 CodeMap::CodeMap(const replaying::KernelCode& code)
-    : m_code(code), m_debugInfo(code.debugInfo()), m_decoder(code.elf().target().processor, code.kernel().waveSize) {}
+    : m_code(code),
+      m_debugInfo(code.debugInfo()),
+      m_decoder(code.elf().target().processor, code.kernel().waveSize) {}
 
 CodePlace CodeMap::placeAt(std::uint64_t pc) const {
     const std::uint64_t address = pc - m_code.loadAddress();
@@ -59,9 +61,12 @@ std::vector<CallFrame> CodeMap::framesOf(const interpreter::Wave& wave, std::siz
     for (std::size_t calls = wave.callStack.size() + 1; calls-- > 0 && frames.size() < most;) {
         const std::uint64_t pc = calls == wave.callStack.size() ? wave.pc : wave.callStack[calls] - 1;
         const auto& own = stepInfoAt(pc).frames;
-        for (std::size_t level = own.size(); level-- > 0 && frames.size() < most;) frames.push_back({pc, calls, level, own[level].inlining, own[level].isOutermost});
+        for (std::size_t level = own.size(); level-- > 0 && frames.size() < most;)
+            frames.push_back({pc, calls, level, own[level].inlining, own[level].isOutermost});
     }
-    if (frames.empty()) frames.push_back({wave.pc, wave.callStack.size(), 0, m_debugInfo.framesAt(wave.pc - m_code.loadAddress()).size() - 1});
+    if (frames.empty())
+        frames.push_back({wave.pc, wave.callStack.size(), 0,
+                          m_debugInfo.framesAt(wave.pc - m_code.loadAddress()).size() - 1});
     return frames;
 }
 
@@ -71,7 +76,8 @@ CodePlace CodeMap::placeOf(const interpreter::Wave& wave, const CallFrame& frame
     if (frame.pc == wave.pc && isInnermost) return place;
     SourceFrame source = m_debugInfo.framesAt(frame.pc - m_code.loadAddress()).at(frame.inlining);
     place.function = std::move(source.function);
-    place.location = source.location || !isInnermost ? std::move(source.location) : placeAt(frame.pc).location;
+    place.location =
+        source.location || !isInnermost ? std::move(source.location) : placeAt(frame.pc).location;
     // GDB gives no address for a function whose call is inlined.
     place.startsLine = !isInnermost;
     return place;

@@ -54,7 +54,8 @@ public:
     /// The innermost first. There is at least one.
     std::vector<CallFrame> framesOf(const interpreter::Wave& wave, std::size_t most = SIZE_MAX) const;
     CallFrame innermostFrame(const interpreter::Wave& wave) const { return framesOf(wave, 1).front(); }
-    /// The frame's function and line, with the wave's pc; and the same with the pc at which that frame goes on.
+    /// The frame's function and line, with the wave's pc; and the same with the pc at which that frame goes
+    /// on.
     CodePlace placeOf(const interpreter::Wave& wave, const CallFrame& frame) const;
     CodePlace placeOfCaller(const interpreter::Wave& wave, const CallFrame& frame) const;
     const FrameVariables* variablesOf(const CallFrame& frame) const;

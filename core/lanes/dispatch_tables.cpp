@@ -23,16 +23,33 @@ std::string hex(std::uint64_t address) {
 Columns columnsOf(const replaying::LaunchRun& run, Subject subject, bool isFull) {
     const interpreter::DispatchSettings& settings = run.dispatch().settings();
     if (subject == Subject::Agents) {
-        return {{"State", "A"}, {"Target Id", "AMDGPU Agent (GPUID ?)"}, {"Architecture", settings.architecture}, {"Device Name", "interpreter"},
-                {"Cores", "?"}, {"Threads", std::to_string(settings.residentWaves)}, {"Location", "?"}};
+        return {{"State", "A"},
+                {"Target Id", "AMDGPU Agent (GPUID ?)"},
+                {"Architecture", settings.architecture},
+                {"Device Name", "interpreter"},
+                {"Cores", "?"},
+                {"Threads", std::to_string(settings.residentWaves)},
+                {"Location", "?"}};
     }
     if (subject == Subject::Queues) {
-        return {{"Target Id", "AMDGPU Queue 1:1 (QID 0)"}, {"Type", "HSA"}, {"Read", "0"}, {"Write", "1"}, {"Size", "64"}, {"Address", hex(settings.packetAddress)}};
+        return {{"Target Id", "AMDGPU Queue 1:1 (QID 0)"},
+                {"Type", "HSA"},
+                {"Read", "0"},
+                {"Write", "1"},
+                {"Size", "64"},
+                {"Address", hex(settings.packetAddress)}};
     }
-    Columns columns{{"Target Id", fmt::format("AMDGPU Dispatch 1:1:1 (PKID {})", settings.dispatchId)}, {"Grid", listOf(settings.grid)}, {"Workgroup", listOf(settings.groupSize)}, {"Fence", "?"}};
+    Columns columns{{"Target Id", fmt::format("AMDGPU Dispatch 1:1:1 (PKID {})", settings.dispatchId)},
+                    {"Grid", listOf(settings.grid)},
+                    {"Workgroup", listOf(settings.groupSize)},
+                    {"Fence", "?"}};
     if (isFull) {
-        columns.insert(columns.end(), {{"Address Spaces", fmt::format("Shared({}), Private({})", settings.ldsSize, settings.privateSize)},
-                                       {"Kernel Descriptor", hex(settings.descriptorAddress)}, {"Kernel Args", hex(settings.kernargAddress)}, {"Completion Signal", "(nil)"}});
+        columns.insert(columns.end(),
+                       {{"Address Spaces",
+                         fmt::format("Shared({}), Private({})", settings.ldsSize, settings.privateSize)},
+                        {"Kernel Descriptor", hex(settings.descriptorAddress)},
+                        {"Kernel Args", hex(settings.kernargAddress)},
+                        {"Completion Signal", "(nil)"}});
     }
     columns.emplace_back("Kernel Function", run.prepared().saved().kernel.name);
     return columns;
@@ -50,11 +67,13 @@ bool namesTheOnlyOne(std::string_view ids) {
 
 }  // namespace
 
-std::string describeRun(const replaying::LaunchRun& run, bool hasEnded, Subject subject, std::string_view arguments) {
+std::string describeRun(const replaying::LaunchRun& run, bool hasEnded, Subject subject,
+                        std::string_view arguments) {
     const bool isFull = subject == Subject::Dispatches && arguments.starts_with("-full");
     if (isFull) takeUpTo(arguments, ' ');
     if (!namesTheOnlyOne(arguments) || (hasEnded && subject == Subject::Dispatches)) {
-        return arguments.empty() ? fmt::format("No {} are currently active.\n", toText(subject)) : fmt::format("No active {} match '{}'.\n", toText(subject), arguments);
+        return arguments.empty() ? fmt::format("No {} are currently active.\n", toText(subject))
+                                 : fmt::format("No active {} match '{}'.\n", toText(subject), arguments);
     }
     std::vector<TextTable::Column> titles{{" "}, {"Id  "}};
     std::vector<std::string> row{hasEnded ? "" : "*", "1"};

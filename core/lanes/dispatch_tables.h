@@ -6,6 +6,7 @@
 namespace lanescope::lanes {
 
 /// As LaneSession::describe(). There is one of each, and what only hardware has is "?".
-std::string describeRun(const replaying::LaunchRun& run, bool hasEnded, Subject subject, std::string_view arguments);
+std::string describeRun(const replaying::LaunchRun& run, bool hasEnded, Subject subject,
+                        std::string_view arguments);
 
 }  // namespace lanescope::lanes

@@ -17,10 +17,39 @@ constexpr std::uint64_t kWord = 4;
 constexpr std::uint64_t kLargestPiece = 1 << 16;
 
 enum Operation : std::uint8_t {
-    Address = 0x03, Dereference = 0x06, Duplicate = 0x12, Drop, Over, Swap = 0x16, InSpace = 0x18,
-    And = 0x1a, Divide, Minus, Modulo, Times, Negate, Not, Or, Plus, PlusConstant, ShiftLeft, ShiftRight, ShiftSigned, Xor,
-    Equal = 0x29, AtLeast, Greater, AtMost, Less, Unequal,
-    InRegister = 0x90, FromFrameBase, FromRegister, Piece, DereferenceSized, Convert = 0xa8,
+    Address = 0x03,
+    Dereference = 0x06,
+    Duplicate = 0x12,
+    Drop,
+    Over,
+    Swap = 0x16,
+    InSpace = 0x18,
+    And = 0x1a,
+    Divide,
+    Minus,
+    Modulo,
+    Times,
+    Negate,
+    Not,
+    Or,
+    Plus,
+    PlusConstant,
+    ShiftLeft,
+    ShiftRight,
+    ShiftSigned,
+    Xor,
+    Equal = 0x29,
+    AtLeast,
+    Greater,
+    AtMost,
+    Less,
+    Unequal,
+    InRegister = 0x90,
+    FromFrameBase,
+    FromRegister,
+    Piece,
+    DereferenceSized,
+    Convert = 0xa8,
 };
 
 /// Ends an evaluation.
@@ -43,8 +72,10 @@ struct Place {
 };
 
 std::uint64_t calculate(std::uint8_t operation, std::uint64_t left, std::uint64_t right) {
-    const auto [signedLeft, signedRight] = std::pair(std::bit_cast<std::int64_t>(left), std::bit_cast<std::int64_t>(right));
-    if ((operation == Divide && signedRight <= 0) || (operation == Modulo && right == 0)) throw Unknown{kNotUnderstood};
+    const auto [signedLeft, signedRight] =
+        std::pair(std::bit_cast<std::int64_t>(left), std::bit_cast<std::int64_t>(right));
+    if ((operation == Divide && signedRight <= 0) || (operation == Modulo && right == 0))
+        throw Unknown{kNotUnderstood};
     switch (operation) {
     case And: return left & right;
     case Or: return left | right;
@@ -79,7 +110,9 @@ public:
         if (place.kind == Place::Kind::Number) return inMemory(place.bits);
         if (!m_frame.isActive()) throw Unknown{kLaneInactive};
         // It may be a mask of all lanes' values, or one value for them all.
-        if (m_variable.type->kind == Type::Kind::Bool && place.kind == Place::Kind::Register && place.bits < kFirstVgpr) throw Unknown{kOptimizedOut};
+        if (m_variable.type->kind == Type::Kind::Bool && place.kind == Place::Kind::Register &&
+            place.bits < kFirstVgpr)
+            throw Unknown{kOptimizedOut};
         Value value = contentOf(place, m_variable.type->size);
         value.type = m_variable.type;
         value.mayBeUnset = true;
@@ -127,7 +160,8 @@ private:
         } else if (place.kind == Place::Kind::Number && m_frame.read(place.bits, value.bytes)) {
             value.missing.assign(size, false);
         } else if (place.kind == Place::Kind::Register) {
-            const auto word = m_frame.readRegister(place.bits, place.offset ? static_cast<std::uint32_t>(offset / kWord) : m_frame.lane());
+            const auto word = m_frame.readRegister(
+                place.bits, place.offset ? static_cast<std::uint32_t>(offset / kWord) : m_frame.lane());
             for (std::uint64_t i = 0; word && i < size && offset % kWord + i < kWord; ++i) {
                 value.bytes[i] = static_cast<std::byte>(*word >> 8 * (offset % kWord + i));
                 value.missing[i] = false;
@@ -145,7 +179,9 @@ private:
 
     std::uint64_t frameBase() const {
         const bool isRegister = m_frameBase.size() == 1 && m_frameBase[0].code == InRegister;
-        const auto address = isRegister || m_frameBase.empty() ? m_frame.stackAddress(isRegister ? m_frameBase[0].first : 0) : std::nullopt;
+        const auto address = isRegister || m_frameBase.empty()
+                                 ? m_frame.stackAddress(isRegister ? m_frameBase[0].first : 0)
+                                 : std::nullopt;
         if (!address) throw Unknown{kOptimizedOut};
         return *address;
     }
@@ -153,13 +189,17 @@ private:
     std::uint64_t registerNumber(std::uint64_t number) {
         if (const auto address = m_frame.stackAddress(number)) return *address;
         // LLVM names only the first register of a wider value.
-        if (m_variable.type->size > kWord && m_variable.location.back().code == kStackValue) throw Unknown{kOptimizedOut};
+        if (m_variable.type->size > kWord && m_variable.location.back().code == kStackValue)
+            throw Unknown{kOptimizedOut};
         return numberIn({.kind = Place::Kind::Register, .bits = number}, kWord);
     }
 
     void formAddress(std::uint64_t address, Type::Space space) {
-        const auto offset = static_cast<std::uint32_t>(m_isFileAddress ? address - m_frame.loadAddress() : address);
-        push(space == Type::Space::Flat ? address : (space == Type::Space::Local ? kLocalWindow : kPrivateWindow) + offset);
+        const auto offset =
+            static_cast<std::uint32_t>(m_isFileAddress ? address - m_frame.loadAddress() : address);
+        push(space == Type::Space::Flat
+                 ? address
+                 : (space == Type::Space::Local ? kLocalWindow : kPrivateWindow) + offset);
     }
 
     /// Clang's way to name an address space, which reads nothing.
@@ -167,7 +207,8 @@ private:
         const std::uint64_t address = popNumber();
         const Type::Space space = spaceNumbered(popNumber());
         // LLVM leaves 0 as the address of every variable in the LDS. That is right if there is no other.
-        if (space == Type::Space::Local && address == m_frame.loadAddress() && m_variable.type->size < m_frame.staticLdsSize())
+        if (space == Type::Space::Local && address == m_frame.loadAddress() &&
+            m_variable.type->size < m_frame.staticLdsSize())
             throw Unknown{"LDS address not recorded"};
         formAddress(address, space);
     }
@@ -175,7 +216,8 @@ private:
     void addPiece(std::uint64_t size) {
         const bool isEmpty = m_stack.empty() || peek(0).isOpen;
         const Value piece = contentOf(isEmpty ? Place{Place::Kind::Undefined} : pop(), size);
-        if (m_stack.empty() || !peek(0).isOpen) m_stack.push_back({.kind = Place::Kind::Content, .isOpen = true});
+        if (m_stack.empty() || !peek(0).isOpen)
+            m_stack.push_back({.kind = Place::Kind::Content, .isOpen = true});
         Value& whole = peek(0).content;
         if (whole.bytes.size() > kLargestPiece) throw Unknown{kNotUnderstood};
         whole.bytes.insert(whole.bytes.end(), piece.bytes.begin(), piece.bytes.end());
@@ -184,8 +226,10 @@ private:
 
     void move(std::uint64_t distance) {
         Place& place = peek(0);
-        if (place.kind == Place::Kind::Number) place.bits += distance;
-        else place.offset = place.offset.value_or(0) + distance;
+        if (place.kind == Place::Kind::Number)
+            place.bits += distance;
+        else
+            place.offset = place.offset.value_or(0) + distance;
     }
 
     void convert(std::uint64_t size, bool isSigned) {
@@ -202,7 +246,10 @@ private:
         case FromRegister: return push(registerNumber(step.first) + step.second);
         case InRegister: return m_stack.push_back({.kind = Place::Kind::Register, .bits = step.first});
         case kUndefined: return m_stack.push_back({.kind = Place::Kind::Undefined});
-        case kStackValue: return m_stack.push_back({.kind = Place::Kind::Content, .content = expression::valueOf(expression::basicType("unsigned long"), popNumber())});
+        case kStackValue:
+            return m_stack.push_back(
+                {.kind = Place::Kind::Content,
+                 .content = expression::valueOf(expression::basicType("unsigned long"), popNumber())});
         case Dereference: return push(numberIn(pop(), 8));
         case DereferenceSized: return push(numberIn(pop(), step.first));
         case Duplicate: return m_stack.push_back(Place(peek(0)));

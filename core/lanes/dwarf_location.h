@@ -35,6 +35,7 @@ inline constexpr std::uint64_t kWave64Distance = 1024;
 inline constexpr const char* kLaneInactive = "lane inactive";
 
 /// A value in memory is not loaded.
-expression::Value readVariable(const VariableInfo& variable, const LocationProgram& frameBase, const FrameState& frame);
+expression::Value readVariable(const VariableInfo& variable, const LocationProgram& frameBase,
+                               const FrameState& frame);
 
 }  // namespace lanescope::lanes

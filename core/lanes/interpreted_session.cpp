@@ -9,8 +9,8 @@
 #include "core/lanes/dispatch_tables.h"
 #include "core/lanes/inspector.h"
 #include "core/lanes/lane_session.h"
-#include "core/lanes/replay_study.h"
 #include "core/lanes/navigator.h"
+#include "core/lanes/replay_study.h"
 #include "core/lanes/source_files.h"
 #include "core/lanes/wave_registers.h"
 
@@ -35,11 +35,15 @@ std::string describeRequest(const BreakpointRequest& request, const CodePlace& f
     return fmt::format("{}:{}", request.file, request.line);
 }
 
-/// It opens no file of this machine: the paths come from the capture, and what lies there now may be other text.
+/// It opens no file of this machine: the paths come from the capture, and what lies there now may be other
+/// text.
 std::string readSaved(const SavedLaunch& saved, const std::string& file) {
     const auto found = saved.sourceFiles.find(file);
-    if (found == saved.sourceFiles.end()) throw Error(fmt::format("The capture does not hold {}; \"set substitute-path FROM TO\" says where it is.", file));
-    if (found->second.size > SourceFiles::kMaxSize) throw Error(fmt::format("{} is too large to show.", file));
+    if (found == saved.sourceFiles.end())
+        throw Error(fmt::format(
+            "The capture does not hold {}; \"set substitute-path FROM TO\" says where it is.", file));
+    if (found->second.size > SourceFiles::kMaxSize)
+        throw Error(fmt::format("{} is too large to show.", file));
     std::string contents(found->second.size, '\0');
     saved.readBlob(found->second, 0, std::as_writable_bytes(std::span(contents)));
     return contents;
@@ -49,7 +53,8 @@ class InterpretedSession final : public LaneSession, private ReplayControl {
 public:
     explicit InterpretedSession(std::shared_ptr<const replaying::PreparedLaunch> prepared)
         : m_debuggee(std::move(prepared)),
-          m_sources([this](const std::string& file) { return readSaved(m_debuggee.prepared->saved(), file); }),
+          m_sources(
+              [this](const std::string& file) { return readSaved(m_debuggee.prepared->saved(), file); }),
           m_shape{.kernel = m_debuggee.prepared->saved().kernel.name,
                   .grid = waves().dispatch().groupCount(),
                   .block = m_debuggee.prepared->saved().launch.block,
@@ -76,21 +81,27 @@ public:
         info.usedLanes = group.waves()[info.indexInGroup].usedLanes;
         info.lanes.resize(m_shape.waveSize);
         for (std::uint32_t lane = 0; lane < info.usedLanes; ++lane)
-            info.lanes[lane] = {(active >> lane & 1) != 0 ? LaneState::Active : LaneState::Inactive, group.workItem(info.indexInGroup, lane)};
+            info.lanes[lane] = {(active >> lane & 1) != 0 ? LaneState::Active : LaneState::Inactive,
+                                group.workItem(info.indexInGroup, lane)};
         return info;
     }
 
     ThreadNumber threadAt(Dim3 group, std::uint32_t index) const override {
         requireGroup(m_shape, group);
-        if (index >= waves().dispatch().wavesInGroup(group)) throw Error(fmt::format("That work-group has no wave {}.", index));
+        if (index >= waves().dispatch().wavesInGroup(group))
+            throw Error(fmt::format("That work-group has no wave {}.", index));
         return waves().numbering().threadAt(group, index);
     }
 
-    std::optional<ThreadNumber> nextLiveThread(ThreadNumber thread) const override { return waves().nextLiveThread(thread); }
+    std::optional<ThreadNumber> nextLiveThread(ThreadNumber thread) const override {
+        return waves().nextLiveThread(thread);
+    }
 
     std::vector<Register> registers(ThreadNumber thread) const override {
         const Wave* wave = liveWave(thread);
-        return wave != nullptr ? registersOf(*wave, waves().dispatch().target(), m_debuggee.prepared->code().kernel().sgprCount) : std::vector<Register>{};
+        return wave != nullptr ? registersOf(*wave, waves().dispatch().target(),
+                                             m_debuggee.prepared->code().kernel().sgprCount)
+                               : std::vector<Register>{};
     }
 
     std::string describe(Subject subject, std::string_view arguments) const override {
@@ -105,7 +116,8 @@ public:
     }
 
     void selectLane(std::uint32_t lane) override {
-        if (lane >= wave(selectedThread()).usedLanes) throw Error(fmt::format("Lane {} does not exist on this thread.", lane));
+        if (lane >= wave(selectedThread()).usedLanes)
+            throw Error(fmt::format("Lane {} does not exist on this thread.", lane));
         m_navigator.selectLane(lane);
     }
 
@@ -114,14 +126,17 @@ public:
         m_navigator.selectFrame(frame);
     }
 
-    std::vector<LaneFrame> frames(ThreadNumber thread, std::uint32_t lane, std::uint32_t most) const override {
+    std::vector<LaneFrame> frames(ThreadNumber thread, std::uint32_t lane,
+                                  std::uint32_t most) const override {
         std::vector<LaneFrame> result;
         const Wave* wave = liveWave(thread);
         if (wave == nullptr) return result;
         for (const CallFrame& frame : m_navigator.framesOf(thread, *wave)) {
             if (result.size() == most) break;
             CodePlace place = result.empty() ? this->wave(thread).place : code().placeOfCaller(*wave, frame);
-            result.push_back({std::move(place), variablesOf(LaneScope(m_debuggee, groupOf(thread), *wave, lane, frame), {}, true)});
+            result.push_back(
+                {std::move(place),
+                 variablesOf(LaneScope(m_debuggee, groupOf(thread), *wave, lane, frame), {}, true)});
         }
         return result;
     }
@@ -145,21 +160,30 @@ public:
         return reading;
     }
 
-    void examine(std::string_view start, LaneFocus focus, const Examination& how, std::string& text) override {
+    void examine(std::string_view start, LaneFocus focus, const Examination& how,
+                 std::string& text) override {
         const LaneScope scope = scopeAt(focus);
         if (start.empty() && !m_examined) throw Error("Argument required (starting display address).");
-        m_examined = expression::examine(start.empty() ? *m_examined : addressIn(valueOf(start, scope), scope), how, scope, text);
+        m_examined = expression::examine(
+            start.empty() ? *m_examined : addressIn(valueOf(start, scope), scope), how, scope, text);
     }
 
     CodePlace placeAt(std::uint64_t pc) const override { return code().placeAt(pc); }
-    std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const override { return code().disassemble(pc); }
-    std::shared_ptr<const SourceText> source(const std::string& file) const override { return m_sources.get(file); }
-    void substitutePath(const std::string& from, const std::string& to) override { m_sources.substitute(from, to); }
+    std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const override {
+        return code().disassemble(pc);
+    }
+    std::shared_ptr<const SourceText> source(const std::string& file) const override {
+        return m_sources.get(file);
+    }
+    void substitutePath(const std::string& from, const std::string& to) override {
+        m_sources.substitute(from, to);
+    }
     std::vector<std::string> functionNames() const override { return code().functionNames(); }
 
     std::vector<CodePlace> locate(const BreakpointRequest& request) const override {
         if (!request.function.empty()) return code().locateFunction(request.function, request.file);
-        if (request.line != 0) return code().locateLine(request.file.empty() ? currentFile() : request.file, request.line);
+        if (request.line != 0)
+            return code().locateLine(request.file.empty() ? currentFile() : request.file, request.line);
         if (request.address) return {code().locateAddress(*request.address)};
         const Wave* wave = liveWave(selectedThread());
         if (wave == nullptr) throw Error("No default breakpoint location now selected.");
@@ -170,24 +194,38 @@ public:
         std::vector<CodePlace> places = locate(request);
         if (request.thread != 0) liveWave(request.thread);
         std::string text = describeRequest(request, places.front());
-        return m_breakpoints.add({.request = std::move(text), .places = std::move(places), .condition = request.condition, .thread = request.thread});
+        return m_breakpoints.add({.request = std::move(text),
+                                  .places = std::move(places),
+                                  .condition = request.condition,
+                                  .thread = request.thread});
     }
 
-    Breakpoint addWatchpoint(const std::string& text, Breakpoint::Kind kind, const std::string& condition) override {
+    Breakpoint addWatchpoint(const std::string& text, Breakpoint::Kind kind,
+                             const std::string& condition) override {
         const LaneScope scope = scopeAt(focus());
-        Watched watched{.expression = expression::parse(text, scope), .wave = waves().keyOf(selectedThread()), .lane = selectedLane(), .frame = frameAt(focus())};
+        Watched watched{.expression = expression::parse(text, scope),
+                        .wave = waves().keyOf(selectedThread()),
+                        .lane = selectedLane(),
+                        .frame = frameAt(focus())};
         const Value value = loaded(expression::evaluate(watched.expression, scope), scope);
-        if (watched.expression.kind == expression::Node::Kind::Constant) throw Error(fmt::format("Cannot watch constant value `{}'.", text));
-        if (!value.address && kind != Breakpoint::Kind::Write) throw Error("Expression cannot be implemented with read/access watchpoint.");
+        if (watched.expression.kind == expression::Node::Kind::Constant)
+            throw Error(fmt::format("Cannot watch constant value `{}'.", text));
+        if (!value.address && kind != Breakpoint::Kind::Write)
+            throw Error("Expression cannot be implemented with read/access watchpoint.");
         watched.type = value.type;
         watched.address = value.address;
-        if (watched.frame) watched.function = code().placeOf(*liveWave(selectedThread()), *watched.frame).function;
+        if (watched.frame)
+            watched.function = code().placeOf(*liveWave(selectedThread()), *watched.frame).function;
         return m_breakpoints.add({.request = text, .kind = kind, .condition = condition}, std::move(watched));
     }
 
     void removeBreakpoint(std::uint32_t number) override { m_breakpoints.remove(number); }
-    void setCondition(std::uint32_t number, const std::string& condition) override { m_breakpoints.setCondition(number, condition); }
-    void enableBreakpoint(std::uint32_t number, bool isEnabled) override { m_breakpoints.at(number).isEnabled = isEnabled; }
+    void setCondition(std::uint32_t number, const std::string& condition) override {
+        m_breakpoints.setCondition(number, condition);
+    }
+    void enableBreakpoint(std::uint32_t number, bool isEnabled) override {
+        m_breakpoints.at(number).isEnabled = isEnabled;
+    }
 
     std::vector<Breakpoint> breakpoints() const override {
         std::vector<Breakpoint> all;
@@ -195,13 +233,21 @@ public:
         return all;
     }
 
-    Stop resume(Motion motion, const std::stop_token& stop) override { return m_navigator.resume(motion, stop); }
+    Stop resume(Motion motion, const std::stop_token& stop) override {
+        return m_navigator.resume(motion, stop);
+    }
     void restart() override { m_navigator.restart(); }
 
 private:
-    Stop goToStep(std::uint64_t step, const std::stop_token& stop) override { return m_navigator.goToStep(step, stop); }
-    Stop runToLastWrite(std::uint64_t address, std::uint64_t size, const std::stop_token& stop) override { return m_navigator.runToLastWrite(address, size, stop); }
-    std::uint64_t addressOf(std::size_t region, std::uint64_t offset) const override { return m_debuggee.prepared->regions().at(region).address + offset; }
+    Stop goToStep(std::uint64_t step, const std::stop_token& stop) override {
+        return m_navigator.goToStep(step, stop);
+    }
+    Stop runToLastWrite(std::uint64_t address, std::uint64_t size, const std::stop_token& stop) override {
+        return m_navigator.runToLastWrite(address, size, stop);
+    }
+    std::uint64_t addressOf(std::size_t region, std::uint64_t offset) const override {
+        return m_debuggee.prepared->regions().at(region).address + offset;
+    }
     std::map<std::uint64_t, std::uint64_t> endedGroups() const override { return waves().endedGroups(); }
     std::shared_ptr<const LaunchStudy> study() const override { return m_study; }
 
@@ -210,13 +256,16 @@ private:
         if (wave == nullptr) return {};
         const ByteView lds = groupOf(thread).lds();
         WaveMemory memory{.lds = {lds.begin(), lds.end()}};
-        for (const interpreter::Row& row : wave->scratch) memory.privateWords.emplace_back(row.begin(), row.begin() + wave->usedLanes);
+        for (const interpreter::Row& row : wave->scratch)
+            memory.privateWords.emplace_back(row.begin(), row.begin() + wave->usedLanes);
         return memory;
     }
 
     const WaveTable& waves() const { return m_debuggee.waves(); }
     const CodeMap& code() const { return m_debuggee.code; }
-    const interpreter::WorkGroup& groupOf(ThreadNumber thread) const { return waves().view(waves().numbering().positionOf(thread).group); }
+    const interpreter::WorkGroup& groupOf(ThreadNumber thread) const {
+        return waves().view(waves().numbering().positionOf(thread).group);
+    }
 
     const Wave* liveWave(ThreadNumber thread) const {
         if (thread == 0 || thread > m_shape.waveCount) throw Error(fmt::format("Unknown thread {}.", thread));
@@ -236,11 +285,14 @@ private:
         const std::optional<CallFrame> frame = frameAt(focus);
         const interpreter::WorkGroup& group = groupOf(focus.thread);
         const Wave& wave = group.waves()[waves().keyOf(focus.thread).index];
-        if (focus.lane >= wave.size) throw Error(fmt::format("Lane {} does not exist on this thread.", focus.lane));
+        if (focus.lane >= wave.size)
+            throw Error(fmt::format("Lane {} does not exist on this thread.", focus.lane));
         return {m_debuggee, group, wave, focus.lane, frame};
     }
 
-    static Value valueOf(std::string_view text, const LaneScope& scope) { return expression::evaluate(expression::parse(text, scope), scope); }
+    static Value valueOf(std::string_view text, const LaneScope& scope) {
+        return expression::evaluate(expression::parse(text, scope), scope);
+    }
 
     std::string currentFile() const {
         auto location = wave(selectedThread()).place.location;
@@ -260,16 +312,19 @@ private:
 
 }  // namespace
 
-std::unique_ptr<LaneSession> openLaneSession(SavedLaunch saved, const RecompileOptions& options, const std::stop_token& stop) {
+std::unique_ptr<LaneSession> openLaneSession(SavedLaunch saved, const RecompileOptions& options,
+                                             const std::stop_token& stop) {
     const replaying::CodeChoice choice{.target = {options.architecture, options.waveSize, options.optimises}};
-    return std::make_unique<InterpretedSession>(std::make_shared<const replaying::PreparedLaunch>(std::move(saved), choice, stop));
+    return std::make_unique<InterpretedSession>(
+        std::make_shared<const replaying::PreparedLaunch>(std::move(saved), choice, stop));
 }
 
 std::unique_ptr<LaneSession> openLaneSession(SavedLaunch saved, const std::stop_token& stop) {
     return openLaneSession(std::move(saved), RecompileOptions{}, stop);
 }
 
-std::unique_ptr<LaneSession> openLaneSession(const std::shared_ptr<const Trace>& trace, std::uint64_t launch, const std::stop_token& stop) {
+std::unique_ptr<LaneSession> openLaneSession(const std::shared_ptr<const Trace>& trace, std::uint64_t launch,
+                                             const std::stop_token& stop) {
     return openLaneSession(loadSavedLaunch(trace, launch), stop);
 }
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "core/base/bytes.h"
 #include "core/base/dim3.h"
 #include "core/debuginfo/source_location.h"
-#include "core/base/bytes.h"
 
 namespace lanescope {
 
@@ -209,7 +209,12 @@ struct WatchEvent {
 /// Why the kernel stopped running. The session's selection is where it stopped.
 struct Stop {
     enum class Reason {
-        Stepped, Breakpoint, Fault, Interrupted, LaunchEnded, Watchpoint,
+        Stepped,
+        Breakpoint,
+        Fault,
+        Interrupted,
+        LaunchEnded,
+        Watchpoint,
         NoHistory,  ///< There was nothing earlier to stop at.
         Found,      ///< ReplayControl::runToLastWrite() has arrived.
     };

@@ -15,7 +15,8 @@ namespace {
 
 using namespace expression;
 
-static_assert(kLocalWindow == interpreter::kSharedAperture && kPrivateWindow == interpreter::kPrivateAperture && kUnsetWord == interpreter::kPoison);
+static_assert(kLocalWindow == interpreter::kSharedAperture &&
+              kPrivateWindow == interpreter::kPrivateAperture && kUnsetWord == interpreter::kPoison);
 
 constexpr const char* kLaneUnused = "lane unused";
 constexpr unsigned kStackPointer = 32;
@@ -23,23 +24,33 @@ constexpr unsigned kFramePointer = 33;
 constexpr unsigned kBasePointer = 34;
 
 bool hasMember(const Type& type, const std::string& name) {
-    return std::ranges::any_of(type.members, [&](const Type::Member& it) { return it.name == name || (it.name.empty() && hasMember(*it.type, name)); });
+    return std::ranges::any_of(type.members, [&](const Type::Member& it) {
+        return it.name == name || (it.name.empty() && hasMember(*it.type, name));
+    });
 }
 
 Value memberNamed(const Value& whole, const std::string& name, const Environment& environment) {
     for (const Type::Member& it : whole.type->members) {
         if (it.name == name) return memberOf(whole, it, environment);
-        if (it.name.empty() && hasMember(*it.type, name)) return memberNamed(memberOf(whole, it, environment), name, environment);
+        if (it.name.empty() && hasMember(*it.type, name))
+            return memberNamed(memberOf(whole, it, environment), name, environment);
     }
     return whole;
 }
 
 }  // namespace
 
-LaneScope::LaneScope(const Debuggee& debuggee, const interpreter::WorkGroup& group, const interpreter::Wave& wave, std::uint32_t lane, std::optional<CallFrame> frame)
-    : m_debuggee(debuggee), m_code(debuggee.prepared->code()), m_group(group), m_wave(wave), m_lane(lane), m_frame(frame),
+LaneScope::LaneScope(const Debuggee& debuggee, const interpreter::WorkGroup& group,
+                     const interpreter::Wave& wave, std::uint32_t lane, std::optional<CallFrame> frame)
+    : m_debuggee(debuggee),
+      m_code(debuggee.prepared->code()),
+      m_group(group),
+      m_wave(wave),
+      m_lane(lane),
+      m_frame(frame),
       m_address((frame ? frame->pc : debuggee.waves().dispatch().entry()) - m_code.loadAddress()),
-      m_variables(m_code.debugInfo().variablesAt(m_address, frame ? frame->inlining : m_code.debugInfo().framesAt(m_address).size() - 1)) {}
+      m_variables(m_code.debugInfo().variablesAt(
+          m_address, frame ? frame->inlining : m_code.debugInfo().framesAt(m_address).size() - 1)) {}
 
 std::span<const VariableInfo> LaneScope::variables() const {
     return m_variables != nullptr ? std::span(m_variables->variables) : std::span<const VariableInfo>();
@@ -75,14 +86,21 @@ std::optional<std::uint32_t> LaneScope::readRegister(std::uint64_t number, std::
 
 std::optional<std::uint64_t> LaneScope::stackAddress(std::uint64_t number) const {
     const std::uint64_t pointer = number - kFirstSgpr;
-    // A kernel's frame starts its private memory, whatever its frame pointer holds. One without a stack has none.
-    if (calls() == 0) return number == 0 || (pointer == kFramePointer && m_wave.privateSize != 0) ? std::optional(kPrivateWindow) : std::nullopt;
+    // A kernel's frame starts its private memory, whatever its frame pointer holds. One without a stack has
+    // none.
+    if (calls() == 0)
+        return number == 0 || (pointer == kFramePointer && m_wave.privateSize != 0)
+                   ? std::optional(kPrivateWindow)
+                   : std::nullopt;
     const auto* own = scalarsAt(calls());
     const auto* callers = scalarsAt(calls() - 1);
-    if (pointer < kStackPointer || pointer > kBasePointer || own == nullptr || callers == nullptr) return std::nullopt;
+    if (pointer < kStackPointer || pointer > kBasePointer || own == nullptr || callers == nullptr)
+        return std::nullopt;
     // Before the prologue and after the epilogue, it points into the caller's frame.
-    if ((*own)[pointer] < (*callers)[kStackPointer] || (*own)[pointer] > (*own)[kStackPointer]) return std::nullopt;
-    return kPrivateWindow + (*own)[pointer] / (m_debuggee.waves().dispatch().target().setsUpScratch() ? 1 : m_wave.size);
+    if ((*own)[pointer] < (*callers)[kStackPointer] || (*own)[pointer] > (*own)[kStackPointer])
+        return std::nullopt;
+    return kPrivateWindow +
+           (*own)[pointer] / (m_debuggee.waves().dispatch().target().setsUpScratch() ? 1 : m_wave.size);
 }
 
 /// A kernel's parameter, from the argument segment.
@@ -96,7 +114,8 @@ std::optional<Value> LaneScope::asPassed(const VariableInfo& parameter) const {
     }
     const ArgumentSlot& slot = slots[slots.size() - fromEnd];
     if (slot.size != parameter.type->size) return std::nullopt;
-    return Value{.type = parameter.type, .address = m_debuggee.waves().dispatch().settings().kernargAddress + slot.offset};
+    return Value{.type = parameter.type,
+                 .address = m_debuggee.waves().dispatch().settings().kernargAddress + slot.offset};
 }
 
 Value LaneScope::valueOf(const VariableInfo& variable) const {
@@ -121,7 +140,9 @@ std::optional<Value> LaneScope::findMemberOfThis(const std::string& name) const 
     if (!type || !hasMember(*type, name)) return std::nullopt;
     const Value pointer = loaded(valueOf(*self), *this);
     const char* why = whyUnknown(pointer);
-    return memberNamed(why != nullptr ? missingValue(type, why) : Value{.type = type, .address = integerOf(pointer)}, name, *this);
+    return memberNamed(
+        why != nullptr ? missingValue(type, why) : Value{.type = type, .address = integerOf(pointer)}, name,
+        *this);
 }
 
 std::optional<Value> LaneScope::find(const std::string& name) const {
@@ -130,21 +151,26 @@ std::optional<Value> LaneScope::find(const std::string& name) const {
         if (variable.name == name && (m_frame || variable.isParameter)) return valueOf(variable);
     }
     if (auto member = findMemberOfThis(name)) return member;
-    if (auto builtin = findBuiltin(name, m_debuggee.prepared->saved().launch, m_debuggee.waves().dispatch(), m_group,
-                                   m_group.workItem(m_wave.index, m_lane).value_or(Dim3{}))) {
+    if (auto builtin = findBuiltin(name, m_debuggee.prepared->saved().launch, m_debuggee.waves().dispatch(),
+                                   m_group, m_group.workItem(m_wave.index, m_lane).value_or(Dim3{}))) {
         return m_lane < m_wave.usedLanes ? builtin : missingValue(builtin->type, kLaneUnused);
     }
     const std::optional<VariableInfo> global = m_code.debugInfo().findGlobal(name);
     if (!global) return std::nullopt;
     // A constant is the same for a lane that is switched off.
-    const bool isConstant = global->location.size() == 2 && global->location[1].code == kStackValue && global->location[0].code == kConstant;
-    return isConstant ? expression::valueOf(global->type, global->location[0].first) : readVariable(*global, {}, *this);
+    const bool isConstant = global->location.size() == 2 && global->location[1].code == kStackValue &&
+                            global->location[0].code == kConstant;
+    return isConstant ? expression::valueOf(global->type, global->location[0].first)
+                      : readVariable(*global, {}, *this);
 }
 
 Value LaneScope::findInHistory(std::string_view name) const {
     const std::vector<Value>& history = m_debuggee.history;
     const bool countsBack = name == "$" || name.starts_with("$$");
-    const std::uint64_t number = name == "$" ? 0 : name == "$$" ? 1 : parseNumber(name.substr(countsBack ? 2 : 1)).value_or(UINT64_MAX);
+    const std::uint64_t number = name == "$" ? 0
+                                 : name == "$$"
+                                     ? 1
+                                     : parseNumber(name.substr(countsBack ? 2 : 1)).value_or(UINT64_MAX);
     if (countsBack || number == 0) {
         if (history.empty() && number == 0) throw Error("History is empty.");
         if (number >= history.size()) throw Error(fmt::format("History does not go back to $${}.", number));
@@ -156,14 +182,20 @@ Value LaneScope::findInHistory(std::string_view name) const {
 
 Value LaneScope::findConvenience(const std::string& name) const {
     if (name.find_first_not_of("$0123456789") == std::string::npos) return findInHistory(name);
-    const auto number = [](std::uint64_t value) { return expression::valueOf(basicType(value <= INT32_MAX ? "int" : "long"), value); };
+    const auto number = [](std::uint64_t value) {
+        return expression::valueOf(basicType(value <= INT32_MAX ? "int" : "long"), value);
+    };
     if (name == "$_lane") return number(m_frame ? m_lane : 0);
     if (name == "$_lane_count") return number(m_frame ? m_wave.usedLanes : 0);
-    if (name == "$_thread" || name == "$_gthread") return number(m_frame ? m_debuggee.waves().numbering().threadAt(m_group.id(), m_wave.index) : 0);
+    if (name == "$_thread" || name == "$_gthread")
+        return number(m_frame ? m_debuggee.waves().numbering().threadAt(m_group.id(), m_wave.index) : 0);
     if (!m_frame) throw Error("No registers.");
     if (name == "$_step") return number(m_wave.executed);
-    if (name == "$_wave_id") return textValue(fmt::format("({},{},{})/{}", m_group.id().x, m_group.id().y, m_group.id().z, m_wave.index));
-    const auto found = findRegister(m_wave, m_debuggee.waves().dispatch().target(), std::string_view(name).substr(1));
+    if (name == "$_wave_id")
+        return textValue(
+            fmt::format("({},{},{})/{}", m_group.id().x, m_group.id().y, m_group.id().z, m_wave.index));
+    const auto found =
+        findRegister(m_wave, m_debuggee.waves().dispatch().target(), std::string_view(name).substr(1));
     if (!found) throw Error(fmt::format("This wave has no register or convenience variable \"{}\".", name));
     return registerValue(*found);
 }

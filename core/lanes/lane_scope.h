@@ -9,7 +9,8 @@ namespace lanescope::lanes {
 
 /// A launch under the debugger, as far as looking at it goes.
 struct Debuggee {
-    explicit Debuggee(std::shared_ptr<const replaying::PreparedLaunch> launch) : prepared(std::move(launch)), code(prepared->code()) {}
+    explicit Debuggee(std::shared_ptr<const replaying::PreparedLaunch> launch)
+        : prepared(std::move(launch)), code(prepared->code()) {}
 
     WaveTable& waves() const { return timeline->waves(); }
 
@@ -24,8 +25,8 @@ struct Debuggee {
 class LaneScope final : public expression::Environment, private FrameState {
 public:
     /// For a wave that has ended, there are only globals and the kernel's arguments.
-    LaneScope(const Debuggee& debuggee, const interpreter::WorkGroup& group, const interpreter::Wave& wave, std::uint32_t lane,
-              std::optional<CallFrame> frame);
+    LaneScope(const Debuggee& debuggee, const interpreter::WorkGroup& group, const interpreter::Wave& wave,
+              std::uint32_t lane, std::optional<CallFrame> frame);
 
     std::span<const VariableInfo> variables() const;
     expression::Value valueOf(const VariableInfo& variable) const;

@@ -16,8 +16,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/lanes/lane_model.h"
 #include "core/expression/print_options.h"
+#include "core/lanes/lane_model.h"
 
 namespace lanescope {
 
@@ -30,8 +30,9 @@ class ReplayControl {
 public:
     /// Takes the launch to where the selected wave has executed so many instructions. It passes breakpoints.
     virtual Stop goToStep(std::uint64_t step, const std::stop_token& stop) = 0;
-    /// Runs the launch from its start, and stops it just before the last write to any of those bytes of global
-    /// memory, with the writing lane selected. If there is none, it is at its start, with Stop::Reason::NoHistory.
+    /// Runs the launch from its start, and stops it just before the last write to any of those bytes of
+    /// global memory, with the writing lane selected. If there is none, it is at its start, with
+    /// Stop::Reason::NoHistory.
     virtual Stop runToLastWrite(std::uint64_t address, std::uint64_t size, const std::stop_token& stop) = 0;
     /// Where the kernel sees a byte of one of the dump's regions.
     virtual std::uint64_t addressOf(std::size_t region, std::uint64_t offset) const = 0;
@@ -81,14 +82,18 @@ public:
     // Values
 
     /// The innermost first, inlined calls among them. HIP's own functions are left out.
-    virtual std::vector<LaneFrame> frames(ThreadNumber thread, std::uint32_t lane, std::uint32_t most) const = 0;
+    virtual std::vector<LaneFrame> frames(ThreadNumber thread, std::uint32_t lane,
+                                          std::uint32_t most) const = 0;
     /// Those of inner blocks come first, and the parameters last.
     virtual std::vector<LaneVariable> variables(LaneFocus focus, const PrintOptions& options) const = 0;
-    virtual LaneReading evaluate(std::string_view expression, LaneFocus focus, const PrintOptions& options) const = 0;
+    virtual LaneReading evaluate(std::string_view expression, LaneFocus focus,
+                                 const PrintOptions& options) const = 0;
     /// Adds the value to the history. Its text starts with its number there: "$1 = ".
     virtual LaneReading print(std::string_view expression, LaneFocus focus, const PrintOptions& options) = 0;
-    /// Adds the lines of `x` to `text`, as far as memory can be read. With no `start`, it goes on from the last.
-    virtual void examine(std::string_view start, LaneFocus focus, const Examination& how, std::string& text) = 0;
+    /// Adds the lines of `x` to `text`, as far as memory can be read. With no `start`, it goes on from the
+    /// last.
+    virtual void examine(std::string_view start, LaneFocus focus, const Examination& how,
+                         std::string& text) = 0;
 
     // Code
 
@@ -109,7 +114,8 @@ public:
 
     virtual Breakpoint addBreakpoint(const BreakpointRequest& request) = 0;
     /// The expression is that of the selected lane and frame.
-    virtual Breakpoint addWatchpoint(const std::string& expression, Breakpoint::Kind kind, const std::string& condition) = 0;
+    virtual Breakpoint addWatchpoint(const std::string& expression, Breakpoint::Kind kind,
+                                     const std::string& condition) = 0;
     virtual void removeBreakpoint(std::uint32_t number) = 0;
     virtual void setCondition(std::uint32_t number, const std::string& condition) = 0;
     virtual void enableBreakpoint(std::uint32_t number, bool isEnabled) = 0;
@@ -120,7 +126,8 @@ public:
     /// Moves the selected wave, and others only as far as it has to wait for them. When it ends, the next
     /// wave is selected: a step stops there, and Continue goes on. `stop` gives Stop::Reason::Interrupted.
     /// The waves that it waits for stop at breakpoints only under Continue. Backwards, all waves return to
-    /// how they were. Throws Error for a Step in code without lines, and forwards once the launch has ended or faulted.
+    /// how they were. Throws Error for a Step in code without lines, and forwards once the launch has ended
+    /// or faulted.
     virtual Stop resume(Motion motion, const std::stop_token& stop = {}) = 0;
     /// Goes back to before the first instruction, with thread 1, lane 0 selected. Breakpoints stay.
     virtual void restart() = 0;
@@ -140,6 +147,7 @@ struct RecompileOptions {
 std::unique_ptr<LaneSession> openLaneSession(const std::shared_ptr<const Trace>& trace, std::uint64_t launch,
                                              const std::stop_token& stop = {});
 std::unique_ptr<LaneSession> openLaneSession(SavedLaunch saved, const std::stop_token& stop = {});
-std::unique_ptr<LaneSession> openLaneSession(SavedLaunch saved, const RecompileOptions& options, const std::stop_token& stop);
+std::unique_ptr<LaneSession> openLaneSession(SavedLaunch saved, const RecompileOptions& options,
+                                             const std::stop_token& stop);
 
 }  // namespace lanescope

@@ -12,7 +12,8 @@ struct ValueColumn {
     std::vector<LaneReading> lanes;
 };
 
-/// The expressions, and then the variables of the selected frame. A host thread counts as one lane.
+/// The expressions, and then the variables of the selected frame, with arrays and structs last. A host thread
+/// counts as one lane.
 std::vector<ValueColumn> tabulate(const LaneSession& session, const std::vector<std::string>& expressions);
 
 /// By its position in the whole grid. Throws Error if the launch has none there.

@@ -13,9 +13,13 @@ Value holding(TypePtr type, const T& content) {
 }
 
 Value dim3Value(Dim3 size) {
-    static const TypePtr type = std::make_shared<const Type>(Type{
-        .kind = Type::Kind::Struct, .name = "dim3", .size = sizeof size,
-        .members = {{"x", basicType("unsigned int"), 0}, {"y", basicType("unsigned int"), 32}, {"z", basicType("unsigned int"), 64}}});
+    static const TypePtr type =
+        std::make_shared<const Type>(Type{.kind = Type::Kind::Struct,
+                                          .name = "dim3",
+                                          .size = sizeof size,
+                                          .members = {{"x", basicType("unsigned int"), 0},
+                                                      {"y", basicType("unsigned int"), 32},
+                                                      {"z", basicType("unsigned int"), 64}}});
     return holding(type, size);
 }
 
@@ -32,8 +36,9 @@ Value sizesValue(const Sizes& sizes) {
 
 }  // namespace
 
-std::optional<Value> findBuiltin(std::string_view name, const Launch& launch, const interpreter::Dispatch& dispatch,
-                                 const interpreter::WorkGroup& group, Dim3 workItem) {
+std::optional<Value> findBuiltin(std::string_view name, const Launch& launch,
+                                 const interpreter::Dispatch& dispatch, const interpreter::WorkGroup& group,
+                                 Dim3 workItem) {
     const interpreter::DispatchSettings& settings = dispatch.settings();
     if (name == "threadIdx") return dim3Value(workItem);
     if (name == "blockIdx") return dim3Value(group.id());
@@ -49,7 +54,8 @@ std::optional<Value> findBuiltin(std::string_view name, const Launch& launch, co
     if (name == "get_global_offset") return sizesValue(position);
     if (name != "get_global_id") return std::nullopt;
     for (std::size_t axis = 0; axis < position.size(); ++axis)
-        position[axis] += sizesOf(group.id())[axis] * sizesOf(settings.groupSize)[axis] + sizesOf(workItem)[axis];
+        position[axis] +=
+            sizesOf(group.id())[axis] * sizesOf(settings.groupSize)[axis] + sizesOf(workItem)[axis];
     return sizesValue(position);
 }
 

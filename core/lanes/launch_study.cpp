@@ -16,14 +16,17 @@ std::string_view AccessSummary::kind() const {
 }
 
 std::string AccessSummary::verdict() const {
-    const double times = static_cast<double>(cost) / static_cast<double>(std::max<std::uint64_t>(idealCost, 1));
+    const double times =
+        static_cast<double>(cost) / static_cast<double>(std::max<std::uint64_t>(idealCost, 1));
     // Neighbouring addresses that merely straddle a line cost up to twice as much.
     if (times <= (isLds ? 1 : 2)) return {};
     return fmt::format("{}, {:.1f} times", isLds ? "bank conflicts" : "uncoalesced", times);
 }
 
 std::string LaunchProfile::caption() const {
-    return fmt::format("A cost is in {}-byte cache lines, or in LDS cycles. It covers {} ({}).", cacheLineSize, isComplete ? "the whole launch" : "only the launch's start", formatCount(waves, "wave"));
+    return fmt::format("A cost is in {}-byte cache lines, or in LDS cycles. It covers {} ({}).",
+                       cacheLineSize, isComplete ? "the whole launch" : "only the launch's start",
+                       formatCount(waves, "wave"));
 }
 
 }  // namespace lanescope

@@ -1,6 +1,7 @@
 #pragma once
 
-// What only a whole run can tell. It makes runs of its own, so any thread may use it while the session goes on.
+// What only a whole run can tell. It makes runs of its own, so any thread may use it while the session goes
+// on.
 
 #include <cstdint>
 #include <map>
@@ -19,7 +20,9 @@ struct ExecutionCount {
     std::uint64_t activeLanes = 0;
     std::uint64_t usedLanes = 0;
 
-    double activeShare() const { return usedLanes == 0 ? 0 : static_cast<double>(activeLanes) / static_cast<double>(usedLanes); }
+    double activeShare() const {
+        return usedLanes == 0 ? 0 : static_cast<double>(activeLanes) / static_cast<double>(usedLanes);
+    }
 };
 
 /// One line's accesses of one kind. Without line information, one instruction's.
@@ -80,7 +83,8 @@ public:
 
     virtual LaunchProfile profile(std::uint64_t mostInstructions, const std::stop_token& stop) const = 0;
     /// Other waves run only as far as this one has to wait for them.
-    virtual WavePath pathOf(ThreadNumber thread, std::uint64_t mostSteps, const std::stop_token& stop) const = 0;
+    virtual WavePath pathOf(ThreadNumber thread, std::uint64_t mostSteps,
+                            const std::stop_token& stop) const = 0;
 };
 
 }  // namespace lanescope

@@ -30,9 +30,11 @@ std::string signalOf(FaultKind kind) {
 
 class WriteFinder final : public interpreter::Observer {
 public:
-    WriteFinder(const Timeline& timeline, std::uint64_t address, std::uint64_t size) : m_timeline(timeline), m_address(address), m_size(size) {}
+    WriteFinder(const Timeline& timeline, std::uint64_t address, std::uint64_t size)
+        : m_timeline(timeline), m_address(address), m_size(size) {}
 
-    void beforeInstruction(const interpreter::WorkGroup& group, const Wave& wave, const interpreter::Op&) override {
+    void beforeInstruction(const interpreter::WorkGroup& group, const Wave& wave,
+                           const interpreter::Op&) override {
         m_group = &group;
         m_wave = &wave;
     }
@@ -43,7 +45,10 @@ public:
         if (lanes == 0) return;
         m_writes += std::popcount(lanes);
         // Lanes write in their order.
-        m_last = {m_timeline.nowWithin(*m_wave), {m_group->id(), m_wave->index}, {}, {.reason = Stop::Reason::Found, .hitLanes = std::bit_floor(lanes)}};
+        m_last = {m_timeline.nowWithin(*m_wave),
+                  {m_group->id(), m_wave->index},
+                  {},
+                  {.reason = Stop::Reason::Found, .hitLanes = std::bit_floor(lanes)}};
     }
 
     const std::optional<Hit>& last() const { return m_last; }
@@ -78,7 +83,8 @@ void Navigator::selectLane(std::uint32_t lane) {
 
 std::vector<CallFrame> Navigator::framesOf(ThreadNumber thread, const Wave& wave) const {
     std::vector<CallFrame> frames = m_debuggee.code.framesOf(wave);
-    if (thread == m_notEntered.first && m_notEntered.second < frames.size()) frames.erase(frames.begin(), frames.begin() + m_notEntered.second);
+    if (thread == m_notEntered.first && m_notEntered.second < frames.size())
+        frames.erase(frames.begin(), frames.begin() + m_notEntered.second);
     return frames;
 }
 
@@ -109,7 +115,8 @@ Stop Navigator::move(const std::function<Stop()>& motion) {
 }
 
 void Navigator::requireGoal(Motion motion) const {
-    if ((motion == Motion::Step || motion == Motion::Next) && !m_debuggee.code.placeAt(waves().dispatch().entry()).location)
+    if ((motion == Motion::Step || motion == Motion::Next) &&
+        !m_debuggee.code.placeAt(waves().dispatch().entry()).location)
         throw Error("The kernel has no line number information; step by instruction, or build it with -g.");
     const Wave* wave = selectedWave();
     if (motion == Motion::Finish && (wave == nullptr || m_frame + 1 >= framesOf(m_thread, *wave).size()))
@@ -124,13 +131,16 @@ Stop Navigator::resume(Motion motion, const std::stop_token& stop) {
         m_frame = 0;
         return {};
     }
-    return move([&] { return isReverse(motion) ? backwards(forwardFormOf(motion), stop) : forwards(motion, stop); });
+    return move(
+        [&] { return isReverse(motion) ? backwards(forwardFormOf(motion), stop) : forwards(motion, stop); });
 }
 
 StepGoal Navigator::goalOf(Motion motion) const {
     // One that has ended was last in the kernel itself, like one that has not begun.
-    const Wave& wave = waves().view(waves().numbering().positionOf(m_thread).group).waves()[waves().keyOf(m_thread).index];
-    return {m_debuggee.code, motion, wave, framesOf(m_thread, wave).at(motion == Motion::Finish ? m_frame : 0)};
+    const Wave& wave =
+        waves().view(waves().numbering().positionOf(m_thread).group).waves()[waves().keyOf(m_thread).index];
+    return {m_debuggee.code, motion, wave,
+            framesOf(m_thread, wave).at(motion == Motion::Finish ? m_frame : 0)};
 }
 
 bool Navigator::selectNextWave() {
@@ -167,7 +177,9 @@ bool Navigator::step(WaveDriver& driver, Motion motion, Stop& result) {
     driver.checkBreakpoint(m_thread);
     if (wave == nullptr || driver.halt()) return false;
     m_notEntered = {m_thread, goal.callsNotEnteredAt({*wave, 0})};
-    if (motion == Motion::Finish && frame.isOutermost && function != nullptr && wave->callStack.size() + 1 == frame.calls) noteReturnedValue(function->result, result);
+    if (motion == Motion::Finish && frame.isOutermost && function != nullptr &&
+        wave->callStack.size() + 1 == frame.calls)
+        noteReturnedValue(function->result, result);
     return false;
 }
 
@@ -178,13 +190,16 @@ void Navigator::noteReturnedValue(const TypePtr& type, Stop& result) {
     if (!type || !expression::isScalar(*type) || (wave.exec() >> lane & 1) == 0) return;
     const std::uint64_t bits = wave.vgpr(0, lane) | std::uint64_t{wave.vgpr(1, lane)} << 32;
     m_debuggee.history.push_back(expression::valueOf(type, type->kind == Type::Kind::Bool ? bits & 1 : bits));
-    const LaneScope scope(m_debuggee, waves().view(waves().numbering().positionOf(m_thread).group), wave, lane, std::nullopt);
-    result.returned = fmt::format("${} = {}", m_debuggee.history.size(), formatValue(m_debuggee.history.back(), {}, scope, true));
+    const LaneScope scope(m_debuggee, waves().view(waves().numbering().positionOf(m_thread).group), wave,
+                          lane, std::nullopt);
+    result.returned = fmt::format("${} = {}", m_debuggee.history.size(),
+                                  formatValue(m_debuggee.history.back(), {}, scope, true));
 }
 
 Stop Navigator::forwards(Motion motion, const std::stop_token& stop) {
     StopFinder finder(m_debuggee, m_breakpoints, false);
-    WaveDriver driver(*m_debuggee.timeline, {.finder = &finder, .othersHitBreakpoints = motion == Motion::Continue}, stop);
+    WaveDriver driver(*m_debuggee.timeline,
+                      {.finder = &finder, .othersHitBreakpoints = motion == Motion::Continue}, stop);
     Stop result;
     if (motion == Motion::Continue ? runOn(driver) : step(driver, motion, result)) return endLaunch(stop);
     if (!driver.halt()) return result;
@@ -197,7 +212,8 @@ Stop Navigator::backwards(Motion motion, const std::stop_token& stop) {
     if (motion != Motion::Continue) goal.emplace(goalOf(motion));
     m_notEntered = {};
     m_over.clear();
-    const Landing landing = goBackwards(*m_debuggee.timeline, finder, m_thread, goal ? &*goal : nullptr, stop);
+    const Landing landing =
+        goBackwards(*m_debuggee.timeline, finder, m_thread, goal ? &*goal : nullptr, stop);
     if (landing.hit) return stopAt(*landing.hit);
     if (!goal || !landing.goal) return {.reason = Stop::Reason::NoHistory};
     m_notEntered = {m_thread, goal->callsNotEnteredAt(*landing.goal)};
@@ -209,7 +225,8 @@ Stop Navigator::goToStep(std::uint64_t step, const std::stop_token& stop) {
     const bool isAhead = selectedWave() != nullptr && selectedWave()->executed <= step;
     if (isAhead && selectedWave()->executed == step) return {};
     if (isAhead && !m_over.empty()) throw Error(m_over);
-    const std::optional<Tick> tick = isAhead ? std::nullopt : timeline.tickOfStep(waves().numbering().positionOf(m_thread), step);
+    const std::optional<Tick> tick =
+        isAhead ? std::nullopt : timeline.tickOfStep(waves().numbering().positionOf(m_thread), step);
     if (!isAhead && !tick) return {.reason = Stop::Reason::NoHistory};
     return move([&] {
         m_notEntered = {};
@@ -219,7 +236,8 @@ Stop Navigator::goToStep(std::uint64_t step, const std::stop_token& stop) {
             return Stop{};
         }
         WaveDriver driver(timeline, {}, stop);
-        for (const Wave* wave = selectedWave(); wave != nullptr && wave->executed < step && !driver.halt(); wave = selectedWave())
+        for (const Wave* wave = selectedWave(); wave != nullptr && wave->executed < step && !driver.halt();
+             wave = selectedWave())
             driver.advance(m_thread, std::min(kSlice, step - wave->executed));
         if (driver.halt()) return stopAt(*driver.halt());
         return selectedWave() == nullptr && !selectNextWave() ? endLaunch(stop) : Stop{};
@@ -248,8 +266,10 @@ Stop Navigator::runToLastWrite(std::uint64_t address, std::uint64_t size, const 
             run({.until = hit->tick});
         }
         m_debuggee.timeline->launch().takeOutput();
-        hit->stop.message = finder.writes() == 1 ? "This lane is about to make the only write to it."
-                                                 : fmt::format("This lane is about to make the last of {} writes to it.", formatCount(finder.writes()));
+        hit->stop.message = finder.writes() == 1
+                                ? "This lane is about to make the only write to it."
+                                : fmt::format("This lane is about to make the last of {} writes to it.",
+                                              formatCount(finder.writes()));
         return stopAt(*hit);
     });
 }
@@ -271,10 +291,13 @@ Stop Navigator::stopAt(const Hit& hit) {
 }
 
 Stop Navigator::stopAtFault() {
-    const interpreter::Fault& fault = waves().view(waves().numbering().positionOf(m_thread).group).fault().value();
+    const interpreter::Fault& fault =
+        waves().view(waves().numbering().positionOf(m_thread).group).fault().value();
     if (fault.lane < selectedWave()->usedLanes) selectLane(fault.lane);
     m_over = "The kernel has faulted and cannot go on; restart it.";
-    return {.reason = Stop::Reason::Fault, .signal = signalOf(fault.kind), .message = replaying::judgeFault(m_debuggee.timeline->launch(), fault).message};
+    return {.reason = Stop::Reason::Fault,
+            .signal = signalOf(fault.kind),
+            .message = replaying::judgeFault(m_debuggee.timeline->launch(), fault).message};
 }
 
 Stop Navigator::endLaunch(const std::stop_token& stop) {

@@ -5,10 +5,12 @@
 
 namespace lanescope::lanes {
 
-/// Moves a debuggee through time, and keeps the selection, which follows each stop. It borrows what it is given.
+/// Moves a debuggee through time, and keeps the selection, which follows each stop. It borrows what it is
+/// given.
 class Navigator {
 public:
-    Navigator(Debuggee& debuggee, BreakpointList& breakpoints) : m_debuggee(debuggee), m_breakpoints(breakpoints) {}
+    Navigator(Debuggee& debuggee, BreakpointList& breakpoints)
+        : m_debuggee(debuggee), m_breakpoints(breakpoints) {}
 
     LaneFocus focus() const;
     void selectThread(ThreadNumber thread);

@@ -45,10 +45,11 @@ public:
     }
 
     void beforeAccess(const MemoryAccess& access) override {
-        if (access.offsets == nullptr || access.lanes == 0 || access.space == MemoryAccess::Space::Private) return;
+        if (access.offsets == nullptr || access.lanes == 0 || access.space == MemoryAccess::Space::Private)
+            return;
         const bool isLds = access.space == MemoryAccess::Space::Shared;
-        add(m_accesses[{m_code.innermostFrame(*m_wave).pc, isLds, access.kind != MemoryAccess::Kind::Load}], 1,
-            isLds ? ldsCost(access) : globalCost(access, m_profile.cacheLineSize));
+        add(m_accesses[{m_code.innermostFrame(*m_wave).pc, isLds, access.kind != MemoryAccess::Kind::Load}],
+            1, isLds ? ldsCost(access) : globalCost(access, m_profile.cacheLineSize));
     }
 
     LaunchProfile take(bool isComplete) {
@@ -58,7 +59,8 @@ public:
             const std::optional<SourceLocation>& location = m_code.stepInfoAt(pc).location;
             if (!location) continue;
             ExecutionCount& line = m_profile.lines[location->file][location->line];
-            line = {std::max(line.executions, count.executions), line.activeLanes + count.activeLanes, line.usedLanes + count.usedLanes};
+            line = {std::max(line.executions, count.executions), line.activeLanes + count.activeLanes,
+                    line.usedLanes + count.usedLanes};
         }
         summariseAccesses();
         return std::move(m_profile);
@@ -70,12 +72,15 @@ private:
         for (const auto& [key, sum] : m_accesses) {
             const auto [pc, isLds, isWrite] = key;
             const CodePlace place = m_code.placeAt(pc);
-            const auto line = place.location ? std::tuple(place.location->file, std::uint64_t{place.location->line}, isLds, isWrite)
+            const auto line = place.location ? std::tuple(place.location->file,
+                                                          std::uint64_t{place.location->line}, isLds, isWrite)
                                              : std::tuple(std::string(), pc, isLds, isWrite);
-            add(byLine.try_emplace(line, AccessSummary{place, isLds, isWrite}).first->second, sum.requests, {sum.cost, sum.idealCost});
+            add(byLine.try_emplace(line, AccessSummary{place, isLds, isWrite}).first->second, sum.requests,
+                {sum.cost, sum.idealCost});
         }
         for (auto& [line, sum] : byLine) m_profile.accesses.push_back(std::move(sum));
-        std::ranges::stable_sort(m_profile.accesses, std::greater(), [](const AccessSummary& it) { return it.cost - it.idealCost; });
+        std::ranges::stable_sort(m_profile.accesses, std::greater(),
+                                 [](const AccessSummary& it) { return it.cost - it.idealCost; });
     }
 
     CodeMap m_code;
@@ -95,7 +100,8 @@ public:
     void beforeInstruction(const WorkGroup& group, const Wave& wave, const Op&) override {
         if (WaveKey{group.id(), wave.index} != m_wave) return;
         const std::uint64_t active = wave.exec() & usedLanesOf(wave);
-        if (m_path.stretches.empty() || m_path.stretches.back().activeLanes != active) m_path.stretches.push_back({wave.executed, active});
+        if (m_path.stretches.empty() || m_path.stretches.back().activeLanes != active)
+            m_path.stretches.push_back({wave.executed, active});
         m_path.steps = wave.executed + 1;
     }
 
@@ -112,14 +118,16 @@ LaunchProfile ReplayStudy::profile(std::uint64_t mostInstructions, const std::st
     Counter counter(m_prepared->code(), mostInstructions, either);
     const replaying::LaunchRun run(*m_prepared, &counter);
     try {
-        return counter.take(!interpreter::runInOrder(run.dispatch(), interpreter::Order::Forward, either.get_token()));
+        return counter.take(
+            !interpreter::runInOrder(run.dispatch(), interpreter::Order::Forward, either.get_token()));
     } catch (const Cancelled&) {
         if (stop.stop_requested()) throw;
         return counter.take(false);
     }
 }
 
-WavePath ReplayStudy::pathOf(ThreadNumber thread, std::uint64_t mostSteps, const std::stop_token& stop) const {
+WavePath ReplayStudy::pathOf(ThreadNumber thread, std::uint64_t mostSteps,
+                             const std::stop_token& stop) const {
     Timeline timeline(*m_prepared);
     WavePath path{.thread = thread};
     PathRecorder recorder(path, timeline.waves().keyOf(thread));
@@ -129,7 +137,8 @@ WavePath ReplayStudy::pathOf(ThreadNumber thread, std::uint64_t mostSteps, const
     while (!driver.halt() && path.steps < mostSteps && timeline.waves().liveWave(thread) != nullptr)
         driver.advance(thread, std::min(kSlice, mostSteps - path.steps));
     if (stop.stop_requested()) throw Cancelled();
-    path.isComplete = timeline.waves().liveWave(thread) == nullptr || (driver.halt() && driver.halt()->cause == Halt::Cause::Fault);
+    path.isComplete = timeline.waves().liveWave(thread) == nullptr ||
+                      (driver.halt() && driver.halt()->cause == Halt::Cause::Fault);
     return path;
 }
 

@@ -12,6 +12,7 @@ struct Landing {
 };
 
 /// Takes the timeline there. With a goal, only that wave hits breakpoints. Throws Cancelled.
-Landing goBackwards(Timeline& timeline, StopFinder& finder, ThreadNumber thread, StepGoal* goal, const std::stop_token& stop);
+Landing goBackwards(Timeline& timeline, StopFinder& finder, ThreadNumber thread, StepGoal* goal,
+                    const std::stop_token& stop);
 
 }  // namespace lanescope::lanes

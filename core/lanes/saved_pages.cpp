@@ -9,7 +9,8 @@ void SavedPages::save(std::span<std::byte> bytes) {
     for (; page < bytes.data() + bytes.size(); page += kPageSize) {
         if (page == m_last) continue;
         m_last = page;
-        if (const auto [entry, isNew] = m_pages.try_emplace(page); isNew) std::copy_n(page, kPageSize, entry->second.begin());
+        if (const auto [entry, isNew] = m_pages.try_emplace(page); isNew)
+            std::copy_n(page, kPageSize, entry->second.begin());
     }
 }
 

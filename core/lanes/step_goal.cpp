@@ -3,9 +3,13 @@
 namespace lanescope::lanes {
 
 StepGoal::StepGoal(const CodeMap& code, Motion motion, const interpreter::Wave& wave, const CallFrame& frame)
-    : m_code(code), m_motion(motion), m_calls(motion == Motion::NextInstruction ? wave.callStack.size() : frame.calls), m_level(frame.level),
+    : m_code(code),
+      m_motion(motion),
+      m_calls(motion == Motion::NextInstruction ? wave.callStack.size() : frame.calls),
+      m_level(frame.level),
       m_line(code.placeOf(wave, frame).location) {
-    for (const std::uint64_t address : wave.callStack) m_callerLevels.push_back(std::max<std::size_t>(code.stepInfoAt(address - 1).frames.size(), 1) - 1);
+    for (const std::uint64_t address : wave.callStack)
+        m_callerLevels.push_back(std::max<std::size_t>(code.stepInfoAt(address - 1).frames.size(), 1) - 1);
 }
 
 bool StepGoal::hasLeftFrame(const WavePoint& point) const {
@@ -20,7 +24,8 @@ const std::optional<SourceLocation>* StepGoal::lineAt(const WavePoint& point) co
     if (!here.location || !point.isActive) return nullptr;
     if (m_motion == Motion::Step) return &here.location;
     if (point.calls > m_calls) return nullptr;
-    const std::optional<SourceLocation>& line = here.frames[std::min(levelAt(point), here.frames.size() - 1)].location;
+    const std::optional<SourceLocation>& line =
+        here.frames[std::min(levelAt(point), here.frames.size() - 1)].location;
     return line ? &line : nullptr;
 }
 
@@ -67,8 +72,11 @@ bool StepGoal::isSettledBy(const WavePoint& point) {
 
 std::uint32_t StepGoal::callsNotEnteredAt(const WavePoint& point) const {
     const std::size_t frames = m_code.stepInfoAt(point.pc).frames.size();
-    const bool passesOverCalls = m_motion == Motion::Next || (m_motion == Motion::Finish && point.calls < m_calls);
-    return passesOverCalls && frames > levelAt(point) ? static_cast<std::uint32_t>(frames - 1 - levelAt(point)) : 0;
+    const bool passesOverCalls =
+        m_motion == Motion::Next || (m_motion == Motion::Finish && point.calls < m_calls);
+    return passesOverCalls && frames > levelAt(point)
+               ? static_cast<std::uint32_t>(frames - 1 - levelAt(point))
+               : 0;
 }
 
 }  // namespace lanescope::lanes

@@ -7,7 +7,8 @@ namespace lanescope::lanes {
 
 /// A wave just before one of its instructions.
 struct WavePoint {
-    WavePoint(const interpreter::Wave& wave, Tick moment) : tick(moment), pc(wave.pc), calls(wave.callStack.size()), isActive(wave.exec() != 0) {}
+    WavePoint(const interpreter::Wave& wave, Tick moment)
+        : tick(moment), pc(wave.pc), calls(wave.callStack.size()), isActive(wave.exec() != 0) {}
 
     Tick tick;
     std::uint64_t pc;

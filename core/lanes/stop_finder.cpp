@@ -18,7 +18,9 @@ using interpreter::Wave;
 using interpreter::WorkGroup;
 
 LaneMask lanesTouching(const MemoryAccess& access, std::uint64_t address, std::uint64_t size) {
-    const std::uint64_t window = access.space == MemoryAccess::Space::Global ? 0 : access.space == MemoryAccess::Space::Shared ? expression::kLocalWindow : expression::kPrivateWindow;
+    const std::uint64_t window = access.space == MemoryAccess::Space::Global   ? 0
+                                 : access.space == MemoryAccess::Space::Shared ? expression::kLocalWindow
+                                                                               : expression::kPrivateWindow;
     LaneMask touching = 0;
     for (LaneMask rest = access.lanes; rest != 0; rest &= rest - 1) {
         const std::uint64_t first = window + access.addressOf(std::countr_zero(rest));
@@ -37,13 +39,17 @@ StopFinder::StopFinder(const Debuggee& debuggee, const BreakpointList& breakpoin
         const WaveTable& waves = debuggee.waves();
         const ThreadNumber thread = waves.threadOf(entry.watched->wave);
         if (const Wave* wave = waves.liveWave(thread); wave != nullptr && !entry.watched->address)
-            watch.value = valueOf(*entry.watched, waves.view(waves.numbering().positionOf(thread).group), *wave);
+            watch.value =
+                valueOf(*entry.watched, waves.view(waves.numbering().positionOf(thread).group), *wave);
     }
     std::ranges::sort(m_addresses);
 }
 
-LaneMask StopFinder::passing(const Entry& entry, const WorkGroup& group, const Wave& wave, LaneMask lanes, std::string& message) const {
-    if (entry.breakpoint.thread != 0 && entry.breakpoint.thread != m_debuggee.waves().threadOf({group.id(), wave.index})) return 0;
+LaneMask StopFinder::passing(const Entry& entry, const WorkGroup& group, const Wave& wave, LaneMask lanes,
+                             std::string& message) const {
+    if (entry.breakpoint.thread != 0 &&
+        entry.breakpoint.thread != m_debuggee.waves().threadOf({group.id(), wave.index}))
+        return 0;
     if (!entry.condition) return lanes;
     const CallFrame frame = m_debuggee.code.innermostFrame(wave);
     for (LaneMask rest = lanes; rest != 0; rest &= rest - 1) {
@@ -51,7 +57,8 @@ LaneMask StopFinder::passing(const Entry& entry, const WorkGroup& group, const W
             const LaneScope scope(m_debuggee, group, wave, std::countr_zero(rest), frame);
             if (!isTrue(evaluate(*entry.condition, scope), scope)) lanes &= ~(rest & -rest);
         } catch (const Error& error) {
-            message = fmt::format("Error in testing condition for breakpoint {}: {}", entry.breakpoint.number, error.what());
+            message = fmt::format("Error in testing condition for breakpoint {}: {}", entry.breakpoint.number,
+                                  error.what());
         }
     }
     return lanes;
@@ -62,7 +69,9 @@ bool StopFinder::checkBreakpoints(const WorkGroup& group, const Wave& wave, Tick
     Hit hit{tick, {group.id(), wave.index}, {}, {.reason = Stop::Reason::Breakpoint}};
     for (const Entry& entry : m_breakpoints.entries()) {
         const Breakpoint& breakpoint = entry.breakpoint;
-        if (!breakpoint.isEnabled || std::ranges::find(breakpoint.places, wave.pc, &CodePlace::pc) == breakpoint.places.end()) continue;
+        if (!breakpoint.isEnabled ||
+            std::ranges::find(breakpoint.places, wave.pc, &CodePlace::pc) == breakpoint.places.end())
+            continue;
         const LaneMask lanes = passing(entry, group, wave, wave.exec() & usedLanesOf(wave), hit.stop.message);
         if (lanes != 0 && hit.numbers.empty()) hit.stop.hitLanes = lanes;
         if (lanes != 0) hit.numbers.push_back(breakpoint.number);
@@ -72,9 +81,11 @@ bool StopFinder::checkBreakpoints(const WorkGroup& group, const Wave& wave, Tick
     return true;
 }
 
-std::optional<std::string> StopFinder::valueOf(const Watched& watched, const WorkGroup& group, const Wave& wave) const {
+std::optional<std::string> StopFinder::valueOf(const Watched& watched, const WorkGroup& group,
+                                               const Wave& wave) const {
     for (const CallFrame& frame : m_debuggee.code.framesOf(wave)) {
-        if (!watched.frame || frame.calls != watched.frame->calls || frame.level != watched.frame->level) continue;
+        if (!watched.frame || frame.calls != watched.frame->calls || frame.level != watched.frame->level)
+            continue;
         if (frame.level != 0 && m_debuggee.code.placeOf(wave, frame).function != watched.function) break;
         try {
             const LaneScope scope(m_debuggee, group, wave, watched.lane, frame);
@@ -89,13 +100,20 @@ std::optional<std::string> StopFinder::valueOf(const Watched& watched, const Wor
 }
 
 Value StopFinder::contentOf(const Watched& watched) const {
-    return loaded({.type = watched.type, .address = watched.address}, LaneScope(m_debuggee, *m_group, *m_wave, watched.lane, m_debuggee.code.innermostFrame(*m_wave)));
+    return loaded(
+        {.type = watched.type, .address = watched.address},
+        LaneScope(m_debuggee, *m_group, *m_wave, watched.lane, m_debuggee.code.innermostFrame(*m_wave)));
 }
 
 void StopFinder::trigger(const Watch& watch, LaneMask lanes, WatchEvent event) {
     Stop stop{.reason = Stop::Reason::Watchpoint, .watch = std::move(event)};
-    stop.hitLanes = stop.watch.hasLeftScope ? lanes : passing(*watch.entry, *m_group, *m_wave, lanes, stop.message);
-    if (stop.hitLanes != 0) m_hit = {m_tick + (m_isBackwards ? 0 : 1), {m_group->id(), m_wave->index}, {watch.entry->breakpoint.number}, std::move(stop)};
+    stop.hitLanes =
+        stop.watch.hasLeftScope ? lanes : passing(*watch.entry, *m_group, *m_wave, lanes, stop.message);
+    if (stop.hitLanes != 0)
+        m_hit = {m_tick + (m_isBackwards ? 0 : 1),
+                 {m_group->id(), m_wave->index},
+                 {watch.entry->breakpoint.number},
+                 std::move(stop)};
 }
 
 void StopFinder::checkFrame(Watch& watch) {
@@ -118,7 +136,8 @@ void StopFinder::checkMemory(Watch& watch) {
     if (!hasChanged && watch.entry->breakpoint.kind == Breakpoint::Kind::Write) return;
     if (m_isBackwards) std::swap(after, watch.before);
     const LaneScope scope(m_debuggee, *m_group, *m_wave, 0, std::nullopt);
-    trigger(watch, lanes, {hasChanged ? formatValue(watch.before, {}, scope) : "", formatValue(after, {}, scope)});
+    trigger(watch, lanes,
+            {hasChanged ? formatValue(watch.before, {}, scope) : "", formatValue(after, {}, scope)});
 }
 
 void StopFinder::beforeInstruction(const WorkGroup& group, const Wave& wave, const interpreter::Op& op) {
@@ -133,11 +152,15 @@ void StopFinder::beforeInstruction(const WorkGroup& group, const Wave& wave, con
 void StopFinder::beforeAccess(const MemoryAccess& access) {
     for (Watch& watch : m_watches) {
         const Watched& watched = watch.entry->watched.value();
-        const Breakpoint::Kind unwanted = access.kind == MemoryAccess::Kind::Load ? Breakpoint::Kind::Write : Breakpoint::Kind::Read;
-        if (!watched.address || (access.kind != MemoryAccess::Kind::Atomic && watch.entry->breakpoint.kind == unwanted)) continue;
+        const Breakpoint::Kind unwanted =
+            access.kind == MemoryAccess::Kind::Load ? Breakpoint::Kind::Write : Breakpoint::Kind::Read;
+        if (!watched.address ||
+            (access.kind != MemoryAccess::Kind::Atomic && watch.entry->breakpoint.kind == unwanted))
+            continue;
         LaneMask lanes = lanesTouching(access, *watched.address, watched.type->size);
         if (access.space != MemoryAccess::Space::Global && m_group->id() != watched.wave.group) lanes = 0;
-        if (access.space == MemoryAccess::Space::Private) lanes &= m_wave->index == watched.wave.index ? LaneMask{1} << watched.lane : 0;
+        if (access.space == MemoryAccess::Space::Private)
+            lanes &= m_wave->index == watched.wave.index ? LaneMask{1} << watched.lane : 0;
         if (lanes != 0 && watch.lanes == 0) watch.before = contentOf(watched);
         watch.lanes |= lanes;
     }

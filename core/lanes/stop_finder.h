@@ -29,7 +29,8 @@ public:
     /// The last one.
     const std::optional<Hit>& hit() const { return m_hit; }
 
-    void beforeInstruction(const interpreter::WorkGroup& group, const interpreter::Wave& wave, const interpreter::Op& op) override;
+    void beforeInstruction(const interpreter::WorkGroup& group, const interpreter::Wave& wave,
+                           const interpreter::Op& op) override;
     void beforeAccess(const interpreter::MemoryAccess& access) override;
     void afterInstruction() override;
 
@@ -46,9 +47,11 @@ private:
     };
 
     /// Those of `lanes` for which the condition holds, or cannot be tested. Then `message` says why.
-    interpreter::LaneMask passing(const Entry& entry, const interpreter::WorkGroup& group, const interpreter::Wave& wave,
-                                  interpreter::LaneMask lanes, std::string& message) const;
-    std::optional<std::string> valueOf(const Watched& watched, const interpreter::WorkGroup& group, const interpreter::Wave& wave) const;
+    interpreter::LaneMask passing(const Entry& entry, const interpreter::WorkGroup& group,
+                                  const interpreter::Wave& wave, interpreter::LaneMask lanes,
+                                  std::string& message) const;
+    std::optional<std::string> valueOf(const Watched& watched, const interpreter::WorkGroup& group,
+                                       const interpreter::Wave& wave) const;
     expression::Value contentOf(const Watched& watched) const;
     void checkFrame(Watch& watch);
     void checkMemory(Watch& watch);
@@ -68,6 +71,7 @@ private:
 };
 
 /// The lanes of an access that touch any of so many bytes at a flat address.
-interpreter::LaneMask lanesTouching(const interpreter::MemoryAccess& access, std::uint64_t address, std::uint64_t size);
+interpreter::LaneMask lanesTouching(const interpreter::MemoryAccess& access, std::uint64_t address,
+                                    std::uint64_t size);
 
 }  // namespace lanescope::lanes

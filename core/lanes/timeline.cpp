@@ -41,7 +41,9 @@ void Timeline::takeCheckpoint() {
 
 void Timeline::checkpointIfDue() {
     const Checkpoint& last = m_checkpoints.back();
-    if (m_now - last.tick < std::max(kCheckpointInterval, last.waveBytes / kBytesPerTick) && last.pages.size() < kMostBytes / 4) return;
+    if (m_now - last.tick < std::max(kCheckpointInterval, last.waveBytes / kBytesPerTick) &&
+        last.pages.size() < kMostBytes / 4)
+        return;
     takeCheckpoint();
     if (m_checkpoints.size() > kMostCheckpoints) dropLeastUsefulCheckpoint();
     const auto bytes = [&] {
@@ -61,7 +63,8 @@ void Timeline::dropLeastUsefulCheckpoint() {
     auto chosen = m_checkpoints.begin() + 1;
     double smallest = std::numeric_limits<double>::max();
     for (auto it = chosen; it + 1 != m_checkpoints.end(); ++it) {
-        const double gap = static_cast<double>(it[1].tick - it[-1].tick) / static_cast<double>(m_now - it[1].tick + kCheckpointInterval);
+        const double gap = static_cast<double>(it[1].tick - it[-1].tick) /
+                           static_cast<double>(m_now - it[1].tick + kCheckpointInterval);
         if (gap < smallest) std::tie(smallest, chosen) = std::pair(gap, it);
     }
     chosen[-1].pages.absorb(chosen->pages);
@@ -91,13 +94,15 @@ void Timeline::log(WavePosition position, const interpreter::Wave& wave) {
     if (m_turns.empty() || m_turns.back().position != position) m_turns.emplace_back();
     m_turns.back() = {m_now, position, wave.executed};
     if (m_turns.size() <= kMostTurns) return;
-    while (m_checkpoints.size() > 1 && m_checkpoints.front().tick < m_turns[kMostTurns / 4].end) m_checkpoints.pop_front();
+    while (m_checkpoints.size() > 1 && m_checkpoints.front().tick < m_turns[kMostTurns / 4].end)
+        m_checkpoints.pop_front();
     m_earliest = m_checkpoints.front().tick;
     m_turns.erase(m_turns.cbegin(), turnAfter(m_earliest));
 }
 
-interpreter::StopReason Timeline::run(interpreter::Executor& executor, interpreter::WorkGroup& group, WavePosition position,
-                                      std::uint64_t limit, std::span<const std::uint64_t> breakpoints) {
+interpreter::StopReason Timeline::run(interpreter::Executor& executor, interpreter::WorkGroup& group,
+                                      WavePosition position, std::uint64_t limit,
+                                      std::span<const std::uint64_t> breakpoints) {
     forgetFuture();
     checkpointIfDue();
     const interpreter::Wave& wave = group.waves()[position.index];
@@ -116,7 +121,8 @@ void Timeline::rewind(Tick target, const std::stop_token& stop) {
     if (target < m_checkpoints.front().tick) {
         startOver();
     } else {
-        for (; m_checkpoints.back().tick > target; m_checkpoints.pop_back()) m_checkpoints.back().pages.restore();
+        for (; m_checkpoints.back().tick > target; m_checkpoints.pop_back())
+            m_checkpoints.back().pages.restore();
         Checkpoint& checkpoint = m_checkpoints.back();
         std::exchange(checkpoint.pages, {}).restore();
         waves().restore(checkpoint.waves);
@@ -129,14 +135,16 @@ void Timeline::rewind(Tick target, const std::stop_token& stop) {
 void Timeline::play(Tick target, interpreter::Observer* observer, const std::stop_token& stop) {
     interpreter::Executor executor(waves().dispatch());
     executor.observe(observer);
-    for (auto turn = turnAfter(m_now); m_now < target && turn != m_turns.end(); turn += m_now == turn->end ? 1 : 0) {
+    for (auto turn = turnAfter(m_now); m_now < target && turn != m_turns.end();
+         turn += m_now == turn->end ? 1 : 0) {
         if (stop.stop_requested()) throw Cancelled();
         checkpointIfDue();
         interpreter::WorkGroup& group = waves().start(turn->position.group);
         const interpreter::Wave& wave = group.waves()[turn->position.index];
         m_executedBefore = wave.executed;
         executor.run(group, wave.index, std::min(std::min(turn->end, target) - m_now, kSlice));
-        if (wave.executed == m_executedBefore) throw Error("The launch did not run the same way twice; restart it.");
+        if (wave.executed == m_executedBefore)
+            throw Error("The launch did not run the same way twice; restart it.");
         m_now = nowWithin(wave);
         waves().retireIfEnded(turn->position.group);
         // It has been printed before.
@@ -146,14 +154,17 @@ void Timeline::play(Tick target, interpreter::Observer* observer, const std::sto
 
 std::optional<Tick> Timeline::lastActivity(WavePosition position, Tick before) const {
     if (before <= m_earliest) return std::nullopt;
-    for (auto turn = std::make_reverse_iterator(turnAfter(before - 1) + 1); turn != m_turns.rend() && turn->end > m_earliest; ++turn) {
+    for (auto turn = std::make_reverse_iterator(turnAfter(before - 1) + 1);
+         turn != m_turns.rend() && turn->end > m_earliest; ++turn) {
         if (turn->position == position) return std::min(turn->end, before);
     }
     return std::nullopt;
 }
 
 std::optional<Tick> Timeline::tickOfStep(WavePosition position, std::uint64_t step) const {
-    const auto turn = std::find_if(turnAfter(m_earliest), m_turns.end(), [&](const Turn& it) { return it.position == position && it.executed > step; });
+    const auto turn = std::find_if(turnAfter(m_earliest), m_turns.end(), [&](const Turn& it) {
+        return it.position == position && it.executed > step;
+    });
     if (turn == m_turns.end() || turn->executed - step > turn->end - startOf(turn)) return std::nullopt;
     return turn->end - (turn->executed - step);
 }

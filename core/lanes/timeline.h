@@ -33,8 +33,9 @@ public:
     Tick earliest() const { return m_earliest; }
 
     /// As Executor::run. What lay ahead in the log is forgotten.
-    interpreter::StopReason run(interpreter::Executor& executor, interpreter::WorkGroup& group, WavePosition position,
-                                std::uint64_t limit, std::span<const std::uint64_t> breakpoints);
+    interpreter::StopReason run(interpreter::Executor& executor, interpreter::WorkGroup& group,
+                                WavePosition position, std::uint64_t limit,
+                                std::span<const std::uint64_t> breakpoints);
 
     // These throw Cancelled, and are then at some moment of the log.
 

@@ -26,9 +26,13 @@ bool canRun(const Wave& wave) {
 }  // namespace
 
 WaveDriver::WaveDriver(Timeline& timeline, const Options& options, std::stop_token stop)
-    : m_timeline(timeline), m_table(timeline.waves()), m_options(options), m_stop(std::move(stop)),
+    : m_timeline(timeline),
+      m_table(timeline.waves()),
+      m_options(options),
+      m_stop(std::move(stop)),
       m_executor(std::make_unique<interpreter::Executor>(m_table.dispatch())) {
-    m_executor->observe(options.finder != nullptr && options.finder->hasWatchpoints() ? options.finder : options.observer);
+    m_executor->observe(options.finder != nullptr && options.finder->hasWatchpoints() ? options.finder
+                                                                                      : options.observer);
 }
 
 WaveDriver::~WaveDriver() = default;
@@ -45,7 +49,8 @@ void WaveDriver::advance(ThreadNumber thread, std::uint64_t limit) {
 }
 
 void WaveDriver::checkBreakpoint(ThreadNumber thread) {
-    if (m_options.finder != nullptr && !m_options.finder->addresses().empty()) checkBreakpoint(start(m_table.numbering().positionOf(thread)));
+    if (m_options.finder != nullptr && !m_options.finder->addresses().empty())
+        checkBreakpoint(start(m_table.numbering().positionOf(thread)));
 }
 
 void WaveDriver::haltAt(Halt::Cause cause, const Resident& resident) {
@@ -54,8 +59,11 @@ void WaveDriver::haltAt(Halt::Cause cause, const Resident& resident) {
 
 void WaveDriver::checkBreakpoint(const Resident& resident) {
     const Wave& wave = resident.wave();
-    if (m_halt || wave.status != WaveStatus::Ready || !std::ranges::binary_search(m_options.finder->addresses(), wave.pc)) return;
-    if (!m_table.hasStoppedHere(m_table.threadOf({resident.group.id(), wave.index}), wave) && m_options.finder->checkBreakpoints(resident.group, wave, m_timeline.now()))
+    if (m_halt || wave.status != WaveStatus::Ready ||
+        !std::ranges::binary_search(m_options.finder->addresses(), wave.pc))
+        return;
+    if (!m_table.hasStoppedHere(m_table.threadOf({resident.group.id(), wave.index}), wave) &&
+        m_options.finder->checkBreakpoints(resident.group, wave, m_timeline.now()))
         haltAt(Halt::Cause::Hit, resident);
 }
 

@@ -9,8 +9,8 @@
 #include <stop_token>
 #include <vector>
 
-#include "core/lanes/wait_detector.h"
 #include "core/lanes/timeline.h"
+#include "core/lanes/wait_detector.h"
 
 namespace lanescope::lanes {
 

@@ -29,7 +29,8 @@ std::uint32_t countOf(char letter, const Wave& wave, isa::Target target) {
 Register numbered(char letter, std::uint32_t number, const Wave& wave) {
     if (letter == 's') return {letter + std::to_string(number), Kind::Scalar, 32, {wave.sgpr(number)}};
     Register vector{letter + std::to_string(number), Kind::Vector};
-    for (std::uint32_t lane = 0; lane < wave.size; ++lane) vector.values.push_back(letter == 'v' ? wave.vgpr(number, lane) : wave.agpr(number, lane));
+    for (std::uint32_t lane = 0; lane < wave.size; ++lane)
+        vector.values.push_back(letter == 'v' ? wave.vgpr(number, lane) : wave.agpr(number, lane));
     return vector;
 }
 
@@ -41,8 +42,10 @@ std::vector<Register> registersOf(const Wave& wave, isa::Target target, std::uin
     const std::uint32_t scalars = (std::max(scalarsUsed, 1U) - 1) / kBlock * kBlock + kBlock;
     std::vector<Register> registers = specialRegisters(wave, target);
     for (const char letter : {'s', 'v', 'a'}) {
-        const std::uint32_t count = std::min(countOf(letter, wave, target), letter == 's' ? scalars : UINT32_MAX);
-        for (std::uint32_t number = 0; number < count; ++number) registers.push_back(numbered(letter, number, wave));
+        const std::uint32_t count =
+            std::min(countOf(letter, wave, target), letter == 's' ? scalars : UINT32_MAX);
+        for (std::uint32_t number = 0; number < count; ++number)
+            registers.push_back(numbered(letter, number, wave));
     }
     return registers;
 }
@@ -59,10 +62,16 @@ std::optional<Register> findRegister(const Wave& wave, isa::Target target, std::
 expression::Value registerValue(const Register& it) {
     using namespace expression;
     if (it.name == "pc") return valueOf(codeAddressType(), it.values[0]);
-    if (it.kind != Kind::Vector) return valueOf(basicType(it.kind == Kind::Scalar ? "int" : it.bits == 64 ? "unsigned long" : "unsigned int"), it.values[0]);
+    if (it.kind != Kind::Vector)
+        return valueOf(basicType(it.kind == Kind::Scalar ? "int"
+                                 : it.bits == 64         ? "unsigned long"
+                                                         : "unsigned int"),
+                       it.values[0]);
     const std::vector<std::uint32_t> words(it.values.begin(), it.values.end());
     const ByteView bytes = std::as_bytes(std::span(words));
-    return {.type = arrayOf(basicType("int"), words.size()), .bytes = {bytes.begin(), bytes.end()}, .isVector = true};
+    return {.type = arrayOf(basicType("int"), words.size()),
+            .bytes = {bytes.begin(), bytes.end()},
+            .isVector = true};
 }
 
 }  // namespace lanescope::lanes

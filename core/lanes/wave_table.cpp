@@ -22,7 +22,8 @@ std::uint64_t WaveTable::residentBytes() const {
     std::uint64_t bytes = 0;
     for (const auto& [number, group] : m_resident) {
         bytes += group.lds().size();
-        for (const Wave& wave : group.waves()) bytes += sizeof wave + (wave.vectors.size() + wave.scratch.size()) * sizeof(interpreter::Row);
+        for (const Wave& wave : group.waves())
+            bytes += sizeof wave + (wave.vectors.size() + wave.scratch.size()) * sizeof(interpreter::Row);
     }
     return bytes;
 }

@@ -1,5 +1,5 @@
-// cuda-gdb keeps warps apart from threads, and selects a lane by its block and thread index. Here the warps of
-// the kernel that stopped become threads, in the order of their blocks, after the host's.
+// cuda-gdb keeps warps apart from threads, and selects a lane by its block and thread index. Here the warps
+// of the kernel that stopped become threads, in the order of their blocks, after the host's.
 
 #include <fmt/core.h>
 
@@ -21,7 +21,8 @@ std::uint64_t flatten(Dim3 position, Dim3 size) {
 }
 
 Dim3 unflatten(std::uint64_t number, Dim3 size) {
-    return {static_cast<std::uint32_t>(number % size.x), static_cast<std::uint32_t>(number / size.x % size.y), static_cast<std::uint32_t>(number / size.x / size.y)};
+    return {static_cast<std::uint32_t>(number % size.x), static_cast<std::uint32_t>(number / size.x % size.y),
+            static_cast<std::uint32_t>(number / size.x / size.y)};
 }
 
 std::string textOf(Dim3 position) {
@@ -38,14 +39,18 @@ public:
         m_kernel = {};
         m_resident.reset();
         if (stop["reason"].text.starts_with("exited")) return host;
-        const auto query = stop.isEmpty() ? process().tryAsking("-cuda-focus-query kernel block thread") : std::nullopt;
+        const auto query =
+            stop.isEmpty() ? process().tryAsking("-cuda-focus-query kernel block thread") : std::nullopt;
         const MiValue& focus = (query ? query->results : stop)["CudaFocus"];
         for (const MiValue& row : rowsOf("-cuda-info-kernels")) {
             if (m_kernel.name.empty() || row["kernel"].text == focus["kernel"].text)
-                m_kernel = {row["kernel"].number(), row["invocation"].text.substr(0, row["invocation"].text.find('(')), dim3In(row["gridDim"].text), dim3In(row["blockDim"].text)};
+                m_kernel = {row["kernel"].number(),
+                            row["invocation"].text.substr(0, row["invocation"].text.find('(')),
+                            dim3In(row["gridDim"].text), dim3In(row["blockDim"].text)};
         }
         if (focus["threadIdx"].isEmpty() || warpCount() == 0) return host;
-        return {threadOf(focus), static_cast<std::uint32_t>(flatten(dim3In(focus["threadIdx"].text), m_kernel.block) % kWarpSize)};
+        return {threadOf(focus), static_cast<std::uint32_t>(
+                                     flatten(dim3In(focus["threadIdx"].text), m_kernel.block) % kWarpSize)};
     }
 
     void describeLaunch(const WaveInfo&, LaunchShape& shape) override {
@@ -56,19 +61,23 @@ public:
 
     std::optional<ThreadNumber> nextThread(ThreadNumber from) override {
         if (const auto host = Dialect::nextThread(from); host || warpCount() == 0) return host;
-        if (!m_resident) {
-            m_resident.emplace();
-            for (const MiValue& row : rowsOf("-cuda-info-warps device all sm all")) {
-                if (row["kernel"].number() == m_kernel.id && row["active_lanes_mask"].number() != 0) m_resident->insert(threadOf(row));
+        if (!m_resident) m_resident = residentBlocks();
+        for (auto block = m_resident->upper_bound(from - std::min(from, warpsInBlock()));
+             block != m_resident->end(); ++block) {
+            for (ThreadNumber thread = std::max(from, *block); thread < *block + warpsInBlock(); ++thread) {
+                if (wave(thread).state != WaveState::Ended) return thread;
             }
         }
-        const auto found = m_resident->lower_bound(from);
-        return found != m_resident->end() ? std::optional(*found) : std::nullopt;
+        return std::nullopt;
     }
 
-    ThreadNumber lastThread() const override { return warpCount() == 0 ? Dialect::lastThread() : m_beforeWarps + warpCount(); }
+    ThreadNumber lastThread() const override {
+        return warpCount() == 0 ? Dialect::lastThread() : m_beforeWarps + warpCount();
+    }
 
-    ThreadNumber threadAt(Dim3 group, std::uint32_t index, const WaveInfo&) override { return threadAt(group, index); }
+    ThreadNumber threadAt(Dim3 group, std::uint32_t index, const WaveInfo&) override {
+        return threadAt(group, index);
+    }
 
     std::vector<Register> registers(ThreadNumber thread) override {
         const WaveInfo& info = wave(thread);
@@ -80,7 +89,10 @@ public:
             for (const Register& own : selectedRegisters()) {
                 auto all = std::ranges::find(merged, own.name, &Register::name);
                 const bool isOwn = own.name.find_first_of("RP") == 0;
-                if (all == merged.end()) all = merged.insert(all, isOwn ? Register{own.name, Register::Kind::Vector, own.bits, std::vector<std::uint64_t>(kWarpSize)} : own);
+                if (all == merged.end())
+                    all = merged.insert(all, isOwn ? Register{own.name, Register::Kind::Vector, own.bits,
+                                                              std::vector<std::uint64_t>(kWarpSize)}
+                                                   : own);
                 if (isOwn) all->values[lane] = own.values[0];
             }
         }
@@ -89,7 +101,11 @@ public:
     }
 
     std::string commandFor(Subject subject, std::string_view arguments) const override {
-        return fmt::format("info cuda {} {}", subject == Subject::Agents ? "devices" : subject == Subject::Queues ? "contexts" : "kernels", arguments);
+        return fmt::format("info cuda {} {}",
+                           subject == Subject::Agents   ? "devices"
+                           : subject == Subject::Queues ? "contexts"
+                                                        : "kernels",
+                           arguments);
     }
 
 private:
@@ -102,30 +118,55 @@ private:
 
     std::uint64_t warpsInBlock() const { return (m_kernel.block.volume() + kWarpSize - 1) / kWarpSize; }
     std::uint64_t warpCount() const { return m_kernel.grid.volume() * warpsInBlock(); }
-    ThreadNumber threadAt(Dim3 block, std::uint64_t warp) const { return m_beforeWarps + flatten(block, m_kernel.grid) * warpsInBlock() + warp + 1; }
-    ThreadNumber threadOf(const MiValue& row) const { return threadAt(dim3In(row["blockIdx"].text), flatten(dim3In(row["threadIdx"].text), m_kernel.block) / kWarpSize); }
+    ThreadNumber threadAt(Dim3 block, std::uint64_t warp) const {
+        return m_beforeWarps + flatten(block, m_kernel.grid) * warpsInBlock() + warp + 1;
+    }
+    ThreadNumber threadOf(const MiValue& row) const {
+        return threadAt(dim3In(row["blockIdx"].text),
+                        flatten(dim3In(row["threadIdx"].text), m_kernel.block) / kWarpSize);
+    }
 
     std::vector<MiValue> rowsOf(const std::string& command) const {
         const auto reply = process().tryAsking(command);
-        return reply && !reply->results.items.empty() ? reply->results.items[0]["body"].items : std::vector<MiValue>();
+        return reply && !reply->results.items.empty() ? reply->results.items[0]["body"].items
+                                                      : std::vector<MiValue>();
+    }
+
+    /// The first warp of each.
+    std::set<ThreadNumber> residentBlocks() const {
+        std::set<ThreadNumber> blocks;
+        process().ask("-gdb-set cuda coalescing off");
+        for (const MiValue& row : rowsOf("-cuda-info-blocks")) {
+            if (row["kernel"].number() == m_kernel.id)
+                blocks.insert(threadAt(dim3In(row["blockIdx"].text), 0));
+        }
+        return blocks;
     }
 
     std::string switchCommand(ThreadNumber thread, std::uint32_t lane) const {
         const std::uint64_t warp = thread - m_beforeWarps - 1;
-        return fmt::format("-cuda-focus-switch kernel {} block {} thread {}", m_kernel.id, textOf(unflatten(warp / warpsInBlock(), m_kernel.grid)),
+        return fmt::format("-cuda-focus-switch kernel {} block {} thread {}", m_kernel.id,
+                           textOf(unflatten(warp / warpsInBlock(), m_kernel.grid)),
                            textOf(unflatten(warp % warpsInBlock() * kWarpSize + lane, m_kernel.block)));
     }
 
     WaveInfo readWave(ThreadNumber thread) override {
         if (thread <= m_beforeWarps || thread > lastThread()) return Dialect::readWave(thread);
         const std::uint64_t warp = thread - m_beforeWarps - 1;
-        WaveInfo info{.thread = thread, .group = unflatten(warp / warpsInBlock(), m_kernel.grid), .indexInGroup = static_cast<std::uint32_t>(warp % warpsInBlock()), .state = WaveState::Ended};
-        info.targetId = fmt::format("CUDA Warp {}:{} {}/{}", m_kernel.id, thread, textOf(info.group), info.indexInGroup);
-        const auto used = static_cast<std::uint32_t>(std::min<std::uint64_t>(m_kernel.block.volume() - std::uint64_t{info.indexInGroup} * kWarpSize, kWarpSize));
+        WaveInfo info{.thread = thread,
+                      .group = unflatten(warp / warpsInBlock(), m_kernel.grid),
+                      .indexInGroup = static_cast<std::uint32_t>(warp % warpsInBlock()),
+                      .state = WaveState::Ended};
+        info.targetId =
+            fmt::format("CUDA Warp {}:{} {}/{}", m_kernel.id, thread, textOf(info.group), info.indexInGroup);
+        const auto used = static_cast<std::uint32_t>(std::min<std::uint64_t>(
+            m_kernel.block.volume() - std::uint64_t{info.indexInGroup} * kWarpSize, kWarpSize));
         for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
             const Dim3 item = unflatten(std::uint64_t{info.indexInGroup} * kWarpSize + lane, m_kernel.block);
-            info.lanes.push_back({LaneState::Unused, lane < used ? std::optional(item) : std::nullopt,
-                                  fmt::format("CUDA Lane {}:{}/{} {}[{}]", m_kernel.id, thread, lane, textOf(info.group), lane < used ? fmt::format("{},{},{}", item.x, item.y, item.z) : "?,?,?")});
+            info.lanes.push_back(
+                {LaneState::Unused, lane < used ? std::optional(item) : std::nullopt,
+                 fmt::format("CUDA Lane {}:{}/{} {}[{}]", m_kernel.id, thread, lane, textOf(info.group),
+                             lane < used ? fmt::format("{},{},{}", item.x, item.y, item.z) : "?,?,?")});
         }
         // A lane that has exited cannot be selected, and counts as unused.
         forgetSelection();
@@ -140,13 +181,15 @@ private:
         if (info.usedLanes == 0) return info;
         info.state = WaveState::Stopped;
         const auto active = std::ranges::find(info.lanes, LaneState::Active, &LaneInfo::state);
-        select({thread, active != info.lanes.end() ? static_cast<std::uint32_t>(active - info.lanes.begin()) : first});
+        select({thread, active != info.lanes.end() ? static_cast<std::uint32_t>(active - info.lanes.begin())
+                                                   : first});
         info.place = placeIn(process().ask("-stack-info-frame").results["frame"]);
         return info;
     }
 
     void selectLane(ThreadNumber thread, std::uint32_t lane) override {
-        process().ask(thread <= m_beforeWarps || warpCount() == 0 ? fmt::format("-thread-select {}", thread) : switchCommand(thread, lane));
+        process().ask(thread <= m_beforeWarps || warpCount() == 0 ? fmt::format("-thread-select {}", thread)
+                                                                  : switchCommand(thread, lane));
     }
 
     ThreadNumber m_beforeWarps = kHostRoom;

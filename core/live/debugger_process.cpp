@@ -28,14 +28,19 @@ constexpr std::size_t kLongestComplaint = 300;
 
 }  // namespace
 
-DebuggerProcess::DebuggerProcess(const std::vector<std::string>& words, const LiveOptions& options, std::stop_token abandon)
-    : m_name(std::filesystem::path(words.at(0)).filename()), m_patience(options.patience), m_abandon(std::move(abandon)) {
+DebuggerProcess::DebuggerProcess(const std::vector<std::string>& words, const LiveOptions& options,
+                                 std::stop_token abandon)
+    : m_name(std::filesystem::path(words.at(0)).filename()),
+      m_patience(options.patience),
+      m_abandon(std::move(abandon)) {
     if (!options.log.empty()) m_log.open(options.log);
-    if (!options.log.empty() && !m_log) throw Error(fmt::format("Cannot write '{}': {}.", options.log.string(), describeErrno(errno)));
+    if (!options.log.empty() && !m_log)
+        throw Error(fmt::format("Cannot write '{}': {}.", options.log.string(), describeErrno(errno)));
     openTerminal();
     // Unlike a pipe, a socket can be written to without a signal if the debugger has gone.
     std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) throw Error(fmt::format("Cannot start {}: {}.", m_name, describeErrno(errno)));
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        throw Error(fmt::format("Cannot start {}: {}.", m_name, describeErrno(errno)));
     m_socket = UniqueFd(ends[0]);
     m_child = startPartner(words, UniqueFd(ends[1]).get());
 }
@@ -49,7 +54,8 @@ DebuggerProcess::~DebuggerProcess() {
 void DebuggerProcess::openTerminal() {
     m_terminal = UniqueFd(::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
     std::array<char, 128> path{};
-    if (!m_terminal || ::grantpt(m_terminal.get()) != 0 || ::unlockpt(m_terminal.get()) != 0 || ::ptsname_r(m_terminal.get(), path.data(), path.size()) != 0)
+    if (!m_terminal || ::grantpt(m_terminal.get()) != 0 || ::unlockpt(m_terminal.get()) != 0 ||
+        ::ptsname_r(m_terminal.get(), path.data(), path.size()) != 0)
         throw Error(fmt::format("No terminal could be opened for the program: {}.", describeErrno(errno)));
     m_terminalPath = path.data();
     m_programsEnd = UniqueFd(::open(path.data(), O_RDWR | O_NOCTTY | O_CLOEXEC));
@@ -103,7 +109,9 @@ void DebuggerProcess::receive() {
     if (::poll(sources.data(), sources.size(), kMomentMs) <= 0) {
         // The program may hold the socket open after the debugger has gone.
         siginfo_t ending{};
-        if (::waitid(P_PID, static_cast<id_t>(m_child), &ending, WEXITED | WNOHANG | WNOWAIT) != 0 || ending.si_pid == 0) return;
+        if (::waitid(P_PID, static_cast<id_t>(m_child), &ending, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+            ending.si_pid == 0)
+            return;
     } else if (sources[0].revents == 0) {
         return readTerminal();
     }
@@ -111,8 +119,11 @@ void DebuggerProcess::receive() {
     const ssize_t count = ::recv(m_socket.get(), piece.data(), piece.size(), MSG_DONTWAIT);
     if (count <= 0) {
         const int status = end(1s);
-        const std::string how = WIFSIGNALED(status) ? fmt::format("was ended by signal {}", WTERMSIG(status)) : fmt::format("exited with status {}", WEXITSTATUS(status));
-        lose(fmt::format("{}, and the session is over.{}{}", how, m_complaint.empty() ? "" : " It last said: ", lastComplaint()));
+        const std::string how = WIFSIGNALED(status)
+                                    ? fmt::format("was ended by signal {}", WTERMSIG(status))
+                                    : fmt::format("exited with status {}", WEXITSTATUS(status));
+        lose(fmt::format("{}, and the session is over.{}{}", how,
+                         m_complaint.empty() ? "" : " It last said: ", lastComplaint()));
     }
     m_lastHeard = Clock::now();
     m_received.erase(0, std::exchange(m_consumed, 0));
@@ -127,7 +138,8 @@ std::optional<MiRecord> DebuggerProcess::read() {
         receive();
         return std::nullopt;
     }
-    const std::string_view line = trimmed(std::string_view(m_received).substr(m_consumed, lineEnd - m_consumed));
+    const std::string_view line =
+        trimmed(std::string_view(m_received).substr(m_consumed, lineEnd - m_consumed));
     m_consumed = lineEnd + 1;
     if (m_log.is_open()) m_log << line << std::endl;
     MiRecord record = parseMiRecord(line);
@@ -139,7 +151,9 @@ std::optional<MiRecord> DebuggerProcess::read() {
 
 void DebuggerProcess::requireSignOfLife(const std::string& command) {
     if (Clock::now() - m_lastHeard > m_patience)
-        lose(fmt::format("did not answer '{}' within {:g} s, and was ended. If it is only slow, raise --debugger-timeout.", elided(command, 60), m_patience.count()));
+        lose(fmt::format(
+            "did not answer '{}' within {:g} s, and was ended. If it is only slow, raise --debugger-timeout.",
+            elided(command, 60), m_patience.count()));
 }
 
 DebuggerProcess::Reply DebuggerProcess::ask(const std::string& command) {
@@ -149,11 +163,14 @@ DebuggerProcess::Reply DebuggerProcess::ask(const std::string& command) {
     m_lastHeard = Clock::now();
     Reply reply;
     for (std::string_view unsent = line;;) {
-        const ssize_t count = unsent.empty() ? 0 : ::send(m_socket.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+        const ssize_t count = unsent.empty() ? 0
+                                             : ::send(m_socket.get(), unsent.data(), unsent.size(),
+                                                      MSG_NOSIGNAL | MSG_DONTWAIT);
         unsent.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
         std::optional<MiRecord> record = read();
         if (!record) requireSignOfLife(command);
-        if (record && record->kind == '~' && reply.text.size() < kLongestLine) reply.text += record->value.text;
+        if (record && record->kind == '~' && reply.text.size() < kLongestLine)
+            reply.text += record->value.text;
         if (!record || record->kind != '^' || record->token != m_token) continue;
         if (record->value.text == "error") throw Error(record->value["msg"].text);
         reply.results = std::move(record->value);

@@ -27,7 +27,8 @@ public:
     };
 
     /// `abandon` ends any wait for it at once, with Cancelled. Throws Error.
-    DebuggerProcess(const std::vector<std::string>& words, const LiveOptions& options, std::stop_token abandon);
+    DebuggerProcess(const std::vector<std::string>& words, const LiveOptions& options,
+                    std::stop_token abandon);
     ~DebuggerProcess();
     DebuggerProcess(const DebuggerProcess&) = delete;
     DebuggerProcess& operator=(const DebuggerProcess&) = delete;
@@ -37,7 +38,8 @@ public:
     std::string askConsole(const std::string& command);
     /// Nothing where it answers with an error.
     std::optional<Reply> tryAsking(const std::string& command);
-    /// For a command that runs the program. It returns the results of *stopped. `stop` interrupts the program.
+    /// For a command that runs the program. It returns the results of *stopped. `stop` interrupts the
+    /// program.
     MiValue run(const std::string& command, const std::stop_token& stop);
 
     const std::string& name() const { return m_name; }

@@ -12,9 +12,12 @@ namespace {
 std::optional<Register> registerOf(const std::string& name, std::string_view text) {
     const bool isVector = text.starts_with("{0x");
     const bool isNumbered = name.find_first_of("0123456789") != std::string::npos;
-    Register result{name, isVector ? Register::Kind::Vector : isNumbered ? Register::Kind::Scalar : Register::Kind::Special};
+    Register result{name, isVector     ? Register::Kind::Vector
+                          : isNumbered ? Register::Kind::Scalar
+                                       : Register::Kind::Special};
     for (text = trimmed(text, "{}"); !text.empty();) {
-        const std::optional<std::int64_t> value = readingOf(std::string(trimmed(takeUpTo(text, ',')))).integer;
+        const std::optional<std::int64_t> value =
+            readingOf(std::string(trimmed(takeUpTo(text, ',')))).integer;
         if (!value) return std::nullopt;
         result.values.push_back(static_cast<std::uint64_t>(*value));
         if (result.values.back() > UINT32_MAX) result.bits = 64;
@@ -31,7 +34,8 @@ LaneFocus Dialect::arrive(const MiValue& stop) {
     m_registerNames = {};
     const MiValue list = m_process.ask("-thread-list-ids").results;
     for (const MiValue& id : list["thread-ids"].items) m_threads.insert(id.number());
-    const ThreadNumber thread = (stop["thread-id"].isEmpty() ? list["current-thread-id"] : stop["thread-id"]).number();
+    const ThreadNumber thread =
+        (stop["thread-id"].isEmpty() ? list["current-thread-id"] : stop["thread-id"]).number();
     return {thread, static_cast<std::uint32_t>(stop["lane-id"].number())};
 }
 
@@ -71,7 +75,9 @@ void Dialect::select(LaneFocus focus) {
 
 void Dialect::setPrinting(const PrintOptions& options) {
     const auto set = [&](const char* name, std::uint64_t& present, std::uint64_t wanted) {
-        if (present != wanted) m_process.ask(fmt::format("-gdb-set print {} {}", name, wanted > INT32_MAX ? "unlimited" : std::to_string(wanted)));
+        if (present != wanted)
+            m_process.ask(fmt::format("-gdb-set print {} {}", name,
+                                      wanted > INT32_MAX ? "unlimited" : std::to_string(wanted)));
         present = wanted;
     };
     set("repeats", m_printing.repeats, options.repeats);
@@ -82,22 +88,31 @@ std::string Dialect::translate(std::string_view expression, LaneFocus focus) {
     std::string text(expression);
     const WaveInfo& info = wave(focus.thread);
     if (info.targetId.starts_with("AMDGPU")) return text;
-    for (const auto& [name, value] : {std::pair<std::string_view, std::string>("$_lane_count", std::to_string(info.usedLanes)), {"$_lane", std::to_string(focus.lane)}, {"$_thread", std::to_string(focus.thread)},
-                                      {"$_wave_id", info.isHostThread() ? "\"\"" : fmt::format("\"({},{},{})/{}\"", info.group.x, info.group.y, info.group.z, info.indexInGroup)}}) {
-        for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at)) text.replace(at, name.size(), value);
+    for (const auto& [name, value] :
+         {std::pair<std::string_view, std::string>("$_lane_count", std::to_string(info.usedLanes)),
+          {"$_lane", std::to_string(focus.lane)},
+          {"$_thread", std::to_string(focus.thread)},
+          {"$_wave_id", info.isHostThread() ? "\"\""
+                                            : fmt::format("\"({},{},{})/{}\"", info.group.x, info.group.y,
+                                                          info.group.z, info.indexInGroup)}}) {
+        for (std::size_t at = text.find(name); at != std::string::npos; at = text.find(name, at))
+            text.replace(at, name.size(), value);
     }
     return text;
 }
 
 std::vector<Register> Dialect::selectedRegisters() {
     setPrinting({.repeats = UINT64_MAX});
-    if (const ThreadNumber thread = m_selected.value().thread; m_registerNames.first != thread) m_registerNames = {thread, m_process.ask("-data-list-register-names").results};
+    if (const ThreadNumber thread = m_selected.value().thread; m_registerNames.first != thread)
+        m_registerNames = {thread, m_process.ask("-data-list-register-names").results};
     const std::vector<MiValue>& names = m_registerNames.second["register-names"].items;
     const MiValue reply = m_process.ask("-data-list-register-values --skip-unavailable x").results;
     std::vector<Register> registers;
     for (const MiValue& it : reply["register-values"].items) {
         const std::uint64_t number = it["number"].number();
-        if (auto found = number < names.size() ? registerOf(names[number].text, it["value"].text) : std::nullopt) registers.push_back(*std::move(found));
+        if (auto found =
+                number < names.size() ? registerOf(names[number].text, it["value"].text) : std::nullopt)
+            registers.push_back(*std::move(found));
     }
     std::ranges::stable_sort(registers, {}, &Register::kind);
     return registers;

@@ -20,31 +20,42 @@ using namespace live;
 
 std::filesystem::path findDebugger(const std::string& wanted) {
     std::vector<std::string> places;
-    for (const std::string& name : wanted.empty() ? std::vector<std::string>{"rocgdb", "cuda-gdb"} : std::vector{wanted}) {
+    for (const std::string& name :
+         wanted.empty() ? std::vector<std::string>{"rocgdb", "cuda-gdb"} : std::vector{wanted}) {
         places.push_back(name);
-        if (!contains(name, "/")) places.insert(places.end(), {"/opt/rocm/bin/" + name, "/usr/local/cuda/bin/" + name});
+        if (!contains(name, "/"))
+            places.insert(places.end(), {"/opt/rocm/bin/" + name, "/usr/local/cuda/bin/" + name});
     }
     if (auto found = findTool(places)) return *std::move(found);
-    throw Error(fmt::format("{} was found. Live lanes need rocgdb, from ROCm, or cuda-gdb, from the CUDA toolkit; --debugger gives its path.",
-                            wanted.empty() ? "No debugger" : fmt::format("No program '{}'", wanted)));
+    throw Error(
+        fmt::format("{} was found. Live lanes need rocgdb, from ROCm, or cuda-gdb, from the CUDA toolkit; "
+                    "--debugger gives its path.",
+                    wanted.empty() ? "No debugger" : fmt::format("No program '{}'", wanted)));
 }
 
 bool isCudaGdb(const std::filesystem::path& debugger) {
     return contains(debugger.filename().string(), "cuda-gdb");
 }
 
-std::string mergeCores(const std::filesystem::path& debugger, const std::vector<std::string>& cores, const std::filesystem::path& folder, const std::stop_token& stop) {
+std::string mergeCores(const std::filesystem::path& debugger, const std::vector<std::string>& cores,
+                       const std::filesystem::path& folder, const std::stop_token& stop) {
     const auto tool = findTool({debugger.parent_path() / "roccoremerge", "roccoremerge"});
-    if (!tool) throw Error("Two core dumps have to be merged by roccoremerge, which comes with rocgdb and was not found.");
+    if (!tool)
+        throw Error(
+            "Two core dumps have to be merged by roccoremerge, which comes with rocgdb and was not found.");
     std::string merged = folder / "core";
-    const ToolResult result = runTool({*tool, merged, std::filesystem::absolute(cores[0]), std::filesystem::absolute(cores[1])}, folder, stop);
+    const ToolResult result =
+        runTool({*tool, merged, std::filesystem::absolute(cores[0]), std::filesystem::absolute(cores[1])},
+                folder, stop);
     if (!result.succeeded) throw Error(fmt::format("roccoremerge failed: {}", trimmed(result.output)));
     return merged;
 }
 
 std::string locationOf(const BreakpointRequest& request) {
     if (request.address) return fmt::format("*{:#x}", *request.address);
-    const std::string file = request.file.empty() ? "" : contains(request.file, " ") ? '\'' + request.file + "':" : request.file + ':';
+    const std::string file = request.file.empty()          ? ""
+                             : contains(request.file, " ") ? '\'' + request.file + "':"
+                                                           : request.file + ':';
     if (!request.function.empty()) return file + request.function;
     return request.line != 0 ? file + std::to_string(request.line) : "*$pc";
 }
@@ -55,14 +66,20 @@ public:
         : m_debugger(findDebugger(options.debugger)),
           m_process(wordsFor(options, abandon), options, abandon),
           m_dialect(isCudaGdb(m_debugger) ? makeCudaDialect(m_process) : makeRocgdbDialect(m_process)),
-          m_title(options.command.empty() ? m_process.name() : std::filesystem::path(options.command[0]).filename().string()) {
-        for (const char* setting : {"mi-async on", "confirm off", "breakpoint pending on", "width 0", "print symbol-filename off"}) m_process.ask(fmt::format("-gdb-set {}", setting));
+          m_title(options.command.empty() ? m_process.name()
+                                          : std::filesystem::path(options.command[0]).filename().string()) {
+        for (const char* setting :
+             {"confirm off", "breakpoint pending on", "width 0", "print symbol-filename off"})
+            m_process.ask(fmt::format("-gdb-set {}", setting));
         m_process.ask("-inferior-tty-set " + m_process.terminalPath());
-        if (!options.cores.empty() && isCudaGdb(m_debugger)) m_process.askConsole("target cudacore " + options.cores[0]);
-        if (options.process) m_process.run(fmt::format("-target-attach {}", *options.process), {});
+        if (!options.cores.empty() && isCudaGdb(m_debugger))
+            m_process.askConsole("target cudacore " + options.cores[0]);
         m_hasStarted = options.process || !options.cores.empty();
         arrive({});
-        if (!options.cores.empty() && m_shape.waveCount == 0) throw Error(fmt::format("{} could not open the core dump: {}", m_process.name(), m_process.lastComplaint()));
+        if (m_hasStarted && m_shape.waveCount == 0)
+            throw Error(fmt::format("{} could not {}: {}", m_process.name(),
+                                    options.process ? "attach to the process" : "open the core dump",
+                                    m_process.lastComplaint()));
     }
 
     const LaunchShape& shape() const override { return m_shape; }
@@ -81,10 +98,15 @@ public:
         return m_dialect->threadAt(group, index, m_dialect->wave(m_focus.thread));
     }
 
-    std::optional<ThreadNumber> nextLiveThread(ThreadNumber thread) const override { return m_dialect->nextThread(thread); }
+    std::optional<ThreadNumber> nextLiveThread(ThreadNumber thread) const override {
+        return m_dialect->nextThread(thread);
+    }
 
     std::vector<Register> registers(ThreadNumber thread) const override {
-        if (m_registers.first != thread) m_registers = {thread, m_dialect->wave(thread).state == WaveState::Ended ? std::vector<Register>() : m_dialect->registers(thread)};
+        if (m_registers.first != thread)
+            m_registers = {thread, m_dialect->wave(thread).state == WaveState::Ended
+                                       ? std::vector<Register>()
+                                       : m_dialect->registers(thread)};
         return m_registers.second;
     }
 
@@ -98,14 +120,18 @@ public:
     void selectThread(ThreadNumber thread) override {
         const WaveInfo& info = m_dialect->wave(thread);
         if (info.state == WaveState::Ended) throw Error(fmt::format("Unknown thread {}.", thread));
-        const auto used = std::ranges::find_if(info.lanes, [](const LaneInfo& it) { return it.state != LaneState::Unused; });
-        m_focus = {thread, m_lanes.try_emplace(thread, used != info.lanes.end() ? used - info.lanes.begin() : 0).first->second};
+        const auto used = std::ranges::find_if(
+            info.lanes, [](const LaneInfo& it) { return it.state != LaneState::Unused; });
+        m_focus = {thread,
+                   m_lanes.try_emplace(thread, used != info.lanes.end() ? used - info.lanes.begin() : 0)
+                       .first->second};
         describeLaunch();
     }
 
     void selectLane(std::uint32_t lane) override {
         const WaveInfo& info = m_dialect->wave(m_focus.thread);
-        if (lane >= info.usedLanes || info.lanes[lane].state == LaneState::Unused) throw Error(fmt::format("Lane {} does not exist on this thread.", lane));
+        if (lane >= info.usedLanes || info.lanes[lane].state == LaneState::Unused)
+            throw Error(fmt::format("Lane {} does not exist on this thread.", lane));
         m_focus = {m_focus.thread, m_lanes[m_focus.thread] = lane};
     }
 
@@ -114,34 +140,44 @@ public:
         m_focus.frame = frame;
     }
 
-    std::vector<LaneFrame> frames(ThreadNumber thread, std::uint32_t lane, std::uint32_t most) const override {
+    std::vector<LaneFrame> frames(ThreadNumber thread, std::uint32_t lane,
+                                  std::uint32_t most) const override {
         if (m_dialect->wave(thread).state == WaveState::Ended) return {};
         const auto key = std::tuple(thread, lane, most);
         if (const auto known = m_frames.find(key); known != m_frames.end()) return known->second;
         m_dialect->select({thread, lane});
-        const MiValue stack = m_process.ask(fmt::format("-stack-list-frames 0 {}", most - 1)).results["stack"];
-        const MiValue arguments = m_process.ask(fmt::format("-stack-list-arguments 1 0 {}", most - 1)).results["stack-args"];
+        const MiValue stack =
+            m_process.ask(fmt::format("-stack-list-frames 0 {}", most - 1)).results["stack"];
+        const MiValue arguments =
+            m_process.ask(fmt::format("-stack-list-arguments 1 0 {}", most - 1)).results["stack-args"];
         std::vector<LaneFrame> result;
         for (const MiValue& frame : stack.items) {
             const std::size_t level = result.size();
-            result.push_back({placeIn(frame), level < arguments.items.size() ? variablesIn(arguments.items[level]["args"]) : std::vector<LaneVariable>()});
-            result.back().place.startsLine = level == 0 ? !m_isWithinLine : result[level].place.pc == result[level - 1].place.pc;
+            result.push_back({placeIn(frame), level < arguments.items.size()
+                                                  ? variablesIn(arguments.items[level]["args"])
+                                                  : std::vector<LaneVariable>()});
+            result.back().place.startsLine =
+                level == 0 ? !m_isWithinLine : result[level].place.pc == result[level - 1].place.pc;
         }
         return m_frames[key] = result;
     }
 
     std::vector<LaneVariable> variables(LaneFocus focus, const PrintOptions& options) const override {
         prepare(focus, options);
-        std::vector<LaneVariable> all = variablesIn(m_process.ask("-stack-list-variables --all-values").results["variables"]);
+        std::vector<LaneVariable> all =
+            variablesIn(m_process.ask("-stack-list-variables --all-values").results["variables"]);
         std::ranges::stable_partition(all, [](const LaneVariable& it) { return !it.isParameter; });
         return all;
     }
 
-    LaneReading evaluate(std::string_view expression, LaneFocus focus, const PrintOptions& options) const override {
+    LaneReading evaluate(std::string_view expression, LaneFocus focus,
+                         const PrintOptions& options) const override {
         prepare(focus, options);
         const std::string text = m_dialect->translate(expression, focus);
-        if (options.format != kNaturalFormat) return readingOf(m_process.askConsole(fmt::format("output/{} {}", options.format, text)));
-        return readingOf(m_process.ask("-data-evaluate-expression " + quoteForMi(text)).results["value"].text);
+        if (options.format != kNaturalFormat)
+            return readingOf(m_process.askConsole(fmt::format("output/{} {}", options.format, text)));
+        return readingOf(
+            m_process.ask("-data-evaluate-expression " + quoteForMi(text)).results["value"].text);
     }
 
     LaneReading print(std::string_view expression, LaneFocus focus, const PrintOptions& options) override {
@@ -150,31 +186,43 @@ public:
         m_frames.clear();
         m_registers = {};
         const std::string format = options.format == kNaturalFormat ? "" : std::string{'/', options.format};
-        return {.text = std::string(trimmed(m_process.askConsole(fmt::format("print{} {}", format, m_dialect->translate(expression, focus))))), .isKnown = true};
+        return {.text = std::string(trimmed(m_process.askConsole(
+                    fmt::format("print{} {}", format, m_dialect->translate(expression, focus))))),
+                .isKnown = true};
     }
 
-    void examine(std::string_view start, LaneFocus focus, const Examination& how, std::string& text) override {
+    void examine(std::string_view start, LaneFocus focus, const Examination& how,
+                 std::string& text) override {
         m_dialect->select(focus);
         const char size = how.format == 's' ? 'b' : std::string_view("bhwg").at(std::countr_zero(how.unit));
-        text += m_process.askConsole(fmt::format("x/{}{}{} {}", how.count, how.format, size, m_dialect->translate(start, focus)));
+        text += m_process.askConsole(
+            fmt::format("x/{}{}{} {}", how.count, how.format, size, m_dialect->translate(start, focus)));
     }
 
     CodePlace placeAt(std::uint64_t pc) const override {
         m_dialect->select(m_focus);
-        const auto reply = m_process.tryAsking(fmt::format("-data-disassemble -s {:#x} -e {:#x} -- 4", pc, pc + 1));
-        const std::vector<CodeLine> code = reply ? codeIn(reply->results["asm_insns"]) : std::vector<CodeLine>();
+        const auto reply =
+            m_process.tryAsking(fmt::format("-data-disassemble -s {:#x} -e {:#x} -- 4", pc, pc + 1));
+        const std::vector<CodeLine> code =
+            reply ? codeIn(reply->results["asm_insns"]) : std::vector<CodeLine>();
         return code.empty() ? CodePlace{.pc = pc} : code[0].place;
     }
 
     std::vector<DisassemblyLine> disassemble(std::uint64_t pc) const override {
         m_dialect->select(m_focus);
         std::vector<DisassemblyLine> lines;
-        for (CodeLine& it : codeIn(m_process.ask(fmt::format("-data-disassemble -a {:#x} -- 4", pc)).results["asm_insns"])) lines.push_back({it.place.pc, std::move(it.text), std::move(it.place.location)});
+        for (CodeLine& it :
+             codeIn(m_process.ask(fmt::format("-data-disassemble -a {:#x} -- 4", pc)).results["asm_insns"]))
+            lines.push_back({it.place.pc, std::move(it.text), std::move(it.place.location)});
         return lines;
     }
 
-    std::shared_ptr<const SourceText> source(const std::string& file) const override { return m_sources.get(file); }
-    void substitutePath(const std::string& from, const std::string& to) override { m_sources.substitute(from, to); }
+    std::shared_ptr<const SourceText> source(const std::string& file) const override {
+        return m_sources.get(file);
+    }
+    void substitutePath(const std::string& from, const std::string& to) override {
+        m_sources.substitute(from, to);
+    }
 
     std::vector<CodePlace> locate(const BreakpointRequest& request) const override {
         m_dialect->select(m_focus);
@@ -189,7 +237,8 @@ public:
         std::set<std::string> names;
         const MiValue reply = m_process.ask("-symbol-info-functions --max-results 5000").results;
         for (const MiValue& file : reply["symbols"]["debug"].items) {
-            for (const MiValue& symbol : file["symbols"].items) names.insert(symbol["name"].text.substr(0, symbol["name"].text.find('(')));
+            for (const MiValue& symbol : file["symbols"].items)
+                names.insert(symbol["name"].text.substr(0, symbol["name"].text.find('(')));
         }
         return {names.begin(), names.end()};
     }
@@ -199,21 +248,33 @@ public:
         std::string command = "-break-insert -f";
         if (!request.condition.empty()) command += " -c " + quoteForMi(request.condition);
         if (request.thread != 0) command += fmt::format(" -p {}", request.thread);
-        return breakpointIn(m_process.ask(command + " -- " + quoteForMi(locationOf(request))).results["bkpt"]);
+        return breakpointIn(
+            m_process.ask(command + " -- " + quoteForMi(locationOf(request))).results["bkpt"]);
     }
 
-    Breakpoint addWatchpoint(const std::string& expression, Breakpoint::Kind kind, const std::string& condition) override {
+    Breakpoint addWatchpoint(const std::string& expression, Breakpoint::Kind kind,
+                             const std::string& condition) override {
         m_dialect->select(m_focus);
-        const char* option = kind == Breakpoint::Kind::Read ? "-r " : kind == Breakpoint::Kind::Access ? "-a " : "";
-        const MiValue reply = m_process.ask(fmt::format("-break-watch {}-- {}", option, quoteForMi(expression))).results;
-        const auto number = static_cast<std::uint32_t>(reply.items.empty() ? 0 : reply.items[0]["number"].number());
+        const char* option = kind == Breakpoint::Kind::Read     ? "-r "
+                             : kind == Breakpoint::Kind::Access ? "-a "
+                                                                : "";
+        const MiValue reply =
+            m_process.ask(fmt::format("-break-watch {}-- {}", option, quoteForMi(expression))).results;
+        const auto number =
+            static_cast<std::uint32_t>(reply.items.empty() ? 0 : reply.items[0]["number"].number());
         if (!condition.empty()) setCondition(number, condition);
         return {.number = number, .request = expression, .kind = kind, .condition = condition};
     }
 
-    void removeBreakpoint(std::uint32_t number) override { m_process.ask(fmt::format("-break-delete {}", number)); }
-    void setCondition(std::uint32_t number, const std::string& condition) override { m_process.askConsole(fmt::format("condition {} {}", number, condition)); }
-    void enableBreakpoint(std::uint32_t number, bool isEnabled) override { m_process.ask(fmt::format("-break-{} {}", isEnabled ? "enable" : "disable", number)); }
+    void removeBreakpoint(std::uint32_t number) override {
+        m_process.ask(fmt::format("-break-delete {}", number));
+    }
+    void setCondition(std::uint32_t number, const std::string& condition) override {
+        m_process.askConsole(fmt::format("condition {} {}", number, condition));
+    }
+    void enableBreakpoint(std::uint32_t number, bool isEnabled) override {
+        m_process.ask(fmt::format("-break-{} {}", isEnabled ? "enable" : "disable", number));
+    }
 
     std::vector<Breakpoint> breakpoints() const override {
         std::vector<Breakpoint> all;
@@ -225,8 +286,11 @@ public:
     }
 
     Stop resume(Motion motion, const std::stop_token& stop) override {
-        constexpr std::array kMotions{"continue", "step", "step-instruction", "next", "next-instruction", "finish"};
-        std::string command = fmt::format("-exec-{}{}", kMotions.at(static_cast<std::size_t>(forwardFormOf(motion))), isReverse(motion) ? " --reverse" : "");
+        constexpr std::array kMotions{"continue",         "step",  "step-instruction", "next",
+                                      "next-instruction", "finish"};
+        std::string command =
+            fmt::format("-exec-{}{}", kMotions.at(static_cast<std::size_t>(forwardFormOf(motion))),
+                        isReverse(motion) ? " --reverse" : "");
         if (m_hasStarted) {
             m_dialect->select(m_focus);
         } else if (!isReverse(motion)) {
@@ -235,8 +299,9 @@ public:
         const MiValue record = m_process.run(command, stop);
         Stop result = stopIn(record);
         m_hasStarted = true;
-        m_isWithinLine = result.reason == Stop::Reason::Interrupted || result.reason == Stop::Reason::Fault ||
-                         (result.reason == Stop::Reason::Stepped && motion != Motion::Step && motion != Motion::Next);
+        m_isWithinLine =
+            result.reason == Stop::Reason::Interrupted || result.reason == Stop::Reason::Fault ||
+            (result.reason == Stop::Reason::Stepped && motion != Motion::Step && motion != Motion::Next);
         arrive(record);
         if (result.reason == Stop::Reason::Breakpoint) completeHit(result);
         result.output = m_process.takeOutput();
@@ -248,16 +313,24 @@ public:
 
 private:
     std::vector<std::string> wordsFor(const LiveOptions& options, const std::stop_token& stop) {
-        std::vector<std::string> words{m_debugger, "--quiet", "--nx", "--interpreter=mi"};
+        std::vector<std::string> words{m_debugger,         "--quiet", "--nx",
+                                       "--interpreter=mi", "-iex",    "set mi-async on"};
+        if (options.process) words.push_back(fmt::format("--pid={}", *options.process));
         for (const std::string& core : options.cores) {
-            if (!std::filesystem::is_regular_file(core)) throw Error(fmt::format("There is no core dump '{}'.", core));
+            if (!std::filesystem::is_regular_file(core))
+                throw Error(fmt::format("There is no core dump '{}'.", core));
         }
-        if (options.cores.size() > (isCudaGdb(m_debugger) ? 1 : 2)) throw Error("Give one core dump or, for rocgdb, the host's and then the GPU's.");
-        if (options.cores.size() == 2) words.push_back("--core=" + mergeCores(m_debugger, options.cores, m_folder.emplace("lanescope-core").path(), stop));
-        if (options.cores.size() == 1 && !isCudaGdb(m_debugger)) words.push_back("--core=" + options.cores[0]);
+        if (options.cores.size() > (isCudaGdb(m_debugger) ? 1 : 2))
+            throw Error("Give one core dump or, for rocgdb, the host's and then the GPU's.");
+        if (options.cores.size() == 2)
+            words.push_back("--core=" + mergeCores(m_debugger, options.cores,
+                                                   m_folder.emplace("lanescope-core").path(), stop));
+        if (options.cores.size() == 1 && !isCudaGdb(m_debugger))
+            words.push_back("--core=" + options.cores[0]);
         if (options.command.empty()) return words;
         const auto program = findTool({options.command[0], "./" + options.command[0]});
-        if (!program) throw Error(fmt::format("There is no program '{}' that can be run.", options.command[0]));
+        if (!program)
+            throw Error(fmt::format("There is no program '{}' that can be run.", options.command[0]));
         words.insert(words.end(), {"--args", program->lexically_normal()});
         words.insert(words.end(), options.command.begin() + 1, options.command.end());
         return words;
@@ -278,7 +351,11 @@ private:
 
     void describeLaunch() {
         const WaveInfo& info = m_dialect->wave(m_focus.thread);
-        m_shape = {.kernel = m_title, .waveSize = static_cast<std::uint32_t>(info.lanes.size()), .waveCount = m_dialect->lastThread(), .hasLines = true, .isLive = true};
+        m_shape = {.kernel = m_title,
+                   .waveSize = static_cast<std::uint32_t>(info.lanes.size()),
+                   .waveCount = m_dialect->lastThread(),
+                   .hasLines = true,
+                   .isLive = true};
         if (!info.isHostThread()) m_dialect->describeLaunch(info, m_shape);
     }
 
@@ -291,7 +368,9 @@ private:
         // cuda-gdb names only one lane.
         const WaveInfo& info = m_dialect->wave(m_focus.thread);
         for (std::uint32_t lane = 0; lane < info.usedLanes; ++lane) {
-            if (lane == m_focus.lane || (hit->condition.empty() && info.lanes[lane].state == LaneState::Active)) stop.hitLanes |= std::uint64_t{1} << lane;
+            if (lane == m_focus.lane ||
+                (hit->condition.empty() && info.lanes[lane].state == LaneState::Active))
+                stop.hitLanes |= std::uint64_t{1} << lane;
         }
     }
 

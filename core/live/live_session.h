@@ -10,7 +10,8 @@
 namespace lanescope {
 
 struct LiveOptions {
-    /// A name or a path. If it is empty, rocgdb or else cuda-gdb. One with "cuda-gdb" in its name is taken for that.
+    /// A name or a path. If it is empty, rocgdb or else cuda-gdb. One with "cuda-gdb" in its name is taken
+    /// for that.
     std::string debugger;
     /// The program and its arguments.
     std::vector<std::string> command;
@@ -23,8 +24,8 @@ struct LiveOptions {
     std::filesystem::path log;
 };
 
-/// The program starts with the first motion. Once `abandon` is requested, every call that needs the debugger throws
-/// Cancelled. Throws Error.
+/// The program starts with the first motion. Once `abandon` is requested, every call that needs the debugger
+/// throws Cancelled. Throws Error.
 std::unique_ptr<LaneSession> openLiveSession(const LiveOptions& options, const std::stop_token& abandon = {});
 
 }  // namespace lanescope

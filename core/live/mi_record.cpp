@@ -27,7 +27,9 @@ char takeEscaped(std::string_view& text) {
     constexpr std::string_view kMeanings = "\a\b\t\n\v\f\r\033";
     const std::size_t digits = std::min({text.find_first_not_of("01234567"), text.size(), std::size_t{3}});
     const std::size_t letter = kLetters.find(text[0]);
-    const char result = digits > 0 ? static_cast<char>(parseNumber(text.substr(0, digits), 8).value_or(0)) : letter != std::string_view::npos ? kMeanings[letter] : text[0];
+    const char result = digits > 0 ? static_cast<char>(parseNumber(text.substr(0, digits), 8).value_or(0))
+                        : letter != std::string_view::npos ? kMeanings[letter]
+                                                           : text[0];
     text.remove_prefix(std::max<std::size_t>(digits, 1));
     return result;
 }
@@ -67,7 +69,8 @@ const MiValue& MiValue::operator[](std::string_view member) const {
 }
 
 std::uint64_t MiValue::number() const {
-    return (text.starts_with("0x") ? parseNumber(std::string_view(text).substr(2), 16) : parseNumber(text)).value_or(0);
+    return (text.starts_with("0x") ? parseNumber(std::string_view(text).substr(2), 16) : parseNumber(text))
+        .value_or(0);
 }
 
 MiRecord parseMiRecord(std::string_view line) {
@@ -89,7 +92,8 @@ MiRecord parseMiRecord(std::string_view line) {
 std::string quoteForMi(std::string_view text) {
     std::string quoted = "\"";
     for (const char letter : text) {
-        if (static_cast<unsigned char>(letter) < ' ' && letter != '\t') throw Error("A control character cannot be sent to the debugger.");
+        if (static_cast<unsigned char>(letter) < ' ' && letter != '\t')
+            throw Error("A control character cannot be sent to the debugger.");
         if (letter == '"' || letter == '\\') quoted += '\\';
         quoted += letter;
     }

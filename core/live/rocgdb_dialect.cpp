@@ -30,13 +30,20 @@ public:
         const auto reply = process().tryAsking("-dispatch-info");
         if (!reply) return;
         for (const MiValue& dispatch : reply->results["dispatches"].items) {
-            if (!contains(dispatch["target-id"].text, fmt::format(" {} ", dispatchOf(wave.targetId)))) continue;
+            if (!contains(dispatch["target-id"].text, fmt::format(" {} ", dispatchOf(wave.targetId))))
+                continue;
             const Dim3 items = dim3In(dispatch["grid"].text, 1);
-            const auto groups = [](std::uint32_t count, std::uint32_t size) { return size == 0 || count == 0 ? 0 : (count - 1) / size + 1; };
+            const auto groups = [](std::uint32_t count, std::uint32_t size) {
+                return size == 0 || count == 0 ? 0 : (count - 1) / size + 1;
+            };
             shape.block = dim3In(dispatch["workgroup"].text, 1);
-            shape.grid = {groups(items.x, shape.block.x), groups(items.y, shape.block.y), groups(items.z, shape.block.z)};
-            const auto symbol = process().tryAsking("-interpreter-exec console " + quoteForMi(fmt::format("info symbol {:#x}", dispatch["kernel-function"].number())));
-            if (symbol && contains(symbol->text, " in section ")) shape.kernel = symbol->text.substr(0, symbol->text.find(" in section "));
+            shape.grid = {groups(items.x, shape.block.x), groups(items.y, shape.block.y),
+                          groups(items.z, shape.block.z)};
+            const auto symbol = process().tryAsking(
+                "-interpreter-exec console " +
+                quoteForMi(fmt::format("info symbol {:#x}", dispatch["kernel-function"].number())));
+            if (symbol && contains(symbol->text, " in section "))
+                shape.kernel = symbol->text.substr(0, symbol->text.find(" in section "));
         }
     }
 
@@ -46,12 +53,17 @@ public:
             WaveInfo wave;
             const std::string& id = thread["target-id"].text;
             readPosition(id, wave);
-            if (id.starts_with(kWave) && dispatchOf(id) == dispatchOf(sibling.targetId) && wave.group == group && wave.indexInGroup == index) return thread["id"].number();
+            if (id.starts_with(kWave) && dispatchOf(id) == dispatchOf(sibling.targetId) &&
+                wave.group == group && wave.indexInGroup == index)
+                return thread["id"].number();
         }
-        throw Error(fmt::format("Wave {} of work-group ({},{},{}) is not on the GPU now.", index, group.x, group.y, group.z));
+        throw Error(fmt::format("Wave {} of work-group ({},{},{}) is not on the GPU now.", index, group.x,
+                                group.y, group.z));
     }
 
-    std::string commandFor(Subject subject, std::string_view arguments) const override { return fmt::format("info {} {}", toText(subject), arguments); }
+    std::string commandFor(Subject subject, std::string_view arguments) const override {
+        return fmt::format("info {} {}", toText(subject), arguments);
+    }
 
 private:
     WaveInfo readWave(ThreadNumber thread) override {
@@ -65,15 +77,20 @@ private:
             const std::string& id = lane["target-id"].text;
             const std::string_view item = textAfter(id, "[");
             if (info.lanes.size() == 64) break;
-            info.lanes.push_back({state == "A" ? LaneState::Active : state == "I" ? LaneState::Inactive : state == "R" ? LaneState::Running : LaneState::Unused,
-                                  state == "U" || contains(item, "?") ? std::nullopt : std::optional(dim3In(item)), id});
+            info.lanes.push_back(
+                {state == "A"   ? LaneState::Active
+                 : state == "I" ? LaneState::Inactive
+                 : state == "R" ? LaneState::Running
+                                : LaneState::Unused,
+                 state == "U" || contains(item, "?") ? std::nullopt : std::optional(dim3In(item)), id});
             if (state != "U") info.usedLanes = static_cast<std::uint32_t>(info.lanes.size());
         }
         return info;
     }
 
     void selectLane(ThreadNumber thread, std::uint32_t lane) override {
-        process().ask(wave(thread).isHostThread() ? fmt::format("-thread-select {}", thread) : fmt::format("-thread-select -l {} {}", lane, thread));
+        process().ask(wave(thread).isHostThread() ? fmt::format("-thread-select {}", thread)
+                                                  : fmt::format("-thread-select -l {} {}", lane, thread));
     }
 };
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <utility>
 
-#include "core/replay/runtime_memory.h"
 #include "core/interpreter/observer.h"
+#include "core/replay/runtime_memory.h"
 
 namespace lanescope::replaying {
 
@@ -24,7 +24,8 @@ public:
     };
 
     /// The journal may be null.
-    HostcallServer(RuntimeMemory& memory, interpreter::WriteJournal* journal) : m_memory(memory), m_journal(journal) {}
+    HostcallServer(RuntimeMemory& memory, interpreter::WriteJournal* journal)
+        : m_memory(memory), m_journal(journal) {}
 
     const State& state() const { return m_state; }
     void restore(const State& state) { m_state = state; }

@@ -10,8 +10,11 @@
 
 namespace lanescope::replaying {
 
-KernelCode::KernelCode(ByteView container, const std::string& mangledName, std::uint64_t loadAddress, const std::string& processor)
-    : m_bytes(unpackCodeObject(container, TargetId::parse(processor.starts_with("gfx9") ? processor + ":sramecc+:xnack-" : processor))),
+KernelCode::KernelCode(ByteView container, const std::string& mangledName, std::uint64_t loadAddress,
+                       const std::string& processor)
+    : m_bytes(unpackCodeObject(
+          container,
+          TargetId::parse(processor.starts_with("gfx9") ? processor + ":sramecc+:xnack-" : processor))),
       m_elf(m_bytes),
       m_debugInfo(m_elf),
       m_loadAddress(loadAddress),

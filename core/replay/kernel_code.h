@@ -13,8 +13,10 @@ namespace lanescope::replaying {
 /// One kernel, and the code object that holds it, loaded for one address.
 class KernelCode {
 public:
-    /// `container` is a code object, or a bundle with one for `processor`. Throws Error if it is damaged or lacks the kernel.
-    KernelCode(ByteView container, const std::string& mangledName, std::uint64_t loadAddress, const std::string& processor = "gfx90a");
+    /// `container` is a code object, or a bundle with one for `processor`. Throws Error if it is damaged or
+    /// lacks the kernel.
+    KernelCode(ByteView container, const std::string& mangledName, std::uint64_t loadAddress,
+               const std::string& processor = "gfx90a");
 
     const ElfFile& elf() const { return m_elf; }
     const DebugInfo& debugInfo() const { return m_debugInfo; }

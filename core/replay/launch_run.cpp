@@ -9,7 +9,8 @@
 
 namespace lanescope::replaying {
 
-LaunchRun::LaunchRun(const PreparedLaunch& prepared, interpreter::Observer* observer, interpreter::WriteJournal* journal)
+LaunchRun::LaunchRun(const PreparedLaunch& prepared, interpreter::Observer* observer,
+                     interpreter::WriteJournal* journal)
     : m_prepared(prepared),
       m_memory(prepared.copyMemory()),
       m_runtimeMemory(m_addresses),
@@ -39,7 +40,8 @@ interpreter::HostHooks LaunchRun::hooks(interpreter::Observer* observer, interpr
     constexpr std::uint64_t kTicksPerReading = 100;
     return {.interrupt = [this](std::uint32_t) { m_hostcalls.serve(); },
             .realTime = [this] { return m_clock += kTicksPerReading; },
-            .observer = observer, .journal = journal};
+            .observer = observer,
+            .journal = journal};
 }
 
 ByteView LaunchRun::contents(const PlacedRegion& region) const {

@@ -4,11 +4,11 @@
 
 #include <chrono>
 
+#include "core/interpreter/global_wave_sync.h"
 #include "core/interpreter/scheduler.h"
 #include "core/replay/hostcall.h"
 #include "core/replay/prepared_launch.h"
 #include "core/replay/runtime_memory.h"
-#include "core/interpreter/global_wave_sync.h"
 
 namespace lanescope::replaying {
 
@@ -24,8 +24,10 @@ public:
         interpreter::GlobalWaveSync::State barriers;
     };
 
-    /// Throws Error for a launch that cannot start. A run with a journal is a debugger's, and keeps its callers' registers.
-    explicit LaunchRun(const PreparedLaunch& prepared, interpreter::Observer* observer = nullptr, interpreter::WriteJournal* journal = nullptr);
+    /// Throws Error for a launch that cannot start. A run with a journal is a debugger's, and keeps its
+    /// callers' registers.
+    explicit LaunchRun(const PreparedLaunch& prepared, interpreter::Observer* observer = nullptr,
+                       interpreter::WriteJournal* journal = nullptr);
 
     State state() const;
     void restore(const State& state);

@@ -73,9 +73,10 @@ bool hasInterpretableBinary(const SavedLaunch& saved) {
 Bytes amdCodeOf(const SavedLaunch& saved, OpenClTarget target, const std::stop_token& stop) {
     if (hasInterpretableBinary(saved)) return saved.codeObject;
     if (saved.units.empty()) {
-        throw Error(fmt::format(
-            "The program of launch {} has no source and no binary that the emulator can run; use --on device, or give its source with --code.",
-            saved.number));
+        throw Error(
+            fmt::format("The program of launch {} has no source and no binary that the emulator can run; use "
+                        "--on device, or give its source with --code.",
+                        saved.number));
     }
     target.hasLargeGroups = saved.launch.block.volume() > kUsualGroupSize;
     return compileOpenClForAmd(saved.units, target, stop);

@@ -4,8 +4,8 @@
 // lays out the arguments and the local memory.
 
 #include "core/codeobject/metadata.h"
-#include "core/replay/saved_launch.h"
 #include "core/compile/compilers.h"
+#include "core/replay/saved_launch.h"
 
 namespace lanescope::replaying {
 

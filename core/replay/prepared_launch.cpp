@@ -76,7 +76,8 @@ const PlacedRegion* PreparedLaunch::regionNear(std::uint64_t address) const {
 
 void PreparedLaunch::loadOtherCode(ByteView container) {
     // At another address, a saved pointer to one of the recorded functions faults, and cannot run wrong code.
-    auto code = std::make_unique<const KernelCode>(container, m_saved.kernel.mangledName, kSpareCodeAddress, m_recordedCode.elf().target().processor);
+    auto code = std::make_unique<const KernelCode>(container, m_saved.kernel.mangledName, kSpareCodeAddress,
+                                                   m_recordedCode.elf().target().processor);
     if (std::ranges::equal(code->elf().bytes(), m_recordedCode.elf().bytes())) return;
     if (!haveSameLayout(code->kernel(), m_recordedCode.kernel())) {
         throw Error("The given code's kernel takes other arguments than the recorded one.");

@@ -103,7 +103,8 @@ void ReplayResult::addTime(double time) {
 
 ReplayResult replay(const SavedLaunch& saved, const ReplayOptions& options, const std::stop_token& stop) {
     try {
-        return runAndJudge(PreparedLaunch(saved, {options.code, options.codeFile, options.target}, stop), options, stop);
+        return runAndJudge(PreparedLaunch(saved, {options.code, options.codeFile, options.target}, stop),
+                           options, stop);
     } catch (const Error& error) {
         return {.message = error.what()};
     }

@@ -10,8 +10,8 @@
 
 #include "core/base/bytes.h"
 #include "core/buffers/element_comparer.h"
-#include "core/replay/saved_launch.h"
 #include "core/compile/compilers.h"
+#include "core/replay/saved_launch.h"
 
 namespace lanescope {
 

@@ -48,7 +48,8 @@ PiglitValue parseValue(const std::string& text) {
     if (numbers.empty()) return value;
     value.bytes.resize(value.size);
     for (std::size_t i = 0; i < count * value.width; ++i)
-        std::memcpy(&value.bytes[(i / value.width * value.stride + i % value.width) * size], &numbers[i % numbers.size()], size);
+        std::memcpy(&value.bytes[(i / value.width * value.stride + i % value.width) * size],
+                    &numbers[i % numbers.size()], size);
     return value;
 }
 
@@ -79,11 +80,16 @@ std::string PiglitValue::mismatchWith(ByteView actual, bool isStrict) const {
         const std::uint64_t got = loadBits(&actual[i * numberSize], numberSize);
         const double expected = toDouble(scalar, wanted);
         const double found = toDouble(scalar, got);
-        const double distance = isInLastPlaces ? static_cast<double>(std::max(wanted, got) - std::min(wanted, got)) : std::fabs(found - expected);
-        const bool isNear = isFloating(scalar) ? found == expected || (std::isnan(expected) ? std::isnan(found) : distance <= tolerance)
-                                               : wanted == got || (tolerance > 0 && distance <= tolerance);
+        const double distance = isInLastPlaces
+                                    ? static_cast<double>(std::max(wanted, got) - std::min(wanted, got))
+                                    : std::fabs(found - expected);
+        const bool isNear =
+            isFloating(scalar)
+                ? found == expected || (std::isnan(expected) ? std::isnan(found) : distance <= tolerance)
+                : wanted == got || (tolerance > 0 && distance <= tolerance);
         if (!isNear && (isStrict || std::isfinite(expected) || std::isnan(found)))
-            return fmt::format("number {} of argument {} is {}, not {}", i, argument, formatScalar(scalar, got), formatScalar(scalar, wanted));
+            return fmt::format("number {} of argument {} is {}, not {}", i, argument,
+                               formatScalar(scalar, got), formatScalar(scalar, wanted));
     }
     return {};
 }

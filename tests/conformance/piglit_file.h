@@ -25,8 +25,8 @@ struct PiglitValue {
     double tolerance = 0;
     bool isInLastPlaces = false;
 
-    /// Empty if `actual` holds this value. Unless it is strict, any number passes where a NaN or an infinity is
-    /// expected, as in piglit's own runner; some of its files rely on that.
+    /// Empty if `actual` holds this value. Unless it is strict, any number passes where a NaN or an infinity
+    /// is expected, as in piglit's own runner; some of its files rely on that.
     std::string mismatchWith(ByteView actual, bool isStrict) const;
 };
 

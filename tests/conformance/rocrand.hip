@@ -18,13 +18,15 @@ constexpr size_t kCount = 1 << 18;
 /// Each work-item of a pseudo-random generator has a subsequence of its own, and they take turns.
 constexpr size_t kEngines = 512 * 256;
 
-bool agrees(const char* name, rocrand_rng_type type, size_t step, const std::function<unsigned(size_t)>& expected) {
+bool agrees(const char* name, rocrand_rng_type type, size_t step,
+            const std::function<unsigned(size_t)>& expected) {
     rocrand_generator generator = nullptr;
     unsigned* numbers = nullptr;
     std::vector<unsigned> got(kCount);
     if (rocrand_create_generator(&generator, type) != 0 || hipMalloc(&numbers, 4 * kCount) != 0) return false;
     if (type != ROCRAND_RNG_QUASI_SOBOL32) rocrand_set_seed(generator, kSeed);
-    if (rocrand_generate(generator, numbers, kCount) != 0 || hipMemcpy(got.data(), numbers, 4 * kCount, hipMemcpyDeviceToHost) != 0) {
+    if (rocrand_generate(generator, numbers, kCount) != 0 ||
+        hipMemcpy(got.data(), numbers, 4 * kCount, hipMemcpyDeviceToHost) != 0) {
         std::printf("  %s did not run\n", name);
         return false;
     }

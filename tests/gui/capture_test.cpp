@@ -39,7 +39,7 @@ protected:
     void record(const std::string& program, const QString& arguments, bool dump = true) {
         const QDialog& dialog = fillDialog(program, arguments, "GREETING=<b>hello</b>");
         // Left to itself, the dialog emulates for a HIP program only where there is no AMD GPU.
-        if (std::filesystem::exists("/dev/kfd")) press(child<QWidget>(dialog, "gpu"), Qt::Key_End);
+        if (std::filesystem::exists("/dev/kfd")) press(child<QWidget>(dialog, "gpu"), Qt::Key_Down);
         if (dump) press(child<QWidget>(dialog, "dump"), Qt::Key_Down);
         click(child<QWidget>(dialog, "record"));
     }

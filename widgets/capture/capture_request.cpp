@@ -196,7 +196,9 @@ QProcessEnvironment CaptureRequest::processEnvironment() const {
 QStringList CaptureRequest::recordArguments() const {
     // A single % would start a placeholder.
     QStringList words{"record", "-o", outputPath().replace("%", "%%")};
-    if (isEmulated(*this)) words << (gpu > Gpu::Emulated ? "--emulate=" + kGpuNames[static_cast<int>(gpu)] : QString("--emulate"));
+    if (isEmulated(*this))
+        words << (gpu > Gpu::Emulated ? "--emulate=" + kGpuNames[static_cast<int>(gpu)]
+                                      : QString("--emulate"));
     switch (start) {
     case Start::AtOnce: break;
     case Start::Delayed: words << "--delay" << delay; break;

@@ -71,10 +71,11 @@ public:
             painter->drawText(textArea, Qt::AlignVCenter | Qt::TextSingleLine, index.data().toString());
         } else {
             painter->setPen(current ? theme().warning : theme().dimText);
-            painter->drawText(option.rect.adjusted(0, 0, -4 - m_view.countsWidth(), 0), Qt::AlignVCenter | Qt::AlignRight,
-                              index.data().toString());
+            painter->drawText(option.rect.adjusted(0, 0, -4 - m_view.countsWidth(), 0),
+                              Qt::AlignVCenter | Qt::AlignRight, index.data().toString());
             if (m_view.takesBreakpoints()) paintMarks(*painter, option, index.row());
-            if (const CodeView::Count* count = m_view.countOf(index.row())) paintCount(*painter, option.rect, *count);
+            if (const CodeView::Count* count = m_view.countOf(index.row()))
+                paintCount(*painter, option.rect, *count);
         }
         painter->restore();
     }
@@ -83,9 +84,11 @@ private:
     static void paintCount(QPainter& painter, const QRect& gutter, const CodeView::Count& count) {
         const QRectF bar(gutter.right() - kShareWidth, gutter.center().y() - 2, kShareWidth, 6);
         painter.fillRect(bar, blend(theme().dimText, theme().base, 0.25F));
-        painter.fillRect(QRectF(bar.topLeft(), QSizeF(bar.width() * count.activeShare, bar.height())), theme().accent);
+        painter.fillRect(QRectF(bar.topLeft(), QSizeF(bar.width() * count.activeShare, bar.height())),
+                         theme().accent);
         painter.setPen(theme().accent);
-        painter.drawText(gutter.adjusted(0, 0, -kShareWidth - 5, 0), Qt::AlignVCenter | Qt::AlignRight, lanescope::displayText(formatCount(count.executions)));
+        painter.drawText(gutter.adjusted(0, 0, -kShareWidth - 5, 0), Qt::AlignVCenter | Qt::AlignRight,
+                         lanescope::displayText(formatCount(count.executions)));
     }
 
     void paintMarks(QPainter& painter, const QStyleOptionViewItem& option, int line) const {
@@ -130,7 +133,10 @@ public:
         const auto& view = *static_cast<CodeView*>(QObject::parent());
         if (role == Qt::ToolTipRole && index.column() == Gutter && view.takesBreakpoints()) {
             const Count* count = view.countOf(index.row());
-            const std::string facts = count == nullptr ? "" : "Waves ran it " + formatCount(count->executions, "time") + ", with " + formatPercent(count->activeShare) + " of their lanes active. ";
+            const std::string facts =
+                count == nullptr ? ""
+                                 : "Waves ran it " + formatCount(count->executions, "time") + ", with " +
+                                       formatPercent(count->activeShare) + " of their lanes active. ";
             return displayText(facts + "Click to set or clear a breakpoint (F9).");
         }
         if (role != Qt::DisplayRole) return {};
@@ -188,7 +194,9 @@ void CodeView::setCounts(std::map<int, Count> counts) {
     m_counts = std::move(counts);
     std::uint64_t most = 0;
     for (const auto& [line, count] : m_counts) most = std::max(most, count.executions);
-    m_countsWidth = m_counts.empty() ? 0 : fontMetrics().horizontalAdvance(displayText(formatCount(most))) + kShareWidth + 2 * kTextIndent;
+    m_countsWidth = m_counts.empty() ? 0
+                                     : fontMetrics().horizontalAdvance(displayText(formatCount(most))) +
+                                           kShareWidth + 2 * kTextIndent;
     fitColumns();
     viewport()->update();
 }
@@ -213,7 +221,8 @@ void CodeView::resizeEvent(QResizeEvent* event) {
 void CodeView::fitColumns() {
     const Listing& listing = m_model->listing();
     if (listing.lineCount == 0) return;
-    const int gutter = kMarkWidth + 6 + m_countsWidth + fontMetrics().horizontalAdvance(listing.label(listing.lineCount - 1));
+    const int gutter = kMarkWidth + 6 + m_countsWidth +
+                       fontMetrics().horizontalAdvance(listing.label(listing.lineCount - 1));
     const int code = fontMetrics().horizontalAdvance(QString(listing.longestLine + 1, '0')) + kTextIndent;
     setColumnWidth(Gutter, gutter);
     setColumnWidth(Code, std::max(code, viewport()->width() - gutter));

@@ -19,7 +19,9 @@ constexpr int kFirstNumber = 3;
 
 QList<QStandardItem*> rowOf(const AccessSummary& access) {
     QList<QStandardItem*> row;
-    for (const std::string& text : {access.where(), std::string(access.kind()), access.verdict(), formatCount(access.requests), formatCount(access.cost), formatCount(access.idealCost)}) {
+    for (const std::string& text :
+         {access.where(), std::string(access.kind()), access.verdict(), formatCount(access.requests),
+          formatCount(access.cost), formatCount(access.idealCost)}) {
         auto* item = new QStandardItem(displayText(text));
         item->setEditable(false);
         item->setData(cellAlignment(row.size() >= kFirstNumber), Qt::TextAlignmentRole);
@@ -34,7 +36,9 @@ QList<QStandardItem*> rowOf(const AccessSummary& access) {
 AccessTable::AccessTable(LaneDebugger& debugger, const LaneStudies& studies) {
     auto* model = new QStandardItemModel(this);
     model->setHorizontalHeaderLabels({"Where", "Access", "Verdict", "Requests", "Cost", "Ideal"});
-    for (int column = 0; column < model->columnCount(); ++column) model->setHeaderData(column, Qt::Horizontal, cellAlignment(column >= kFirstNumber), Qt::TextAlignmentRole);
+    for (int column = 0; column < model->columnCount(); ++column)
+        model->setHeaderData(column, Qt::Horizontal, cellAlignment(column >= kFirstNumber),
+                             Qt::TextAlignmentRole);
     auto* table = new QTableView;
     table->setObjectName("accesses");
     table->setModel(model);
@@ -49,12 +53,15 @@ AccessTable::AccessTable(LaneDebugger& debugger, const LaneStudies& studies) {
 
     connect(&studies, &LaneStudies::profileChanged, this, [&studies, model, table, caption] {
         model->setRowCount(0);
-        caption->setText(studies.profile() ? displayText(studies.profile()->caption()) : "Running the whole launch…");
+        caption->setText(studies.profile() ? displayText(studies.profile()->caption())
+                                           : "Running the whole launch…");
         if (!studies.profile()) return;
         for (const AccessSummary& access : studies.profile()->accesses) model->appendRow(rowOf(access));
         table->resizeColumnsToContents();
     });
-    connect(table, &QTableView::activated, this, [&](const QModelIndex& index) { debugger.runToAddress(studies.profile()->accesses.at(index.row()).place.pc); });
+    connect(table, &QTableView::activated, this, [&](const QModelIndex& index) {
+        debugger.runToAddress(studies.profile()->accesses.at(index.row()).place.pc);
+    });
 }
 
 }  // namespace lanescope

@@ -10,7 +10,9 @@ public:
     using SnapshotModel::SnapshotModel;
 
 private:
-    QSize sizeOf(const LaneSnapshot& snapshot) const override { return {1, static_cast<int>(snapshot.frames.size())}; }
+    QSize sizeOf(const LaneSnapshot& snapshot) const override {
+        return {1, static_cast<int>(snapshot.frames.size())};
+    }
     QVariant cellData(int row, int column, int role) const override;
 };
 

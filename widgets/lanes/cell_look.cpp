@@ -22,7 +22,8 @@ QString formatBits(std::uint64_t value, std::uint32_t bits, NumberFormat format)
     }
     // The shortest text that gives the same float back.
     std::array<char, 32> text{};
-    return QString::fromLatin1(text.data(), std::to_chars(text.begin(), text.end(), std::bit_cast<float>(word)).ptr - text.data());
+    return QString::fromLatin1(
+        text.data(), std::to_chars(text.begin(), text.end(), std::bit_cast<float>(word)).ptr - text.data());
 }
 
 }  // namespace
@@ -52,7 +53,8 @@ std::optional<double> WordCell::number() const {
     if (value == (bits == 64 ? kUnsetWord * 0x1'0000'0001ULL : kUnsetWord)) return std::nullopt;
     const auto word = static_cast<std::uint32_t>(value);
     if (format == NumberFormat::Float) return std::bit_cast<float>(word);
-    return format == NumberFormat::Signed ? static_cast<double>(static_cast<std::int32_t>(word)) : static_cast<double>(value);
+    return format == NumberFormat::Signed ? static_cast<double>(static_cast<std::int32_t>(word))
+                                          : static_cast<double>(value);
 }
 
 QVariant WordCell::data(const QString& name, int role) const {
@@ -60,7 +62,8 @@ QVariant WordCell::data(const QString& name, int role) const {
     if (role == Qt::DisplayRole) return number() ? as(format) : "unset";
     if (role == Qt::ForegroundRole && !number()) return stateColor(LaneState::Unused);
     if (role != Qt::ToolTipRole) return lookOfValue(value != before, role);
-    if (!number()) return "It holds " + as(NumberFormat::Hex) + ", as registers and memory do until they are written.";
+    if (!number())
+        return "It holds " + as(NumberFormat::Hex) + ", as registers and memory do until they are written.";
     QString tip = name + " = " + as(NumberFormat::Hex);
     if (bits == 32) tip += "\ninteger " + as(NumberFormat::Signed) + "\nfloat " + as(NumberFormat::Float);
     return plainToolTip(value != before ? tip + "\nwas " + formatBits(before, bits, format) : tip);
@@ -86,7 +89,8 @@ void ValueRange::add(std::optional<double> number) {
 QVariant ValueRange::shadeOf(std::optional<double> number) const {
     if (number && !std::isfinite(*number)) return blend(theme().error, theme().base, 0.4F);
     if (!number || m_least >= m_greatest) return {};
-    return blend(theme().accent, theme().base, static_cast<float>(0.5 * (*number / 2 - m_least / 2) / (m_greatest / 2 - m_least / 2)));
+    return blend(theme().accent, theme().base,
+                 static_cast<float>(0.5 * (*number / 2 - m_least / 2) / (m_greatest / 2 - m_least / 2)));
 }
 
 }  // namespace lanescope

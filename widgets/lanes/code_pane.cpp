@@ -33,7 +33,8 @@ void mark(CodeView& view, const LaneSnapshot& now,
     std::set<int> breakpoints;
     for (const Breakpoint& breakpoint : now.breakpoints) {
         for (const CodePlace& place : breakpoint.places) {
-            if (const std::optional<int> line = lineOf(place); line && breakpoint.isEnabled) breakpoints.insert(*line);
+            if (const std::optional<int> line = lineOf(place); line && breakpoint.isEnabled)
+                breakpoints.insert(*line);
         }
     }
     view.setMarks(now.wave.state == WaveState::Ended || now.isRunning ? std::nullopt : lineOf(now.place()),
@@ -99,7 +100,11 @@ void CodePane::refresh() {
 }
 
 void CodePane::resizeEvent(QResizeEvent* event) {
-    const Qt::Orientation fitting = width() > kColumnsSideBySide * m_source->fontMetrics().horizontalAdvance('0') || width() > 2 * height() ? Qt::Horizontal : Qt::Vertical;
+    const Qt::Orientation fitting =
+        width() > kColumnsSideBySide * m_source->fontMetrics().horizontalAdvance('0') ||
+                width() > 2 * height()
+            ? Qt::Horizontal
+            : Qt::Vertical;
     QSplitter::resizeEvent(event);
     if (fitting == orientation()) return;
     setOrientation(fitting);
@@ -111,11 +116,13 @@ void CodePane::showCounts() {
     std::map<int, CodeView::Count> instructions;
     if (const LaunchProfile* profile = m_studies.profile().get(); profile != nullptr && m_shown) {
         if (const auto file = profile->lines.find(m_shown->sourceFile); file != profile->lines.end()) {
-            for (const auto& [line, count] : file->second) lines[static_cast<int>(line) - 1] = {count.executions, count.activeShare()};
+            for (const auto& [line, count] : file->second)
+                lines[static_cast<int>(line) - 1] = {count.executions, count.activeShare()};
         }
         for (int row = 0; m_shown->disassembly && row < std::ssize(*m_shown->disassembly); ++row) {
             const auto count = profile->instructions.find((*m_shown->disassembly)[row].address);
-            if (count != profile->instructions.end()) instructions[row] = {count->second.executions, count->second.activeShare()};
+            if (count != profile->instructions.end())
+                instructions[row] = {count->second.executions, count->second.activeShare()};
         }
     }
     m_source->setCounts(std::move(lines));
@@ -123,14 +130,16 @@ void CodePane::showCounts() {
 }
 
 void CodePane::askForSource() {
-    auto* dialog = new QFileDialog(window(), "Where is " + displayText(m_shown->sourceFile).section('/', -1) + '?');
+    auto* dialog =
+        new QFileDialog(window(), "Where is " + displayText(m_shown->sourceFile).section('/', -1) + '?');
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setFileMode(QFileDialog::ExistingFile);
-    connect(dialog, &QFileDialog::fileSelected, this, [this, recorded = std::filesystem::path(m_shown->sourceFile)](const QString& path) {
-        const std::filesystem::path found = path.toStdString();
-        m_debugger.substitutePath(recorded.parent_path(), found.parent_path());
-        m_debugger.substitutePath(recorded, found);
-    });
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this, recorded = std::filesystem::path(m_shown->sourceFile)](const QString& path) {
+                const std::filesystem::path found = path.toStdString();
+                m_debugger.substitutePath(recorded.parent_path(), found.parent_path());
+                m_debugger.substitutePath(recorded, found);
+            });
     dialog->open();
 }
 
@@ -147,8 +156,7 @@ void CodePane::showSource(const LaneSnapshot& now) {
     });
     QString title = displayText(now.sourceFile).section('/', -1);
     if (const std::optional<int> line = m_source->currentLine()) title += ':' + QString::number(*line + 1);
-    if (!now.place().function.empty())
-        title += ", in " + displayText(shortKernelName(now.place().function));
+    if (!now.place().function.empty()) title += ", in " + displayText(shortKernelName(now.place().function));
     m_sourceTitle->setText(title);
 }
 

@@ -24,7 +24,9 @@ DivergenceSlider::DivergenceSlider() {
     setFocusPolicy(Qt::StrongFocus);
     setCursor(Qt::SizeHorCursor);
     setAccessibleName("Active lanes at each step");
-    setToolTip("Lanes from top to bottom, against the wave's steps. Drag, or press ← and →, to move through time. The wheel zooms.");
+    setToolTip(
+        "Lanes from top to bottom, against the wave's steps. Drag, or press ← and →, to move through time. "
+        "The wheel zooms.");
 }
 
 void DivergenceSlider::setPath(std::shared_ptr<const WavePath> path) {
@@ -38,7 +40,8 @@ void DivergenceSlider::setWave(const WaveInfo& wave, std::uint32_t lane) {
     m_wave = wave;
     m_lane = lane;
     const auto step = static_cast<double>(wave.step);
-    if (hasPath() && wave.state != WaveState::Ended && (step < m_first || step >= m_first + m_count)) showSteps(step - m_count / 2, m_count);
+    if (hasPath() && wave.state != WaveState::Ended && (step < m_first || step >= m_first + m_count))
+        showSteps(step - m_count / 2, m_count);
     update();
 }
 
@@ -56,7 +59,8 @@ QRect DivergenceSlider::picture() const {
 }
 
 QPoint DivergenceSlider::pointOf(std::uint64_t step, std::uint32_t lane) const {
-    return {picture().left() + static_cast<int>((static_cast<double>(step) + 0.5 - m_first) / m_count * picture().width()),
+    return {picture().left() +
+                static_cast<int>((static_cast<double>(step) + 0.5 - m_first) / m_count * picture().width()),
             static_cast<int>((lane + 0.5) * kPictureHeight / std::max(m_wave.usedLanes, 1U))};
 }
 
@@ -69,15 +73,18 @@ QImage DivergenceSlider::render(int columns) const {
     QImage image(columns, lanes, QImage::Format_ARGB32);
     const std::vector<WavePath::Stretch>& stretches = m_path->stretches;
     const double width = m_count / columns;
-    auto stretch = std::prev(std::ranges::upper_bound(stretches, static_cast<std::uint64_t>(m_first), {}, &WavePath::Stretch::firstStep));
+    auto stretch = std::prev(std::ranges::upper_bound(stretches, static_cast<std::uint64_t>(m_first), {},
+                                                      &WavePath::Stretch::firstStep));
     for (int column = 0; column < columns; ++column) {
         const double begin = m_first + column * width;
         std::array<double, 64> active{};
         for (;; ++stretch) {
             const bool isLast = stretch + 1 == stretches.end();
             const auto end = static_cast<double>(isLast ? m_path->steps : stretch[1].firstStep);
-            const double length = std::min(end, begin + width) - std::max(static_cast<double>(stretch->firstStep), begin);
-            for (std::uint64_t rest = stretch->activeLanes; rest != 0; rest &= rest - 1) active[std::countr_zero(rest)] += length;
+            const double length =
+                std::min(end, begin + width) - std::max(static_cast<double>(stretch->firstStep), begin);
+            for (std::uint64_t rest = stretch->activeLanes; rest != 0; rest &= rest - 1)
+                active[std::countr_zero(rest)] += length;
             if (isLast || end > begin + width) break;
         }
         QColor color = theme().accent;
@@ -96,7 +103,8 @@ void DivergenceSlider::paintEvent(QPaintEvent*) {
     painter.fillRect(area, theme().window);
     if (!hasPath()) return;
     const int columns = static_cast<int>(area.width() * devicePixelRatioF());
-    if (m_image.width() != columns || std::exchange(m_imageColor, theme().accent) != theme().accent) m_image = render(columns);
+    if (m_image.width() != columns || std::exchange(m_imageColor, theme().accent) != theme().accent)
+        m_image = render(columns);
     painter.drawImage(area, m_image);
 
     const bool hasEnded = m_wave.state == WaveState::Ended;
@@ -107,12 +115,16 @@ void DivergenceSlider::paintEvent(QPaintEvent*) {
     painter.fillRect(x - 1, 0, 2, kPictureHeight, theme().warning);
     painter.fillRect(x - 4, now.y() - 1, 8, 2, theme().warning);
     painter.setPen(hasFocus() ? theme().text : theme().dimText);
-    painter.drawText(QRect(area.right() + kMargin, 0, width() - area.right() - kMargin, kPictureHeight), Qt::AlignVCenter,
-                     displayText("step " + formatCount(step)) + '\n' + displayText("of " + formatCount(m_path->steps) + (m_path->isComplete ? "" : "+")));
+    painter.drawText(QRect(area.right() + kMargin, 0, width() - area.right() - kMargin, kPictureHeight),
+                     Qt::AlignVCenter,
+                     displayText("step " + formatCount(step)) + '\n' +
+                         displayText("of " + formatCount(m_path->steps) + (m_path->isComplete ? "" : "+")));
 }
 
 void DivergenceSlider::choose(double step) {
-    if (hasPath()) emit stepChosen(static_cast<std::uint64_t>(std::clamp(step, 0.0, static_cast<double>(m_path->steps - 1))));
+    if (hasPath())
+        emit stepChosen(
+            static_cast<std::uint64_t>(std::clamp(step, 0.0, static_cast<double>(m_path->steps - 1))));
 }
 
 void DivergenceSlider::mouseMoveEvent(QMouseEvent* event) {
@@ -127,7 +139,8 @@ void DivergenceSlider::wheelEvent(QWheelEvent* event) {
 }
 
 void DivergenceSlider::keyPressEvent(QKeyEvent* event) {
-    const auto step = static_cast<double>(m_wave.state == WaveState::Ended && hasPath() ? m_path->steps : m_wave.step);
+    const auto step =
+        static_cast<double>(m_wave.state == WaveState::Ended && hasPath() ? m_path->steps : m_wave.step);
     switch (event->key()) {
     case Qt::Key_Left: return choose(step - 1);
     case Qt::Key_Right: return choose(step + 1);

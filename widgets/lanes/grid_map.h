@@ -6,7 +6,8 @@
 
 namespace lanescope {
 
-/// The launch's work-groups, and below them the waves of the selected one. Where there are too many to draw, a cell stands for several.
+/// The launch's work-groups, and below them the waves of the selected one. Where there are too many to draw,
+/// a cell stands for several.
 class GridMap : public QWidget {
     Q_OBJECT
 
@@ -33,7 +34,9 @@ private:
         QSizeF pitch;
     };
 
-    bool hasGrid() const { return m_snapshot && m_snapshot->shape.grid.volume() > 0 && m_snapshot->shape.waveSize > 0; }
+    bool hasGrid() const {
+        return m_snapshot && m_snapshot->shape.grid.volume() > 0 && m_snapshot->shape.waveSize > 0;
+    }
     QRectF area() const;
     Layout layOut() const;
     std::uint32_t waveCount() const;

@@ -26,28 +26,37 @@ bool stopsAt(const Breakpoint& breakpoint, const BreakpointRequest& where) {
 
 QString describeWatch(const Stop& stop) {
     const WatchEvent& event = stop.watch;
-    if (event.hasLeftScope) return QString("Watchpoint %1 is deleted, since its function has been left.").arg(stop.breakpoint);
-    return QString("Watchpoint %1: ").arg(stop.breakpoint) + displayText(event.oldValue.empty() ? event.newValue : event.oldValue + " → " + event.newValue);
+    if (event.hasLeftScope)
+        return QString("Watchpoint %1 is deleted, since its function has been left.").arg(stop.breakpoint);
+    return QString("Watchpoint %1: ").arg(stop.breakpoint) +
+           displayText(event.oldValue.empty() ? event.newValue : event.oldValue + " → " + event.newValue);
 }
 
 QString describe(const Stop& stop) {
     const QString message = displayText(stop.message).trimmed();
     switch (stop.reason) {
-    case Stop::Reason::Stepped: return stop.returned.empty() ? "" : "It returned" + displayText(stop.returned).section('=', 1) + '.';
-    case Stop::Reason::Breakpoint: return (QString("Stopped at breakpoint %1. ").arg(stop.breakpoint) + message).trimmed();
+    case Stop::Reason::Stepped:
+        return stop.returned.empty() ? "" : "It returned" + displayText(stop.returned).section('=', 1) + '.';
+    case Stop::Reason::Breakpoint:
+        return (QString("Stopped at breakpoint %1. ").arg(stop.breakpoint) + message).trimmed();
     case Stop::Reason::Watchpoint: return describeWatch(stop);
     case Stop::Reason::Interrupted: return "Interrupted.";
     case Stop::Reason::Found: return message;
-    case Stop::Reason::NoHistory: return message.isEmpty() ? "There is nothing earlier." : message + " The buffer's History lists the launches that did.";
+    case Stop::Reason::NoHistory:
+        return message.isEmpty() ? "There is nothing earlier."
+                                 : message + " The buffer's History lists the launches that did.";
     case Stop::Reason::Fault:
-    case Stop::Reason::LaunchEnded: return (message.isEmpty() ? displayText(stop.signal) + '.' : message) + " Restart runs it again.";
+    case Stop::Reason::LaunchEnded:
+        return (message.isEmpty() ? displayText(stop.signal) + '.' : message) + " Restart runs it again.";
     }
     return {};
 }
 
 void selectLiveWave(LaneSession& session, ThreadNumber thread) {
     if (session.wave(thread).state == WaveState::Ended)
-        throw Error(session.shape().isLive ? "That thread is not running now." : "Wave " + std::to_string(thread) + " has ended; restart, or step back, to see it.");
+        throw Error(session.shape().isLive
+                        ? "That thread is not running now."
+                        : "Wave " + std::to_string(thread) + " has ended; restart, or step back, to see it.");
     session.selectThread(thread);
 }
 
@@ -68,7 +77,8 @@ std::optional<Api> soleApiOf(const Trace& trace) {
 
 constexpr const char* kCudaLacksLanes = "A saved CUDA launch has no lanes";
 constexpr const char* kWhyCudaLacksLanes =
-    "Lanes are replayed from AMD machine code. For CUDA, choose Lanes → Debug a live program, which uses cuda-gdb. This launch's values are in Arguments, and its memory in Buffer.";
+    "Lanes are replayed from AMD machine code. For CUDA, choose Lanes → Debug a live program, which uses "
+    "cuda-gdb. This launch's values are in Arguments, and its memory in Buffer.";
 
 constexpr const char* kEndLiveFirst = "The lanes are those of a live program; end that session first.";
 
@@ -93,14 +103,21 @@ struct LaneDebugger::Outcome {
     bool failed = false;
 
     static Outcome of(const Stop& stop) {
-        return {.report = describe(stop), .tone = stop.reason == Stop::Reason::Fault || stop.matches == false ? Tone::Alarming : Tone::Plain, .output = displayLines(stop.output)};
+        return {.report = describe(stop),
+                .tone = stop.reason == Stop::Reason::Fault || stop.matches == false ? Tone::Alarming
+                                                                                    : Tone::Plain,
+                .output = displayLines(stop.output)};
     }
 
     static Outcome of(const ConsoleResult& result, const QString& echo = {}) {
         // The lanes view repeats an error or a fault, since the console may be narrow or out of sight.
-        const QString trouble = QString::fromStdString(result.error.empty() ? result.output : result.error).section("\n[Switching", 0, 0);
-        return {.report = result.success ? QString() : trouble.simplified().right(kLongestReport), .tone = Tone::Alarming,
-                .output = echo + QString::fromStdString(result.output), .errorOutput = QString::fromStdString(result.error), .failed = !result.success && !result.error.empty()};
+        const QString trouble = QString::fromStdString(result.error.empty() ? result.output : result.error)
+                                    .section("\n[Switching", 0, 0);
+        return {.report = result.success ? QString() : trouble.simplified().right(kLongestReport),
+                .tone = Tone::Alarming,
+                .output = echo + QString::fromStdString(result.output),
+                .errorOutput = QString::fromStdString(result.error),
+                .failed = !result.success && !result.error.empty()};
     }
 };
 
@@ -125,7 +142,8 @@ LaneDebugger::LaneDebugger(TraceContext& context, QObject* parent)
         if (m_snapshot) {
             emit reported(message, Tone::Alarming);
         } else {
-            emit unavailable(m_isLive ? "The debugger did not start" : "This launch has no lanes to show", message);
+            emit unavailable(m_isLive ? "The debugger did not start" : "This launch has no lanes to show",
+                             message);
         }
     });
 }
@@ -194,13 +212,19 @@ void LaneDebugger::explainAbsence() {
 
 void LaneDebugger::openLaunch(std::uint64_t launch) {
     const std::shared_ptr<const Trace>& trace = m_context.trace();
-    open([trace, launch](const std::stop_token& stop) { return trace->kernel(trace->launch(launch).kernel).api == Api::Cuda ? nullptr : openLaneSession(trace, launch, stop); });
+    open([trace, launch](const std::stop_token& stop) {
+        return trace->kernel(trace->launch(launch).kernel).api == Api::Cuda
+                   ? nullptr
+                   : openLaneSession(trace, launch, stop);
+    });
 }
 
 void LaneDebugger::openLive(const LiveOptions& options) {
     close();
     m_isLive = true;
-    open([options, abandon = m_abandon.get_token()](const std::stop_token&) { return openLiveSession(options, abandon); });
+    open([options, abandon = m_abandon.get_token()](const std::stop_token&) {
+        return openLiveSession(options, abandon);
+    });
 }
 
 void LaneDebugger::endLive() {
@@ -212,7 +236,8 @@ void LaneDebugger::endLive() {
 void LaneDebugger::open(std::function<std::unique_ptr<LaneSession>(const std::stop_token&)> opener) {
     m_engine = std::make_shared<LaneEngine>();
     m_engine->setExpressions(m_expressions);
-    m_job->enqueue([this, engine = m_engine, opener = std::move(opener)](const std::stop_token& stop) -> BackgroundJob::Completion {
+    m_job->enqueue([this, engine = m_engine,
+                    opener = std::move(opener)](const std::stop_token& stop) -> BackgroundJob::Completion {
         std::unique_ptr<LaneSession> session = opener(stop);
         if (!session) return [this] { emit unavailable(kCudaLacksLanes, kWhyCudaLacksLanes); };
         engine->open(std::move(session));
@@ -231,7 +256,9 @@ void LaneDebugger::close() {
     std::exchange(m_abandon, {}).request_stop();
     m_job->cancel();
     // Ending a debugger can take seconds, so the last reference goes on the job's thread.
-    if (std::exchange(m_isLive, false)) m_job->enqueue([engine = std::move(m_engine)](const std::stop_token&) { return BackgroundJob::Completion(); });
+    if (std::exchange(m_isLive, false))
+        m_job->enqueue(
+            [engine = std::move(m_engine)](const std::stop_token&) { return BackgroundJob::Completion(); });
     m_engine.reset();
     emit snapshotChanged();
 }
@@ -246,13 +273,15 @@ void LaneDebugger::enqueue(Command command) {
         } catch (const Error& error) {
             outcome = {.report = displayText(error.what()), .tone = Tone::Alarming};
         }
-        return BackgroundJob::Completion([this, snapshot = engine->takeSnapshot(), outcome] { publish(snapshot, outcome); });
+        return BackgroundJob::Completion(
+            [this, snapshot = engine->takeSnapshot(), outcome] { publish(snapshot, outcome); });
     });
 }
 
 void LaneDebugger::run(Command command) {
     enqueue([command = std::move(command)](LaneEngine& engine, const std::stop_token& stop) {
-        const std::string stopped = engine.console().isRunning() ? engine.console().execute("interrupt").output : "";
+        const std::string stopped =
+            engine.console().isRunning() ? engine.console().execute("interrupt").output : "";
         Outcome outcome = command(engine, stop);
         outcome.output.prepend(QString::fromStdString(stopped));
         return outcome;
@@ -278,13 +307,16 @@ void LaneDebugger::publish(const std::shared_ptr<const LaneSnapshot>& snapshot, 
 }
 
 void LaneDebugger::resume(Motion motion) {
-    run([motion](LaneEngine& engine, const std::stop_token& stop) { return Outcome::of(engine.session().resume(motion, stop)); });
+    run([motion](LaneEngine& engine, const std::stop_token& stop) {
+        return Outcome::of(engine.session().resume(motion, stop));
+    });
 }
 
 void LaneDebugger::interrupt() {
     if (!m_snapshot) return;
     m_job->interrupt();
-    if (m_snapshot->isRunning) run([](LaneEngine&, const std::stop_token&) { return Outcome{.report = "Interrupted."}; });
+    if (m_snapshot->isRunning)
+        run([](LaneEngine&, const std::stop_token&) { return Outcome{.report = "Interrupted."}; });
 }
 
 void LaneDebugger::restart() {
@@ -292,7 +324,8 @@ void LaneDebugger::restart() {
     run([](LaneEngine& engine, const std::stop_token& stop) {
         engine.session().restart();
         engine.forgetValues();
-        return engine.session().shape().isLive ? Outcome::of(engine.session().resume(Motion::Continue, stop)) : Outcome{.report = ""};
+        return engine.session().shape().isLive ? Outcome::of(engine.session().resume(Motion::Continue, stop))
+                                               : Outcome{.report = ""};
     });
 }
 
@@ -302,10 +335,17 @@ void LaneDebugger::runToAddress(std::uint64_t pc) {
         LaneSession& session = engine.session();
         // An access in one of HIP's functions is placed within the call.
         const std::vector<DisassemblyLine> code = session.disassemble(pc);
-        const auto number = session.addBreakpoint({.address = std::prev(std::ranges::upper_bound(code, pc, {}, &DisassemblyLine::address))->address}).number;
+        const auto number =
+            session
+                .addBreakpoint(
+                    {.address = std::prev(std::ranges::upper_bound(code, pc, {}, &DisassemblyLine::address))
+                                    ->address})
+                .number;
         const Stop result = session.resume(Motion::Continue, stop);
         session.removeBreakpoint(number);
-        return result.breakpoint == number ? Outcome{.report = "Stopped where a wave first makes that access."} : Outcome::of(result);
+        return result.breakpoint == number
+                   ? Outcome{.report = "Stopped where a wave first makes that access."}
+                   : Outcome::of(result);
     });
 }
 
@@ -324,7 +364,8 @@ void LaneDebugger::goToStep(std::uint64_t step) {
     run([wanted = m_wantedStep](LaneEngine& engine, const std::stop_token& stop) {
         const std::uint64_t newest = wanted->exchange(kNoStep);
         ReplayControl* replay = engine.session().replayControl();
-        return newest == kNoStep || replay == nullptr ? Outcome() : Outcome::of(replay->goToStep(newest, stop));
+        return newest == kNoStep || replay == nullptr ? Outcome()
+                                                      : Outcome::of(replay->goToStep(newest, stop));
     });
 }
 
@@ -352,7 +393,8 @@ void LaneDebugger::selectWorkItem(Dim3 position) {
 }
 
 void LaneDebugger::selectLane(std::uint32_t lane) {
-    if (!m_snapshot || m_snapshot->wave.state == WaveState::Ended || lane >= m_snapshot->wave.usedLanes) return;
+    if (!m_snapshot || m_snapshot->wave.state == WaveState::Ended || lane >= m_snapshot->wave.usedLanes)
+        return;
     run([lane](LaneEngine& engine, const std::stop_token&) {
         engine.session().selectLane(lane);
         return Outcome();
@@ -367,7 +409,8 @@ void LaneDebugger::selectFrame(std::uint32_t frame) {
 }
 
 void LaneDebugger::toggleExpression(const std::string& expression) {
-    if (std::erase(m_expressions, expression) == 0 && !expression.empty()) m_expressions.push_back(expression);
+    if (std::erase(m_expressions, expression) == 0 && !expression.empty())
+        m_expressions.push_back(expression);
     run([expressions = m_expressions](LaneEngine& engine, const std::stop_token&) {
         engine.setExpressions(expressions);
         return Outcome();

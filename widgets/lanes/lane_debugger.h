@@ -118,7 +118,8 @@ private:
     std::optional<Place> m_wanted;
     std::vector<std::string> m_expressions;
     /// The slider's newest wish, which its tasks share.
-    std::shared_ptr<std::atomic<std::uint64_t>> m_wantedStep = std::make_shared<std::atomic<std::uint64_t>>(kNoStep);
+    std::shared_ptr<std::atomic<std::uint64_t>> m_wantedStep =
+        std::make_shared<std::atomic<std::uint64_t>>(kNoStep);
     QTimer* m_poll;
     bool m_isLive = false;
     /// Ends every wait for a live debugger.

@@ -23,7 +23,8 @@ void LaneEngine::readValues() {
         m_last.previousRegisters.clear();
         m_last.previousColumns.clear();
         m_last.previousMemory = {};
-    } else if (wave.step != m_last.wave.step || !std::ranges::equal(registers, m_last.registers, {}, &Register::values, &Register::values)) {
+    } else if (wave.step != m_last.wave.step ||
+               !std::ranges::equal(registers, m_last.registers, {}, &Register::values, &Register::values)) {
         m_last.previousRegisters = std::move(m_last.registers);
         m_last.previousColumns = std::move(m_last.columns);
         m_last.previousMemory = std::move(m_last.memory);
@@ -42,9 +43,12 @@ void LaneEngine::readCode(const CodePlace& place) {
     if (place.location) m_last.sourceFile = place.location->file;
     if (!m_last.sourceFile.empty()) m_last.source = m_session->source(m_last.sourceFile);
     const auto& code = m_last.disassembly;
-    if (m_last.wave.state == WaveState::Ended || (code && !code->empty() && code->front().address <= place.pc && place.pc <= code->back().address)) return;
+    if (m_last.wave.state == WaveState::Ended ||
+        (code && !code->empty() && code->front().address <= place.pc && place.pc <= code->back().address))
+        return;
     try {
-        m_last.disassembly = std::make_shared<const std::vector<DisassemblyLine>>(m_session->disassemble(place.pc));
+        m_last.disassembly =
+            std::make_shared<const std::vector<DisassemblyLine>>(m_session->disassemble(place.pc));
     } catch (const Error&) {
         // It is in no function: after a wild jump, or in a library without symbols.
         m_last.disassembly = std::make_shared<const std::vector<DisassemblyLine>>();
@@ -54,7 +58,8 @@ void LaneEngine::readCode(const CodePlace& place) {
 std::shared_ptr<const LaneSnapshot> LaneEngine::takeSnapshot() {
     m_last.isRunning = m_console->isRunning();
     if (m_last.isRunning) {
-        for (std::uint32_t lane = 0; lane < m_last.wave.usedLanes; ++lane) m_last.wave.lanes[lane].state = LaneState::Running;
+        for (std::uint32_t lane = 0; lane < m_last.wave.usedLanes; ++lane)
+            m_last.wave.lanes[lane].state = LaneState::Running;
         return std::make_shared<const LaneSnapshot>(m_last);
     }
     const LaneFocus focus = m_session->focus();

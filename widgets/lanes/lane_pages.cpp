@@ -40,10 +40,17 @@ bool hasLaneRows(const QTableView* table) {
 }  // namespace
 
 LanePages::LanePages(LaneDebugger& debugger, const LaneStudies& studies)
-    : m_debugger(debugger), m_tabs(new QTabBar), m_pages(new QStackedWidget), m_expression(new QLineEdit), m_format(new QComboBox), m_colors(new QCheckBox("Colour by value")), m_grid(new GridMap) {
+    : m_debugger(debugger),
+      m_tabs(new QTabBar),
+      m_pages(new QStackedWidget),
+      m_expression(new QLineEdit),
+      m_format(new QComboBox),
+      m_colors(new QCheckBox("Colour by value")),
+      m_grid(new GridMap) {
     m_tabs->setObjectName("lanePages");
     m_tabs->setDrawBase(false);
     m_tabs->setExpanding(false);
+    m_tabs->setStyleSheet("QTabBar::tab { padding-left: 8px; padding-right: 8px; }");
     QHeaderView* titles = addTable("Variables", "variableTable", new VariableModel(this))->horizontalHeader();
     addTable("Vector", "laneTable", new LaneTableModel(this));
     addTable("Scalar", "scalarTable", new ScalarRegisterModel(this));
@@ -70,7 +77,8 @@ LanePages::LanePages(LaneDebugger& debugger, const LaneStudies& studies)
     connect(m_grid, &GridMap::waveClicked, &debugger, &LaneDebugger::selectWaveOf);
     connect(&debugger, &LaneDebugger::snapshotChanged, this, &LanePages::refresh);
     connect(&debugger, &LaneDebugger::opened, this, [this] {
-        if (m_tabs->currentIndex() == Variables && !m_debugger.snapshot()->shape.hasLines) m_tabs->setCurrentIndex(VectorRegisters);
+        if (m_tabs->currentIndex() == Variables && !m_debugger.snapshot()->shape.hasLines)
+            m_tabs->setCurrentIndex(VectorRegisters);
     });
     m_format->setCurrentIndex(static_cast<int>(NumberFormat::Signed));
 }
@@ -88,11 +96,12 @@ QTableView* LanePages::addTable(const char* title, const char* name, SnapshotMod
     table->verticalHeader()->setVisible(hasLaneRows(table));
     table->verticalHeader()->setHighlightSections(false);
     table->setCornerButtonEnabled(false);
-    connect(table->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this, table](const QModelIndex& current) {
-        if (m_isFollowing || !current.isValid()) return;
-        if (hasLaneRows(table)) m_debugger.selectLane(current.row());
-        if (table == m_tables[Calls]) m_debugger.selectFrame(current.row());
-    });
+    connect(table->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this, table](const QModelIndex& current) {
+                if (m_isFollowing || !current.isValid()) return;
+                if (hasLaneRows(table)) m_debugger.selectLane(current.row());
+                if (table == m_tables[Calls]) m_debugger.selectFrame(current.row());
+            });
     m_tables << table;
     addPage(title, table);
     return table;
@@ -125,7 +134,9 @@ void LanePages::choose(const QString& title) {
     for (int page = 0; page < m_tabs->count(); ++page) {
         if (m_tabs->tabText(page).toLower() == title) return m_tabs->setCurrentIndex(page);
     }
-    if (title != "colour" && title != "color") throw Error("The lanes have these pages: variables, vector, scalar, lds, private, calls, accesses and grid.");
+    if (title != "colour" && title != "color")
+        throw Error(
+            "The lanes have these pages: variables, vector, scalar, lds, private, calls, accesses and grid.");
     m_colors->setChecked(true);
 }
 
@@ -135,7 +146,8 @@ void LanePages::showPage() {
     m_tools->setVisible(page < Calls);
     m_expression->setVisible(page == Variables);
     m_format->setVisible(page != Variables);
-    for (const QTableView* table : std::as_const(m_tables)) modelOf(table).setLook(static_cast<NumberFormat>(m_format->currentIndex()), m_colors->isChecked());
+    for (const QTableView* table : std::as_const(m_tables))
+        modelOf(table).setLook(static_cast<NumberFormat>(m_format->currentIndex()), m_colors->isChecked());
     fitColumns();
 }
 
@@ -154,7 +166,8 @@ void LanePages::refresh() {
 void LanePages::followSelection() {
     for (QTableView* table : std::as_const(m_tables)) {
         if (!hasLaneRows(table) && table != m_tables[Calls]) continue;
-        const auto row = static_cast<int>(hasLaneRows(table) ? m_debugger.snapshot()->lane : m_debugger.snapshot()->frame);
+        const auto row =
+            static_cast<int>(hasLaneRows(table) ? m_debugger.snapshot()->lane : m_debugger.snapshot()->frame);
         if (table->currentIndex().row() != row) table->selectRow(row);
     }
 }
@@ -168,10 +181,13 @@ void LanePages::fitColumns() {
     for (int column = 0; column < std::min(model.columnCount(), kMostColumnsMeasured); ++column) {
         const bool isLabel = hasLaneRows(table) && column < LaneRowsModel::FirstValue;
         qsizetype longest = isLabel ? 7 : 4;
-        for (int row = 0; row < std::min(model.rowCount(), kMostRowsMeasured); ++row) longest = std::max(longest, model.index(row, column).data().toString().size() - (isLabel ? 1 : 0));
-        const int width = std::max(static_cast<int>(std::min(longest, kWidestCell)) * digit + kCellPadding, table->horizontalHeader()->sectionSizeHint(column));
+        for (int row = 0; row < std::min(model.rowCount(), kMostRowsMeasured); ++row)
+            longest =
+                std::max(longest, model.index(row, column).data().toString().size() - (isLabel ? 1 : 0));
+        const int width = std::max(static_cast<int>(std::min(longest, kWidestCell)) * digit + kCellPadding,
+                                   table->horizontalHeader()->sectionSizeHint(column));
         const int spare = table->columnWidth(column) - width;
-        if (spare < 0 || spare > 4 * digit) table->setColumnWidth(column, width);
+        if (spare < 0 || spare > (isLabel ? 0 : 4 * digit)) table->setColumnWidth(column, width);
     }
 }
 
@@ -182,8 +198,12 @@ void LanePages::askAboutColumn(QPoint position) {
     const ValueColumn& column = m_debugger.snapshot()->columns.at(value);
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    menu->addAction("&Watch it in the selected lane", this, [this, name = column.name] { m_debugger.execute(QString::fromStdString("watch " + name)); });
-    if (column.isExpression) menu->addAction("&Remove the column", this, [this, name = column.name] { m_debugger.toggleExpression(name); });
+    menu->addAction("&Watch it in the selected lane", this, [this, name = column.name] {
+        m_debugger.execute(QString::fromStdString("watch " + name));
+    });
+    if (column.isExpression)
+        menu->addAction("&Remove the column", this,
+                        [this, name = column.name] { m_debugger.toggleExpression(name); });
     menu->popup(titles->mapToGlobal(position));
 }
 

@@ -67,7 +67,8 @@ std::optional<std::uint32_t> LaneStrip::laneAt(QPoint position) const {
 }
 
 QString LaneStrip::countOf(LaneState state) const {
-    if (state == LaneState::Active && !m_lanes.empty() && m_lanes[0].state == LaneState::Running) state = LaneState::Running;
+    if (state == LaneState::Active && !m_lanes.empty() && m_lanes[0].state == LaneState::Running)
+        state = LaneState::Running;
     return QString::number(std::ranges::count(m_lanes, state, &LaneInfo::state)) + ' ' + laneStateName(state);
 }
 

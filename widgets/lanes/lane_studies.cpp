@@ -14,7 +14,10 @@ constexpr std::uint64_t kMostSteps = 1 << 25;
 }  // namespace
 
 LaneStudies::LaneStudies(LaneDebugger& debugger, QObject* parent)
-    : QObject(parent), m_debugger(debugger), m_profileJob(new BackgroundJob(this)), m_pathJob(new BackgroundJob(this)) {
+    : QObject(parent),
+      m_debugger(debugger),
+      m_profileJob(new BackgroundJob(this)),
+      m_pathJob(new BackgroundJob(this)) {
     connect(&debugger, &LaneDebugger::snapshotChanged, this, &LaneStudies::follow);
 }
 
@@ -29,22 +32,26 @@ void LaneStudies::follow() {
         m_pathJob->cancel();
         emit profileChanged();
         emit pathChanged();
-        if (study) m_profileJob->start([this, study](const std::stop_token& stop) {
-            return [this, profile = std::make_shared<const LaunchProfile>(study->profile(kUsualProfileLength, stop))] {
-                m_profile = profile;
-                emit profileChanged();
-            };
-        });
+        if (study)
+            m_profileJob->start([this, study](const std::stop_token& stop) {
+                return [this, profile = std::make_shared<const LaunchProfile>(
+                                  study->profile(kUsualProfileLength, stop))] {
+                    m_profile = profile;
+                    emit profileChanged();
+                };
+            });
     }
-    if (!m_study || (now->wave.thread == m_thread && (now->wave.step < m_steps || m_steps == kMostSteps))) return;
+    if (!m_study || (now->wave.thread == m_thread && (now->wave.step < m_steps || m_steps == kMostSteps)))
+        return;
     m_thread = now->wave.thread;
     m_steps = std::clamp(2 * now->wave.step, kFirstSteps, kMostSteps);
-    m_pathJob->start([this, study = m_study, thread = m_thread, steps = m_steps](const std::stop_token& stop) {
-        return [this, path = std::make_shared<const WavePath>(study->pathOf(thread, steps, stop))] {
-            m_path = path;
-            emit pathChanged();
-        };
-    });
+    m_pathJob->start(
+        [this, study = m_study, thread = m_thread, steps = m_steps](const std::stop_token& stop) {
+            return [this, path = std::make_shared<const WavePath>(study->pathOf(thread, steps, stop))] {
+                m_path = path;
+                emit pathChanged();
+            };
+        });
 }
 
 }  // namespace lanescope

@@ -38,21 +38,33 @@ constexpr std::array<MotionAction, 10> kMotionActions{{
     {Motion::Step, "step", "&Step", "F10", "Run this wave to its next line"},
     {Motion::Next, "step-over", "Step &over", "F8", "Run this wave to its next line, over calls"},
     {Motion::Finish, "step-out", "Step o&ut", "F7", "Run until this function returns"},
-    {Motion::StepInstruction, "step-instruction", "Step &instruction", "F11", "Run one instruction of this wave"},
-    {Motion::ReverseContinue, "continue-back", "Continue bac&kwards", "Ctrl+F5", "Go back to the last breakpoint"},
+    {Motion::StepInstruction, "step-instruction", "Step &instruction", "F11",
+     "Run one instruction of this wave"},
+    {Motion::ReverseContinue, "continue-back", "Continue bac&kwards", "Ctrl+F5",
+     "Go back to the last breakpoint"},
     {Motion::ReverseStep, "step-back", "Step &back", "Ctrl+F10", "Go back to this wave's last line"},
-    {Motion::ReverseNext, nullptr, "Step back o&ver", "Ctrl+F8", "Go back to this wave's last line, over calls"},
+    {Motion::ReverseNext, nullptr, "Step back o&ver", "Ctrl+F8",
+     "Go back to this wave's last line, over calls"},
     {Motion::ReverseFinish, nullptr, "Back to the c&all", "Ctrl+F7", "Go back to the call of this function"},
-    {Motion::ReverseStepInstruction, "step-instruction-back", "Step instruction back", "Ctrl+F11", "Undo one instruction of this wave"},
+    {Motion::ReverseStepInstruction, "step-instruction-back", "Step instruction back", "Ctrl+F11",
+     "Undo one instruction of this wave"},
 }};
 
 QString describeWave(const LaneSnapshot& now) {
     const WaveInfo& wave = now.wave;
     if (now.isRunning) return "running";
-    if (wave.isHostThread()) return wave.state == WaveState::Ended ? "the program is not running" : "host · " + displayText(wave.targetId);
-    const QString count = now.shape.isLive ? "" : "of " + displayText(formatCount(now.shape.waveCount)) + " · ";
-    const QString text = count + QString("work-group (%1,%2,%3), wave %4").arg(wave.group.x).arg(wave.group.y).arg(wave.group.z).arg(wave.indexInGroup);
-    return text + std::array{"", " · at a barrier", " · faulted", " · ended"}.at(static_cast<std::size_t>(wave.state));
+    if (wave.isHostThread())
+        return wave.state == WaveState::Ended ? "the program is not running"
+                                              : "host · " + displayText(wave.targetId);
+    const QString count =
+        now.shape.isLive ? "" : "of " + displayText(formatCount(now.shape.waveCount)) + " · ";
+    const QString text = count + QString("work-group (%1,%2,%3), wave %4")
+                                     .arg(wave.group.x)
+                                     .arg(wave.group.y)
+                                     .arg(wave.group.z)
+                                     .arg(wave.indexInGroup);
+    return text + std::array{"", " · at a barrier", " · faulted", " · ended"}.at(
+                      static_cast<std::size_t>(wave.state));
 }
 
 int clampedToInt(std::uint64_t number) {
@@ -62,8 +74,14 @@ int clampedToInt(std::uint64_t number) {
 }  // namespace
 
 LanesView::LanesView(LaneDebugger& debugger)
-    : m_debugger(debugger), m_wave(new QSpinBox), m_workItem(new QLineEdit), m_waveTitle(new ElidedLabel("dim")), m_strip(new LaneStrip),
-      m_slider(new DivergenceSlider), m_report(plainLabel()), m_longRun(new QTimer(this)) {
+    : m_debugger(debugger),
+      m_wave(new QSpinBox),
+      m_workItem(new QLineEdit),
+      m_waveTitle(new ElidedLabel("dim")),
+      m_strip(new LaneStrip),
+      m_slider(new DivergenceSlider),
+      m_report(plainLabel()),
+      m_longRun(new QTimer(this)) {
     auto* studies = new LaneStudies(debugger, this);
     m_pages = new LanePages(debugger, *studies);
     auto* splitter = new QSplitter;
@@ -82,9 +100,13 @@ LanesView::LanesView(LaneDebugger& debugger)
     m_longRun->setSingleShot(true);
     m_longRun->setInterval(kLongRunMs);
 
-    connect(&debugger, &LaneDebugger::reported, this, [this](const QString& sentence, LaneDebugger::Tone tone) { report(sentence, tone == LaneDebugger::Tone::Alarming); });
+    connect(&debugger, &LaneDebugger::reported, this,
+            [this](const QString& sentence, LaneDebugger::Tone tone) {
+                report(sentence, tone == LaneDebugger::Tone::Alarming);
+            });
     connect(&debugger, &LaneDebugger::unavailable, this, &LanesView::showMessage);
-    connect(&debugger, &LaneDebugger::opening, this, [this] { showWaiting(m_debugger.isLive() ? "Starting the debugger…" : "Loading the launch…"); });
+    connect(&debugger, &LaneDebugger::opening, this,
+            [this] { showWaiting(m_debugger.isLive() ? "Starting the debugger…" : "Loading the launch…"); });
     connect(&debugger, &LaneDebugger::snapshotChanged, this, &LanesView::refresh);
     connect(&debugger, &LaneDebugger::busyChanged, this, [this] {
         m_debugger.isBusy() ? m_longRun->start() : m_longRun->stop();
@@ -96,7 +118,8 @@ LanesView::LanesView(LaneDebugger& debugger)
     });
     connect(m_strip, &LaneStrip::laneClicked, &debugger, &LaneDebugger::selectLane);
     connect(m_slider, &DivergenceSlider::stepChosen, &debugger, &LaneDebugger::goToStep);
-    connect(studies, &LaneStudies::pathChanged, this, [this, studies] { m_slider->setPath(studies->path()); });
+    connect(studies, &LaneStudies::pathChanged, this,
+            [this, studies] { m_slider->setPath(studies->path()); });
     enableActions();
 }
 
@@ -106,7 +129,8 @@ void LanesView::report(const QString& sentence, bool isAlarming) {
     setRole(m_report, isAlarming ? "error" : "");
 }
 
-QAction* LanesView::addCommand(const char* name, const char* title, const QKeySequence& key, const char* tip, std::function<void()> command) {
+QAction* LanesView::addCommand(const char* name, const char* title, const QKeySequence& key, const char* tip,
+                               std::function<void()> command) {
     auto* action = new QAction(name != nullptr ? themedIcon(name, &Theme::accent) : QIcon(), title, this);
     action->setObjectName(name);
     action->setShortcut(key);
@@ -119,12 +143,18 @@ QAction* LanesView::addCommand(const char* name, const char* title, const QKeySe
 void LanesView::addMotions(QToolBar& tools) {
     for (const MotionAction& it : kMotionActions) {
         if (it.motion == Motion::ReverseContinue) m_runActions << tools.addSeparator();
-        QAction* action = addCommand(it.name, it.title, QKeySequence(it.key), it.tip, [this, motion = it.motion] { m_debugger.resume(motion); });
+        QAction* action = addCommand(it.name, it.title, QKeySequence(it.key), it.tip,
+                                     [this, motion = it.motion] { m_debugger.resume(motion); });
         m_motions.emplace_back(action, it.motion);
         if (it.name != nullptr) tools.addAction(action);
-        if (it.motion == Motion::Continue) tools.addAction(m_interrupt = addCommand("interrupt", "I&nterrupt", Qt::Key_F6, "Stop the running kernel", [this] { m_debugger.interrupt(); }));
+        if (it.motion == Motion::Continue)
+            tools.addAction(m_interrupt =
+                                addCommand("interrupt", "I&nterrupt", Qt::Key_F6, "Stop the running kernel",
+                                           [this] { m_debugger.interrupt(); }));
     }
-    tools.addAction(m_restart = addCommand("restart", "&Restart", QKeySequence("Shift+F5"), "Go back to the start of the launch", [this] { m_debugger.restart(); }));
+    tools.addAction(m_restart =
+                        addCommand("restart", "&Restart", QKeySequence("Shift+F5"),
+                                   "Go back to the start of the launch", [this] { m_debugger.restart(); }));
 }
 
 QToolBar* LanesView::makeControls() {
@@ -140,7 +170,9 @@ QToolBar* LanesView::makeControls() {
     m_waveTitle->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     QLabel* badge = plainLabel({}, "badge");
     badge->setObjectName("recompiled");
-    badge->setToolTip("The kernel was built again from its OpenCL source, without the optimiser. Its registers and instructions are not those of the device that was recorded.");
+    badge->setToolTip(
+        "The kernel was built again from its OpenCL source, without the optimiser. Its registers and "
+        "instructions are not those of the device that was recorded.");
     tools->addSeparator();
     tools->addWidget(m_wave);
     tools->addWidget(m_waveTitle);
@@ -160,8 +192,10 @@ void LanesView::goToWorkItem() {
     const QStringList words = m_workItem->text().split(kSeparators, Qt::SkipEmptyParts);
     std::array<std::uint32_t, 3> position{};
     bool isValid = !words.isEmpty() && words.size() <= std::ssize(position);
-    for (qsizetype axis = 0; isValid && axis < words.size(); ++axis) position[axis] = words[axis].toUInt(&isValid);
-    isValid ? m_debugger.selectWorkItem({position[0], position[1], position[2]}) : report(QString("'%1' is no work-item; give x, or x,y,z.").arg(m_workItem->text()), true);
+    for (qsizetype axis = 0; isValid && axis < words.size(); ++axis)
+        position[axis] = words[axis].toUInt(&isValid);
+    isValid ? m_debugger.selectWorkItem({position[0], position[1], position[2]})
+            : report(QString("'%1' is no work-item; give x, or x,y,z.").arg(m_workItem->text()), true);
 }
 
 void LanesView::refresh() {
@@ -186,8 +220,10 @@ void LanesView::enableActions() {
     const std::shared_ptr<const LaneSnapshot>& now = m_debugger.snapshot();
     const bool running = now && (now->isRunning || (m_debugger.isBusy() && !m_longRun->isActive()));
     const bool isLive = now && now->shape.isLive;
-    const bool canGoOn = now && (isLive || (now->wave.state != WaveState::Ended && now->wave.state != WaveState::Faulted));
-    for (const auto& [action, motion] : std::as_const(m_motions)) action->setEnabled(!running && (isReverse(motion) ? now && !isLive : canGoOn));
+    const bool canGoOn =
+        now && (isLive || (now->wave.state != WaveState::Ended && now->wave.state != WaveState::Faulted));
+    for (const auto& [action, motion] : std::as_const(m_motions))
+        action->setEnabled(!running && (isReverse(motion) ? now && !isLive : canGoOn));
     m_interrupt->setEnabled(running);
     m_restart->setEnabled(now != nullptr);
 }

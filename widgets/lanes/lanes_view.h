@@ -25,7 +25,8 @@ public:
 private:
     QToolBar* makeControls();
     void addMotions(QToolBar& tools);
-    QAction* addCommand(const char* name, const char* title, const QKeySequence& key, const char* tip, std::function<void()> command);
+    QAction* addCommand(const char* name, const char* title, const QKeySequence& key, const char* tip,
+                        std::function<void()> command);
     void refresh();
     void enableActions();
     void report(const QString& sentence, bool isAlarming);

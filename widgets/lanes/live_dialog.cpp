@@ -23,7 +23,13 @@ std::vector<std::string> toStrings(const QStringList& words) {
 }  // namespace
 
 LiveDialog::LiveDialog(QWidget* parent)
-    : QDialog(parent), m_debugger(new QComboBox), m_command(new QLineEdit), m_stop(new QLineEdit), m_process(new QLineEdit), m_cores(new QLineEdit), m_problem(plainLabel({}, "error")) {
+    : QDialog(parent),
+      m_debugger(new QComboBox),
+      m_command(new QLineEdit),
+      m_stop(new QLineEdit),
+      m_process(new QLineEdit),
+      m_cores(new QLineEdit),
+      m_problem(plainLabel({}, "error")) {
     setWindowTitle("Debug a live program");
     setMinimumWidth(fontMetrics().averageCharWidth() * 80);
     auto* form = new QFormLayout(this);
@@ -57,11 +63,13 @@ void LiveDialog::accept() {
     const std::optional<QStringList> command = splitShellWords(m_command->text());
     const std::optional<QStringList> cores = splitShellWords(m_cores->text());
     if (!command || !cores) return m_problem->setText("A quote is left open.");
-    m_options = {m_debugger->currentText() == kAnyDebugger ? "" : m_debugger->currentText().toStdString(), toStrings(*command), toStrings(*cores)};
+    m_options = {m_debugger->currentText() == kAnyDebugger ? "" : m_debugger->currentText().toStdString(),
+                 toStrings(*command), toStrings(*cores)};
     bool isNumber = true;
     if (!m_process->text().isEmpty()) m_options.process = m_process->text().toULongLong(&isNumber);
     if (!isNumber) return m_problem->setText("A process id is a number.");
-    if (command->isEmpty() && cores->isEmpty() && !m_options.process) return m_problem->setText("Name a program, a process or a core dump.");
+    if (command->isEmpty() && cores->isEmpty() && !m_options.process)
+        return m_problem->setText("Name a program, a process or a core dump.");
     QDialog::accept();
 }
 

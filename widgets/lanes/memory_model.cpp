@@ -25,13 +25,15 @@ std::optional<std::uint32_t> wordAt(const Bytes& bytes, std::size_t offset) {
 }  // namespace
 
 QSize LdsModel::sizeOf(const LaneSnapshot& snapshot) const {
-    return {static_cast<int>(kBanks), static_cast<int>((snapshot.memory.lds.size() + kBanks * kWord - 1) / (kBanks * kWord))};
+    return {static_cast<int>(kBanks),
+            static_cast<int>((snapshot.memory.lds.size() + kBanks * kWord - 1) / (kBanks * kWord))};
 }
 
 std::optional<WordCell> LdsModel::cellAt(int row, int column) const {
     const auto word = wordAt(now().memory.lds, offsetOf(row, column));
     if (!word) return std::nullopt;
-    return WordCell{*word, wordAt(now().previousMemory.lds, offsetOf(row, column)).value_or(*word), 32, format()};
+    return WordCell{*word, wordAt(now().previousMemory.lds, offsetOf(row, column)).value_or(*word), 32,
+                    format()};
 }
 
 QVariant LdsModel::cellData(int row, int column, int role) const {

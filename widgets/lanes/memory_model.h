@@ -24,10 +24,14 @@ public:
     using LaneRowsModel::LaneRowsModel;
 
 private:
-    std::size_t valueCount(const LaneSnapshot& snapshot) const override { return snapshot.memory.privateWords.size(); }
+    std::size_t valueCount(const LaneSnapshot& snapshot) const override {
+        return snapshot.memory.privateWords.size();
+    }
     QString titleOf(std::size_t value) const override;
     QVariant valueData(std::size_t lane, std::size_t value, int role) const override;
-    std::optional<double> valueNumber(std::size_t lane, std::size_t value) const override { return cellAt(lane, value).number(); }
+    std::optional<double> valueNumber(std::size_t lane, std::size_t value) const override {
+        return cellAt(lane, value).number();
+    }
     WordCell cellAt(std::size_t lane, std::size_t word) const;
 };
 

@@ -14,8 +14,11 @@ WordCell cellOf(const LaneSnapshot& now, std::size_t index, std::size_t lane, Nu
     const std::vector<Register>& earlier = now.previousRegisters;
     const std::uint64_t value = lane < current.values.size() ? current.values[lane] : 0;
     // Addresses and masks mean nothing as decimals.
-    return {value, index < earlier.size() && lane < earlier[index].values.size() ? earlier[index].values[lane] : value, current.bits,
-            current.kind == Register::Kind::Special || current.bits == 64 ? NumberFormat::Hex : format};
+    return {
+        value,
+        index < earlier.size() && lane < earlier[index].values.size() ? earlier[index].values[lane] : value,
+        current.bits,
+        current.kind == Register::Kind::Special || current.bits == 64 ? NumberFormat::Hex : format};
 }
 
 }  // namespace
@@ -49,17 +52,20 @@ QVariant SnapshotModel::data(const QModelIndex& index, int role) const {
     if (role != Qt::BackgroundRole || !m_colorsByValue) return cellData(index.row(), index.column(), role);
     const auto [scale, isNew] = m_scales.try_emplace(scaleOf(index.column()));
     for (int column = 0; isNew && column < columnCount(); ++column) {
-        for (int row = 0; scaleOf(column) == scale->first && row < rowCount(); ++row) scale->second.add(numberAt(row, column));
+        for (int row = 0; scaleOf(column) == scale->first && row < rowCount(); ++row)
+            scale->second.add(numberAt(row, column));
     }
     return scale->second.shadeOf(numberAt(index.row(), index.column()));
 }
 
 QSize LaneRowsModel::sizeOf(const LaneSnapshot& snapshot) const {
-    return {FirstValue + static_cast<int>(valueCount(snapshot)), std::max(static_cast<int>(snapshot.wave.lanes.size()), 1)};
+    return {FirstValue + static_cast<int>(valueCount(snapshot)),
+            std::max(static_cast<int>(snapshot.wave.lanes.size()), 1)};
 }
 
 bool LaneRowsModel::hasValue(int row, int column) const {
-    return column >= FirstValue && !now().isRunning && (now().wave.isHostThread() || now().wave.lanes[row].state != LaneState::Unused);
+    return column >= FirstValue && !now().isRunning &&
+           (now().wave.isHostThread() || now().wave.lanes[row].state != LaneState::Unused);
 }
 
 QVariant LaneRowsModel::cellData(int row, int column, int role) const {
@@ -69,7 +75,10 @@ QVariant LaneRowsModel::cellData(int row, int column, int role) const {
         const QVariant value = valueData(row, column - FirstValue, role);
         return role == Qt::ForegroundRole && !value.isValid() ? stateColor(lane.state) : value;
     }
-    if (role == Qt::DisplayRole) return column != State ? workItemText(lane) : now().wave.isHostThread() ? "host" : laneStateName(lane.state);
+    if (role == Qt::DisplayRole)
+        return column != State             ? workItemText(lane)
+               : now().wave.isHostThread() ? "host"
+                                           : laneStateName(lane.state);
     if (role != Qt::ForegroundRole) return {};
     return column == State && lane.state == LaneState::Active ? theme().accent : stateColor(lane.state);
 }
@@ -80,7 +89,8 @@ std::optional<double> LaneRowsModel::numberAt(int row, int column) const {
 
 QVariant LaneRowsModel::headerData(int section, Qt::Orientation orientation, int role) const {
     if (section < 0 || section >= (orientation == Qt::Vertical ? rowCount() : columnCount())) return {};
-    if (role == Qt::TextAlignmentRole) return cellAlignment(orientation == Qt::Vertical || section >= FirstValue);
+    if (role == Qt::TextAlignmentRole)
+        return cellAlignment(orientation == Qt::Vertical || section >= FirstValue);
     if (role != Qt::DisplayRole) return {};
     if (orientation == Qt::Vertical) return section;
     if (section >= FirstValue) return titleOf(section - FirstValue);
@@ -96,7 +106,8 @@ QString LaneTableModel::titleOf(std::size_t value) const {
 }
 
 QVariant LaneTableModel::valueData(std::size_t lane, std::size_t value, int role) const {
-    return cellOf(now(), indexOf(value), lane, format()).data(role == Qt::ToolTipRole ? titleOf(value) : QString(), role);
+    return cellOf(now(), indexOf(value), lane, format())
+        .data(role == Qt::ToolTipRole ? titleOf(value) : QString(), role);
 }
 
 std::optional<double> LaneTableModel::valueNumber(std::size_t lane, std::size_t value) const {
@@ -104,7 +115,9 @@ std::optional<double> LaneTableModel::valueNumber(std::size_t lane, std::size_t 
 }
 
 QSize ScalarRegisterModel::sizeOf(const LaneSnapshot& snapshot) const {
-    return {ColumnCount, static_cast<int>(std::ranges::find(snapshot.registers, Register::Kind::Vector, &Register::kind) - snapshot.registers.begin())};
+    return {ColumnCount,
+            static_cast<int>(std::ranges::find(snapshot.registers, Register::Kind::Vector, &Register::kind) -
+                             snapshot.registers.begin())};
 }
 
 QVariant ScalarRegisterModel::cellData(int row, int column, int role) const {

@@ -17,8 +17,12 @@ public:
     void setSnapshot(std::shared_ptr<const LaneSnapshot> snapshot);
     void setLook(NumberFormat format, bool colorsByValue);
 
-    int rowCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : m_size.height(); }
-    int columnCount(const QModelIndex& parent = {}) const override { return parent.isValid() ? 0 : m_size.width(); }
+    int rowCount(const QModelIndex& parent = {}) const override {
+        return parent.isValid() ? 0 : m_size.height();
+    }
+    int columnCount(const QModelIndex& parent = {}) const override {
+        return parent.isValid() ? 0 : m_size.width();
+    }
     QVariant data(const QModelIndex& index, int role) const final;
 
 protected:
@@ -75,7 +79,9 @@ private:
     QVariant valueData(std::size_t lane, std::size_t value, int role) const override;
     std::optional<double> valueNumber(std::size_t lane, std::size_t value) const override;
     /// The vector registers come last.
-    std::size_t indexOf(std::size_t value) const { return now().registers.size() - (columnCount() - FirstValue) + value; }
+    std::size_t indexOf(std::size_t value) const {
+        return now().registers.size() - (columnCount() - FirstValue) + value;
+    }
 };
 
 /// A row for each special or scalar register.

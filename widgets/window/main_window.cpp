@@ -25,6 +25,7 @@
 #include "widgets/common/file_set.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/trace_context.h"
+#include "widgets/lanes/lane_debugger.h"
 #include "widgets/start/start_page.h"
 #include "widgets/timeline/timeline_view.h"
 #include "widgets/window/capture_loader.h"
@@ -32,7 +33,6 @@
 #include "widgets/window/notices.h"
 #include "widgets/window/recording_controls.h"
 #include "widgets/window/workspace.h"
-#include "widgets/lanes/lane_debugger.h"
 
 namespace lanescope {
 namespace {

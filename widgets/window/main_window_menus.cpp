@@ -14,6 +14,8 @@
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
+#include "widgets/lanes/lane_debugger.h"
+#include "widgets/lanes/live_dialog.h"
 #include "widgets/timeline/search_bar.h"
 #include "widgets/timeline/timeline_view.h"
 #include "widgets/window/export_bar.h"
@@ -21,8 +23,6 @@
 #include "widgets/window/recording_controls.h"
 #include "widgets/window/screenshot_dialog.h"
 #include "widgets/window/workspace.h"
-#include "widgets/lanes/lane_debugger.h"
-#include "widgets/lanes/live_dialog.h"
 
 namespace lanescope {
 namespace {
@@ -225,7 +225,8 @@ void MainWindow::makeLanesMenu() {
         if (m_pages->currentWidget() == m_workspace) showRestingPage();
     });
     end->setEnabled(false);
-    for (const auto signal : {&LaneDebugger::opening, &LaneDebugger::snapshotChanged}) connect(debugger, signal, end, [end, debugger] { end->setEnabled(debugger->isLive()); });
+    for (const auto signal : {&LaneDebugger::opening, &LaneDebugger::snapshotChanged})
+        connect(debugger, signal, end, [end, debugger] { end->setEnabled(debugger->isLive()); });
 }
 
 void MainWindow::makeToolsMenu() {

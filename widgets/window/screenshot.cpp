@@ -10,13 +10,13 @@
 #include "widgets/buffers/buffer_view.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/lanes/lane_debugger.h"
+#include "widgets/lanes/lane_pages.h"
+#include "widgets/lanes/lanes_view.h"
 #include "widgets/timeline/timeline_view.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/notices.h"
 #include "widgets/window/picture.h"
 #include "widgets/window/workspace.h"
-#include "widgets/lanes/lane_pages.h"
-#include "widgets/lanes/lanes_view.h"
 
 namespace lanescope {
 namespace {

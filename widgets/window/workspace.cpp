@@ -9,6 +9,7 @@
 #include <QTabWidget>
 #include <algorithm>
 
+#include "core/live/live_session.h"
 #include "widgets/allocations/allocations_view.h"
 #include "widgets/analysis/analysis_source.h"
 #include "widgets/analysis/analysis_views.h"
@@ -32,7 +33,6 @@
 #include "widgets/statistics/statistics_view.h"
 #include "widgets/timeline/timeline_pane.h"
 #include "widgets/timeline/timeline_view.h"
-#include "core/live/live_session.h"
 
 namespace lanescope {
 namespace {
@@ -153,10 +153,11 @@ void Workspace::addDataDocks(TraceContext& context, const QString& lanescopeProg
             Qt::QueuedConnection);
     connect(m_replayDock, &QDockWidget::visibilityChanged, replay, &ReplayView::refresh,
             Qt::QueuedConnection);
-    connect(m_buffer, &BufferView::writerWanted, this, [this](std::size_t region, std::uint64_t offset, std::uint64_t size) {
-        bringUp(m_lanesDock);
-        m_debugger->runToLastWrite(region, offset, size);
-    });
+    connect(m_buffer, &BufferView::writerWanted, this,
+            [this](std::size_t region, std::uint64_t offset, std::uint64_t size) {
+                bringUp(m_lanesDock);
+                m_debugger->runToLastWrite(region, offset, size);
+            });
     connect(m_faults, &FaultsView::errorsCounted, this, [this](int count) {
         m_findings->setTabText(m_findings->indexOf(m_faults),
                                count > 0 ? QString("Faults (%1)").arg(count) : "Faults");

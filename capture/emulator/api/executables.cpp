@@ -19,7 +19,10 @@ hsa_status_t kernelInfo(const Symbol& symbol, hsa_executable_symbol_info_t attri
     constexpr std::size_t kSize = interpreter::KernelDescriptor::kSize;
     const ByteView bytes =
         codeobject::slice(symbol.code->elf().contentsAt(symbol.elf.address), 0, kSize, "a kernel descriptor");
-    const auto descriptor = [&] { return interpreter::KernelDescriptor::parse(bytes.first<kSize>(), isa::familyOf(symbol.code->gpu().model->processor).value()); };
+    const auto descriptor = [&] {
+        return interpreter::KernelDescriptor::parse(
+            bytes.first<kSize>(), isa::familyOf(symbol.code->gpu().model->processor).value());
+    };
     switch (attribute) {
     case HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT:
         return answer<std::uint64_t>(value, symbol.code->base() + symbol.elf.address);

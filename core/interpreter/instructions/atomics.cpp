@@ -44,7 +44,8 @@ template <class T>
 void addIntegers(Collector& all) {
     using Signed = std::make_signed_t<T>;
     all.add<T>("swap", "wrxchg", 'b', [](T, T data) { return data; });
-    all.add<T>("cmpswap", "cmpstore", 'b', [](T old, T data, T expected) { return old == expected ? data : old; });
+    all.add<T>("cmpswap", "cmpstore", 'b',
+               [](T old, T data, T expected) { return old == expected ? data : old; });
     all.add<T>("", "cmpst", 'b', [](T old, T expected, T data) { return old == expected ? data : old; });
     all.add<T>("add", "add", 'u', [](T old, T data) { return old + data; });
     all.add<T>("sub", "sub", 'u', [](T old, T data) { return old - data; });
@@ -65,14 +66,16 @@ template <class T>
 void addFloats(Collector& all) {
     all.add<T>("min", "min", 'f', [](T old, T data) { return extremum<T, false>(old, data); });
     all.add<T>("max", "max", 'f', [](T old, T data) { return extremum<T, true>(old, data); });
-    all.add<T>("cmpswap", "cmpstore", 'f', [](T old, T data, T expected) { return old == expected ? data : old; });
+    all.add<T>("cmpswap", "cmpstore", 'f',
+               [](T old, T data, T expected) { return old == expected ? data : old; });
     all.add<T>("", "cmpst", 'f', [](T old, T expected, T data) { return old == expected ? data : old; });
 }
 
 template <float (*Widen)(u32), u32 (*Narrow)(float)>
 u64 addPairs(u64 old, u64 data, u64 /*second*/) {
     const auto sum = [&](unsigned shift) {
-        return Narrow(Widen(static_cast<u32>(old >> shift)) + Widen(static_cast<u32>(data >> shift))) << shift;
+        return Narrow(Widen(static_cast<u32>(old >> shift)) + Widen(static_cast<u32>(data >> shift)))
+               << shift;
     };
     return sum(0) | sum(16);
 }

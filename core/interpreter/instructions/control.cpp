@@ -113,15 +113,44 @@ void defineControl(InstructionSet& set) {
     set.defineWithImmediate("s_sendmsg", sendMessage);
 
     // Every instruction completes at once, there are no caches, and no hardware debugger is attached.
-    for (const char* mnemonic :
-         {"s_nop", "v_nop", "ds_nop", "s_waitcnt", "s_wakeup", "s_setprio", "s_incperflevel",
-          "s_decperflevel", "s_ttracedata", "s_icache_inv", "s_dcache_discard", "s_dcache_discard_x2",
-          "s_atc_probe", "s_atc_probe_buffer", "v_clrexcp", "s_cbranch_cdbgsys", "s_cbranch_cdbguser",
-          "s_cbranch_cdbgsys_or_user", "s_cbranch_cdbgsys_and_user", "s_clause", "s_delay_alu", "s_inst_prefetch", "s_set_inst_prefetch_distance", "s_version", "s_ttracedata_imm", "s_wait_idle", "s_wait_event", "s_waitcnt_depctr", "s_waitcnt_expcnt", "s_waitcnt_lgkmcnt", "s_waitcnt_vmcnt", "s_waitcnt_vscnt", "v_pipeflush"}) {
+    for (const char* mnemonic : {"s_nop",
+                                 "v_nop",
+                                 "ds_nop",
+                                 "s_waitcnt",
+                                 "s_wakeup",
+                                 "s_setprio",
+                                 "s_incperflevel",
+                                 "s_decperflevel",
+                                 "s_ttracedata",
+                                 "s_icache_inv",
+                                 "s_dcache_discard",
+                                 "s_dcache_discard_x2",
+                                 "s_atc_probe",
+                                 "s_atc_probe_buffer",
+                                 "v_clrexcp",
+                                 "s_cbranch_cdbgsys",
+                                 "s_cbranch_cdbguser",
+                                 "s_cbranch_cdbgsys_or_user",
+                                 "s_cbranch_cdbgsys_and_user",
+                                 "s_clause",
+                                 "s_delay_alu",
+                                 "s_inst_prefetch",
+                                 "s_set_inst_prefetch_distance",
+                                 "s_version",
+                                 "s_ttracedata_imm",
+                                 "s_wait_idle",
+                                 "s_wait_event",
+                                 "s_waitcnt_depctr",
+                                 "s_waitcnt_expcnt",
+                                 "s_waitcnt_lgkmcnt",
+                                 "s_waitcnt_vmcnt",
+                                 "s_waitcnt_vscnt",
+                                 "v_pipeflush"}) {
         set.defineBare(mnemonic, doNothing);
     }
     for (const char* mnemonic : {"buffer_wbinvl1", "buffer_wbinvl1_vol", "buffer_wbl2", "buffer_invl2",
-                                 "s_dcache_inv", "s_dcache_inv_vol", "s_dcache_wb", "s_dcache_wb_vol", "buffer_inv", "buffer_gl0_inv", "buffer_gl1_inv", "s_gl1_inv"}) {
+                                 "s_dcache_inv", "s_dcache_inv_vol", "s_dcache_wb", "s_dcache_wb_vol",
+                                 "buffer_inv", "buffer_gl0_inv", "buffer_gl1_inv", "s_gl1_inv"}) {
         set.defineBare(mnemonic, fence);
     }
 }

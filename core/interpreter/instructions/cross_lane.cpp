@@ -84,9 +84,8 @@ void permuteForward(Executor& executor, const Op& op) {
     const Row& addresses = *executor.rows(op.sources[0]);
     const Row& data = *executor.rows(op.sources[1]);
     Row result{};
-    forEachLane(executor.exec(), [&](unsigned lane) {
-        result[addressedLane(op, lane, addresses[lane])] = data[lane];
-    });
+    forEachLane(executor.exec(),
+                [&](unsigned lane) { result[addressedLane(op, lane, addresses[lane])] = data[lane]; });
     copyLanes(*executor.rows(op.result), result, executor.exec());
 }
 
@@ -108,10 +107,11 @@ void swizzle(Executor& executor, const Op& op) {
          [&](u32 lane) { return swizzleSource(op.immediate, lane); });
 }
 
-/// Each lane names one of its own row of 16 or, with 16 in Op::immediate, of the neighbouring row. The bits of
-/// op_sel allow inactive sources, and give 0 in their place.
+/// Each lane names one of its own row of 16 or, with 16 in Op::immediate, of the neighbouring row. The bits
+/// of op_sel allow inactive sources, and give 0 in their place.
 void permuteInRows(Executor& executor, const Op& op) {
-    const u64 choices = joinWords(static_cast<u32>(executor.scalar(op.sources[1])), static_cast<u32>(executor.scalar(op.sources[2])));
+    const u64 choices = joinWords(static_cast<u32>(executor.scalar(op.sources[1])),
+                                  static_cast<u32>(executor.scalar(op.sources[2])));
     const LaneMask offering = (op.vector.selectLow & 1) != 0 ? kAllLanes : executor.exec();
     const Row data = *executor.rows(op.sources[0]);
     Row& result = *executor.rows(op.result);
@@ -162,7 +162,8 @@ void defineCrossLane(InstructionSet& set) {
         set.define(across == 0 ? "v_permlane16_b32" : "v_permlanex16_b32", [across](Binder& binder) {
             Op& op = binder.op;
             op.result = binder.vectors(1);
-            op.sources = {binder.vectors(1), binder.scalarSource(Type::Int32), binder.scalarSource(Type::Int32)};
+            op.sources = {binder.vectors(1), binder.scalarSource(Type::Int32),
+                          binder.scalarSource(Type::Int32)};
             op.vector.selectLow = static_cast<u8>(binder.modifier("op_sel").value_or(0));
             op.immediate = across;
             op.handler = permuteInRows;

@@ -49,7 +49,8 @@ std::shared_ptr<const LanePermutation> bindPermutation(Binder& binder) {
         if (!value) continue;
         const i64 rows = binder.modifier("row_mask").value_or(0xF);
         const i64 banks = binder.modifier("bank_mask").value_or(0xF);
-        LanePermutation permutation{.zeroFill = binder.modifier("bound_ctrl") || binder.modifier("dpp8"), .readsInactive = binder.flag("fi")};
+        LanePermutation permutation{.zeroFill = binder.modifier("bound_ctrl") || binder.modifier("dpp8"),
+                                    .readsInactive = binder.flag("fi")};
         for (int lane = 0; lane < kWaveLanes; ++lane) {
             permutation.enabled |=
                 static_cast<LaneMask>(rows >> (lane / kRowLanes) & banks >> (lane / 4 % 4) & 1) << lane;

@@ -81,7 +81,8 @@ void globalByWave(Executor& executor, const LaneAccess& access, u64 base, const 
         const u64 size = extent.size(access.transfer.bytes);
         // A journal would save all that lies between the lanes.
         const bool isTooWide = isStore && size > 1 << 16 && executor.regions().hasJournal();
-        std::byte* memory = isTooWide ? nullptr : executor.regions().translate(base + extent.lowest, size, isStore);
+        std::byte* memory =
+            isTooWide ? nullptr : executor.regions().translate(base + extent.lowest, size, isStore);
         if (memory != nullptr) return copyWindow(access, {memory, extent.lowest, offsets});
     }
     globalByLane(executor, access, base, offsets);

@@ -33,9 +33,16 @@ void bindRead(Binder& binder) {
 
 /// A run of bits in a hardware register, as s_getreg_b32 and s_setreg_b32 name it.
 struct RegisterField {
-    enum Id : u32 { kMode = 1, kHardwareId = 4, kMemoryBases = 15,
- /// On gfx942, the first is the number of the wave's die.
- kFlatScratchLow = 20, kFlatScratchHigh = 21, kRdnaHardwareId = 23, kCycles = 29 };
+    enum Id : u32 {
+        kMode = 1,
+        kHardwareId = 4,
+        kMemoryBases = 15,
+        /// On gfx942, the first is the number of the wave's die.
+        kFlatScratchLow = 20,
+        kFlatScratchHigh = 21,
+        kRdnaHardwareId = 23,
+        kCycles = 29
+    };
 
     explicit RegisterField(u32 code)
         : id(code & 0x3F),
@@ -127,7 +134,9 @@ void bindQuestion(Binder& binder) {
     constexpr i64 kRealTime = 0x83;
     binder.op.result = binder.scalars(Words);
     if ((binder.integer() & 0xFF) != kRealTime) throw Refusal("this message");
-    binder.op.handler = [](Executor& executor, const Op& op) { executor.setScalar(op.result, realTime(executor)); };
+    binder.op.handler = [](Executor& executor, const Op& op) {
+        executor.setScalar(op.result, realTime(executor));
+    };
 }
 
 }  // namespace

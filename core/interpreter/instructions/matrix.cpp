@@ -62,8 +62,9 @@ void gatherInputs(Executor& executor, const Op& op, unsigned block, Tile<T>& til
     const auto shape = std::bit_cast<Shape>(op.immediate);
     const auto options = std::bit_cast<Options>(op.secondImmediate);
     const auto input = [&](unsigned source, ElementPlace place) {
-        const T value = widen<T>(source == 0 ? shape.ofA : shape.ofB,
-                                 bitsAt(executor, op.sources[source], place, shape.inputBits()), options.flushes);
+        const T value =
+            widen<T>(source == 0 ? shape.ofA : shape.ofB,
+                     bitsAt(executor, op.sources[source], place, shape.inputBits()), options.flushes);
         return (options.negations >> source & 1) != 0 ? -value : value;
     };
     const unsigned perLane = shape.inputsPerLane();
@@ -76,7 +77,8 @@ void gatherInputs(Executor& executor, const Op& op, unsigned block, Tile<T>& til
             const unsigned lane = line + shape.size * (blockOfA + band);
             tile.a[line][k] = options.isSparse ? 0 : input(0, {lane, item});
             for (unsigned kept = item / 4 * 2; options.isSparse && kept < item / 4 * 2 + 2; ++kept) {
-                const u32 position = (*executor.rows(op.sources[2]))[lane] >> (options.firstPositionBit + 2 * kept) & 3;
+                const u32 position =
+                    (*executor.rows(op.sources[2]))[lane] >> (options.firstPositionBit + 2 * kept) & 3;
                 if (position == item % 4) tile.a[line][k] += input(0, {lane, kept});
             }
         }
@@ -108,7 +110,8 @@ void multiply(Executor& executor, const Op& op) {
                 T sum = tile.sums[row][column];
                 if constexpr (std::is_same_v<T, float>) sum = options.flushes ? flushed(sum) : sum;
                 for (unsigned word = 0; word < kWords; ++word)
-                    result[first.item * kWords + word][first.lane + column] = static_cast<u32>(bitsOf(sum) >> 32 * word);
+                    result[first.item * kWords + word][first.lane + column] =
+                        static_cast<u32>(bitsOf(sum) >> 32 * word);
             }
         }
     }
@@ -129,7 +132,8 @@ Options takeOptions(Binder& binder, Shape shape, bool isSparse) {
         options.firstPositionBit = sharing == 0 ? source * shape.inputsPerLane() % 32 : 0;
         return options;
     }
-    if (1U << sharing > shape.blocks || source >= 1U << sharing) throw Refusal("a broadcast beyond the blocks");
+    if (1U << sharing > shape.blocks || source >= 1U << sharing)
+        throw Refusal("a broadcast beyond the blocks");
     options.blocksSharingA = 1U << sharing;
     options.sourceBlock = source;
     options.lanePatternOfB = take("blgp");
@@ -138,7 +142,9 @@ Options takeOptions(Binder& binder, Shape shape, bool isSparse) {
 }
 
 Type sumOf(Element element) {
-    return element == Element::Double ? Type::Float64 : element == Element::Int8 ? Type::Int32 : Type::Float32;
+    return element == Element::Double ? Type::Float64
+           : element == Element::Int8 ? Type::Int32
+                                      : Type::Float32;
 }
 
 void bindMatrix(Binder& binder, Shape shape, bool isSparse) {
@@ -160,7 +166,9 @@ void bindMatrix(Binder& binder, Shape shape, bool isSparse) {
 void defineShape(InstructionSet& set, const std::string& type, Shape shape, bool isSparse = false) {
     const Type sum = sumOf(shape.ofA);
     const std::string stem = fmt::format("v_{0}_{1}_{2}x{2}x{3}", isSparse ? "smfmac" : "mfma",
-                                         sum == Type::Int32 ? "i32" : sum == Type::Float32 ? "f32" : "f64",
+                                         sum == Type::Int32     ? "i32"
+                                         : sum == Type::Float32 ? "f32"
+                                                                : "f64",
                                          +shape.size, +shape.depth);
     const auto bind = [=](Binder& binder) { bindMatrix(binder, shape, isSparse); };
     set.define(stem + type, bind);

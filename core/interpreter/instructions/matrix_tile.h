@@ -1,7 +1,7 @@
 #pragma once
 
-// What the matrix instructions share. Each gathers D = A x B + C from the lanes and registers of the whole wave
-// into a tile, multiplies there, and scatters the sums. They ignore exec.
+// What the matrix instructions share. Each gathers D = A x B + C from the lanes and registers of the whole
+// wave into a tile, multiplies there, and scatters the sums. They ignore exec.
 
 #include "core/interpreter/executor.h"
 #include "core/interpreter/instructions/small_floats.h"

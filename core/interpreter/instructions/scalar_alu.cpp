@@ -197,9 +197,11 @@ void defineLogic(InstructionSet& set, const std::string& bits) {
 
     const auto andNotSource = [](T source, T exec) { return nonZero(~source & exec); };
     defineExecChange<true>(set, "s_andn1_saveexec_b" + bits, andNotSource);
-    defineExecChange<true>(set, "s_orn1_saveexec_b" + bits, [](T source, T exec) { return nonZero(~source | exec); });
+    defineExecChange<true>(set, "s_orn1_saveexec_b" + bits,
+                           [](T source, T exec) { return nonZero(~source | exec); });
     defineExecChange<false>(set, "s_andn1_wrexec_b" + bits, andNotSource);
-    defineExecChange<false>(set, "s_andn2_wrexec_b" + bits, [](T source, T exec) { return nonZero(source & ~exec); });
+    defineExecChange<false>(set, "s_andn2_wrexec_b" + bits,
+                            [](T source, T exec) { return nonZero(source & ~exec); });
 }
 
 template <class T>

@@ -83,7 +83,8 @@ void defineAccess(InstructionSet& set, const std::string& name, const Transfer& 
         (loads ? op.result : op.sources[1]) = binder.scalars(dataWords);
         op.base = binder.scalars(InBuffer ? 4 : 2).index;
         if (binder.nextIsRegister()) op.sources[0] = binder.scalars(1);
-        op.immediate = static_cast<i32>((op.sources[0] ? 0 : binder.integer()) + binder.modifier("offset").value_or(0));
+        op.immediate =
+            static_cast<i32>((op.sources[0] ? 0 : binder.integer()) + binder.modifier("offset").value_or(0));
         binder.flag("dlc");
         op.handler = loads ? load<InBuffer> : change<InBuffer>;
     });

@@ -25,8 +25,9 @@ struct ByteFloat {
     static float widen(u32 bits) {
         const u32 exponent = (bits & 0x7F) >> FractionBits;
         const u32 digits = (bits & lowBits<u32>(FractionBits)) | (exponent != 0 ? 1U << FractionBits : 0);
-        const float magnitude = static_cast<float>(static_cast<i32>(digits)) *
-                                powerOfTwo<float>(static_cast<i32>(std::max(exponent, 1U) - FractionBits) - kBias);
+        const float magnitude =
+            static_cast<float>(static_cast<i32>(digits)) *
+            powerOfTwo<float>(static_cast<i32>(std::max(exponent, 1U) - FractionBits) - kBias);
         if ((bits & 0xFF) == kNan) return std::numeric_limits<float>::quiet_NaN();
         return (bits & 0x80) != 0 ? -magnitude : magnitude;
     }
@@ -36,7 +37,8 @@ struct ByteFloat {
     static u32 narrow(float value, Round round) {
         const i32 exponent = std::max(biasedExponent(value) - FloatFormat<float>::kBias, 1 - kBias);
         if (exponent >= kBias) return kNan;
-        const auto digits = static_cast<u32>(round(std::fabs(value) * powerOfTwo<double>(i32{FractionBits} - exponent)));
+        const auto digits =
+            static_cast<u32>(round(std::fabs(value) * powerOfTwo<double>(i32{FractionBits} - exponent)));
         const u32 magnitude = (static_cast<u32>(exponent + kBias - 1) << FractionBits) + digits;
         if (magnitude > 0x7F) return kNan;
         return magnitude | (magnitude != 0 && value < 0 ? 0x80 : 0);

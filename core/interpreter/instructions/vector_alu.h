@@ -171,7 +171,8 @@ public:
         if constexpr (!isWord(kSignature.result) || !std::ranges::all_of(kSignature.sources, isWord)) {
             return fastest<&Kernels::template run<>, nullptr>();
         } else {
-            return fastest<&Kernels::template run<>, &Kernels::template run<kSignature.readsFlag || kSignature.writesFlag>>();
+            return fastest<&Kernels::template run<>,
+                           &Kernels::template run<kSignature.readsFlag || kSignature.writesFlag>>();
         }
     }
 

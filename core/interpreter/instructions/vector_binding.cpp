@@ -48,7 +48,9 @@ private:
     bool packsRegisterPairs() const { return has(kPacked) && !is16Bit(m_signature.result); }
 
     Arg maskAt(u16 index) const {
-        return {.kind = Arg::Kind::Scalar, .words = static_cast<u8>(wordsOf(m_binder.maskType())), .index = index};
+        return {.kind = Arg::Kind::Scalar,
+                .words = static_cast<u8>(wordsOf(m_binder.maskType())),
+                .index = index};
     }
 
     void bindOperands() {

@@ -1,7 +1,7 @@
 // Vector conversions between number formats, and packing.
 
-#include "core/interpreter/instructions/vector_alu.h"
 #include "core/interpreter/instructions/small_floats.h"
+#include "core/interpreter/instructions/vector_alu.h"
 
 namespace lanescope::interpreter {
 namespace {
@@ -111,8 +111,10 @@ void defineVectorConversions(VectorTable& table) {
     defineByteFloats<E5M2>(table, "bf8");
     table.define("v_cvt_i32_i16", named<converted<i32, i16>>);
     table.define("v_cvt_u32_u16", named<converted<u32, u16>>);
-    table.define("v_cvt_pk_i16_f32", [](float a, float b) { return pack(truncated<i16>(a), truncated<i16>(b)); });
-    table.define("v_cvt_pk_u16_f32", [](float a, float b) { return pack(truncated<u16>(a), truncated<u16>(b)); });
+    table.define("v_cvt_pk_i16_f32",
+                 [](float a, float b) { return pack(truncated<i16>(a), truncated<i16>(b)); });
+    table.define("v_cvt_pk_u16_f32",
+                 [](float a, float b) { return pack(truncated<u16>(a), truncated<u16>(b)); });
     defineNormalisations<i16>(table, "_i16");
     defineNormalisations<u16>(table, "_u16");
 

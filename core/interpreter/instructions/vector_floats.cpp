@@ -1,8 +1,8 @@
 // Vector floating-point arithmetic.
 
 #include "core/interpreter/instructions/float_math.h"
-#include "core/interpreter/instructions/vector_alu.h"
 #include "core/interpreter/instructions/small_floats.h"
+#include "core/interpreter/instructions/vector_alu.h"
 
 namespace lanescope::interpreter {
 namespace {
@@ -96,8 +96,10 @@ void defineForHalfAndSingle(VectorTable& table, const std::string& type) {
         "v_max3" + type,
         [](T a, T b, T c) -> T { return extremum<float, true>(extremum<float, true>(a, b), c); }, kTraits);
     table.define("v_med3" + type, [](T a, T b, T c) -> T { return median<float>(a, b, c); }, kTraits);
-    table.define("v_minmax" + type, [](T a, T b, T c) -> T { return extremum<float, true>(extremum<float, false>(a, b), c); });
-    table.define("v_maxmin" + type, [](T a, T b, T c) -> T { return extremum<float, false>(extremum<float, true>(a, b), c); });
+    table.define("v_minmax" + type,
+                 [](T a, T b, T c) -> T { return extremum<float, true>(extremum<float, false>(a, b), c); });
+    table.define("v_maxmin" + type,
+                 [](T a, T b, T c) -> T { return extremum<float, false>(extremum<float, true>(a, b), c); });
     table.derive("v_fmamk" + type, "v_fma" + type);
     table.derive("v_fmaak" + type, "v_fma" + type);
     table.derive("v_fmac" + type, "v_fma" + type, kAccumulates);
@@ -137,7 +139,9 @@ float dotProduct(HalfPair a, HalfPair b, float c) {
 }
 
 float brainDotProduct(u32 a, u32 b, float c) {
-    const auto product = [&](unsigned shift) { return double{flushed(brainToFloat(a >> shift))} * flushed(brainToFloat(b >> shift)); };
+    const auto product = [&](unsigned shift) {
+        return double{flushed(brainToFloat(a >> shift))} * flushed(brainToFloat(b >> shift));
+    };
     return flushed(static_cast<float>(product(0) + product(16) + flushed(c)));
 }
 
@@ -149,10 +153,13 @@ void defineMixedPrecision(VectorTable& table) {
     table.derive("v_fma_mixhi_f16", "v_fma_mixlo_f16", kWritesHighHalf);
     table.define("v_dot2_f32_f16", named<dotProduct>, kPairedSources);
     table.derive("v_dot2c_f32_f16", "v_dot2_f32_f16", kAccumulates);
-    table.define("v_dot2_f16_f16", [](HalfPair a, HalfPair b, Half c) -> Half { return dotProduct(a, b, c); });
+    table.define("v_dot2_f16_f16",
+                 [](HalfPair a, HalfPair b, Half c) -> Half { return dotProduct(a, b, c); });
     table.define("v_dot2_f32_bf16", named<brainDotProduct>, kPairedSources);
     table.derive("v_dot2c_f32_bf16", "v_dot2_f32_bf16", kAccumulates);
-    table.define("v_dot2_bf16_bf16", [](u32 a, u32 b, u16 c) { return static_cast<u16>(floatToBrain(brainDotProduct(a, b, brainToFloat(c)))); });
+    table.define("v_dot2_bf16_bf16", [](u32 a, u32 b, u16 c) {
+        return static_cast<u16>(floatToBrain(brainDotProduct(a, b, brainToFloat(c))));
+    });
 }
 
 /// Where a direction meets a cube map.
@@ -176,7 +183,10 @@ void defineGraphicsHeritage(VectorTable& table) {
         "v_mad_legacy_f32",
         [](float a, float b, float c) { return multiplyAdd(multiplyLegacy(flushed(a), flushed(b)), 1, c); },
         kHeedsRounding);
-    table.define("v_fma_legacy_f32", [](float a, float b, float c) { return (a == 0) | (b == 0) ? c : std::fma(a, b, c); }, kHeedsRounding);
+    table.define(
+        "v_fma_legacy_f32",
+        [](float a, float b, float c) { return (a == 0) | (b == 0) ? c : std::fma(a, b, c); },
+        kHeedsRounding);
     table.derive("v_fmac_legacy_f32", "v_fma_legacy_f32", kAccumulates);
     table.derive("v_exp_legacy_f32", "v_exp_f32");
     table.derive("v_log_legacy_f32", "v_log_f32");

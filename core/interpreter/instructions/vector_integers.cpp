@@ -133,7 +133,8 @@ LaneMask shiftPairsLeft(Row* result, const Row* counts, const Row* pairs, const 
 }
 
 /// The same for a shift by less than eight, and an addition.
-LaneMask shiftAndAddPairs(Row* result, const Row* pairs, const Row* counts, const Row* addends, LaneMask /*flags*/) {
+LaneMask shiftAndAddPairs(Row* result, const Row* pairs, const Row* counts, const Row* addends,
+                          LaneMask /*flags*/) {
     LANESCOPE_INDEPENDENT_LANES
     for (std::size_t lane = 0; lane < kMaxLanes; ++lane) {
         const u32 count = (*counts)[lane] & 7;
@@ -155,7 +156,8 @@ void defineShifts(VectorTable& table) {
     table.define("v_ashrrev_i32", [](u32 n, i32 a) { return a >> (n & 31); });
     table.add("v_lshlrev_b64",
               {{Type::Unsigned64, {Type::Int32, Type::Unsigned64}}, fastest<shiftPairsLeft>()});
-    table.add("v_lshl_add_u64", {{Type::Unsigned64, {Type::Unsigned64, Type::Int32, Type::Unsigned64}}, fastest<shiftAndAddPairs>()});
+    table.add("v_lshl_add_u64", {{Type::Unsigned64, {Type::Unsigned64, Type::Int32, Type::Unsigned64}},
+                                 fastest<shiftAndAddPairs>()});
     table.define("v_lshrrev_b64", [](u32 n, u64 a) { return a >> u64{n & 63}; });
     table.define("v_ashrrev_i64", [](u32 n, i64 a) { return a >> i64{n & 63}; });
     table.derive("v_pk_lshlrev_b16", "v_lshlrev_b16", kPacked);
@@ -274,13 +276,16 @@ i64 dotProduct(u32 a, u32 b, T c) {
 template <class A, class B, unsigned Bits>
 i64 mixedDotProduct(u32 a, u32 b, i32 c) {
     return c + sumOverFields<32 / Bits>([=](unsigned i) {
-        return i64{static_cast<i32>(fieldOf<A, Bits>(a, i)) * static_cast<i32>(fieldOf<B, Bits>(b, i))};
-    });
+               return i64{static_cast<i32>(fieldOf<A, Bits>(a, i)) *
+                          static_cast<i32>(fieldOf<B, Bits>(b, i))};
+           });
 }
 
 template <unsigned Bits>
 void defineMixedDotProducts(VectorTable& table) {
-    const auto name = [](const char* signs) { return "v_dot" + std::to_string(32 / Bits) + "_i32_" + signs + std::to_string(Bits); };
+    const auto name = [](const char* signs) {
+        return "v_dot" + std::to_string(32 / Bits) + "_i32_" + signs + std::to_string(Bits);
+    };
     defineSaturable<i32>(table, name("uu"), named<mixedDotProduct<u32, u32, Bits>>);
     defineSaturable<i32>(table, name("iu"), named<mixedDotProduct<i32, u32, Bits>>);
     table.derive(name("ui"), name("iu"), kSwapsSources);

@@ -43,7 +43,8 @@ void byVectorAddress(Executor& executor, const Op& op) {
         u32 differences = 0;
         for (const u32 word : address[1]) differences |= word ^ high;
         part.lanes = left;
-        if (differences != 0) part.lanes &= mapLanes(0, [&](std::size_t lane, bool) { return address[1][lane] == high; });
+        if (differences != 0)
+            part.lanes &= mapLanes(0, [&](std::size_t lane, bool) { return address[1][lane] == high; });
         const u64 base = joinWords(0, high);
         if (Flat && (base == kPrivateAperture || base == kSharedAperture)) {
             Row offsets;
@@ -109,7 +110,8 @@ enum BufferAddressing : u8 { kHasOffset = 1, kHasIndex = 2 };
         forEachLane(access.lanes, [&](unsigned lane) {
             const u32 index = (hasIndex ? address[0][lane] : 0) + (descriptor.addsLane ? lane : 0);
             const u32 offset = (hasOffset ? address[hasIndex ? 1 : 0][lane] : 0) + op.immediate + done;
-            const bool inside = descriptor.holds(executor.dispatch().target(), hasIndex, index, u64{offset} + piece.transfer.bytes);
+            const bool inside = descriptor.holds(executor.dispatch().target(), hasIndex, index,
+                                                 u64{offset} + piece.transfer.bytes);
             piece.lanes |= LaneMask{inside} << lane;
             const u32 group = descriptor.swizzled ? descriptor.interleavedRecords : 1;
             offsets[lane] =
@@ -123,10 +125,12 @@ enum BufferAddressing : u8 { kHasOffset = 1, kHasIndex = 2 };
     finishAccess(executor, op, access);
 }
 
-/// An array of bytes, whose lanes each lie wholly inside or outside, is what compilers use. False for all else.
+/// An array of bytes, whose lanes each lie wholly inside or outside, is what compilers use. False for all
+/// else.
 bool inPlainBuffer(Executor& executor, const Op& op, const BufferDescriptor& descriptor, u64 base) {
     if (op.secondImmediate != kHasOffset || descriptor.stride != 0 || descriptor.swizzled ||
-        descriptor.records < op.transfer.bytes || (executor.dispatch().target().isRdna() && descriptor.boundsRule != 3))
+        descriptor.records < op.transfer.bytes ||
+        (executor.dispatch().target().isRdna() && descriptor.boundsRule != 3))
         return false;
     Row offsets;
     addToEach(offsets, *executor.rows(op.sources[0]), op.immediate);

@@ -1,6 +1,6 @@
-// RDNA 3's matrix instructions (WMMA), which are all 16 x 16 x 16. Each of the first 16 lanes holds a row of A
-// and a column of B, and the program repeats those in the other lanes. The rows of C and D fill the wave, 16
-// lanes each, register by register.
+// RDNA 3's matrix instructions (WMMA), which are all 16 x 16 x 16. Each of the first 16 lanes holds a row of
+// A and a column of B, and the program repeats those in the other lanes. The rows of C and D fill the wave,
+// 16 lanes each, register by register.
 
 #include "core/interpreter/instruction_set.h"
 #include "core/interpreter/instructions/matrix_tile.h"
@@ -27,14 +27,16 @@ void multiply(Executor& executor, const Op& op) {
         return ElementPlace{row * kSize % lanes + column, row * kSize / lanes};
     };
     const auto addendAt = [&](ElementPlace place) {
-        return static_cast<u32>(bitsAt(executor, op.sources[2], place, 32) >> (op.sources[2].words > 1 ? form.shift : 0));
+        return static_cast<u32>(bitsAt(executor, op.sources[2], place, 32) >>
+                                (op.sources[2].words > 1 ? form.shift : 0));
     };
     Tile<T> tile;
     for (unsigned i = 0; i < kSize; ++i) {
         for (unsigned j = 0; j < kSize; ++j) {
             tile.a[i][j] = widen<T>(form.ofA, bitsAt(executor, op.sources[0], {i, j}, bits), false);
             tile.b[j][i] = widen<T>(form.ofB, bitsAt(executor, op.sources[1], {i, j}, bits), false);
-            tile.sums[i][j] = std::is_integral_v<T> ? 0 : widen<T>(form.ofSums, addendAt(placeOf(i, j)), false);
+            tile.sums[i][j] =
+                std::is_integral_v<T> ? 0 : widen<T>(form.ofSums, addendAt(placeOf(i, j)), false);
         }
     }
     tile.multiply(kSize, kSize);
@@ -68,8 +70,9 @@ void define(InstructionSet& set, const char* mnemonic, Element input, Element su
         const unsigned inputWords = kSize * bitsOfElement(input) / 32;
         op.result = binder.vectors(kSize * kSize / binder.target().waveSize);
         op.sources = {binder.vectors(inputWords), binder.vectors(inputWords),
-                      binder.nextIsRegister() ? binder.vectors(op.result.words)
-                                              : binder.scalarSource(sums == Element::Half ? Type::Float16 : Type::Float32)};
+                      binder.nextIsRegister()
+                          ? binder.vectors(op.result.words)
+                          : binder.scalarSource(sums == Element::Half ? Type::Float16 : Type::Float32)};
         Form form{input, input, sums, 0};
         if (sums == Element::Brain) op.sources[2].constant >>= 16;
         if (sums != Element::Single) form.shift = (binder.modifier("op_sel").value_or(0) & 4) != 0 ? 16 : 0;

@@ -96,7 +96,8 @@ bool copyBlocks(const LaneAccess& access, const Window& window) {
     constexpr std::size_t kBlockBytes = kBlockLanes * sizeof(u32);
     const bool store = access.transfer.kind == Transfer::Kind::Store;
     const u32 stride = window.offsets[1] - window.offsets[0];
-    if ((stride != 4 && (stride != 0 || store)) || !blocksHaveStride(window.offsets, stride, Count)) return false;
+    if ((stride != 4 && (stride != 0 || store)) || !blocksHaveStride(window.offsets, stride, Count))
+        return false;
     for (std::size_t first = 0; first < Count; first += kBlockLanes) {
         if (store) {
             std::memcpy(window.at(first), &(*access.data)[first], kBlockBytes);

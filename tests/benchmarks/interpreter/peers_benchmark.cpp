@@ -1,5 +1,6 @@
-// The same OpenCL kernels on the interpreter, on PoCL and on Oclgrind, each on all cores. It fails if the matrix
-// product misses its targets. With a kernel's name and a size, it times that on the OpenCL device once.
+// The same OpenCL kernels on the interpreter, on PoCL and on Oclgrind, each on all cores. It fails if the
+// matrix product misses its targets. With a kernel's name and a size, it times that on the OpenCL device
+// once.
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -29,7 +30,8 @@ std::string source() {
 }
 
 struct Workload {
-    Workload(std::string name, std::uint32_t side) : kernel(std::move(name)), size(side), in(side * side), out(in.size()) {
+    Workload(std::string name, std::uint32_t side)
+        : kernel(std::move(name)), size(side), in(side * side), out(in.size()) {
         for (std::size_t i = 0; i < in.size(); ++i) in[i] = static_cast<float>(i * i % 1009 % 17);
     }
 
@@ -46,7 +48,8 @@ double bestSeconds(int runs, const std::function<void()>& run) {
     while (runs-- > 0) {
         const auto start = std::chrono::steady_clock::now();
         run();
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        best =
+            std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
     return best;
 }
@@ -56,7 +59,8 @@ double onOpenCl(Workload& work, int runs) {
     cl_platform_id platform = nullptr;
     cl_device_id device = nullptr;
     clGetPlatformIDs(1, &platform, nullptr);
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr) != CL_SUCCESS) throw Error("There is no OpenCL device.");
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr) != CL_SUCCESS)
+        throw Error("There is no OpenCL device.");
     cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, nullptr);
     const std::string text = source();
@@ -83,12 +87,14 @@ double onInterpreter(Workload& work, const char* architecture) {
     const OpenClUnit unit{.fileName = "peers.cl", .source = source()};
     writeFile(folder / "code.co", compileOpenClForAmd({&unit, 1}, {.architecture = architecture}));
     TestDevice device(folder / "code.co");
-    const auto settings = device.prepare(work.kernel, {work.size, work.size, 1}, {kTile, kTile, 1}, {work.in, work.out, work.size});
+    const auto settings = device.prepare(work.kernel, {work.size, work.size, 1}, {kTile, kTile, 1},
+                                         {work.in, work.out, work.size});
     interpreter::Scheduler scheduler;
     const double expected = work.checksum();
     std::ranges::fill(work.out, NAN);
     const double seconds = bestSeconds(kRuns, [&] { scheduler.run({device.memory(), settings}); });
-    if (!(std::fabs(work.checksum() / expected - 1) < 1e-3)) throw Error("The interpreter's result differs from PoCL's.");
+    if (!(std::fabs(work.checksum() / expected - 1) < 1e-3))
+        throw Error("The interpreter's result differs from PoCL's.");
     return seconds;
 }
 
@@ -101,7 +107,8 @@ bool compare(const char* self, Workload work) {
     bool meetsTargets = true;
     for (const char* architecture : {"gfx90a", "gfx942", "gfx1030", "gfx1100"}) {
         const double seconds = onInterpreter(work, architecture);
-        fmt::print("  {:8}{:7.2f} ms: {:4.1f} times PoCL's time, {:4.0f} times Oclgrind's speed\n", architecture, 1e3 * seconds, seconds / native, oclgrind / seconds);
+        fmt::print("  {:8}{:7.2f} ms: {:4.1f} times PoCL's time, {:4.0f} times Oclgrind's speed\n",
+                   architecture, 1e3 * seconds, seconds / native, oclgrind / seconds);
         meetsTargets = meetsTargets && seconds <= 10 * native && oclgrind >= 100 * seconds;
     }
     return meetsTargets;

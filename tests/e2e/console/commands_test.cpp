@@ -21,16 +21,14 @@ TEST_F(ConsoleTest, RefusesWhatItCannotDoByName) {
 ! Undefined info command: "frobs".  Try "help info".
 (lanes) st
 ! Ambiguous command "st": starti, step, stepi.
-(lanes) n
-! "next" is not available yet; "help" lists what is.
-(lanes) lane apply all print 1
-! "lane apply" is not available yet; "help" lists what is.
-(lanes) x/4x $pc
-! "x" is not available yet; "help" lists what is.
-(lanes) continue&
-! Running in the background is not available yet.
+(lanes) until
+! "until" is not available; "help" lists what is.
+(lanes) step&
+! Only "continue" and "run" can go on in the background.
 (lanes) print item
-! Variables such as "item" cannot be read yet; "print" shows registers, such as $v0[$_lane].
+! No symbol "item" in current context.
+(lanes) info locals
+No symbol table info available.
 (lanes) print $s8 = 1
 ! A replayed launch cannot be changed.
 (lanes) set breakpoint pending on
@@ -48,17 +46,15 @@ TEST_F(ConsoleTest, HelpsAndQuits) {
 Usage: stepi [N]
 Also spelled: si
 Run one instruction of the selected wave, or N.
-(lanes) h info
-info threads [IDS]                         List the waves that have not ended.
-info lanes [-all|-active|-inactive] [IDS]  List the lanes of the selected wave.
-info registers [NAMES]                     List the registers of the selected wave.
-info breakpoints [IDS]                     List the breakpoints.
 (lanes) q
 (lanes) frobnicate
 )");
     const std::string help = lanes({"help"}).out;
     EXPECT_THAT(help, StartsWith("break [LOCATION] "));
-    EXPECT_THAT(help, testing::Not(HasSubstr("backtrace")));
+    EXPECT_THAT(help, testing::Not(HasSubstr("\nadvance")));
+    EXPECT_THAT(
+        lanes({"h info"}).out,
+        StartsWith("info threads [IDS]                         List the waves that have not ended.\n"));
 }
 
 TEST_F(ConsoleTest, ReadsCommandsFromStandardInput) {
@@ -90,23 +86,24 @@ protected:
 };
 
 TEST_F(PromptTest, GreetsWithTheLaunch) {
-    EXPECT_EQ(m_console->greeting(),
+    EXPECT_EQ(withoutAddresses(m_console->greeting()),
               "diverge(int*)\n"
               "Grid 2 × 1 × 1, work-group 69 × 1 × 1: 4 waves of 64 lanes. Type \"help\" for the commands.\n"
               "[Current thread is 1, lane 0 (AMDGPU Lane 1:1:1:1/0 (0,0,0)[0,0,0])]\n"
-              "#0  diverge () at source_kernels.hip:8\n"
+              "#0  diverge (out=ADDRESS) at source_kernels.hip:8\n"
               "8\t__global__ void diverge(int* out) {\n");
 }
 
 TEST_F(PromptTest, CompletesCommandsAndTheirArguments) {
     EXPECT_THAT(m_console->complete("st"), ElementsAre("starti", "step", "stepi"));
-    EXPECT_THAT(m_console->complete("i "), ElementsAre("breakpoints", "lanes", "registers", "threads"));
-    EXPECT_THAT(m_console->complete("help info l"), ElementsAre("lanes"));
+    EXPECT_THAT(m_console->complete("i a"), ElementsAre("accesses", "agents", "args"));
+    EXPECT_THAT(m_console->complete("help info l"), ElementsAre("lanes", "locals"));
     EXPECT_THAT(m_console->complete("info lanes -a"), ElementsAre("-active", "-all"));
     EXPECT_THAT(m_console->complete("b tri"), ElementsAre("triple"));
-    EXPECT_THAT(m_console->complete("p/x $exec & $_"), ElementsAre("$_lane", "$_lane_count"));
+    EXPECT_THAT(m_console->complete("p/x $exec & $_l"), ElementsAre("$_lane", "$_lane_count"));
     EXPECT_THAT(m_console->complete("i r ex"), ElementsAre("exec"));
-    EXPECT_THAT(m_console->complete("backt"), IsEmpty());
+    EXPECT_THAT(m_console->complete("adv"), IsEmpty());
+    EXPECT_THAT(m_console->complete("print val"), ElementsAre("value"));
     EXPECT_THAT(m_console->complete("nonsense "), IsEmpty());
 }
 
@@ -121,9 +118,9 @@ TEST_F(PromptTest, AnEmptyLineRepeatsAStepButNotABreak) {
 TEST_F(PromptTest, AnInterruptedRunGoesOn) {
     const std::stop_source interrupt;
     interrupt.request_stop();
-    EXPECT_EQ(m_console->execute("continue", interrupt.get_token()).output,
+    EXPECT_EQ(withoutAddresses(m_console->execute("continue", interrupt.get_token()).output),
               "\nThread 1 \"diverge\" received signal SIGINT, Interrupt.\n"
-              "diverge () at source_kernels.hip:8\n"
+              "diverge (out=ADDRESS) at source_kernels.hip:8\n"
               "8\t__global__ void diverge(int* out) {\n");
     EXPECT_THAT(m_console->execute("continue").output, StartsWith("[The launch has ended]\n"));
 }

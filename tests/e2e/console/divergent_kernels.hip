@@ -1,4 +1,5 @@
-// One work-group of 69 in a divergent function, and more to debug. The tests name these lines, and quote them.
+// One work-group of 69 in a divergent function, and more to debug. The tests name these lines, and quote
+// them.
 #include <hip/hip_runtime.h>
 
 struct Scale {
@@ -50,8 +51,12 @@ __global__ void gather(const float* in, float* out) {
 int main() {
     int* out = nullptr;
     float* floats = nullptr;
-    if (hipMalloc(&out, 69 * sizeof(int)) != hipSuccess || hipMalloc(&floats, 4096 * sizeof(float)) != hipSuccess) return 1;
-    if (hipMemset(out, 0, 69 * sizeof(int)) != hipSuccess || hipMemset(floats, 0, 4096 * sizeof(float)) != hipSuccess) return 1;
+    if (hipMalloc(&out, 69 * sizeof(int)) != hipSuccess ||
+        hipMalloc(&floats, 4096 * sizeof(float)) != hipSuccess)
+        return 1;
+    if (hipMemset(out, 0, 69 * sizeof(int)) != hipSuccess ||
+        hipMemset(floats, 0, 4096 * sizeof(float)) != hipSuccess)
+        return 1;
     branch<<<1, 69>>>(out, {1.5F, 7});
     spin<<<1, 69>>>(reinterpret_cast<int*>(floats), 100'000);
     gather<<<1, 64>>>(floats, floats + 2048);

@@ -185,7 +185,7 @@ $7 = 7
 (lanes) p $v0[64]
 ! no such vector element
 (lanes) p $s0[0]
-! Only a vector register can be subscripted.
+! cannot subscript something of type `int'
 (lanes) p $v200
 ! This wave has no register or convenience variable "$v200".
 (lanes) p $8

@@ -16,14 +16,14 @@ TEST_F(ConsoleTest, StartsWithEveryWaveAtTheFirstInstruction) {
     expectSession(0, R"(
 (lanes) info threads
   Id   Target Id                     Frame
-* 1    AMDGPU Wave 1:1:1:1 (0,0,0)/0 diverge () at source_kernels.hip:8
-  2    AMDGPU Wave 1:1:1:2 (0,0,0)/1 diverge () at source_kernels.hip:8
-  3    AMDGPU Wave 1:1:1:3 (1,0,0)/0 diverge () at source_kernels.hip:8
-  4    AMDGPU Wave 1:1:1:4 (1,0,0)/1 diverge () at source_kernels.hip:8
+* 1    AMDGPU Wave 1:1:1:1 (0,0,0)/0 diverge (out=ADDRESS) at source_kernels.hip:8
+  2    AMDGPU Wave 1:1:1:2 (0,0,0)/1 diverge (out=ADDRESS) at source_kernels.hip:8
+  3    AMDGPU Wave 1:1:1:3 (1,0,0)/0 diverge (out=ADDRESS) at source_kernels.hip:8
+  4    AMDGPU Wave 1:1:1:4 (1,0,0)/1 diverge (out=ADDRESS) at source_kernels.hip:8
 (lanes) i th 4 2-2 4-9
   Id   Target Id                     Frame
-  2    AMDGPU Wave 1:1:1:2 (0,0,0)/1 diverge () at source_kernels.hip:8
-  4    AMDGPU Wave 1:1:1:4 (1,0,0)/1 diverge () at source_kernels.hip:8
+  2    AMDGPU Wave 1:1:1:2 (0,0,0)/1 diverge (out=ADDRESS) at source_kernels.hip:8
+  4    AMDGPU Wave 1:1:1:4 (1,0,0)/1 diverge (out=ADDRESS) at source_kernels.hip:8
 (lanes) info threads 5
 No threads match '5'.
 (lanes) thread
@@ -38,7 +38,7 @@ TEST_F(ConsoleTest, ShowsWhichLanesOfAPartialWaveTakeEachBranch) {
     expectSession(0, R"(
 (lanes) thread 2
 [Switching to thread 2, lane 0 (AMDGPU Lane 1:1:1:2/0 (0,0,0)[64,0,0])]
-#0  diverge () at source_kernels.hip:8
+#0  diverge (out=ADDRESS) at source_kernels.hip:8
 8	__global__ void diverge(int* out) {
 (lanes) print $_lane_count
 $1 = 5
@@ -49,50 +49,50 @@ Breakpoint 2 at ADDRESS: file source_kernels.hip, line 14.
 (lanes) continue
 [Switching to thread 2, lane 1 (AMDGPU Lane 1:1:1:2/1 (0,0,0)[65,0,0])]
 
-Thread 2 "diverge" hit Breakpoint 2, with lanes [1 3], diverge () at source_kernels.hip:14
+Thread 2 "diverge" hit Breakpoint 2, with lanes [1 3], diverge (out=ADDRESS) at source_kernels.hip:14
 14	        value += 1000;
 (lanes) info lanes
   Id   State Target Id                             Frame
   0    I     AMDGPU Lane 1:1:1:2/0 (0,0,0)[64,0,0] (inactive)
-* 1    A     AMDGPU Lane 1:1:1:2/1 (0,0,0)[65,0,0] diverge () at source_kernels.hip:14
+* 1    A     AMDGPU Lane 1:1:1:2/1 (0,0,0)[65,0,0] diverge (out=ADDRESS) at source_kernels.hip:14
   2    I     AMDGPU Lane 1:1:1:2/2 (0,0,0)[66,0,0] (inactive)
-  3    A     AMDGPU Lane 1:1:1:2/3 (0,0,0)[67,0,0] diverge () at source_kernels.hip:14
+  3    A     AMDGPU Lane 1:1:1:2/3 (0,0,0)[67,0,0] diverge (out=ADDRESS) at source_kernels.hip:14
   4    I     AMDGPU Lane 1:1:1:2/4 (0,0,0)[68,0,0] (inactive)
 (lanes) continue
 [Switching to thread 2, lane 0 (AMDGPU Lane 1:1:1:2/0 (0,0,0)[64,0,0])]
 
-Thread 2 "diverge" hit Breakpoint 1, with lanes [0 2 4], diverge () at source_kernels.hip:12
+Thread 2 "diverge" hit Breakpoint 1, with lanes [0 2 4], diverge (out=ADDRESS) at source_kernels.hip:12
 12	        value = triple(value);
 (lanes) info lanes -active
   Id   State Target Id                             Frame
-* 0    A     AMDGPU Lane 1:1:1:2/0 (0,0,0)[64,0,0] diverge () at source_kernels.hip:12
-  2    A     AMDGPU Lane 1:1:1:2/2 (0,0,0)[66,0,0] diverge () at source_kernels.hip:12
-  4    A     AMDGPU Lane 1:1:1:2/4 (0,0,0)[68,0,0] diverge () at source_kernels.hip:12
+* 0    A     AMDGPU Lane 1:1:1:2/0 (0,0,0)[64,0,0] diverge (out=ADDRESS) at source_kernels.hip:12
+  2    A     AMDGPU Lane 1:1:1:2/2 (0,0,0)[66,0,0] diverge (out=ADDRESS) at source_kernels.hip:12
+  4    A     AMDGPU Lane 1:1:1:2/4 (0,0,0)[68,0,0] diverge (out=ADDRESS) at source_kernels.hip:12
 (lanes) info lanes -inactive
   Id   State Target Id                             Frame
   1    I     AMDGPU Lane 1:1:1:2/1 (0,0,0)[65,0,0] (inactive)
   3    I     AMDGPU Lane 1:1:1:2/3 (0,0,0)[67,0,0] (inactive)
 (lanes) info lanes -all 63 4-5
   Id   State Target Id                             Frame
-  4    A     AMDGPU Lane 1:1:1:2/4 (0,0,0)[68,0,0] diverge () at source_kernels.hip:12
+  4    A     AMDGPU Lane 1:1:1:2/4 (0,0,0)[68,0,0] diverge (out=ADDRESS) at source_kernels.hip:12
   5    U     AMDGPU Lane 1:1:1:2/5 (0,0,0)[?,?,?]  (unused)
   63   U     AMDGPU Lane 1:1:1:2/63 (0,0,0)[?,?,?] (unused)
 (lanes) print/t $exec
 $2 = 10101
 (lanes) lane $_lane + 3
 [Switching to thread 2, lane 3 (AMDGPU Lane 1:1:1:2/3 (0,0,0)[67,0,0])]
-#0  diverge () at source_kernels.hip:12
+#0  diverge (out=ADDRESS) at source_kernels.hip:12
 12	        value = triple(value);
 ! warning: Current lane is inactive.
 (lanes) t 1
 [Switching to thread 1, lane 0 (AMDGPU Lane 1:1:1:1/0 (0,0,0)[0,0,0])]
-#0  diverge () at source_kernels.hip:8
+#0  diverge (out=ADDRESS) at source_kernels.hip:8
 8	__global__ void diverge(int* out) {
 (lanes) info lanes -inactive
 No lanes.
 (lanes) t 2
 [Switching to thread 2, lane 3 (AMDGPU Lane 1:1:1:2/3 (0,0,0)[67,0,0])]
-#0  diverge () at source_kernels.hip:12
+#0  diverge (out=ADDRESS) at source_kernels.hip:12
 12	        value = triple(value);
 ! warning: Current lane is inactive.
 )");
@@ -163,12 +163,12 @@ ADDRESS	11	    if (item % 2 == 0) {
 (lanes) s
 12	        value = triple(value);
 (lanes) s
-triple () at source_kernels.hip:5
+triple (value=0) at source_kernels.hip:5
 5	    return 3 * value;
 (lanes) s 100
 [AMDGPU Wave 1:1:1:1 (0,0,0)/0 exited]
 [Switching to thread 2, lane 0 (AMDGPU Lane 1:1:1:2/0 (0,0,0)[64,0,0])]
-diverge () at source_kernels.hip:8
+diverge (out=ADDRESS) at source_kernels.hip:8
 8	__global__ void diverge(int* out) {
 (lanes) info threads 1
 No threads match '1'.
@@ -199,11 +199,11 @@ No threads.
 Breakpoint 1 at ADDRESS: file source_kernels.hip, line 16.
 (lanes) run
 
-Thread 1 "diverge" hit Breakpoint 1, with lanes [0-63], diverge () at source_kernels.hip:16
+Thread 1 "diverge" hit Breakpoint 1, with lanes [0-63], diverge (out=ADDRESS) at source_kernels.hip:16
 16	    out[blockIdx.x * 69 + item] = value;
 (lanes) starti
 [Switching to thread 1, lane 0 (AMDGPU Lane 1:1:1:1/0 (0,0,0)[0,0,0])]
-diverge () at source_kernels.hip:8
+diverge (out=ADDRESS) at source_kernels.hip:8
 8	__global__ void diverge(int* out) {
 )");
 }
@@ -218,7 +218,7 @@ Temporary breakpoint 2 at ADDRESS: file source_kernels.hip, line 10.
 (lanes) c 5
 Not stopped at any breakpoint; argument ignored.
 
-Thread 1 "diverge" hit Breakpoint 1, with lanes [0-63], diverge () at source_kernels.hip:9
+Thread 1 "diverge" hit Breakpoint 1, with lanes [0-63], diverge (out=ADDRESS) at source_kernels.hip:9
 9	    int item = threadIdx.x;
 (lanes) i b
 Num     Type           Disp Enb Address            What
@@ -228,12 +228,12 @@ Num     Type           Disp Enb Address            What
 (lanes) c 3
 Will ignore next 2 crossings of breakpoint 1.  Continuing.
 
-Thread 1 "diverge" hit Temporary breakpoint 2, with lanes [0-63], diverge () at source_kernels.hip:10
+Thread 1 "diverge" hit Temporary breakpoint 2, with lanes [0-63], diverge (out=ADDRESS) at source_kernels.hip:10
 10	    int value = item;
 (lanes) c
 [Switching to thread 4, lane 0 (AMDGPU Lane 1:1:1:4/0 (1,0,0)[64,0,0])]
 
-Thread 4 "diverge" hit Breakpoint 1, with lanes [0-4], diverge () at source_kernels.hip:9
+Thread 4 "diverge" hit Breakpoint 1, with lanes [0-4], diverge (out=ADDRESS) at source_kernels.hip:9
 9	    int item = threadIdx.x;
 (lanes) b twice
 Breakpoint 3 at ADDRESS: twice. (2 locations)
@@ -268,8 +268,8 @@ TEST_F(ConsoleTest, SaysWhyABreakpointCannotBeSet) {
 ! malformed linespec error: unexpected end of input
 (lanes) break *$pc + 1
 ! No instruction starts at ADDRESS.
-(lanes) break 12 if $_lane == 2
-! Conditions on breakpoints are not available yet.
+(lanes) break 12 if $_lane ==
+! A syntax error in expression, near `'.
 (lanes) delete 1
 ! No breakpoint number 1.
 (lanes) info breakpoints
@@ -282,8 +282,9 @@ TEST_F(ConsoleTest, RunsOtherWavesOnlyAsFarAsABarrierNeeds) {
     m_launch = 1;
     const ProcessResult result =
         lanes({"break 28", "continue", "info threads 2", "continue", "info threads 1"});
-    EXPECT_THAT(result.out,
-                HasSubstr("  2    AMDGPU Wave 1:1:1:2 (0,0,0)/1 reverse () at source_kernels.hip:24\n"));
+    EXPECT_THAT(
+        result.out,
+        HasSubstr("  2    AMDGPU Wave 1:1:1:2 (0,0,0)/1 reverse (out=ADDRESS) at source_kernels.hip:24\n"));
     EXPECT_THAT(result.out, HasSubstr("Thread 2 \"reverse\" hit Breakpoint 1, with lanes [0-63]"));
     EXPECT_THAT(result.out, EndsWith(" (at a barrier)\n"));
     EXPECT_EQ(result.status, 0) << result;

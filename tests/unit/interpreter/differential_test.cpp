@@ -162,7 +162,9 @@ TEST_P(Differential, LoopsCallsAndLocalArrays) {
     compare("control_by_group", control, randomInteger);
 }
 
-INSTANTIATE_TEST_SUITE_P(Levels, Differential, testing::Values("O0", "O1", "O2", "O3", "gfx942", "gfx1030", "gfx1100", "gfx1100_wave64"),
+INSTANTIATE_TEST_SUITE_P(Levels, Differential,
+                         testing::Values("O0", "O1", "O2", "O3", "gfx942", "gfx1030", "gfx1100",
+                                         "gfx1100_wave64"),
                          [](const auto& level) { return level.param; });
 
 }  // namespace

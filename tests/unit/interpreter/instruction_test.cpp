@@ -256,7 +256,8 @@ constexpr std::array<Encoding, 19> kEncodings{{
     {0xDC02'0000, 18, 7},   // and Global
 }};
 
-const std::array<Gpu, 5> kGpus{{{"gfx90a", 64}, {"gfx942", 64}, {"gfx1030", 32}, {"gfx1100", 32}, {"gfx1100", 64}}};
+const std::array<Gpu, 5> kGpus{
+    {{"gfx90a", 64}, {"gfx942", 64}, {"gfx1030", 32}, {"gfx1100", 32}, {"gfx1100", 64}}};
 
 std::set<std::string> missingOpcodes(const Gpu& gpu) {
     const isa::Decoder decoder(gpu.processor, gpu.waveSize);
@@ -265,14 +266,15 @@ std::set<std::string> missingOpcodes(const Gpu& gpu) {
     for (const Encoding& encoding : kEncodings) {
         for (u32 opcode = 0; opcode < 1U << encoding.bits; ++opcode) {
             // Operands are s0 or v0, whichever the opcode accepts.
-            for (const u64 operands :
-                 {0ULL, 0x100ULL, 0x100ULL << 32, 0x20100ULL << 32, 0x1C020100ULL << 32, 0x04020100ULL << 32}) {
+            for (const u64 operands : {0ULL, 0x100ULL, 0x100ULL << 32, 0x20100ULL << 32, 0x1C020100ULL << 32,
+                                       0x04020100ULL << 32}) {
                 const isa::Instruction instruction =
                     decoder.decode(bytesOf(operands | encoding.pattern | opcode << encoding.shift));
                 if (instruction.mnemonic.empty()) continue;
                 seen.insert(instruction.mnemonic);
                 try {
-                    InstructionSet::instance().bind(instruction, {isa::familyOf(gpu.processor).value(), gpu.waveSize});
+                    InstructionSet::instance().bind(instruction,
+                                                    {isa::familyOf(gpu.processor).value(), gpu.waveSize});
                     bound.insert(instruction.mnemonic);
                 } catch (const Refusal&) {
                     continue;
@@ -290,10 +292,13 @@ TEST(Instructions, EveryOpcodeIsImplementedOrKnownToBeMissing) {
     const auto isKnown = testing::MatchesRegex(
         "buffer_(load|store)_(d16_.*)?format_.*|v_screen_partition_4se_b32|s_endpgm_.*|s_rfe_.*|"
         "s_sendmsghalt|s_set(halt|kill|vskip)|s_cbranch_(._fork|join)|s_scratch_.*|"
-        "ds_condxchg32_rtn_b64|v_mqsad_u32_u8|v_interp_.*|v_mullit_f32|ds_.*_gs_reg_rtn|ds_bvh_.*|ds_ordered_count|"
-        "s_code_end|v_illegal|s_subvector_loop_.*|._movrelsd_2_b32|v_swaprel_b32|s_sendmsg_rtn_.*|s_get_waveid_.*");
+        "ds_condxchg32_rtn_b64|v_mqsad_u32_u8|v_interp_.*|v_mullit_f32|ds_.*_gs_reg_rtn|ds_bvh_.*|ds_ordered_"
+        "count|"
+        "s_code_end|v_illegal|s_subvector_loop_.*|._movrelsd_2_b32|v_swaprel_b32|s_sendmsg_rtn_.*|s_get_"
+        "waveid_.*");
     for (const Gpu& gpu : kGpus) {
-        for (const std::string& mnemonic : missingOpcodes(gpu)) EXPECT_THAT(mnemonic, isKnown) << gpu.processor;
+        for (const std::string& mnemonic : missingOpcodes(gpu))
+            EXPECT_THAT(mnemonic, isKnown) << gpu.processor;
     }
 }
 

@@ -43,49 +43,89 @@ public:
 
     std::string program() {
         std::string text = kPrelude;
-        text += "extern \"C\" DEVICE void item(const u64* in, u64* out, u64 uniform) {\nu32 table[8];\n"
-                "for (int i = 0; i < 8; ++i) table[i] = u32(in[i + 8] >> 7);\n";
+        text +=
+            "extern \"C\" DEVICE void item(const u64* in, u64* out, u64 uniform) {\nu32 table[8];\n"
+            "for (int i = 0; i < 8; ++i) table[i] = u32(in[i + 8] >> 7);\n";
         for (std::size_t i = 0; i < kTypes.size(); ++i) {
             text += i < kIntegerTypes ? fmt::format("{0} v{0} = {0}(in[{1}]);\n", kTypes[i], i)
                                       : fmt::format("{0} v{0} = {0}(i16(in[{1}])) / 37;\n", kTypes[i], i);
         }
         text += "u64 sum = 0;\n" + statements(16, 2);
-        for (std::size_t i = 0; i < kTypes.size(); ++i) text += fmt::format("out[{}] = bits(v{});\n", i, kTypes[i]);
-        return text + "out[10] = sum;\nfor (int i = 0; i < 4; ++i) out[11 + i] = table[i] + (u64(table[i + 4]) << 32);\n}\n" + kKernel;
+        for (std::size_t i = 0; i < kTypes.size(); ++i)
+            text += fmt::format("out[{}] = bits(v{});\n", i, kTypes[i]);
+        return text +
+               "out[10] = sum;\nfor (int i = 0; i < 4; ++i) out[11 + i] = table[i] + (u64(table[i + 4]) << "
+               "32);\n}\n" +
+               kKernel;
     }
 
 private:
     std::size_t below(std::size_t count) { return m_random() % count; }
-    const char* oneOf(std::initializer_list<const char*> choices) { return choices.begin()[below(choices.size())]; }
+    const char* oneOf(std::initializer_list<const char*> choices) {
+        return choices.begin()[below(choices.size())];
+    }
 
-    /// In `form`, T is the type, U the unsigned type to compute in, N the bits less one, and A, B and C operands.
+    /// In `form`, T is the type, U the unsigned type to compute in, N the bits less one, and A, B and C
+    /// operands.
     std::string expand(std::string_view form, std::size_t type, unsigned depth) {
-        const std::array operands{value(type, depth - 1), value(type, depth - 1), value(below(kTypes.size()), depth - 1)};
+        const std::array operands{value(type, depth - 1), value(type, depth - 1),
+                                  value(below(kTypes.size()), depth - 1)};
         const bool isWide = type % 4 == 3;
-        std::string text = fmt::format("[&] {{ const auto A = {}; const auto B = {}; const auto C = {}; ", operands[0], operands[1], operands[2]);
-        return text + fmt::format("using T = {}; using U = {}; constexpr int N = 8 * sizeof(T) - 1; return T({}); }}()", kTypes[type], isWide ? "u64" : "u32", form);
+        std::string text = fmt::format("[&] {{ const auto A = {}; const auto B = {}; const auto C = {}; ",
+                                       operands[0], operands[1], operands[2]);
+        return text +
+               fmt::format(
+                   "using T = {}; using U = {}; constexpr int N = 8 * sizeof(T) - 1; return T({}); }}()",
+                   kTypes[type], isWide ? "u64" : "u32", form);
     }
 
     std::string value(std::size_t type, unsigned depth) {
         const char* name = kTypes[type];
         if (depth == 0 || below(5) == 0) {
             switch (below(6)) {
-            case 0: return fmt::format("{}({}{})", name, m_random() >> below(64) >> (type < kIntegerTypes ? 0 : 50), type < kIntegerTypes ? "UL" : " / 8.0");
+            case 0:
+                return fmt::format("{}({}{})", name,
+                                   m_random() >> below(64) >> (type < kIntegerTypes ? 0 : 50),
+                                   type < kIntegerTypes ? "UL" : " / 8.0");
             case 1: return fmt::format("{}(i16(uniform >> {}))", name, below(50));
             case 2: return fmt::format("{}(i16(table[v{} & 7]))", name, kTypes[below(4)]);
             default: return fmt::format("v{}", name);
             }
         }
         if (type >= kIntegerTypes) {
-            return expand(oneOf({"tame(A + B)", "tame(A - B)", "tame(A * B)", "tame(A / (B * B + 1))", "-A", "A < B ? A : B", "C > 3 ? A : B",
-                                 "tame(T(C))", "__builtin_elementwise_abs(A)", "tame(__builtin_elementwise_fma(A, B, A))",
-                                 "__builtin_elementwise_floor(A)", "__builtin_elementwise_copysign(A, B + T(0))"}), type, depth);
+            return expand(
+                oneOf({"tame(A + B)", "tame(A - B)", "tame(A * B)", "tame(A / (B * B + 1))", "-A",
+                       "A < B ? A : B", "C > 3 ? A : B", "tame(T(C))", "__builtin_elementwise_abs(A)",
+                       "tame(__builtin_elementwise_fma(A, B, A))", "__builtin_elementwise_floor(A)",
+                       "__builtin_elementwise_copysign(A, B + T(0))"}),
+                type, depth);
         }
-        return expand(oneOf({"U(A) + U(B)", "U(A) - U(B)", "U(A) * U(B)", "U(A) * U(B) + U(i64(C))", "A & B", "A | ~B", "A ^ B", "U(A) << (B & N)", "A >> (B & N)",
-                             "opaque(A) / ((B & 0x3f3f) + 1)", "opaque(A) % ((B & 0x7f) + 1)", "A < B ? A : B", "A > B ? A : B", "C > 9 ? A : B", "A <= B", "i64(C)",
-                             "__builtin_popcountl(A)", "__builtin_clz(u32(A) | 1)", "__builtin_ctzl(u64(A) | 1UL << 50)", "__builtin_bswap32(A)",
-                             "__builtin_rotateleft32(A, B)", "u64(u32(A)) * u32(B) >> 32", "(A >> 3 & 31) + (B & 0xffffff) * U(A & 0xff)",
-                             "__builtin_elementwise_add_sat(i32(A), i32(B))", "mix(A, B)"}), type, depth);
+        return expand(oneOf({"U(A) + U(B)",
+                             "U(A) - U(B)",
+                             "U(A) * U(B)",
+                             "U(A) * U(B) + U(i64(C))",
+                             "A & B",
+                             "A | ~B",
+                             "A ^ B",
+                             "U(A) << (B & N)",
+                             "A >> (B & N)",
+                             "opaque(A) / ((B & 0x3f3f) + 1)",
+                             "opaque(A) % ((B & 0x7f) + 1)",
+                             "A < B ? A : B",
+                             "A > B ? A : B",
+                             "C > 9 ? A : B",
+                             "A <= B",
+                             "i64(C)",
+                             "__builtin_popcountl(A)",
+                             "__builtin_clz(u32(A) | 1)",
+                             "__builtin_ctzl(u64(A) | 1UL << 50)",
+                             "__builtin_bswap32(A)",
+                             "__builtin_rotateleft32(A, B)",
+                             "u64(u32(A)) * u32(B) >> 32",
+                             "(A >> 3 & 31) + (B & 0xffffff) * U(A & 0xff)",
+                             "__builtin_elementwise_add_sat(i32(A), i32(B))",
+                             "mix(A, B)"}),
+                      type, depth);
     }
 
     std::string statement(unsigned nesting) {
@@ -94,10 +134,14 @@ private:
         const std::string second = value(type, 1);
         const std::size_t kind = below(nesting == 0 ? 4 : 7);
         if (kind < 3) return fmt::format("v{0} = {1}; sum = sum * 31 + bits(v{0});\n", kTypes[type], first);
-        if (kind == 3) return fmt::format("{{ const u32 at = i64({}) & 7; table[at] = i64({}); }}\n", second, first);
+        if (kind == 3)
+            return fmt::format("{{ const u32 at = i64({}) & 7; table[at] = i64({}); }}\n", second, first);
         const std::string body = statements(2, nesting - 1);
-        if (kind == 4) return fmt::format("for (u32 n = i64({}) & 3; n > 0; --n) {{\n{}if (vu8 == 7) break;\n}}\n", first, body);
-        return fmt::format("if ({} < {}) {{\n{}}} else {{\n{}}}\n", first, second, body, statement(nesting - 1));
+        if (kind == 4)
+            return fmt::format("for (u32 n = i64({}) & 3; n > 0; --n) {{\n{}if (vu8 == 7) break;\n}}\n",
+                               first, body);
+        return fmt::format("if ({} < {}) {{\n{}}} else {{\n{}}}\n", first, second, body,
+                           statement(nesting - 1));
     }
 
     std::string statements(unsigned count, unsigned nesting) {

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
-#include <random>
 #include <algorithm>
+#include <random>
 
 #include "core/base/error.h"
 #include "core/interpreter/scheduler.h"
@@ -38,10 +38,13 @@ protected:
     }
 
     Words runOnHost(const Words& in, std::uint64_t uniform) const {
-        const std::unique_ptr<void, int (*)(void*)> library(::dlopen(compile("host.so", {"-shared", "-fPIC"}).c_str(), RTLD_NOW), ::dlclose);
-        const auto item = reinterpret_cast<void (*)(const std::uint64_t*, std::uint64_t*, std::uint64_t)>(::dlsym(library.get(), "item"));
+        const std::unique_ptr<void, int (*)(void*)> library(
+            ::dlopen(compile("host.so", {"-shared", "-fPIC"}).c_str(), RTLD_NOW), ::dlclose);
+        const auto item = reinterpret_cast<void (*)(const std::uint64_t*, std::uint64_t*, std::uint64_t)>(
+            ::dlsym(library.get(), "item"));
         Words out(in.size());
-        for (std::size_t first = 0; first < in.size(); first += kRandomKernelWords) item(&in[first], &out[first], uniform);
+        for (std::size_t first = 0; first < in.size(); first += kRandomKernelWords)
+            item(&in[first], &out[first], uniform);
         return out;
     }
 
@@ -60,17 +63,25 @@ TEST_P(RandomKernels, AgreeWithTheHost) {
     const Words expected = runOnHost(in, uniform);
 
     std::uint64_t turn = GetParam();
-    for (const auto& [processor, isWide] : {std::pair<std::string, bool>{"gfx90a", true}, {"gfx942", true}, {"gfx1030", false},
-                                            {"gfx1030", true}, {"gfx1100", false}, {"gfx1100", true}}) {
+    for (const auto& [processor, isWide] : {std::pair<std::string, bool>{"gfx90a", true},
+                                            {"gfx942", true},
+                                            {"gfx1030", false},
+                                            {"gfx1030", true},
+                                            {"gfx1100", false},
+                                            {"gfx1100", true}}) {
         const std::string level = "-O" + std::to_string(turn++ % 4);
         SCOPED_TRACE(testing::Message() << processor << (isWide ? " wave64 " : " wave32 ") << level);
-        TestDevice device(compile("device.co", {"-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpulib", "-nogpuinc", "-c", level,
-                                                "--offload-arch=" + processor, isWide ? "-mwavefrontsize64" : "-mno-wavefrontsize64"}));
+        TestDevice device(compile(
+            "device.co",
+            {"-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-nogpulib", "-nogpuinc", "-c",
+             level, "--offload-arch=" + processor, isWide ? "-mwavefrontsize64" : "-mno-wavefrontsize64"}));
         Words out(in.size());
-        const auto fault = interpreter::runInOrder({device.memory(), device.prepare("run", {kItems, 1, 1}, {kItems, 1, 1}, {in, out, uniform})});
+        const auto fault = interpreter::runInOrder(
+            {device.memory(), device.prepare("run", {kItems, 1, 1}, {kItems, 1, 1}, {in, out, uniform})});
         ASSERT_FALSE(fault) << fault->description << ' ' << fault->instruction;
         const auto [got, wanted] = std::ranges::mismatch(out, expected);
-        EXPECT_TRUE(got == out.end()) << "word " << got - out.begin() << std::hex << " is " << *got << ", not " << *wanted;
+        EXPECT_TRUE(got == out.end())
+            << "word " << got - out.begin() << std::hex << " is " << *got << ", not " << *wanted;
     }
 }
 

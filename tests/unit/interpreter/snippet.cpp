@@ -28,7 +28,10 @@ constexpr std::array<std::uint32_t, 16> kDescriptor = [] {
 Bytes assemble(std::string source, const Gpu& gpu) {
     std::ranges::replace(source, ';', '\n');
     const ProcessResult result = runProcess(
-        {LANESCOPE_ASSEMBLER, "-arch=amdgcn", "-mcpu=" + gpu.processor, gpu.waveSize == 64 ? "-mattr=+wavefrontsize64,-wavefrontsize32" : "-mattr=+wavefrontsize32", "-show-encoding"}, {.input = source});
+        {LANESCOPE_ASSEMBLER, "-arch=amdgcn", "-mcpu=" + gpu.processor,
+         gpu.waveSize == 64 ? "-mattr=+wavefrontsize64,-wavefrontsize32" : "-mattr=+wavefrontsize32",
+         "-show-encoding"},
+        {.input = source});
     if (result.status != 0) throw Error(result.err);
     Bytes code;
     for (std::size_t at = 0; (at = result.out.find("encoding: [", at)) != std::string::npos;) {
@@ -39,7 +42,8 @@ Bytes assemble(std::string source, const Gpu& gpu) {
     return code;
 }
 
-Snippet::Snippet(const Bytes& code, const Gpu& gpu) : memory(1024), m_image(sizeof kDescriptor + code.size()) {
+Snippet::Snippet(const Bytes& code, const Gpu& gpu)
+    : memory(1024), m_image(sizeof kDescriptor + code.size()) {
     std::iota(memory.begin(), memory.end(), 0);
     std::ranges::copy(code, std::ranges::copy(std::as_bytes(std::span(kDescriptor)), m_image.begin()).out);
     // Bit 10 of the descriptor's properties.
@@ -47,7 +51,8 @@ Snippet::Snippet(const Bytes& code, const Gpu& gpu) : memory(1024), m_image(size
     m_map.map({kCodeAddress, m_image.size(), m_image.data(), false, true, "the code"});
     m_map.map({kDataAddress, 4 * memory.size(), reinterpret_cast<std::byte*>(memory.data()), true, false,
                "the data"});
-    m_dispatch.emplace(m_map, interpreter::DispatchSettings{.architecture = gpu.processor, .descriptorAddress = kCodeAddress,
+    m_dispatch.emplace(m_map, interpreter::DispatchSettings{.architecture = gpu.processor,
+                                                            .descriptorAddress = kCodeAddress,
                                                             .kernargAddress = kDataAddress,
                                                             .grid = {gpu.waveSize, 1, 1},
                                                             .groupSize = {gpu.waveSize, 1, 1}});

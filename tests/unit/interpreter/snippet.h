@@ -21,7 +21,8 @@ Bytes assemble(std::string source, const Gpu& gpu = {});
 class Snippet {
 public:
     explicit Snippet(const Bytes& code, const Gpu& gpu = {});
-    explicit Snippet(const std::string& source, const Gpu& gpu = {}) : Snippet(assemble(source + "; s_endpgm", gpu), gpu) {}
+    explicit Snippet(const std::string& source, const Gpu& gpu = {})
+        : Snippet(assemble(source + "; s_endpgm", gpu), gpu) {}
 
     /// Up to the next s_sleep, the end or a fault.
     interpreter::StopReason run(std::uint64_t limit = 100'000) { return m_group->run(0, limit); }

@@ -88,7 +88,8 @@ interpreter::DispatchSettings TestDevice::prepare(std::string_view kernel, Dim3 
                       .label = "an array"});
     }
     putHiddenArguments(kernargs, *metadata, grid, groupSize);
-    return {.architecture = m_elf.target().processor, .descriptorAddress = kLoadAddress + m_elf.findSymbol(metadata->symbol)->address,
+    return {.architecture = m_elf.target().processor,
+            .descriptorAddress = kLoadAddress + m_elf.findSymbol(metadata->symbol)->address,
             .kernargAddress = mapConstants(std::move(kernargs), "the kernel's arguments"),
             .packetAddress = mapConstants(makePacket(grid, groupSize), "the dispatch packet"),
             .queueAddress = mapConstants(makeQueue(), "the queue"),

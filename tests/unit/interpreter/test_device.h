@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string_view>
 #include <vector>
-#include <filesystem>
 
 #include "core/codeobject/metadata.h"
 #include "core/interpreter/dispatch.h"

@@ -22,7 +22,8 @@ struct Tensor {
             const double value = toDouble(scalar, bits);
             if (!(std::fabs(value) > 0.01 && std::fabs(value) < 2)) continue;
             values.push_back(value);
-            for (unsigned i = 0; i < sizeOf(scalar); ++i) bytes.push_back(static_cast<std::uint8_t>(bits >> 8 * i));
+            for (unsigned i = 0; i < sizeOf(scalar); ++i)
+                bytes.push_back(static_cast<std::uint8_t>(bits >> 8 * i));
         }
     }
 
@@ -31,7 +32,8 @@ struct Tensor {
 };
 
 /// Triton adds two pointers of its own, and keeps the size of the LDS outside the code object.
-void launch(const std::string& file, const char* kernel, std::uint32_t ldsSize, Dim3 groups, std::vector<Argument> arguments) {
+void launch(const std::string& file, const char* kernel, std::uint32_t ldsSize, Dim3 groups,
+            std::vector<Argument> arguments) {
     TestDevice device(sourcePath("tests/fixtures/triton/" + file + ".co"));
     const std::uint32_t size = file.find("gfx9") != std::string::npos ? 256 : 128;
     arguments.insert(arguments.end(), 2, Argument(0));
@@ -69,7 +71,8 @@ TEST(Triton, MatrixProducts) {
         const double tolerance = scalar == Scalar::Float ? 0.05 : 1e-4;
         for (std::size_t i = 0; i < c.size(); ++i) {
             double sum = 0;
-            for (std::size_t k = 0; k < kDepth; ++k) sum += a.values[i / kColumns * kDepth + k] * b.values[k * kColumns + i % kColumns];
+            for (std::size_t k = 0; k < kDepth; ++k)
+                sum += a.values[i / kColumns * kDepth + k] * b.values[k * kColumns + i % kColumns];
             ASSERT_NEAR(c[i], sum, tolerance) << file << ", element " << i;
         }
     }
@@ -87,10 +90,12 @@ TEST(Triton, CausalAttention) {
         double total = 0;
         for (std::size_t seen = 0; seen <= row; ++seen) {
             double score = 0;
-            for (std::size_t i = 0; i < kWidth; ++i) score += q.values[row * kWidth + i] * k.values[seen * kWidth + i];
+            for (std::size_t i = 0; i < kWidth; ++i)
+                score += q.values[row * kWidth + i] * k.values[seen * kWidth + i];
             const double weight = std::exp(score * kScale);
             total += weight;
-            for (std::size_t i = 0; i < kWidth; ++i) expected[row * kWidth + i] += weight * v.values[seen * kWidth + i];
+            for (std::size_t i = 0; i < kWidth; ++i)
+                expected[row * kWidth + i] += weight * v.values[seen * kWidth + i];
         }
         for (std::size_t i = 0; i < kWidth; ++i) expected[row * kWidth + i] /= total;
     }
@@ -98,7 +103,8 @@ TEST(Triton, CausalAttention) {
         std::vector<float> out(expected.size(), NAN);
         launch("attention." + target, "attention", target == "gfx1100" ? 8192 : 12288, {2, 1, 1},
                {q.bytes, k.bytes, v.bytes, out, kLength, std::bit_cast<std::uint32_t>(kScale)});
-        for (std::size_t i = 0; i < out.size(); ++i) ASSERT_NEAR(out[i], expected[i], 2e-3) << target << ", element " << i;
+        for (std::size_t i = 0; i < out.size(); ++i)
+            ASSERT_NEAR(out[i], expected[i], 2e-3) << target << ", element " << i;
     }
 }
 
