@@ -9,7 +9,7 @@ namespace lanescope::lanes {
 
 /// Memory that cannot be read is reported in the text. With `isPrinted` that is an Error, and a pointer has
 /// its type before it.
-LaneReading readingOf(const expression::Value& value, const LaneScope& scope, const PrintOptions& options,
+LaneReading readingOf(const expression::Value& given, const LaneScope& scope, const PrintOptions& options,
                       bool isPrinted = false);
 
 std::vector<LaneVariable> variablesOf(const LaneScope& scope, const PrintOptions& options,

@@ -141,7 +141,7 @@ std::optional<MiRecord> DebuggerProcess::read() {
     const std::string_view line =
         trimmed(std::string_view(m_received).substr(m_consumed, lineEnd - m_consumed));
     m_consumed = lineEnd + 1;
-    if (m_log.is_open()) m_log << line << std::endl;
+    if (m_log.is_open()) m_log << line << '\n' << std::flush;
     MiRecord record = parseMiRecord(line);
     if (record.kind == '*' && record.value.text == "stopped") m_stopped = record.value;
     if (record.kind == '&' && !trimmed(record.value.text).empty()) m_complaint = record.value.text;

@@ -26,8 +26,8 @@ run_piglit() {
     unpack piglit '*/tests/cl/program/execute/*' '*/generated_tests/cl/*'
     for target in gfx90a-64 gfx942-64 gfx1030-32 gfx1030-64 gfx1100-32 gfx1100-64; do
         results=$cache/piglit-$target.tsv
-        find "$cache/piglit" -name '*.cl' -o -name '*.program_test' |
-            xargs -n 20 -P "$(nproc)" "$bin/piglit_runner" "${target%-*}" "${target#*-}" "$cache/code" | sort >"$results"
+        find "$cache/piglit" \( -name '*.cl' -o -name '*.program_test' \) -print0 |
+            xargs -0 -n 20 -P "$(nproc)" "$bin/piglit_runner" "${target%-*}" "${target#*-}" "$cache/code" | sort >"$results"
         awk -F '\t' -v target="$target" '
             { ++count[$1] }
             END {

@@ -154,6 +154,7 @@ TEST_F(Lanes, TheSameDocksDriveALiveProgram) {
     ASSERT_EQ(messageOf("lanes"), "");
     press(*m_window, Qt::Key_F8);
     EXPECT_EQ(value("doubled"), "42");
+    EXPECT_FALSE(action("&Export…").isEnabled());
     enter("console", nullptr, "continue&");
     EXPECT_TRUE(now().isRunning);
     press(*m_window, Qt::Key_F6);

@@ -16,6 +16,7 @@ namespace lanescope {
 namespace {
 
 constexpr int kFirstNumber = 3;
+constexpr int kTitleRoom = 8;
 
 QList<QStandardItem*> rowOf(const AccessSummary& access) {
     QList<QStandardItem*> row;
@@ -58,6 +59,8 @@ AccessTable::AccessTable(LaneDebugger& debugger, const LaneStudies& studies) {
         if (!studies.profile()) return;
         for (const AccessSummary& access : studies.profile()->accesses) model->appendRow(rowOf(access));
         table->resizeColumnsToContents();
+        for (int section = 0; section < model->columnCount(); ++section)
+            table->setColumnWidth(section, table->columnWidth(section) + kTitleRoom);
     });
     connect(table, &QTableView::activated, this, [&](const QModelIndex& index) {
         debugger.runToAddress(studies.profile()->accesses.at(index.row()).place.pc);

@@ -33,7 +33,7 @@ QString describeWatch(const Stop& stop) {
 }
 
 QString describe(const Stop& stop) {
-    const QString message = displayText(stop.message).trimmed();
+    QString message = displayText(stop.message).trimmed();
     switch (stop.reason) {
     case Stop::Reason::Stepped:
         return stop.returned.empty() ? "" : "It returned" + displayText(stop.returned).section('=', 1) + '.';

@@ -185,7 +185,7 @@ void LanePages::fitColumns() {
             longest =
                 std::max(longest, model.index(row, column).data().toString().size() - (isLabel ? 1 : 0));
         const int width = std::max(static_cast<int>(std::min(longest, kWidestCell)) * digit + kCellPadding,
-                                   table->horizontalHeader()->sectionSizeHint(column));
+                                   table->horizontalHeader()->sectionSizeHint(column) + kCellPadding / 2);
         const int spare = table->columnWidth(column) - width;
         if (spare < 0 || spare > (isLabel ? 0 : 4 * digit)) table->setColumnWidth(column, width);
     }

@@ -301,9 +301,11 @@ void TimelineView::paintEvent(QPaintEvent*) {
     painter.fillRect(viewport()->rect(), theme().base);
     painter.setPen(theme().dimText);
     painter.drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap,
-                     m_context.isLive() ? "Waiting for the program's first HIP, OpenCL or CUDA call…"
-                                        : "This capture holds no events. Check that the program gets as far "
-                                          "as a call to HIP, OpenCL or CUDA.");
+                     !m_context.trace() ? "No capture is open."
+                     : m_context.isLive()
+                         ? "Waiting for the program's first HIP, OpenCL or CUDA call…"
+                         : "This capture holds no events. Check that the program gets as far "
+                           "as a call to HIP, OpenCL or CUDA.");
 }
 
 void TimelineView::resizeEvent(QResizeEvent*) {

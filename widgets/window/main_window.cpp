@@ -212,13 +212,14 @@ void MainWindow::connectParts() {
 
 void MainWindow::showPage(QWidget* page) {
     m_pages->setCurrentWidget(page);
-    for (QAction* action : m_workspaceActions) action->setEnabled(page == m_workspace);
+    for (QAction* action : m_workspaceActions) action->setEnabled(page == m_workspace && m_context->trace());
     for (QAction* action : m_idleActions) action->setEnabled(!m_run->isRunning());
     m_toolBar->setVisible(page != m_startPage);
 }
 
 void MainWindow::showRestingPage() {
-    showPage(m_context->trace() ? static_cast<QWidget*>(m_workspace) : m_startPage);
+    showPage(m_context->trace() || m_workspace->debugger().isLive() ? static_cast<QWidget*>(m_workspace)
+                                                                    : m_startPage);
 }
 
 void MainWindow::showWorkspace(const QString& path) {

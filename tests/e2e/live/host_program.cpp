@@ -11,6 +11,7 @@ static int twice(int value) {
 int main(int argc, char** argv) {
     std::printf("^error,%s\n", argc > 1 ? argv[1] : "");
     const int status = twice(21);
-    while (argc > 2) ::usleep(1000);
+    while (argc > 2 && ::usleep(1000) <= 0) {
+    }
     return status;
 }

@@ -56,6 +56,8 @@ protected:
     std::string m_program = buildPath("tests/programs/host_program");
 };
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long pieces go on over two lines.
+
 TEST_F(Live, FollowsWhatCudaGdbSaidOnARealGpu) {
     const std::filesystem::path folder = sourcePath("tests/fixtures/cuda-gdb");
     const Bytes commands = readFile(folder / "commands.txt");
@@ -98,6 +100,8 @@ TEST_F(Live, FollowsRocgdbsRecords) {
                            "(unused)\n$1 = 65\n$2 = 67\nThread 7, lane 4 has target id"});
     EXPECT_EQ(result.err, "Lane 5 does not exist on this thread.\n");
 }
+
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST_F(Live, DrivesARealGdbOnAHostProgram) {
     const ProcessResult result =

@@ -48,7 +48,7 @@ def main():
         elif command.startswith(("-gdb-set", "-inferior-tty-set", "-stack-select-frame")):
             lines = ["^done"]
         else:
-            lines = ['^error,msg="The transcript lacks %s"' % command.replace('"', "'")]
+            lines = [f'^error,msg="The transcript lacks {command.split()[0]}"']
         for answer in lines:
             print(token + answer if answer.startswith("^") else answer, flush=True)
 
