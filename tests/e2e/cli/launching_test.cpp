@@ -109,7 +109,7 @@ TEST_F(Launching, BadOptionsAreRefusedBeforeTheProgramRuns) {
     };
     EXPECT_TRUE(failsWith(record({"-o", "absent/out.lsc"}), 125, "absent/out.lsc"));
     EXPECT_TRUE(failsWith(record({"-o", "."}), 125, "folder"));
-    EXPECT_TRUE(failsWith(record({"--emulate=gfx1100"}), 125, "--offload-arch=gfx90a"));
+    EXPECT_TRUE(failsWith(record({"--emulate=gfx906"}), 125, "--offload-arch for gfx90a"));
     EXPECT_TRUE(failsWith(record({"--dump=("}), 125, "("));
     EXPECT_TRUE(failsWith(record({"--dump", "saxpy"}), 125, "'='"));
     EXPECT_TRUE(failsWith(record({"--dump", "--launches", "5-2"}), 125, "'5-2' is not a range"));

@@ -1,5 +1,4 @@
-// One work-group of 69 in a divergent function, and more to debug. The tests name these lines, and quote
-// them.
+// One work-group of 69 in a divergent function, and more. The tests name these lines, and quote them.
 #include <hip/hip_runtime.h>
 
 struct Scale {

@@ -63,7 +63,7 @@ TEST(Replay, DoesNotCallALaunchWithoutOutputAMatch) {
 }
 
 TEST(Replay, RefusesCodeThatItCannotRun) {
-    EXPECT_THAT(refusal(sampleLaunch("last", {0}, "rdna.co")), HasSubstr("gfx1030 cannot be interpreted"));
+    EXPECT_THAT(refusal(sampleLaunch("last", {0}, "rdna.co")), HasSubstr("gfx1010 cannot be interpreted"));
     EXPECT_THAT(refusal(sampleLaunch("absent", {0})), HasSubstr("no kernel absent"));
     EXPECT_THAT(refusal(sampleLaunch("last", {0}), {.code = Bytes(64)}), HasSubstr("neither a code object"));
 }
