@@ -19,7 +19,7 @@ typedef signed char i8; typedef short i16; typedef int i32; typedef long i64; ty
 // Floats stay finite and in range, so that each conversion is defined and no NaN's payload counts.
 template <class T> DEVICE static T tame(T x) { return x > -30000 && x < 30000 ? x : T(0.75); }
 template <class T> DEVICE static u64 bits(T x) { u64 word = 0; x += T(0); __builtin_memcpy(&word, &x, sizeof x); return word; }
-// LLVM 19 divides a sign-extended unsigned number as if it were small.
+// LLVM 19 divides a sign-extended unsigned number as if it were small, and drops a 24-bit mask from a 64-bit multiply-add.
 template <class T> DEVICE static T opaque(T x) { volatile T copy = x; return copy; }
 DEVICE __attribute__((noinline)) static u32 mix(u32 a, u64 b) { return a & 1 ? a * 77 + u32(b >> 9) : a >> 1 ^ u32(b); }
 )";
@@ -122,7 +122,7 @@ private:
                              "__builtin_bswap32(A)",
                              "__builtin_rotateleft32(A, B)",
                              "u64(u32(A)) * u32(B) >> 32",
-                             "(A >> 3 & 31) + (B & 0xffffff) * U(A & 0xff)",
+                             "opaque(u32(A >> 3 & 31) + u32(B & 0xffffff) * u32(A & 0xff))",
                              "__builtin_elementwise_add_sat(i32(A), i32(B))",
                              "mix(A, B)"}),
                       type, depth);
