@@ -19,7 +19,8 @@ typedef signed char i8; typedef short i16; typedef int i32; typedef long i64; ty
 // Floats stay finite and in range, so that each conversion is defined and no NaN's payload counts.
 template <class T> DEVICE static T tame(T x) { return x > -30000 && x < 30000 ? x : T(0.75); }
 template <class T> DEVICE static u64 bits(T x) { u64 word = 0; x += T(0); __builtin_memcpy(&word, &x, sizeof x); return word; }
-// LLVM 19 divides a sign-extended unsigned number as if it were small, and drops a 24-bit mask from a 64-bit multiply-add.
+// It hides a value from three faults of LLVM 19: that divides a sign-extended unsigned number as if it were small,
+// drops a 24-bit mask from a 64-bit multiply-add, and drops the upper half from a 64-bit OR with a complement.
 template <class T> DEVICE static T opaque(T x) { volatile T copy = x; return copy; }
 DEVICE __attribute__((noinline)) static u32 mix(u32 a, u64 b) { return a & 1 ? a * 77 + u32(b >> 9) : a >> 1 ^ u32(b); }
 )";
@@ -105,7 +106,7 @@ private:
                              "U(A) * U(B)",
                              "U(A) * U(B) + U(i64(C))",
                              "A & B",
-                             "A | ~B",
+                             "A | ~opaque(B)",
                              "A ^ B",
                              "U(A) << (B & N)",
                              "A >> (B & N)",
