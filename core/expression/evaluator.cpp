@@ -124,16 +124,6 @@ private:
         return {.type = arrayOf(left.type, count), .address = left.address};
     }
 
-    /// Also in bases and anonymous members.
-    std::optional<Value> findMember(const Value& whole, const std::string& name) const {
-        for (const Type::Member& it : whole.type->members) {
-            if (it.name == name) return memberOf(whole, it, m_environment);
-            if (!it.name.empty()) continue;
-            if (auto inner = findMember(memberOf(whole, it, m_environment), name)) return inner;
-        }
-        return std::nullopt;
-    }
-
     Value member(Value whole, const std::string& name) const {
         if (whole.type->kind == Kind::Pointer) whole = dereference(whole);
         if (whole.type->kind == Kind::Array) {
@@ -147,7 +137,7 @@ private:
         } else if (whole.type->kind != Kind::Struct && whole.type->kind != Kind::Union) {
             throw Error("Attempt to extract a component of a value that is not a structure.");
         }
-        const std::optional<Value> found = findMember(whole, name);
+        const std::optional<Value> found = findMember(whole, name, m_environment);
         if (!found) throw Error(fmt::format("There is no member named {}.", name));
         return withoutReference(*found, m_environment);
     }

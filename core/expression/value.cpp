@@ -110,6 +110,15 @@ Value memberOf(const Value& whole, const Type::Member& member, const Environment
                                          member.type->kind == Kind::Signed));
 }
 
+std::optional<Value> findMember(const Value& whole, const std::string& name, const Environment& environment) {
+    for (const Type::Member& it : whole.type->members) {
+        if (it.name == name) return memberOf(whole, it, environment);
+        if (!it.name.empty()) continue;
+        if (auto inner = findMember(memberOf(whole, it, environment), name, environment)) return inner;
+    }
+    return std::nullopt;
+}
+
 Value withoutReference(Value value, const Environment& environment) {
     if (value.type->kind != Kind::Pointer || !value.type->name.ends_with('&')) return value;
     const TypePtr target = environment.pointeeOf(*value.type);

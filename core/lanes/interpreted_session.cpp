@@ -76,7 +76,7 @@ public:
         }
         const std::uint64_t active = wave != nullptr ? wave->exec() : 0;
 
-        const interpreter::WorkGroup& group = groupOf(thread);
+        const interpreter::WorkGroup& group = waves().groupOf(thread);
         info.group = group.id();
         info.usedLanes = group.waves()[info.indexInGroup].usedLanes;
         info.lanes.resize(m_shape.waveSize);
@@ -136,7 +136,7 @@ public:
             CodePlace place = result.empty() ? this->wave(thread).place : code().placeOfCaller(*wave, frame);
             result.push_back(
                 {std::move(place),
-                 variablesOf(LaneScope(m_debuggee, groupOf(thread), *wave, lane, frame), {}, true)});
+                 variablesOf(LaneScope(m_debuggee, waves().groupOf(thread), *wave, lane, frame), {}, true)});
         }
         return result;
     }
@@ -254,7 +254,7 @@ private:
     WaveMemory memoryOf(ThreadNumber thread) const override {
         const Wave* wave = liveWave(thread);
         if (wave == nullptr) return {};
-        const ByteView lds = groupOf(thread).lds();
+        const ByteView lds = waves().groupOf(thread).lds();
         WaveMemory memory{.lds = {lds.begin(), lds.end()}};
         for (const interpreter::Row& row : wave->scratch)
             memory.privateWords.emplace_back(row.begin(), row.begin() + wave->usedLanes);
@@ -263,9 +263,6 @@ private:
 
     const WaveTable& waves() const { return m_debuggee.waves(); }
     const CodeMap& code() const { return m_debuggee.code; }
-    const interpreter::WorkGroup& groupOf(ThreadNumber thread) const {
-        return waves().view(waves().numbering().positionOf(thread).group);
-    }
 
     const Wave* liveWave(ThreadNumber thread) const {
         if (thread == 0 || thread > m_shape.waveCount) throw Error(fmt::format("Unknown thread {}.", thread));
@@ -283,7 +280,7 @@ private:
 
     LaneScope scopeAt(LaneFocus focus) const {
         const std::optional<CallFrame> frame = frameAt(focus);
-        const interpreter::WorkGroup& group = groupOf(focus.thread);
+        const interpreter::WorkGroup& group = waves().groupOf(focus.thread);
         const Wave& wave = group.waves()[waves().keyOf(focus.thread).index];
         if (focus.lane >= wave.size)
             throw Error(fmt::format("Lane {} does not exist on this thread.", focus.lane));

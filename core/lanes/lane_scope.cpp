@@ -29,15 +29,6 @@ bool hasMember(const Type& type, const std::string& name) {
     });
 }
 
-Value memberNamed(const Value& whole, const std::string& name, const Environment& environment) {
-    for (const Type::Member& it : whole.type->members) {
-        if (it.name == name) return memberOf(whole, it, environment);
-        if (it.name.empty() && hasMember(*it.type, name))
-            return memberNamed(memberOf(whole, it, environment), name, environment);
-    }
-    return whole;
-}
-
 }  // namespace
 
 LaneScope::LaneScope(const Debuggee& debuggee, const interpreter::WorkGroup& group,
@@ -140,7 +131,7 @@ std::optional<Value> LaneScope::findMemberOfThis(const std::string& name) const 
     if (!type || !hasMember(*type, name)) return std::nullopt;
     const Value pointer = loaded(valueOf(*self), *this);
     const char* why = whyUnknown(pointer);
-    return memberNamed(
+    return findMember(
         why != nullptr ? missingValue(type, why) : Value{.type = type, .address = integerOf(pointer)}, name,
         *this);
 }

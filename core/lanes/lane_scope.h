@@ -30,8 +30,6 @@ public:
 
     std::span<const VariableInfo> variables() const;
     expression::Value valueOf(const VariableInfo& variable) const;
-    /// What the frame's function returns. Null for void.
-    TypePtr resultType() const { return m_variables != nullptr ? m_variables->result : nullptr; }
 
     std::optional<expression::Value> find(const std::string& name) const override;
     TypePtr findType(const std::string& name) const override;

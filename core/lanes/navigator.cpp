@@ -137,8 +137,7 @@ Stop Navigator::resume(Motion motion, const std::stop_token& stop) {
 
 StepGoal Navigator::goalOf(Motion motion) const {
     // One that has ended was last in the kernel itself, like one that has not begun.
-    const Wave& wave =
-        waves().view(waves().numbering().positionOf(m_thread).group).waves()[waves().keyOf(m_thread).index];
+    const Wave& wave = waves().groupOf(m_thread).waves()[waves().keyOf(m_thread).index];
     return {m_debuggee.code, motion, wave,
             framesOf(m_thread, wave).at(motion == Motion::Finish ? m_frame : 0)};
 }
@@ -190,8 +189,7 @@ void Navigator::noteReturnedValue(const TypePtr& type, Stop& result) {
     if (!type || !expression::isScalar(*type) || (wave.exec() >> lane & 1) == 0) return;
     const std::uint64_t bits = wave.vgpr(0, lane) | std::uint64_t{wave.vgpr(1, lane)} << 32;
     m_debuggee.history.push_back(expression::valueOf(type, type->kind == Type::Kind::Bool ? bits & 1 : bits));
-    const LaneScope scope(m_debuggee, waves().view(waves().numbering().positionOf(m_thread).group), wave,
-                          lane, std::nullopt);
+    const LaneScope scope(m_debuggee, waves().groupOf(m_thread), wave, lane, std::nullopt);
     result.returned = fmt::format("${} = {}", m_debuggee.history.size(),
                                   formatValue(m_debuggee.history.back(), {}, scope, true));
 }
@@ -291,8 +289,7 @@ Stop Navigator::stopAt(const Hit& hit) {
 }
 
 Stop Navigator::stopAtFault() {
-    const interpreter::Fault& fault =
-        waves().view(waves().numbering().positionOf(m_thread).group).fault().value();
+    const interpreter::Fault& fault = waves().groupOf(m_thread).fault().value();
     if (fault.lane < selectedWave()->usedLanes) selectLane(fault.lane);
     m_over = "The kernel has faulted and cannot go on; restart it.";
     return {.reason = Stop::Reason::Fault,

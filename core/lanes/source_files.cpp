@@ -14,8 +14,7 @@ std::string SourceFiles::readFromDisk(const std::string& file) {
     const std::uintmax_t size = std::filesystem::file_size(file, error);
     if (error) throw Error(fmt::format("{} cannot be read: {}.", file, describeErrno(error.value())));
     if (size > kMaxSize) throw Error(fmt::format("{} is too large to show.", file));
-    const Bytes bytes = readFile(file);
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    return std::string(asText(readFile(file)));
 }
 
 void SourceFiles::substitute(const std::string& from, const std::string& to) {

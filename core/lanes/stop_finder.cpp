@@ -39,8 +39,7 @@ StopFinder::StopFinder(const Debuggee& debuggee, const BreakpointList& breakpoin
         const WaveTable& waves = debuggee.waves();
         const ThreadNumber thread = waves.threadOf(entry.watched->wave);
         if (const Wave* wave = waves.liveWave(thread); wave != nullptr && !entry.watched->address)
-            watch.value =
-                valueOf(*entry.watched, waves.view(waves.numbering().positionOf(thread).group), *wave);
+            watch.value = valueOf(*entry.watched, waves.groupOf(thread), *wave);
     }
     std::ranges::sort(m_addresses);
 }

@@ -47,6 +47,9 @@ public:
 
     /// For a work-group that has ended, only the shape is right. It is valid until the next call.
     const interpreter::WorkGroup& view(std::uint64_t group) const;
+    const interpreter::WorkGroup& groupOf(ThreadNumber thread) const {
+        return view(m_numbering.positionOf(thread).group);
+    }
     /// Null if the wave has ended. It is valid until the next call.
     const interpreter::Wave* liveWave(ThreadNumber thread) const;
     std::optional<ThreadNumber> nextLiveThread(ThreadNumber thread) const;

@@ -9,6 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/buffers/dumped_launch.h"
+#include "tests/benchmarks/window/offscreen_window.h"
 #include "tests/benchmarks/window/window_steps.h"
 #include "widgets/buffers/buffer_view.h"
 #include "widgets/buffers/element_table.h"
@@ -65,17 +66,8 @@ int main(int argc, char** argv) {
         std::fputs("Usage: benchmark_buffer FILE...\n", stderr);
         return 2;
     }
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    const QApplication application(argc, argv);
-    QSettings unsaved(QString(), QSettings::IniFormat);
-    applyStoredTheme(unsaved);
-    MainWindow window({}, unsaved);
-    QObject::connect(&window, &MainWindow::failed, [](const QString& sentence) {
-        std::fprintf(stderr, "%s\n", qUtf8Printable(sentence));
-        std::_Exit(2);
-    });
-    window.setFixedSize(1920, 1080);
-    window.show();
+    OffscreenWindow offscreen(argc, argv);
+    MainWindow& window = offscreen.get();
     for (const char* file : std::span(argv, argc).subspan(1)) measureFile(window, file);
     std::printf("Peak memory: %s; the target is under 512 MiB.\n", formatBytes(peakMemory()).c_str());
     return peakMemory() < std::uint64_t{512} << 20 ? 0 : 1;

@@ -12,6 +12,7 @@
 #include <random>
 
 #include "core/base/text.h"
+#include "tests/benchmarks/window/offscreen_window.h"
 #include "tests/benchmarks/window/window_steps.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/events/event_table.h"
@@ -95,17 +96,8 @@ int main(int argc, char** argv) {
         std::fputs("Usage: benchmark_window FILE [LARGER]\n", stderr);
         return 2;
     }
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    const QApplication application(argc, argv);
-    QSettings unsaved(QString(), QSettings::IniFormat);
-    applyStoredTheme(unsaved);
-    MainWindow window({}, unsaved);
-    QObject::connect(&window, &MainWindow::failed, [](const QString& sentence) {
-        std::fprintf(stderr, "%s\n", qUtf8Printable(sentence));
-        std::_Exit(2);
-    });
-    window.setFixedSize(1920, 1080);
-    window.show();
+    OffscreenWindow offscreen(argc, argv);
+    MainWindow& window = offscreen.get();
     Times times;
     for (const char* file : std::span(argv, argc).subspan(1)) addSteps(window, file, times);
     benchmark::RunSpecifiedBenchmarks();

@@ -63,8 +63,7 @@ TEST_F(Live, FollowsWhatCudaGdbSaidOnARealGpu) {
     const Bytes commands = readFile(folder / "commands.txt");
     const ProcessResult result =
         debug(standIn("cuda-gdb", "tests/fixtures/cuda-gdb/transcript.mi"),
-              fmt::format("set substitute-path /tmp/divergent '{}'\n{}", folder.string(),
-                          std::string_view(reinterpret_cast<const char*>(commands.data()), commands.size())));
+              fmt::format("set substitute-path /tmp/divergent '{}'\n{}", folder.string(), asText(commands)));
     expectInOrder(
         result,
         {"Thread 1001 \"branch\" hit Breakpoint 1, with lanes [1 3 5 7 9 11 13 15 17 19 21 23 25 27 29 31], "
