@@ -123,6 +123,7 @@ QLayout* BufferView::makeTools() {
     row->setSpacing(4);
     m_tabs->setDrawBase(false);
     m_tabs->setExpanding(false);
+    setRole(m_tabs, "compact");
     row->addWidget(m_tabs, 1);
     m_index->setObjectName("index");
     m_index->setPlaceholderText("Go to");

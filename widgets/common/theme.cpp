@@ -73,6 +73,7 @@ QDockWidget::close-button, QDockWidget::float-button { border: none; border-radi
 QDockWidget::close-button:hover, QDockWidget::float-button:hover { background: @border; }
 QDockWidget::title { background: @raised; padding: 5px 8px; }
 QTabBar { qproperty-drawBase: 0; }
+QTabBar[role="compact"]::tab { padding-left: 8px; padding-right: 8px; }
 QTabBar::tab { background: @window; color: @dimText; padding: 5px 12px; border-top: 2px solid @window; }
 QTabBar::tab:hover { color: @text; }
 QTabBar::tab:selected { background: @base; color: @text; border-top-color: @accent; }

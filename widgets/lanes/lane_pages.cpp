@@ -12,6 +12,7 @@
 
 #include "core/base/error.h"
 #include "widgets/common/panel.h"
+#include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
 #include "widgets/lanes/access_table.h"
 #include "widgets/lanes/call_list.h"
@@ -50,7 +51,7 @@ LanePages::LanePages(LaneDebugger& debugger, const LaneStudies& studies)
     m_tabs->setObjectName("lanePages");
     m_tabs->setDrawBase(false);
     m_tabs->setExpanding(false);
-    m_tabs->setStyleSheet("QTabBar::tab { padding-left: 8px; padding-right: 8px; }");
+    setRole(m_tabs, "compact");
     QHeaderView* titles = addTable("Variables", "variableTable", new VariableModel(this))->horizontalHeader();
     addTable("Vector", "laneTable", new LaneTableModel(this));
     addTable("Scalar", "scalarTable", new ScalarRegisterModel(this));

@@ -87,7 +87,7 @@ LanesView::LanesView(LaneDebugger& debugger)
     auto* splitter = new QSplitter;
     splitter->addWidget(m_pages);
     splitter->addWidget(new CodePane(debugger, *studies));
-    splitter->setSizes({1000, 1100});
+    splitter->setSizes({1000, 1000});
     m_report->setObjectName("report");
     m_report->setWordWrap(true);
     m_report->setContentsMargins(8, 4, 8, 4);

@@ -199,6 +199,11 @@ TEST_P(DebuggerTest, ShowsCodeAndRegisters) {
     EXPECT_EQ(run("whatis number * 0.5f"), "type = float\n");
     EXPECT_EQ(run("display/x number"), "1: /x number = 0x41\n");
     EXPECT_THAT(run("stepi"), EndsWith("\n1: /x number = 0x41\n"));
+    const std::string pc = valueOf("(long)$pc");
+    run("reverse-stepi");
+    run("break *" + pc);
+    EXPECT_THAT(run("continue"), HasSubstr("hit Breakpoint 2, with lanes [1 3], "));
+    EXPECT_EQ(valueOf("(long)$pc"), pc);
 }
 
 TEST_P(DebuggerTest, StepsBothWays) {
