@@ -20,6 +20,8 @@ public:
 
     /// The region as the capture knows it, with its ordinal.
     Allocation describe(const spool::DumpedRegion& region) const;
+    /// Null unless it points into one.
+    const Allocation* find(std::uint64_t pointer) const;
     /// Replaces `found` with each allocation that some word of `bytes` points into, and their parents, once.
     void findPointedInto(ByteView bytes, std::vector<Allocation>& found) const;
     CopyDirection directionOf(std::uint64_t destination, std::uint64_t source) const;
@@ -41,7 +43,6 @@ private:
     using Entries = std::map<std::uint64_t, Entry>;
 
     static const Allocation* findIn(const Entries& entries, std::uint64_t pointer);
-    const Allocation* find(std::uint64_t pointer) const;
     /// Ends those that start in the range and are no younger than `time`.
     void release(Entries& entries, std::uint64_t address, std::uint64_t size, Time time);
 

@@ -81,6 +81,11 @@ void Calls::storeCall(const OpenCall& call, KnownFunction& function, const Outco
     if (!function.excludedAs.empty()) return;
     readValues(function.layouts,
                {call.entry, function.argumentBytes, outcome.outValues, outcome.record.outValues}, m_values);
+    for (const std::uint32_t buffer : function.buffers) {
+        const Allocation* memory = m_in.allocations.find(m_values.at(buffer).bits);
+        m_values.push_back(memory ? Value::number(memory->address) : Value());
+        m_values.push_back(memory ? Value::number(memory->size) : Value());
+    }
     m_in.sink.builder.addEvent(call.track,
                                {.start = call.origin.callTime,
                                 .end = outcome.time,

@@ -13,6 +13,7 @@
 #include "capture/spool/name_pattern.h"
 #include "capture/spool/schedule.h"
 #include "core/base/error.h"
+#include "core/base/launcher_variables.h"
 #include "core/base/temporary_folder.h"
 #include "core/buffers/buffer_types.h"
 
@@ -118,6 +119,8 @@ public:
             std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
         info.properties[property::kClockOrigin] =
             std::to_string(info.startedAt - spool::kernelTime(CLOCK_BOOTTIME));
+        // A rank that hangs before its first call leaves no process to say so.
+        if (const auto place = placeInJob()) info.properties[property::kRank] = std::to_string(place->rank);
         info.emulatedArch = options.emulatedArch.value_or("");
         info.spoolFolder = harvester.folder().path();
         for (const std::string& type : options.types) info.properties[property::kElementTypes] += type + '\n';

@@ -48,6 +48,13 @@ bool Definitions::take(const FunctionRecord& record) {
                                     layout.place == ValueLayout::Place::OutValues});
         known.layouts.push_back(layout);
     }
+    for (std::uint32_t i = 0; record.describesBuffers && i < record.parameters.size(); ++i) {
+        const ParameterDefinition& parameter = record.parameters[i];
+        if (parameter.type != "void*" && parameter.type != "const void*") continue;
+        known.buffers.push_back(i);
+        signature.fields.push_back({parameter.name + ".base", "", ValueKind::Pointer});
+        signature.fields.push_back({parameter.name + ".size", "", ValueKind::Unsigned});
+    }
     known.name = m_sink->builder.intern(record.name);
     known.signature = m_sink->builder.addSignature(signature);
     // Two threads may each define it.

@@ -15,6 +15,8 @@ struct KnownFunction {
     SignatureId signature = SignatureId::None;
     EnumId results = EnumId::None;
     std::vector<spool::ValueLayout> layouts;
+    /// Which of its values are followed, after all the others, by their allocation's base and size.
+    std::vector<std::uint32_t> buffers;
     std::uint32_t argumentBytes = 0;
     bool implicit = false;
     /// Its name, if its calls are only counted.
@@ -23,7 +25,7 @@ struct KnownFunction {
     std::uint64_t excludedCalls = 0;
 
     auto members() {
-        return std::tie(name, signature, results, layouts, argumentBytes, implicit, excludedAs,
+        return std::tie(name, signature, results, layouts, buffers, argumentBytes, implicit, excludedAs,
                         excludedCalls);
     }
 };

@@ -24,8 +24,8 @@ template <std::size_t MaxPointed>
                                                   const std::byte* arguments) {
     const FunctionInfo& info = table.functions[function];
     const PointedValues<MaxPointed> pointed(
-        info.hasText ? table.valuesOf(info).subspan(info.firstText) : std::span<const ValueInfo>(),
-        arguments);
+        info.hasText ? table.valuesOf(info).subspan(info.firstText) : std::span<const ValueInfo>(), arguments,
+        table.maxArrayBytes);
     const auto record =
         std::bit_cast<std::uint64_t>(spool::CallEntryRecord{table.idOf(function), callingThread.depth});
     const auto giveWords = [&](auto take) __attribute__((always_inline)) {

@@ -63,7 +63,8 @@ bool storeDefinition(const FunctionTable& table, std::uint16_t function, bool ex
         .argumentBytes = static_cast<std::uint32_t>(spool::padded(info.argumentBytes)),
         .results = enumerationId(table, info.results),
         .excluded = excluded,
-        .implicit = info.implicit};
+        .implicit = info.implicit,
+        .describesBuffers = table.describesBuffers};
     for (const ValueInfo& value : table.valuesOf(info)) {
         if (!defineEnumeration(table, value.enumeration)) return false;
         record.parameters.push_back({table.text(value.name),

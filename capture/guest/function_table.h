@@ -17,6 +17,9 @@
 namespace lanescope::guest {
 
 inline constexpr std::size_t kMaxApis = 8;
+/// NCCL and RCCL have a table of functions, but no device or kernel of their own, and so are no Api of a
+/// trace.
+inline constexpr Api kCollectivesApi{kMaxApis - 1};
 /// Of functions, and of enumerations.
 inline constexpr std::uint32_t kIdsPerApi = 1U << 12;
 
@@ -112,6 +115,10 @@ struct FunctionTable {
     /// These two say what the process's spool file has been told, by function and by enumeration.
     std::atomic<Treatment>* treatments;
     std::atomic<bool>* enumerationDefined;
+    /// Longer arrays are cut.
+    std::size_t maxArrayBytes;
+    /// As in FunctionRecord.
+    bool describesBuffers;
 
     const char* text(NameOffset name) const { return names + name; }
     const char* symbolOf(std::uint16_t function) const { return text(functions[function].symbol); }

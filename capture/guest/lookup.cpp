@@ -27,13 +27,6 @@ std::vector<std::string> loadedLibraries() {
     return paths;
 }
 
-bool isOurs(const void* address) {
-    Dl_info place{};
-    Dl_info ours{};
-    return ::dladdr(address, &place) != 0 && ::dladdr(kFirstAnswer, &ours) != 0 &&
-           place.dli_fbase == ours.dli_fbase;
-}
-
 [[gnu::noinline]] std::optional<void*> ownAnswer(void* handle, const char* name) {
     for (const LookupAnswer answer : std::span(+kFirstAnswer, +kEndOfAnswers)) {
         if (const std::optional<void*> address = answer(handle, name)) return address;
@@ -60,6 +53,13 @@ SymbolLookup systemDlsym() {
     return reinterpret_cast<SymbolLookup>(found.load());
 }
 
+bool isOwnAddress(const void* address) {
+    Dl_info place{};
+    Dl_info ours{};
+    return ::dladdr(address, &place) != 0 && ::dladdr(kFirstAnswer, &ours) != 0 &&
+           place.dli_fbase == ours.dli_fbase;
+}
+
 void pinLibraryOf(const void* address) {
     Dl_info place{};
     if (::dladdr(address, &place) != 0) ::dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
@@ -77,7 +77,7 @@ void* findHiddenSymbol(const char* name, std::initializer_list<std::string_view>
             continue;
         void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
         if (!library) continue;
-        if (void* address = systemDlsym()(library, name); address && !isOurs(address)) return address;
+        if (void* address = systemDlsym()(library, name); address && !isOwnAddress(address)) return address;
         ::dlclose(library);
     }
     ::dlerror();

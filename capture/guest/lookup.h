@@ -20,6 +20,9 @@ SymbolLookup systemDlsym();
 /// one of `stems`. Its library stays loaded from then on.
 void* findHiddenSymbol(const char* name, std::initializer_list<std::string_view> stems);
 
+/// Whether it lies in the recorder.
+bool isOwnAddress(const void* address);
+
 /// Keeps the library that holds `address` loaded, for when the address is kept too.
 void pinLibraryOf(const void* address);
 

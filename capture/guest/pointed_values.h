@@ -31,11 +31,12 @@ bool isReadable(const void* address);
 template <std::size_t Capacity>
 class PointedValues {
 public:
-    [[gnu::always_inline]] PointedValues(std::span<const ValueInfo> values, const std::byte* arguments) {
+    [[gnu::always_inline]] PointedValues(std::span<const ValueInfo> values, const std::byte* arguments,
+                                         std::size_t maxArrayBytes) {
         for (const ValueInfo& value : values) {
             if (value.source == Source::Argument || value.source >= Source::Pointee) continue;
             if (m_count == m_pieces.size()) break;
-            const Piece piece = measure(value, arguments);
+            const Piece piece = measure(value, arguments, maxArrayBytes);
             m_pieces[m_count++] = piece;
             m_storedSize += 8 + spool::padded(piece.size);
         }
@@ -54,7 +55,6 @@ public:
 private:
     /// Longer ones, such as a program's source, are cut.
     static constexpr std::size_t kMaxTextLength = 4096;
-    static constexpr std::size_t kMaxArrayBytes = 256;
     static constexpr std::size_t kSmallestPage = 4096;
 
     /// Null where the argument is.
@@ -71,19 +71,21 @@ private:
 
     /// A runtime may refuse a call without reading what it points at, so a wrong count must not make us
     /// fault.
-    [[gnu::always_inline]] static Piece measure(const ValueInfo& value, const std::byte* arguments) {
+    [[gnu::always_inline]] static Piece measure(const ValueInfo& value, const std::byte* arguments,
+                                                std::size_t maxArrayBytes) {
         const auto* data = spool::loadWord<const std::byte*>(arguments + value.offset);
         if (addressOf(data) < kSmallestPage) return {nullptr, 0};
         if (value.source == Source::Text)
             return {data, ::strnlen(reinterpret_cast<const char*>(data), kMaxTextLength)};
         std::size_t size = 0;
         if (value.source == Source::Properties) {
-            while (size < kMaxArrayBytes && spool::loadWord<std::uint64_t>(data + size) != 0) size += 16;
+            while (size < maxArrayBytes && spool::loadWord<std::uint64_t>(data + size) != 0) size += 16;
             return {data, size};
         }
-        size = std::min(std::min(countOf(value, arguments), kMaxArrayBytes) * value.size, kMaxArrayBytes);
-        const std::size_t restOfPage = kSmallestPage - addressOf(data) % kSmallestPage;
-        return {data, size <= restOfPage || isReadable(data + restOfPage) ? size : restOfPage};
+        size = std::min(std::min(countOf(value, arguments), maxArrayBytes) * value.size, maxArrayBytes);
+        std::size_t readable = kSmallestPage - addressOf(data) % kSmallestPage;
+        while (readable < size && isReadable(data + readable)) readable += kSmallestPage;
+        return {data, std::min(size, readable)};
     }
 
     std::array<Piece, Capacity> m_pieces;

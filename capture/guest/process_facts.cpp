@@ -8,6 +8,8 @@
 #include "capture/guest/loaded_modules.h"
 #include "capture/guest/process.h"
 #include "capture/spool/guest.h"
+#include "core/base/launcher_variables.h"
+#include "core/trace/job_properties.h"
 
 namespace lanescope::guest {
 namespace {
@@ -63,6 +65,13 @@ void addVariables(std::vector<Fact>& facts) {
     for (const std::string& name : spool::recording()->settings.variables) addVariable(facts, name);
 }
 
+void addPlaceInJob(std::vector<Fact>& facts) {
+    const std::optional<PlaceInJob> place = placeInJob();
+    if (!place) return;
+    facts.push_back({Fact::Kind::Other, property::kRank, std::to_string(place->rank)});
+    if (place->size) facts.push_back({Fact::Kind::Other, property::kWorldSize, std::to_string(*place->size)});
+}
+
 /// A library's version is what follows ".so." in the name of its real file.
 void addLibraries(std::vector<Fact>& facts) {
     const auto fileOf = [](const std::string& path) { return path.substr(path.rfind('/') + 1); };
@@ -87,6 +96,7 @@ void noteProcessFacts() {
     const std::lock_guard lock(stored.mutex);
     std::vector<Fact> facts;
     addVariables(facts);
+    addPlaceInJob(facts);
     if (const std::uint64_t loads = moduleChanges().loads; std::exchange(stored.loads, loads) != loads)
         addLibraries(facts);
     for (const Fact& fact : facts) {

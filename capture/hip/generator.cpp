@@ -37,7 +37,7 @@ void writeWrappers(std::ostream& out, const Table& table) {
             << symbol << '(' << declareParameters(table, function) << ") ";
         writeWrapperBody(out, table, symbol, runtimeFunction(table, symbol, function));
     }
-    writeTable(out, table, {.api = "Hip", .harmlessCode = kNotReady, .prepare = "prepare"});
+    writeTable(out, table, {.api = "Api::Hip", .harmlessCode = kNotReady, .prepare = "prepare"});
     out << "void* const kWrappers[] = {\n";
     for (const auto& [symbol, function] : table.functions)
         out << "reinterpret_cast<void*>(&" << symbol << "),\n";

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "capture/guest/graph_capture.h"
 #include "capture/guest/process.h"
 #include "capture/hip/devices.h"
 #include "capture/hip/hooks.h"
@@ -182,6 +183,16 @@ void DestroyStream::before(Call&) const {
 
 void BeginCapture::before(Call&) {
     ++capturesInProgress;
+    guest::offerCaptureQuery(Api::Hip, [](Handle stream) -> std::uint64_t {
+        if (!stream || !isAnyStreamCapturing()) return 0;
+        const OwnCalls own;
+        std::int32_t status = 0;
+        std::uint64_t id = 0;
+        // ROCm 5 gives every capture the id 0.
+        return real::hipStreamGetCaptureInfo(stream, &status, &id) == kSuccess && status != 0
+                   ? std::max<std::uint64_t>(id, 1)
+                   : 0;
+    });
 }
 
 void BeginCapture::afterFailure(Call&) {

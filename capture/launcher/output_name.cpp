@@ -3,20 +3,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "capture/launcher/environment.h"
-#include "core/base/parse_number.h"
+#include "core/base/launcher_variables.h"
 
 namespace lanescope {
 namespace {
-
-std::optional<unsigned> rankIn(const Environment& environment) {
-    // Innermost launcher first: torchrun and mpirun are themselves often started by srun.
-    for (const char* name :
-         {"RANK", "OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
-        if (const auto rank = parseNumber<unsigned>(environment.get(name))) return rank;
-    }
-    return std::nullopt;
-}
 
 std::optional<std::string> placeholder(char letter, const JobIdentity& identity) {
     switch (letter) {
@@ -33,7 +23,8 @@ std::optional<std::string> placeholder(char letter, const JobIdentity& identity)
 JobIdentity JobIdentity::ofThisProcess() {
     utsname system{};
     ::uname(&system);
-    return {::getpid(), system.nodename, rankIn(Environment::ofThisProcess())};
+    const std::optional<PlaceInJob> place = placeInJob();
+    return {::getpid(), system.nodename, place ? std::optional(place->rank) : std::nullopt};
 }
 
 std::string expandOutputName(std::string_view pattern, const JobIdentity& identity) {

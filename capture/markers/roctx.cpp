@@ -128,13 +128,6 @@ struct Wrappers {
     }
 };
 
-bool isOurs(const void* address) {
-    Dl_info found{};
-    Dl_info own{};
-    return ::dladdr(address, &found) != 0 && ::dladdr(&kSymbols, &own) != 0 &&
-           found.dli_fbase == own.dli_fbase;
-}
-
 /// What to give a program that looked `function` up in a library, and found `address`.
 void* wrapperFor(std::size_t function, void* address) {
     guest::pinLibraryOf(address);
@@ -152,7 +145,8 @@ std::optional<void*> answerLookup(void* handle, const char* name) {
         void* address = guest::systemDlsym()(handle, name);
         if (!address) return nullptr;
         // The main program's handle leads to us, and a library's does not.
-        if (!isOurs(address)) return wrapperFor(static_cast<std::size_t>(symbol - kSymbols.begin()), address);
+        if (!guest::isOwnAddress(address))
+            return wrapperFor(static_cast<std::size_t>(symbol - kSymbols.begin()), address);
     }
     if (findInLibraries(name)) return std::nullopt;
     // Only we define it. Looking past us fails, and leaves the reason for dlerror.

@@ -102,7 +102,7 @@ void writeWrappers(std::ostream& out, const Table& table) {
     out << "#include \"capture/opencl/wrappers.h\"\nnamespace lanescope::opencl {\n";
     for (const auto& [symbol, function] : table.functions) writeWrapper(out, table, symbol, function);
     writeEntries(out, table);
-    writeTable(out, table, {.api = "OpenCl"});
+    writeTable(out, table, {.api = "Api::OpenCl"});
     out << "}\n";
 }
 

@@ -369,8 +369,12 @@ struct FunctionRecord {
     bool excluded = false;
     /// The compiler calls it when a program starts or ends, whether or not that uses the GPU.
     bool implicit = false;
+    /// Each untyped pointer among its arguments gets two values more: its allocation's base and size.
+    bool describesBuffers = false;
 
-    auto members() { return std::tie(id, name, parameters, argumentBytes, results, excluded, implicit); }
+    auto members() {
+        return std::tie(id, name, parameters, argumentBytes, results, excluded, implicit, describesBuffers);
+    }
 };
 
 struct KernelRecord {

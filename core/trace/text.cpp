@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "core/trace/call_stack.h"
 #include "core/trace/capture_info.h"
+#include "core/trace/job_properties.h"
 #include "core/trace/launch.h"
 #include "core/trace/values.h"
 
@@ -187,10 +188,11 @@ std::string ownTitle(const Track& track) {
 std::string trackTitle(const Track& track) {
     std::string title = ownTitle(track);
     const auto file = track.properties.find(property::kFile);
-    if (track.parent || file == track.properties.end() || file->second == title) return title;
+    const bool namesFile = file != track.properties.end() && file->second != title;
+    if (track.parent || (!namesFile && !track.properties.contains(property::kWorldSize))) return title;
     if (const auto rank = track.properties.find(property::kRank); rank != track.properties.end())
         title = fmt::format("Rank {}: {}", rank->second, title);
-    return fmt::format("{} in {}", title, file->second);
+    return namesFile ? fmt::format("{} in {}", title, file->second) : title;
 }
 
 }  // namespace lanescope

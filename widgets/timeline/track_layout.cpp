@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/decimal.h"
+#include "core/trace/job_properties.h"
 #include "core/trace/running_call.h"
 #include "widgets/timeline/derived_tracks.h"
 
@@ -32,9 +33,10 @@ auto orderOf(const Trace& trace, TrackId id) {
     const bool isImported =
         trace.info().properties.contains(property::kFormat) ||
         (track.parent && trace.track(*track.parent).properties.contains(property::kFormat));
-    // The processes of several files go by their ranks, and then stay in the order of the files.
+    // The processes of a job or of several files go by their ranks, and then stay in the order of the files.
     const bool isOfFile = !track.parent && track.properties.contains(property::kFile);
-    const auto index = numberAmong(track.properties, isOfFile ? property::kRank : property::kSortIndex);
+    const bool goesByRank = isOfFile || track.properties.contains(property::kWorldSize);
+    const auto index = numberAmong(track.properties, goesByRank ? property::kRank : property::kSortIndex);
     return std::tuple(rankOf(track.kind, isImported), index.value_or(0), isOfFile ? 0 : track.number, id);
 }
 

@@ -4,6 +4,7 @@
 
 #include "capture/cuda/data/data.h"
 #include "capture/cuda/driver.h"
+#include "capture/guest/graph_capture.h"
 
 namespace lanescope::cuda::data {
 namespace {
@@ -11,8 +12,22 @@ namespace {
 constinit std::atomic<int> captures = 0;
 constinit thread_local bool wasCapturing = false;
 
+std::uint64_t captureOf(guest::Handle stream) {
+    if (!stream || captures.load(std::memory_order_relaxed) == 0) return 0;
+    // The first version, which every driver has.
+    using Query = CUresult(guest::Handle, CUstreamCaptureStatus*, cuuint64_t*);
+    static Query* const query = driverFunction<Query>("cuStreamGetCaptureInfo");
+    const OwnWork own;
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    cuuint64_t id = 0;
+    const bool isCaptured =
+        query && query(stream, &status, &id) == CUDA_SUCCESS && status != CU_STREAM_CAPTURE_STATUS_NONE;
+    return isCaptured ? std::max<std::uint64_t>(id, 1) : 0;
+}
+
 void begin(const CUpti_CallbackData&) {
     ++captures;
+    guest::offerCaptureQuery(Api::Cuda, captureOf);
 }
 
 bool endedStreamIsCapturing(const CUpti_CallbackData& call) {

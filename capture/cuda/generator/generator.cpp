@@ -28,7 +28,7 @@ void writeHeader(std::ostream& out, const Functions& functions) {
 void writeSource(std::ostream& out, const Functions& functions) {
     out << "#include \"cuda_functions.h\"\nnamespace lanescope::cuda {\n";
     shared::writeTable(out, functions.table,
-                       {.api = "Cuda", .packing = shared::Packing::CStruct, .harmlessCode = kNotReady});
+                       {.api = "Api::Cuda", .packing = shared::Packing::CStruct, .harmlessCode = kNotReady});
     out << "constinit const CallbackInfo kCallbacks[kFunctionCount] = {\n" << std::boolalpha;
     for (const auto& [symbol, callback] : functions.callbacks)
         out << '{' << callback.inDriver << ", " << callback.id << "},\n";

@@ -228,9 +228,10 @@ void writeTable(std::ostream& out, const Table& table, const TableOptions& optio
     TableWriter(table, options.packing).writeArrays(out);
     out << "static_assert(kFunctionCount < guest::kIdsPerApi && std::size(kEnumerations) < "
            "guest::kIdsPerApi);\n"
-        << "constinit const guest::FunctionTable kTable{Api::" << options.api << ", " << options.harmlessCode
+        << "constinit const guest::FunctionTable kTable{" << options.api << ", " << options.harmlessCode
         << ", " << options.prepare << ", kNames, {kFunctions, kFunctionCount}, kValues, {kEnumerations, "
-        << table.enumerations.size() << "}, kEnumerators, treatments, enumerationDefined};\n";
+        << table.enumerations.size() << "}, kEnumerators, treatments, enumerationDefined, "
+        << options.maxArrayBytes << ", " << std::boolalpha << options.describesBuffers << "};\n";
 }
 
 void writeWrapperBody(std::ostream& out, const Table& table, const std::string& symbol,

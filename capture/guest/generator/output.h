@@ -19,11 +19,13 @@ enum class Packing {
 
 /// The members of FunctionTable that the file does not give.
 struct TableOptions {
-    /// An enumerator of Api.
+    /// An expression of the type Api.
     std::string api;
     Packing packing = Packing::Words;
     int harmlessCode = 0;
     std::string prepare = "nullptr";
+    std::size_t maxArrayBytes = 256;
+    bool describesBuffers = false;
 };
 
 std::string resultType(const Table& table, const Function& function);

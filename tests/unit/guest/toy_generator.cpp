@@ -8,7 +8,7 @@ void generate(const std::string& tablePath, const std::string& folder) {
     const Table table = readTable(tablePath);
     writeFile(folder + "/toy_functions.inc", [&](std::ostream& out) {
         writeDeclarations(out, table);
-        writeTable(out, table, {.api = "OpenCl"});
+        writeTable(out, table, {.api = "Api::OpenCl"});
         for (const auto& [symbol, function] : table.functions) {
             out << "inline " << resultType(table, function) << ' ' << symbol << '('
                 << declareParameters(table, function) << ") ";
