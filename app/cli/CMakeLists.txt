@@ -1,11 +1,12 @@
 add_executable(lanescope
     analysis_commands.cpp analysis_json.cpp args_command.cpp babel_command.cpp babel_options.cpp babel_output.cpp
-    buffer_command.cpp captures.cpp check_command.cpp command_line.cpp convert_command.cpp data_differences.cpp
-    doctor_command.cpp emulate_command.cpp extract_command.cpp lanes_command.cpp main.cpp output.cpp overhead_command.cpp
+    buffer_command.cpp captures.cpp check_command.cpp collectives_commands.cpp collectives_json.cpp command_line.cpp
+    convert_command.cpp data_differences.cpp doctor_command.cpp emulate_command.cpp extract_command.cpp lanes_command.cpp main.cpp output.cpp overhead_command.cpp
     prompt.cpp record_command.cpp record_options.cpp recording_command.cpp replay_command.cpp run_program.cpp
     source_command.cpp summary_command.cpp summary_facts.cpp time_option.cpp window_commands.cpp)
 target_link_libraries(lanescope PRIVATE
-    lanescope_analysis lanescope_arguments lanescope_babel lanescope_checks lanescope_collector lanescope_console
+    lanescope_analysis lanescope_arguments lanescope_babel lanescope_checks lanescope_collective_replay
+    lanescope_collector lanescope_console
     lanescope_device_replay lanescope_doctor lanescope_export lanescope_extract lanescope_import lanescope_lanes
     lanescope_launcher lanescope_live lanescope_names lanescope_overhead lanescope_report CLI11::CLI11 nlohmann_json::nlohmann_json
     PkgConfig::Edit)

@@ -20,7 +20,7 @@ void sayWarningsAboutNumbering(const Trace& trace) {
 }  // namespace
 
 std::shared_ptr<const Trace> openCaptures(const std::vector<std::string>& files, const OpenOptions& options) {
-    for (const std::string& file : files) {
+    for (const std::string& file : partialCapturesIn(files)) {
         try {
             // In place: reading a file must not rename it, or replace an older capture beside it.
             if (canRecoverCapture(file)) recoverCapture(file, file);

@@ -45,14 +45,17 @@ Json toJson(Dim3 place) {
 }
 
 Json toJson(const Trace& trace, const Finding& finding) {
-    const auto& [element, lane, location, other] =
-        std::tie(finding.element, finding.lane, finding.location, finding.otherLocation);
+    const auto& [collective, element, lane, location, other] =
+        std::tie(finding.collective, finding.element, finding.lane, finding.location, finding.otherLocation);
     const auto call = finding.call ? trace.event(*finding.call) : std::nullopt;
     return {{"kind", toText(finding.kind)},
             {"severity", finding.isNote ? "note" : "error"},
             {"message", fullMessage(finding)},
             {"launch", orNull(finding.launch)},
             {"kernel", orNull(finding.kernel)},
+            {"rank", collective ? Json(collective->rank) : Json()},
+            {"communicator", collective ? Json(collective->communicator) : Json()},
+            {"operation", collective ? orNull(collective->operation) : Json()},
             {"call", call ? Json(trace.text(call->name)) : Json()},
             {"file", location ? Json(location->file) : Json()},
             {"line", location ? Json(location->line) : Json()},

@@ -156,8 +156,9 @@ inline void addBufferFlags(CLI::App& command, BufferOptions& options) {
 
 inline void addReplayFlags(CLI::App& command, ReplayCommandOptions& options) {
     addLaunchChoice(command, options);
-    command.add_option("--on", options.on, "Where to run it: emulator (the default) or device")
-        ->type_name("WHERE");
+    command.add_option("MORE", options.moreFiles, "With --collectives, the files of the other ranks")
+        ->type_name("");
+    addOptional(command, "--on", "WHERE", options.on, "Where to run it: emulator (the default) or device");
     addNumber(command, "--device", options.device, "is not a device number; devices count from 0",
               "Which device, as 'lanescope babel --list' counts them");
     addOptional(command, "--arch", "ARCH", options.architecture,
@@ -170,6 +171,13 @@ inline void addReplayFlags(CLI::App& command, ReplayCommandOptions& options) {
               "Time so many runs; with --code, of both kernels");
     command.add_flag("--check-order", options.checkOrder,
                      "Also say whether the order of waves changes the result");
+    command.add_flag("--collectives", options.collectives,
+                     "Make a job's collectives again; start a process for each rank");
+    addOptional(command, "--library", "FILE", options.library, "For that, the NCCL or RCCL to use");
+    addOptional(command, "--rendezvous", "DIR", options.rendezvous,
+                "For that, a folder that all ranks see (the current one)");
+    addOptional(command, "--timeout", "TIME", options.timeout,
+                "For that, how long to wait for a rank or a step (120)");
     addJson(command, options.json);
 }
 

@@ -50,6 +50,7 @@ public:
         addEmulate();
         addSummary();
         addAnalyze();
+        addCollectives();
         addDiff();
         addReport();
         addConvert();
@@ -191,6 +192,16 @@ private:
         addJson(command, m_analyze.json);
     }
 
+    void addCollectives() {
+        CLI::App& command =
+            addCommand("collectives", "Line up the ranks of a job, and say who is late and what is slow",
+                       "job/ --rows 20", [this] { return collectivesCommand(m_analyze); });
+        addFiles(command, m_analyze.files);
+        addRange(command, m_analyze.range);
+        addRows(command, m_analyze.rows);
+        addJson(command, m_analyze.json);
+    }
+
     void addDiff() {
         CLI::App& command =
             addCommand("diff", "Compare the data, the kernels' times and the settings of two runs",
@@ -238,8 +249,9 @@ private:
                         "A .lsc, .json, .pftrace, .atp, .csv or .sqlite file; add .gz to pack it")
             ->type_name("OUT")
             ->required();
-        addOptional(command, "--format", "NAME", m_convert.format,
-                    "lsc, json, pftrace, atp, csv or sqlite, whatever the output's name");
+        addOptional(
+            command, "--format", "NAME", m_convert.format,
+            "lsc, json, pftrace, atp, csv, sqlite, rccl-json or rccl-binary, whatever the output's name");
         addRange(command, m_convert.range);
     }
 

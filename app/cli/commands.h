@@ -76,6 +76,7 @@ struct AnalyzeOptions {
     bool json = false;
 };
 int analyzeCommand(const AnalyzeOptions& options);
+int collectivesCommand(const AnalyzeOptions& options);
 
 /// How two contents of a buffer are compared.
 struct ComparingOptions {
@@ -185,7 +186,7 @@ struct LanesOptions : LaunchChoice {
 int lanes(const LanesOptions& options);
 
 struct ReplayCommandOptions : LaunchChoice {
-    std::string on = "emulator";
+    std::optional<std::string> on;
     std::optional<std::string> architecture;
     std::optional<std::uint64_t> waveSize;
     std::optional<std::uint64_t> device;
@@ -195,8 +196,15 @@ struct ReplayCommandOptions : LaunchChoice {
     std::optional<std::uint64_t> runs;
     bool checkOrder = false;
     bool json = false;
+    // For a job
+    bool collectives = false;
+    std::vector<std::string> moreFiles;
+    std::optional<std::string> library;
+    std::optional<std::string> rendezvous;
+    std::optional<std::string> timeout;
 };
 int replay(const ReplayCommandOptions& options);
+int replayCollectivesCommand(const ReplayCommandOptions& options);
 
 /// With no name, it lists the buffers.
 struct BufferOptions : LaunchChoice {

@@ -17,7 +17,10 @@ ExportFormat formatOf(const ConvertOptions& options) {
     if (const auto format =
             options.format ? exportFormatNamed(*options.format) : exportFormatOf(options.output))
         return *format;
-    if (options.format) throw Error(fmt::format("'{}' is not a format; choose {}.", *options.format, kNames));
+    if (options.format)
+        throw Error(
+            fmt::format("'{}' is not a format; choose {}, or for RCCL's replay log rccl-json or rccl-binary.",
+                        *options.format, kNames));
     throw Error(
         fmt::format("'{}' does not say which format to write; end it in one of {}, or add --format NAME.",
                     options.output, kNames));
@@ -30,7 +33,10 @@ int convert(const ConvertOptions& options) {
     const TimeWindow window = parseWindow(options.range);
     refuseToReplace(options.files, options.output);
     const auto trace = openCaptures(options.files);
-    exportTrace(*trace, options.output, {format, window.within(trace->span())});
+    const auto written = exportTrace(*trace, options.output, {format, window.within(trace->span())});
+    if (written.size() > 1)
+        say(fmt::format("Wrote a log for each of {} processes, such as {}.", written.size(),
+                        written.front().string()));
     for (const std::string& warning : summarize(*trace).warnings) say(warning);
     return status::kFine;
 }

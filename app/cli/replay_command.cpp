@@ -130,13 +130,13 @@ int report(const Replayed& replayed, bool asJson) {
 
 ReplayOptions replayOptions(const ReplayCommandOptions& options) {
     constexpr std::uint64_t kMostRuns = 1'000'000;
-    if (options.on != "emulator" && options.on != "device")
-        throw Error(fmt::format("A launch cannot be replayed on '{}'; use --on emulator or --on device.",
-                                options.on));
-    if (options.on == "emulator" && options.device)
-        throw Error("--device chooses a real device; add --on device.");
+    const std::string on = options.on.value_or("emulator");
+    if (on != "emulator" && on != "device")
+        throw Error(
+            fmt::format("A launch cannot be replayed on '{}'; use --on emulator or --on device.", on));
+    if (on == "emulator" && options.device) throw Error("--device chooses a real device; add --on device.");
     const OpenClTarget target =
-        options.on == "emulator" ? emulatedTarget(options.architecture, options.waveSize) : OpenClTarget{};
+        on == "emulator" ? emulatedTarget(options.architecture, options.waveSize) : OpenClTarget{};
     const std::uint64_t runs = options.runs.value_or(1);
     if (runs == 0 || runs > kMostRuns)
         throw Error(fmt::format("--repeat takes from 1 to {} runs.", formatCount(kMostRuns)));
@@ -182,6 +182,9 @@ void run(const ChosenLaunch& chosen, const ReplayCommandOptions& options, Replay
 }  // namespace
 
 int replay(const ReplayCommandOptions& options) {
+    if (options.collectives) return replayCollectivesCommand(options);
+    if (!options.moreFiles.empty() || options.library || options.rendezvous || options.timeout)
+        throw Error("Several files, --library, --rendezvous and --timeout go only with --collectives.");
     const ReplayOptions settings = replayOptions(options);
     const ChosenLaunch chosen = openLaunch(options);
     Replayed replayed{chosen.number, chosen.trace->kernel(chosen.trace->launch(chosen.number).kernel).name};

@@ -3,14 +3,18 @@
 #include <algorithm>
 
 #include "app/cli/captures.h"
+#include "app/cli/collectives_json.h"
 #include "app/cli/commands.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/json_output.h"
 #include "app/cli/summary_facts.h"
 #include "core/analysis/summary.h"
+#include "core/base/progress.h"
 #include "core/base/text.h"
 #include "core/base/text_table.h"
 #include "core/debuginfo/names.h"
+#include "core/report/collectives.h"
+#include "core/report/report.h"
 
 namespace lanescope::cli {
 namespace {
@@ -32,7 +36,7 @@ Json toJson(const std::vector<Summary::NamedTotal>& totals) {
     return list;
 }
 
-Json toJson(const Summary& summary, const Trace& trace) {
+Json toJson(const Summary& summary, const Trace& trace, const collectives::JobReport& job) {
     const CaptureInfo& info = trace.info();
     Json object{
         {"kernels", summary.kernels},
@@ -41,7 +45,7 @@ Json toJson(const Summary& summary, const Trace& trace) {
         {"fills", summary.fills},
         {"api_calls", summary.apiCalls},
         {"failed_calls", summary.failedCalls},
-        {"collectives", summary.collectives},
+        {"collectives", job.job.callCount},
         {"processes", summary.processes},
         {"busy_ns", summary.busyNs},
         {"span_ns", summary.spanNs},
@@ -62,6 +66,7 @@ Json toJson(const Summary& summary, const Trace& trace) {
         {"format", orNull(formatOf(info))},
     };
     addFacts(trace, object);
+    object["job"] = jobJson(trace, job);
     object["warnings"] = summary.warnings;
     return object;
 }
@@ -83,7 +88,7 @@ std::string describeTiming(const CaptureInfo& info) {
     return fmt::format("{}, on an emulated {}: a real GPU's will differ", text, info.emulatedArch);
 }
 
-std::string overview(const Summary& summary, const Trace& trace) {
+std::string overview(const Summary& summary, const Trace& trace, std::uint64_t collectives) {
     const CaptureInfo& info = trace.info();
     TextTable table = TextTable::ofFacts();
     if (const std::string format = formatOf(info); !format.empty()) table.addRow({"Format", format});
@@ -108,6 +113,7 @@ std::string overview(const Summary& summary, const Trace& trace) {
     if (summary.others > 0) table.addRow({"Other events", formatCount(summary.others)});
     table.addRow({"Calls", fmt::format("{}, of which {} failed", formatCount(summary.apiCalls),
                                        formatCount(summary.failedCalls))});
+    if (collectives > 0) table.addRow({"Collectives", formatCount(collectives)});
     std::string gaps =
         fmt::format("{} lost, {} untimed", formatCount(summary.lost), formatCount(summary.untimed));
     if (summary.pauses > 0) {
@@ -140,7 +146,8 @@ std::string timeByName(const Trace& trace, EventKind kind, const std::string& ti
         const std::string_view fullName = trace.text(row.name);
         const std::string name =
             fullName.size() > kLongestName ? shortKernelName(fullName) : std::string(fullName);
-        if (row.count <= row.untimed) {
+        // A log has the moments of its calls, and no durations.
+        if (row.count <= row.untimed || (kind == EventKind::Call && sum == 0)) {
             table.addRow({formatCount(row.count), "-", "-", "-", "-", name});
             continue;
         }
@@ -156,6 +163,19 @@ std::string timeByName(const Trace& trace, EventKind kind, const std::string& ti
     return text;
 }
 
+/// 'lanescope collectives' has the rest.
+std::string describeCollectives(const Trace& trace, const collectives::JobReport& job) {
+    constexpr std::size_t kRows = 8;
+    std::vector<report::Section> sections;
+    if (!job.job.ranks.empty() || !job.job.caveats.empty()) sections.push_back(report::jobSection(job));
+    if (!job.job.ranks.empty()) sections.push_back(report::rankSection(trace, job));
+    if (!job.study.bandwidth.empty()) sections.push_back(report::bandwidthSection(trace, job));
+    std::string text;
+    for (const report::Section& section : sections)
+        text += '\n' + report::toText(section, trace.span().begin, kRows);
+    return text;
+}
+
 }  // namespace
 
 int summary(const SummaryOptions& options) {
@@ -163,17 +183,19 @@ int summary(const SummaryOptions& options) {
     const auto trace =
         openCaptures(options.files, {.verify = options.verify ? Verify::Always : Verify::SmallFiles});
     const Summary totals = summarize(*trace);
+    const collectives::JobReport job = collectives::examineJob(*trace, {}, {});
     if (options.json) {
-        printJson(toJson(totals, *trace));
+        printJson(toJson(totals, *trace, job));
         return status::kFine;
     }
-    print(overview(totals, *trace));
+    print(overview(totals, *trace, job.job.callCount));
     print(timeByName(*trace, EventKind::Kernel, "Kernel"));
     print(timeByName(*trace, EventKind::Marker, "Marker"));
     print(timeByName(*trace, EventKind::Operator, "Operator"));
     print(timeByName(*trace, EventKind::Call, "Call"));
     // A generic trace has nothing else.
     if (totals.kernels + totals.apiCalls == 0) print(timeByName(*trace, EventKind::Other, "Event"));
+    print(describeCollectives(*trace, job));
     if (!totals.warnings.empty()) print("\n");
     for (const std::string& warning : totals.warnings)
         print(fmt::format("Warning: {}\n", printable(warning)));

@@ -50,8 +50,10 @@ WindowSetup installedSetup() {
     return {.commandLine = QString::fromStdString(installation.commandLine()),
             .examplesFolder = QString::fromStdString(installation.prefix() / "share/lanescope/examples"),
             .recover =
-                [](const std::filesystem::path& file) {
-                    if (canRecoverCapture(file)) recoverCapture(file, file);
+                [](const std::filesystem::path& path) {
+                    for (const std::string& file : partialCapturesIn({path})) {
+                        if (canRecoverCapture(file)) recoverCapture(file, file);
+                    }
                 },
             .bookmarksFolder = QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) +
                                "/lanescope/bookmarks"};

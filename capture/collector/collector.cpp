@@ -180,6 +180,19 @@ void Collector::abandon() noexcept {
     m_impl->builder.abandon();
 }
 
+std::vector<std::string> partialCapturesIn(const std::vector<std::string>& paths) {
+    std::vector<std::string> files;
+    for (const std::string& path : paths) {
+        std::error_code error;
+        std::filesystem::directory_iterator entry(path, error);
+        if (error) files.push_back(path);
+        for (; !error && entry != std::filesystem::directory_iterator(); entry.increment(error)) {
+            if (entry->path().extension() == ".partial") files.push_back(entry->path());
+        }
+    }
+    return files;
+}
+
 bool canRecoverCapture(const std::filesystem::path& partial) {
     const std::optional<Checkpoint> checkpoint = readCheckpoint(partial);
     const auto folder = checkpoint ? SpoolFolder::claim(checkpoint->info.spoolFolder, partial) : std::nullopt;

@@ -123,6 +123,9 @@ private:
     std::unique_ptr<Impl> m_impl;
 };
 
+/// The files themselves, and for each folder the unfinished captures in it, as a killed job leaves them.
+std::vector<std::string> partialCapturesIn(const std::vector<std::string>& paths);
+
 /// Whether `partial` was left by a collector that died, and its spool is still there to recover from.
 bool canRecoverCapture(const std::filesystem::path& partial);
 

@@ -1,2 +1,2 @@
 lanescope_recorder_part(markers SOURCES domains.cpp nvtx.cpp ranges.cpp roctx.cpp wide_text.cpp
-                        EXPORTS InitializeInjectionNvtx2 roctx*)
+                        EXPORTS InitializeInjectionNvtx2 InitializeInjectionNvtxExtension roctx*)

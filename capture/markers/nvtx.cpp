@@ -98,6 +98,11 @@ int popInDomain(const Domain* domain) {
     return kNoPushPopTracking;
 }
 
+int pushWithPayload(const Domain* domain) {
+    push({"(payload)", {.domain = domain ? domain->number : 0}});
+    return kNoPushPopTracking;
+}
+
 int popRange() {
     return popInDomain(nullptr);
 }
@@ -222,6 +227,16 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtx2(
     if (!spool::recording() || !callbacks || callbacks->size < sizeof(Callbacks)) return 0;
     Installer(*callbacks).setAll();
     warnOfDisplacedTool();
+    return 1;
+}
+
+/// Payloads are not read, but NCCL ends with one some of the ranges that it starts in the usual way.
+extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtxExtension(const Extension* extension) {
+    if (!spool::recording() || extension->module != kPayloadModule || extension->segmentCount == 0 ||
+        extension->segments->slotCount <= kRangePopPayload)
+        return 0;
+    extension->segments->slots[kRangePushPayload] = reinterpret_cast<void*>(&pushWithPayload);
+    extension->segments->slots[kRangePopPayload] = reinterpret_cast<void*>(&popInDomain);
     return 1;
 }
 

@@ -41,6 +41,24 @@ enum DomainFunction : std::uint32_t {
     kDomainCreate = 12,
 };
 
+/// What an extension gives a tool to fill in.
+struct Extension {
+    struct Segment {
+        std::size_t id;
+        std::size_t slotCount;
+        void** slots;
+    };
+
+    std::uint16_t version;
+    std::uint16_t size;
+    std::uint16_t module;
+    std::uint16_t compatibility;
+    std::size_t segmentCount;
+    Segment* segments;
+};
+inline constexpr std::uint16_t kPayloadModule = 2;
+enum PayloadFunction : std::uint32_t { kRangePushPayload = 3, kRangePopPayload = 4 };
+
 enum NamingFunction : std::uint32_t {
     kNameCuDevice = 1,
     kNameCuStream = 5,

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "capture/guest/call.h"
 #include "capture/guest/process.h"
 #include "capture/guest/switch.h"
 #include "capture/spool/guest.h"
@@ -89,6 +90,8 @@ void mark(const Marker& marker) {
 }
 
 void push(const Marker& marker) {
+    // NCCL marks each of its functions, also those that only the recorder calls.
+    if (guest::OwnCalls::active()) return;
     Nesting* nesting = thread.open(marker.record.domain);
     if (!nesting) return mark(marker);
     const std::uint32_t around = nesting->depth++;
@@ -101,7 +104,7 @@ void push(const Marker& marker) {
 
 void pop(std::uint32_t domain) {
     Nesting* nesting = thread.findOpen(domain);
-    if (!nesting) return;
+    if (!nesting || guest::OwnCalls::active()) return;
     storeEnd({.id = --nesting->depth, .domain = domain, .scope = MarkerScope::Nested});
     if (nesting->chosenDepth > nesting->depth) {
         nesting->chosenDepth = 0;

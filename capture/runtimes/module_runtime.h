@@ -17,6 +17,9 @@ public:
     /// Throws Error if it is not installed.
     static const Runtime& of(Api api);
 
+    /// The HIP runtime that a library is linked to.
+    static Runtime hipIn(Library library) { return {true, library}; }
+
     /// The same thing in the two APIs.
     template <typename Item>
     struct Both {

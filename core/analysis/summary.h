@@ -35,8 +35,6 @@ struct Summary {
     Time pausedNs = 0;
     std::uint64_t apiCalls = 0;
     std::uint64_t failedCalls = 0;
-    /// No source of traces gives collectives yet.
-    std::uint64_t collectives = 0;
     std::uint64_t processes = 0;
     /// The union of device work.
     Time busyNs = 0;

@@ -1,5 +1,6 @@
 #include "core/checks/check.h"
 
+#include "core/checks/collective_faults.h"
 #include "core/checks/failed_calls.h"
 #include "core/checks/launch_checker.h"
 #include "core/checks/lifetimes.h"
@@ -32,6 +33,7 @@ CheckResult checkCapture(const std::shared_ptr<const Trace>& trace, const CheckO
                          const Progress& progress) {
     Results results;
     noteGaps(*trace, options, results);
+    findCollectiveFaults(*trace, options, results, progress.withoutReports());
     if (options.wants(Kind::ApiError)) findFailedCalls(*trace, results, progress.stop());
 
     MemorySweep sweep(*trace, progress.stop());
@@ -57,11 +59,15 @@ CheckResult checkCapture(const std::shared_ptr<const Trace>& trace, const CheckO
 std::string summaryOf(const CheckResult& result, const Trace& trace) {
     const std::size_t errors = result.errorCount();
     const std::size_t notes = result.findings.size() - errors;
-    return fmt::format("{}{}. {}: {} scanned for NaNs, {} run on the interpreter.",
+    return fmt::format("{}{}. {}: {} scanned for NaNs, {} run on the interpreter.{}",
                        errors == 0 ? "No errors" : formatCount(errors, "error"),
                        notes == 0 ? "" : ", " + formatCount(notes, "note"),
                        formatCount(trace.launchCount(), "launch", "launches"), formatCount(result.scanned),
-                       formatCount(result.interpreted));
+                       formatCount(result.interpreted),
+                       result.ranks == 0 ? ""
+                                         : fmt::format(" {} compared across {}.",
+                                                       formatCount(result.operations, "collective operation"),
+                                                       formatCount(result.ranks, "rank")));
 }
 
 }  // namespace lanescope::checks

@@ -36,6 +36,9 @@ struct CheckResult {
     /// How many launches had their output read, and how many ran on the interpreter.
     std::uint64_t scanned = 0;
     std::uint64_t interpreted = 0;
+    /// How many collective operations were compared, across how many ranks.
+    std::uint64_t operations = 0;
+    std::uint64_t ranks = 0;
 
     std::size_t errorCount() const;
 };

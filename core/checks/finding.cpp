@@ -10,9 +10,9 @@
 namespace lanescope::checks {
 namespace {
 
-constexpr std::array<std::string_view, kKindCount> kNames{"nan",           "out-of-bounds",      "race",
-                                                          "uninitialized", "barrier-divergence", "api-error",
-                                                          "leak",          "use-after-free"};
+constexpr std::array<std::string_view, kKindCount> kNames{
+    "nan",       "out-of-bounds", "race",           "uninitialized",       "barrier-divergence",
+    "api-error", "leak",          "use-after-free", "collective-mismatch", "collective-missing"};
 
 }  // namespace
 

@@ -18,8 +18,10 @@ enum class Kind : std::uint8_t {
     ApiError,
     Leak,
     UseAfterFree,
+    CollectiveMismatch,
+    CollectiveMissing,
 };
-inline constexpr std::size_t kKindCount = toNumber(Kind::UseAfterFree) + 1;
+inline constexpr std::size_t kKindCount = toNumber(Kind::CollectiveMissing) + 1;
 
 /// "nan", "out-of-bounds" and so on. Scripts depend on these.
 std::string_view toText(Kind kind);
@@ -43,6 +45,14 @@ struct ElementPlace {
     std::string name;
 };
 
+struct CollectivePlace {
+    /// In the job.
+    std::uint32_t rank = 0;
+    std::uint32_t communicator = 0;
+    /// Its number in the communicator.
+    std::optional<std::uint32_t> operation;
+};
+
 /// Each part is there as far as it is known. Its texts come from a file.
 struct Finding {
     Kind kind = Kind::ApiError;
@@ -53,6 +63,7 @@ struct Finding {
     std::optional<std::uint64_t> launch;
     std::string kernel;
     std::optional<EventId> call;
+    std::optional<CollectivePlace> collective;
     std::optional<ElementPlace> element;
     std::optional<LanePlace> lane;
     std::optional<SourceLocation> location;

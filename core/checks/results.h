@@ -35,6 +35,10 @@ public:
     }
 
     void countScanned() { ++m_result.scanned; }
+    void countCollectives(std::uint64_t operations, std::uint64_t ranks) {
+        m_result.operations = operations;
+        m_result.ranks = ranks;
+    }
     void countInterpreted() { ++m_result.interpreted; }
 
     CheckResult finish() {

@@ -25,6 +25,12 @@ std::optional<ExportFormat> exportFormatNamed(std::string_view name) {
     if (isOneOf(word, {"chrome", "chrome-json"})) return ExportFormat::Chrome;
     if (isOneOf(word, {"perfetto", "perfetto-trace"})) return ExportFormat::Perfetto;
     if (isOneOf(word, {"db", "sqlite3"})) return ExportFormat::Sqlite;
+    for (const auto& [known, format] : {std::pair("rccl-json", ExportFormat::RcclText),
+                                        {"rccl-binary", ExportFormat::RcclBinary},
+                                        {"rccl-binary-a", ExportFormat::RcclBinaryA},
+                                        {"rccl-binary-b", ExportFormat::RcclBinaryB}}) {
+        if (word == known) return format;
+    }
     const auto found = std::ranges::find(kExportFormats, word, &ExportFormatName::extension);
     return found != kExportFormats.end() ? std::optional(found->format) : std::nullopt;
 }
@@ -33,7 +39,8 @@ std::optional<ExportFormat> exportFormatOf(const fs::path& path) {
     return exportFormatNamed((path.extension() == ".gz" ? path.stem() : path).extension().native());
 }
 
-void exportTrace(const Trace& trace, const fs::path& path, const ExportOptions& options) {
+std::vector<fs::path> exportTrace(const Trace& trace, const fs::path& path, const ExportOptions& options) {
+    if (options.format >= ExportFormat::RcclText) return writeReplayLogs(trace, path, options);
     const Progress progress(options.stop, options.progress);
     OutputFile output(path);
     if (options.format == ExportFormat::Lsc) {
@@ -50,6 +57,7 @@ void exportTrace(const Trace& trace, const fs::path& path, const ExportOptions& 
     }
     progress.reach(1.0);
     output.commit();
+    return {path};
 }
 
 }  // namespace lanescope

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stop_token>
 #include <string_view>
+#include <vector>
 
 #include "core/trace/event.h"
 
@@ -13,7 +14,19 @@ namespace lanescope {
 
 class Trace;
 
-enum class ExportFormat : std::uint8_t { Lsc, Chrome, Perfetto, Atp, Csv, Sqlite };
+enum class ExportFormat : std::uint8_t {
+    Lsc,
+    Chrome,
+    Perfetto,
+    Atp,
+    Csv,
+    Sqlite,
+    /// RCCL's replay logs. RcclBinary keeps the layout of a binary source, and is else the newer, B.
+    RcclText,
+    RcclBinary,
+    RcclBinaryA,
+    RcclBinaryB
+};
 
 struct ExportFormatName {
     ExportFormat format;
@@ -46,7 +59,9 @@ struct ExportOptions {
 };
 
 /// A name that ends in ".gz" is packed with gzip. A file that is there stays as it is until the new one is
-/// whole. Throws Error or Cancelled.
-void exportTrace(const Trace& trace, const std::filesystem::path& path, const ExportOptions& options);
+/// whole. Returns what it wrote: that path, or for replay logs one beside it for each of several processes.
+/// Throws Error or Cancelled.
+std::vector<std::filesystem::path> exportTrace(const Trace& trace, const std::filesystem::path& path,
+                                               const ExportOptions& options);
 
 }  // namespace lanescope

@@ -2,6 +2,7 @@
 
 // One for each format of docs/exports.md. They throw Error or Cancelled.
 
+#include "core/export/export.h"
 #include "core/export/output_file.h"
 #include "core/export/rows.h"
 
@@ -13,5 +14,9 @@ void writeCsv(Rows& rows, OutputFile& output);
 void writePerfetto(Rows& rows, OutputFile& output);
 /// `path` must not exist.
 void writeSqlite(Rows& rows, const std::filesystem::path& path);
+
+/// As exportTrace().
+std::vector<std::filesystem::path> writeReplayLogs(const Trace& trace, const std::filesystem::path& path,
+                                                   const ExportOptions& options);
 
 }  // namespace lanescope::exporting

@@ -40,4 +40,15 @@ bool isAtp(const std::filesystem::path& path, std::string_view head);
 std::vector<std::filesystem::path> atpFilesOf(const std::filesystem::path& path);
 void importAtp(Paths files, Assembler& assembler, const Progress& progress);
 
+bool isReplayLogText(std::string_view head);
+void importReplayLogText(const Input& input, Assembler& assembler);
+bool isReplayLogBinary(std::string_view head);
+/// It starts as one, and goes on in neither of the known layouts.
+bool hasRecordsOfAnotherLayout(std::string_view head);
+void importReplayLogBinary(const Input& input, Assembler& assembler);
+
+/// Whether any of its lines is NCCL's or RCCL's.
+bool isDebugLog(std::string_view text);
+void importDebugLog(const Input& input, Assembler& assembler);
+
 }  // namespace lanescope::import

@@ -10,6 +10,7 @@
 #include "core/exchange/record.h"
 #include "core/exchange/trace_copy.h"
 #include "core/import/spread.h"
+#include "core/trace/job_properties.h"
 #include "core/trace/saturating.h"
 
 namespace lanescope::import {
@@ -37,12 +38,14 @@ void Merger::add(std::shared_ptr<const Trace> trace, const std::string& name, co
         m_firstName = name;
         return;
     }
-    if (m_first) copy(*std::exchange(m_first, nullptr), m_firstName, progress.part(0, 0.5));
-    copy(*trace, name, progress.part(0.5, 1));
+    if (m_first) copy(std::exchange(m_first, nullptr), m_firstName, progress.part(0, 0.5));
+    copy(trace, name, progress.part(0.5, 1));
 }
 
-Time Merger::shiftOf(const Trace& trace, const std::string& name) {
-    if (trace.eventCount() == 0) return 0;
+Merger::Placement Merger::place(const std::shared_ptr<const Trace>& file, const std::string& name,
+                                const Progress& progress) {
+    const Trace& trace = *file;
+    if (trace.eventCount() == 0) return {};
     const std::optional<Time> origin = originOf(trace.info());
     const TimeRange own = trace.span();
     const auto shifted = [&](Time shift) {
@@ -51,23 +54,28 @@ Time Merger::shiftOf(const Trace& trace, const std::string& name) {
     const auto fits = [&](Time shift) {
         return shifted(shift).begin != Record::kNoTime && shifted(shift).end != Record::kNoTime;
     };
-    Time shift = 0;
-    if (m_span && origin && m_origin && fits(*origin - *m_origin)) {
-        shift = *origin - *m_origin;
-        if (const Time gap = gapBetween(*m_span, shifted(shift)); gap > kSameRunWithin)
+    const bool sharesClock = m_span && origin && m_origin && fits(*origin - *m_origin);
+    Time shift = sharesClock ? *origin - *m_origin : 0;
+    Time correction = m_aligner.correctionOf(file, shift, progress);
+    if (!fits(addTimes(shift, correction))) correction = 0;
+    shift += correction;
+    if (const Time gap = m_span ? gapBetween(*m_span, shifted(shift)) : 0; gap > kSameRunWithin) {
+        if (sharesClock) {
             warn(fmt::format("'{}' was recorded {} apart from the files before it.", name,
                              formatDuration(gap)));
-    } else if (m_span && gapBetween(*m_span, own) > kSameRunWithin && fits(m_span->begin - own.begin)) {
-        shift = m_span->begin - own.begin;
-        warn(fmt::format(
-            "'{}' has no clock in common with the files before it, so it is shown starting with them.",
-            name));
+        } else if (fits(m_span->begin - own.begin)) {
+            shift = m_span->begin - own.begin;
+            correction = 0;
+            warn(fmt::format(
+                "'{}' has no clock in common with the files before it, so it is shown starting with them.",
+                name));
+        }
     }
     if (origin && !m_origin && addTimes(*origin, -shift) != Record::kNoTime) m_origin = *origin - shift;
     const TimeRange placed = shifted(shift);
     m_span =
         m_span ? TimeRange{std::min(m_span->begin, placed.begin), std::max(m_span->end, placed.end)} : placed;
-    return shift;
+    return {shift, correction};
 }
 
 void Merger::addInfo(const Trace& trace, const std::string& name) {
@@ -106,13 +114,23 @@ void Merger::addInfo(const Trace& trace, const std::string& name) {
     for (const std::string& warning : trace.warnings()) warn(fmt::format("{}: {}", name, warning));
 }
 
-void Merger::copy(const Trace& trace, const std::string& name, const Progress& progress) {
+void Merger::copy(const std::shared_ptr<const Trace>& file, const std::string& name,
+                  const Progress& progress) {
+    const Trace& trace = *file;
     const CaptureInfo& info = trace.info();
-    CopyOptions options{.shift = shiftOf(trace, name), .correlationOffset = spread(1, m_count) - 1};
+    const auto [shift, correction] = place(file, name, progress);
+    CopyOptions options{.shift = shift, .correlationOffset = spread(1, m_count) - 1};
     options.rootProperties = info.properties;
     options.rootProperties.erase(property::kClockOrigin);
     options.rootProperties[property::kFile] = name;
-    if (!info.host.empty()) options.rootProperties["host"] = info.host;
+    if (!info.host.empty()) options.rootProperties[property::kHost] = info.host;
+    if (correction != 0) options.rootProperties[property::kClockCorrection] = std::to_string(correction);
+    std::uint64_t lost = 0;
+    for (const auto& [cause, count] : info.losses) addTo(lost, count);
+    if (lost > 0) options.rootProperties[property::kLostRecords] = std::to_string(lost);
+    // A rank that made no call at all may be the one that the others wait for.
+    if (trace.tracks().empty() && info.properties.contains(property::kRank))
+        m_builder.addTrack({.kind = TrackKind::Process, .properties = options.rootProperties});
     copyTrace(trace, m_builder, options, progress);
     addInfo(trace, name);
     ++m_count;
@@ -120,7 +138,7 @@ void Merger::copy(const Trace& trace, const std::string& name, const Progress& p
 
 std::shared_ptr<const Trace> Merger::finish(const Progress& progress) {
     if (m_first && m_warnings.empty()) return m_first;
-    if (m_first) copy(*m_first, m_firstName, progress.part(0, 0.5));
+    if (m_first) copy(m_first, m_firstName, progress.part(0, 0.5));
     CaptureInfo& info = m_builder.info();
     info.warnings = m_warnings;
     info.properties.erase(property::kClockOrigin);

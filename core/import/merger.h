@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/base/progress.h"
+#include "core/collectives/clocks.h"
 #include "core/lsc/trace_builder.h"
 
 namespace lanescope::import {
@@ -19,11 +20,18 @@ public:
     std::shared_ptr<const Trace> finish(const Progress& progress);
 
 private:
-    void copy(const Trace& trace, const std::string& name, const Progress& progress);
-    Time shiftOf(const Trace& trace, const std::string& name);
+    void copy(const std::shared_ptr<const Trace>& file, const std::string& name, const Progress& progress);
+    struct Placement {
+        Time shift = 0;
+        /// The part of that which its collectives ask for.
+        Time correction = 0;
+    };
+    Placement place(const std::shared_ptr<const Trace>& file, const std::string& name,
+                    const Progress& progress);
     void addInfo(const Trace& trace, const std::string& name);
 
     TraceBuilder m_builder;
+    collectives::FileAligner m_aligner;
     /// It waits for a second, since one trace needs no copy.
     std::shared_ptr<const Trace> m_first;
     std::string m_firstName;

@@ -33,6 +33,9 @@ void read(const Source& source, Assembler& assembler, const Progress& progress) 
     case Format::Sqlite: importSqlite(input, assembler); break;
     case Format::Perfetto: importPerfetto(input, assembler); break;
     case Format::OwnCsv: importOwnCsv(input, assembler); break;
+    case Format::ReplayLogBinary: importReplayLogBinary(input, assembler); break;
+    case Format::ReplayLogText: importReplayLogText(input, assembler); break;
+    case Format::DebugLog: importDebugLog(input, assembler); break;
     default: importJson(input, assembler);
     }
     for (const std::string& warning : input.warnings()) assembler.warn(warning);

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/base/text.h"
 #include "core/import/importers.h"
 #include "core/lsc/format.h"
 
@@ -44,13 +45,33 @@ std::string_view whyNoTrace(const fs::path& path, std::string_view head) {
         return "it is a table that lacks the column of the names, the starts or the ends of its events";
     if (head.starts_with("//") && contains(head, "//==API Trace=="))
         return "it is a graphics frame trace of CodeXL, and only compute traces are read";
+    if (hasRecordsOfAnotherLayout(head))
+        return "it starts like a binary replay log of RCCL, but fits neither of the two layouts that are "
+               "known; "
+               "log as text, with a name that ends in .json";
     return "it is not a trace in a format that Lanescope reads: .lsc, Chrome or rocprof JSON, rocprof CSV, "
-           "SQLite, Perfetto or .atp";
+           "SQLite, Perfetto, .atp, or a log of RCCL or NCCL";
 }
 
-Format formatOf(const fs::path& path, std::string_view head) {
+/// A log's line may start with a bracket too: "[rank0]:", or a time.
+bool startsAsJson(std::string_view text) {
+    const std::string_view rest = trimmed(text, "[ \t\r\n,");
+    return rest.starts_with('{') && trimmed(rest.substr(1)).starts_with('"');
+}
+
+/// A program may print much before it turns to the library. Only a file that the user named is read to its
+/// end.
+bool holdsDebugLog(const fs::path& path, std::string_view head, bool isFromFolder, const Progress& progress) {
+    if (isDebugLog(head)) return true;
+    return !isFromFolder && head.size() >= kHeadSize / 2 && !contains(head, "\0"sv) &&
+           isDebugLog(Input(path, progress).text());
+}
+
+Format formatOf(const fs::path& path, std::string_view head, bool isFromFolder, const Progress& progress) {
     if (head.starts_with(lsc::kMagic)) return Format::Lsc;
     if (head.starts_with("SQLite format 3\0"sv)) return Format::Sqlite;
+    if (isReplayLogBinary(head)) return Format::ReplayLogBinary;
+    if (isReplayLogText(head)) return Format::ReplayLogText;
     if (isPerfetto(head)) return Format::Perfetto;
     if (isAtp(path, head)) return Format::Atp;
     // A spreadsheet's empty first row starts with a comma, as a fragment of JSON does.
@@ -58,6 +79,7 @@ Format formatOf(const fs::path& path, std::string_view head) {
     const bool isObject = text.starts_with('{');
     if (!isObject && isOwnCsv(head)) return Format::OwnCsv;
     if (!isObject && isRocprofCsv(head)) return Format::RocprofCsv;
+    if (!startsAsJson(text) && holdsDebugLog(path, head, isFromFolder, progress)) return Format::DebugLog;
     if (isObject || text.starts_with('[')) return Format::Json;
     throw NotATrace(refusalOf(path, whyNoTrace(path, head)));
 }
@@ -66,6 +88,9 @@ Format formatOf(const fs::path& path, std::string_view head) {
 std::optional<std::string> runNameOf(const fs::path& path, Format format) {
     fs::path name = path.filename();
     if (name.extension() == ".gz") name = name.stem();
+    // What follows the last dot of a log's name is often its process or its host.
+    if (format >= Format::ReplayLogBinary && !isOneOf(name.extension().native(), {".json", ".bin"}))
+        return name;
     std::string stem = name.stem();
     for (const std::string_view ending :
          {"results", "agent_info", "kernel_trace", "hip_api_trace", "hsa_api_trace", "marker_api_trace",
@@ -90,7 +115,7 @@ public:
     void addFile(const fs::path& path, bool isFromFolder) {
         m_progress.reach(0.0);
         const std::string head = readHead(path);
-        const Format format = formatOf(path, head);
+        const Format format = formatOf(path, head, isFromFolder, m_progress);
         if (!isNew(path)) return;
         Source source{format, {path}, path.filename(), isFromFolder};
         if (format == Format::Atp) {
@@ -154,14 +179,25 @@ public:
             if (!chosen || source.format < chosen->format) chosen = &source;
         }
         Sources sources{{}, std::move(m_warnings)};
+        // A job's output often lies beside its traces, and tells of the same calls.
+        const bool hasTraces =
+            std::ranges::any_of(m_found, [](const auto& it) { return it.second.format != Format::DebugLog; });
+        std::vector<std::string> logs;
         for (const auto& [run, source] : m_found) {
-            if (!source.isFromFolder || best[run] == &source) {
+            if (source.isFromFolder && source.format == Format::DebugLog && hasTraces) {
+                logs.push_back(source.name);
+            } else if (!source.isFromFolder || best[run] == &source) {
                 sources.list.push_back(source);
             } else {
                 sources.warnings.push_back(
                     fmt::format("'{}' is left out, as the same run as '{}'; name it to open it.", source.name,
                                 best[run]->name));
             }
+        }
+        if (!logs.empty()) {
+            sources.warnings.push_back(
+                fmt::format("The folder has traces, so its {} left out, such as '{}'; name a log to open it.",
+                            formatCount(logs.size(), "debug log is", "debug logs are"), logs.front()));
         }
         return sources;
     }

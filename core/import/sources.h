@@ -12,7 +12,18 @@
 namespace lanescope::import {
 
 /// Those that keep the most of a run come first.
-enum class Format : std::uint8_t { Lsc, Sqlite, Json, Atp, RocprofCsv, Perfetto, OwnCsv };
+enum class Format : std::uint8_t {
+    Lsc,
+    Sqlite,
+    Json,
+    Atp,
+    RocprofCsv,
+    Perfetto,
+    OwnCsv,
+    ReplayLogBinary,
+    ReplayLogText,
+    DebugLog
+};
 
 /// The files of one run.
 struct Source {

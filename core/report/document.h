@@ -103,6 +103,27 @@ struct Breakdown {
     std::vector<Bar> bars;
 };
 
+struct HeatMap {
+    struct Cell {
+        double value = 0;
+        bool isEmpty = false;
+        bool isFaulty = false;
+        /// The names of the row and the column that it shows, if it is worth a tip.
+        std::optional<std::pair<std::string, std::string>> place;
+    };
+
+    std::string title;
+    std::string rowTitle;
+    std::string columnTitle;
+    Plot::Unit unit = Plot::Unit::Count;
+    /// The names of the first that each stands for.
+    std::vector<std::string> rows;
+    std::vector<std::string> columns;
+    /// By row.
+    std::vector<Cell> cells;
+    double greatest = 0;
+};
+
 struct Timeline {
     struct Name {
         std::string text;
@@ -145,7 +166,7 @@ struct Finding {
     std::optional<Timeline> closeUp;
 };
 
-using Block = std::variant<Paragraph, Table, Plot, Breakdown, Timeline, Finding>;
+using Block = std::variant<Paragraph, Table, Plot, Breakdown, HeatMap, Timeline, Finding>;
 
 struct Section {
     std::string title;

@@ -106,6 +106,7 @@ private:
     }
 
     void add(const Plot& plot) { m_html += "<figure>" + toSvg(plot).svg + "</figure>\n"; }
+    void add(const HeatMap& map) { m_html += "<figure>" + toSvg(map).svg + "</figure>\n"; }
     void add(const Breakdown& breakdown) { m_html += "<figure>" + toSvg(breakdown).svg + "</figure>\n"; }
 
     void add(const Timeline& timeline) {

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include "core/analysis/summary.h"
+#include "core/base/progress.h"
 #include "core/base/strings.h"
 #include "core/base/text.h"
 #include "core/performance/settings.h"
 #include "core/report/cells.h"
+#include "core/report/collectives.h"
 #include "core/report/sections.h"
 #include "core/report/timeline.h"
 
@@ -82,6 +84,10 @@ Document makeReport(const Trace& trace, const Request& request, const std::stop_
     Document document{request.title, describeScope(trace, analysis), trace.span().begin};
     std::vector<Section>& sections = document.sections;
     addCloseUps(trace, sections.emplace_back(findingsSection(trace, analysis)));
+    // A hang or a straggler matters more than anything below.
+    std::vector<Section> ofJob =
+        collectiveSections(trace, collectives::examineJob(trace, request.range, {stop, {}}));
+    if (!ofJob.empty()) sections.push_back(std::move(ofJob.front()));
     if (request.baseline)
         sections.push_back(
             comparisonSection(compareRuns(*request.baseline, trace, request.range, stop), trace));
@@ -99,6 +105,7 @@ Document makeReport(const Trace& trace, const Request& request, const std::stop_
     }
     if (!request.remarks.empty()) sections.push_back(remarksSection(trace, request.remarks));
     std::ranges::move(detailSections(trace, analysis), std::back_inserter(sections));
+    if (!ofJob.empty()) std::move(ofJob.begin() + 1, ofJob.end(), std::back_inserter(sections));
     sections.push_back(aboutSection(trace));
     return document;
 }

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/heat_colors.h"
+#include "core/base/strings.h"
 #include "core/base/text.h"
 #include "core/performance/work.h"
 
@@ -26,6 +28,11 @@ double widthOf(std::string_view text) {
                      : (letter >= 'A' && letter <= 'Z' ? 8.6 : 7.4);
     }
     return width;
+}
+
+std::string lowered(std::string text) {
+    std::ranges::transform(text, text.begin(), toLower);
+    return text;
 }
 
 /// Empty if hardly anything fits.
@@ -213,6 +220,66 @@ Picture toSvg(const Breakdown& breakdown, const SvgStyle& style) {
         if (isUsed[i]) used.push_back(breakdown.parts[i]);
     }
     return canvas.finish(canvas.legend(y, used));
+}
+
+Picture toSvg(const HeatMap& map, const SvgStyle& style) {
+    constexpr double kLeft = 52;
+    constexpr double kTop = 28;
+    constexpr int kShades = 16;
+    const auto rows = static_cast<double>(map.rows.size());
+    const auto columns = static_cast<double>(map.columns.size());
+    const double height = std::clamp(std::floor(320 / rows), 4.0, 22.0);
+    const double width = std::min((style.width - kLeft) / columns, map.rows == map.columns ? 2 * height : 40);
+    const double gap = std::min(width, height) >= 8 ? 1 : 0;
+    const auto colorOf = [&](const HeatMap::Cell& cell) {
+        return cell.isFaulty
+                   ? kFaultRgb
+                   : heatRgb(style.line, std::round(kShades * shareOf(cell.value, map.greatest)) / kShades);
+    };
+
+    Canvas canvas(style);
+    canvas.text(0, kLineHeight / 2,
+                fmt::format("{} by {} and {}", map.title, lowered(map.rowTitle), lowered(map.columnTitle)),
+                style.text, "start", true);
+    for (std::size_t y = 0; y < map.rows.size(); ++y) {
+        const double top = kTop + static_cast<double>(y) * height;
+        if (y % static_cast<std::size_t>(std::ceil(15 / height)) == 0)
+            canvas.text(kLeft - 8, top + height / 2, map.rows[y], style.dimText, "end");
+        const std::span<const HeatMap::Cell> row =
+            std::span(map.cells).subspan(y * map.columns.size(), map.columns.size());
+        for (std::size_t x = 0, end = 1; x < row.size(); x = end++) {
+            const HeatMap::Cell& cell = row[x];
+            if (cell.isEmpty) continue;
+            // Neighbours that look alike are one box.
+            while (gap == 0 && end < row.size() && !cell.place && !row[end].place && !row[end].isEmpty &&
+                   colorOf(row[end]) == colorOf(cell))
+                ++end;
+            const std::string tip =
+                !cell.place
+                    ? ""
+                    : fmt::format(
+                          "{} {}, {} {}: {}", map.rowTitle, cell.place->first, lowered(map.columnTitle),
+                          cell.place->second,
+                          cell.isFaulty ? "at fault" : formatValue(cell.value, map.unit, cell.value / 100));
+            canvas.box(kLeft + static_cast<double>(x) * width, top,
+                       static_cast<double>(end - x) * width - gap, height - gap, colorOf(cell), tip);
+        }
+    }
+    const double bottom = kTop + rows * height;
+    const double room = widthOf(map.columns.back()) + 14;
+    for (std::size_t x = 0; x < map.columns.size(); x += static_cast<std::size_t>(std::ceil(room / width))) {
+        const double at = kLeft + (static_cast<double>(x) + 0.5) * width;
+        if (at + room / 2 < style.width)
+            canvas.text(at, bottom + 10, map.columns[x], style.dimText, "middle");
+    }
+    std::vector<Breakdown::Part> legend;
+    for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) {
+        if (map.greatest > 0)
+            legend.push_back({formatValue(share * map.greatest, map.unit, map.greatest / 100),
+                              heatRgb(style.line, share)});
+    }
+    if (std::ranges::any_of(map.cells, &HeatMap::Cell::isFaulty)) legend.push_back({"at fault", kFaultRgb});
+    return canvas.finish(canvas.legend(bottom + 22, legend));
 }
 
 Picture toSvg(const Timeline& timeline, const SvgStyle& style) {

@@ -24,6 +24,7 @@ struct Picture {
 
 Picture toSvg(const Plot& plot, const SvgStyle& style = {});
 Picture toSvg(const Breakdown& breakdown, const SvgStyle& style = {});
+Picture toSvg(const HeatMap& map, const SvgStyle& style = {});
 Picture toSvg(const Timeline& timeline, const SvgStyle& style = {});
 
 /// For the text and the quoted attributes of HTML and SVG. What neither allows is written as \xNN.

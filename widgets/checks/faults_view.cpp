@@ -18,9 +18,9 @@ constexpr std::uint64_t kMostDumpsUnasked = 1000;
 constexpr std::size_t kMostCards = 200;
 
 QString titleOf(checks::Kind kind) {
-    static const QStringList kTitles{"NaN or infinity",    "Out of bounds",      "Race",
-                                     "Uninitialised read", "Barrier divergence", "Failure",
-                                     "Memory not freed",   "Use after free"};
+    static const QStringList kTitles{
+        "NaN or infinity", "Out of bounds",    "Race",           "Uninitialised read", "Barrier divergence",
+        "Failure",         "Memory not freed", "Use after free", "Ranks disagree",     "A rank is missing"};
     return kTitles.value(toNumber(kind));
 }
 

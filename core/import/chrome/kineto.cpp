@@ -6,6 +6,7 @@
 #include "core/exchange/json_cursor.h"
 #include "core/import/chrome/dialect.h"
 #include "core/import/gpu_words.h"
+#include "core/trace/job_properties.h"
 
 namespace lanescope::import {
 namespace {
@@ -89,8 +90,11 @@ public:
             if (track.kind == TrackKind::Thread && track.name.starts_with("thread ") &&
                 track.name.ends_with(')'))
                 track.name = std::string(trimmed(textAfter(track.name, "("), ")"));
-            if (const auto rank = integerOf(ranks, "rank"); rank && track.kind == TrackKind::Process)
-                track.properties[property::kRank] = std::to_string(*rank);
+            for (const auto& [word, key] :
+                 {std::pair("rank", property::kRank), {"world_size", property::kWorldSize}}) {
+                if (const auto number = integerOf(ranks, word); number && track.kind == TrackKind::Process)
+                    track.properties[key] = std::to_string(*number);
+            }
         }
     }
 

@@ -1,0 +1,65 @@
+#include "capture/collectives/rank_device.h"
+#include <algorithm>
+
+namespace lanescope::collectives {
+namespace {
+
+/// The host may run this far ahead of the device, as it did in the job.
+constexpr std::size_t kMostRunning = 1024;
+constexpr unsigned kNonBlocking = 1;
+
+}  // namespace
+
+template <typename Argument>
+RankDevice::Owned RankDevice::make(runtimes::Runtime::Name create, runtimes::Runtime::Name destroy,
+                                   Argument argument) const {
+    Handle made = nullptr;
+    m_runtime.call(create, &made, argument);
+    return {made, m_runtime.function<Handle>(destroy)};
+}
+
+RankDevice::RankDevice(const runtimes::Runtime& runtime, const std::vector<std::uint64_t>& memory)
+    : m_runtime(runtime) {
+    for (const std::uint64_t size : memory) {
+        m_streams.push_back(make({"hipStreamCreateWithFlags", "cuStreamCreate"},
+                                 {"hipStreamDestroy", "cuStreamDestroy_v2"}, kNonBlocking));
+        m_memory.push_back(make({"hipMalloc", "cuMemAlloc_v2"}, {"hipFree", "cuMemFree_v2"},
+                                std::max<std::size_t>(size, 1)));
+        // What was there before could be NaNs or denormals.
+        runtime.call({"hipMemsetD8", "cuMemsetD8_v2"}, m_memory.back().get(), static_cast<unsigned char>(0),
+                     std::size_t{size});
+    }
+    runtime.call({"hipDeviceSynchronize", "cuCtxSynchronize"});
+}
+
+void RankDevice::time(std::size_t stream, double& seconds, const std::function<void()>& submit) {
+    const auto makeEvent = [&] {
+        return make({"hipEventCreateWithFlags", "cuEventCreate"}, {"hipEventDestroy", "cuEventDestroy_v2"},
+                    0U);
+    };
+    const auto record = [&](const Owned& event) {
+        m_runtime.call({"hipEventRecord", "cuEventRecord"}, event.get(), this->stream(stream));
+    };
+    if (m_running.size() == kMostRunning) finishOldest();
+    if (m_spare.empty()) m_spare.push_back({makeEvent(), makeEvent()});
+    Timer& timer = m_running.emplace_back(std::move(m_spare.back()));
+    m_spare.pop_back();
+    timer.seconds = &seconds;
+    record(timer.start);
+    submit();
+    record(timer.end);
+}
+
+bool RankDevice::finishOldest() {
+    if (m_running.empty()) return false;
+    const Timer& timer = m_spare.emplace_back(std::move(m_running.front()));
+    m_running.pop_front();
+    float milliseconds = 0;
+    m_runtime.call({"hipEventSynchronize", "cuEventSynchronize"}, timer.end.get());
+    m_runtime.call({"hipEventElapsedTime", "cuEventElapsedTime"}, &milliseconds, timer.start.get(),
+                   timer.end.get());
+    *timer.seconds += milliseconds / 1e3;
+    return true;
+}
+
+}  // namespace lanescope::collectives
