@@ -75,6 +75,22 @@ std::vector<PlacedEvent> workWithin(const Trace& trace, const PlacedEvent& event
     return work;
 }
 
+std::vector<PlacedEvent> workOfCollective(const Trace& trace, const PlacedEvent& call) {
+    std::vector<PlacedEvent> work = workWithin(trace, call);
+    std::uint64_t depth = 0;
+    for (std::uint64_t step = 1; work.empty() && step <= kMostRead; ++step) {
+        const auto later = trace.event({call.id.track, call.id.position + step});
+        if (!later) break;
+        const std::string_view name = trace.text(later->name);
+        if (name == "ncclGroupStart") ++depth;
+        if (name != "ncclGroupEnd") continue;
+        // Only the outermost of the groups around it launches anything.
+        if (depth == 0) work = workWithin(trace, *later);
+        if (depth > 0) --depth;
+    }
+    return work;
+}
+
 std::vector<FlowLink> flowsOf(const Trace& trace, const PlacedEvent& event) {
     using Step = FlowPoint::Step;
     std::vector<FlowLink> links;

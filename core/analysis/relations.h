@@ -13,6 +13,8 @@ std::vector<PlacedEvent> enclosingEvents(const Trace& trace, const PlacedEvent& 
 
 /// The device work of the calls that it encloses on its track. Of very many calls, only the first are read.
 std::vector<PlacedEvent> workWithin(const Trace& trace, const PlacedEvent& event);
+/// The same for an operation of NCCL or RCCL, whose kernels in a group are launched by the end of that.
+std::vector<PlacedEvent> workOfCollective(const Trace& trace, const PlacedEvent& call);
 
 /// An arrow that another tool drew between two events.
 struct FlowLink {

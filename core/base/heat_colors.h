@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/colors.h"
 
@@ -8,6 +9,11 @@ namespace lanescope {
 
 /// Marks a fault in a heat map. No colour of the scale is near it, under any common colour blindness.
 inline constexpr Rgb kFaultRgb = 0x2f7bff;
+
+/// Where a value lies on the scale. One outlier must not make all the rest look alike.
+inline double heatShare(double value, double greatest) {
+    return greatest > 0 ? std::sqrt(value / greatest) : 0;
+}
 
 /// From `cold` at 0 to the strongest at 1. Its lightness moves steadily away from that of `cold`.
 constexpr Rgb heatRgb(Rgb cold, double share) {

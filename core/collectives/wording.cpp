@@ -117,6 +117,8 @@ std::string describe(const Job& job, CallRef ref) {
 std::string describe(const Job& job, const Operation& operation) {
     const CallRef lead = job.leadOf(operation);
     const Kind kind = job.call(lead).kind;
+    if (kind == Kind::AllToAllv)
+        return fmt::format("AllToAllv of {} a rank, on average", formatBytes(bytesOf(job, operation)));
     if (!isTransfer(kind)) return describe(job, lead);
     return fmt::format("{} {} rank {}", describe(job, lead), kind == Kind::Send ? "from" : "on",
                        job.ranks[lead.rank].number);

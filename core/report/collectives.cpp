@@ -87,7 +87,7 @@ Link linkTo(const Trace& trace, const Job& job, CallRef ref) {
         link.range = {event->start, event->end};
     if (!call.hasKernelTimes()) return link;
     const Time shift = job.clocks[job.ranks[ref.rank].clock].fit.offsetAt(call.start);
-    link.range = {call.start - shift, call.end - shift};
+    link.range = {std::min(link.range.begin, call.start - shift), call.end - shift};
     return link;
 }
 

@@ -29,7 +29,7 @@ Section communicatorSection(const collectives::JobReport& report);
 /// All of those. None if the trace has no collectives.
 std::vector<Section> collectiveSections(const Trace& trace, const collectives::JobReport& report);
 
-/// To a call, with its kernel in sight.
+/// To a call, with its kernel in sight too.
 Link linkTo(const Trace& trace, const collectives::Job& job, collectives::CallRef call);
 
 }  // namespace lanescope::report

@@ -234,7 +234,7 @@ Picture toSvg(const HeatMap& map, const SvgStyle& style) {
     const auto colorOf = [&](const HeatMap::Cell& cell) {
         return cell.isFaulty
                    ? kFaultRgb
-                   : heatRgb(style.line, std::round(kShades * shareOf(cell.value, map.greatest)) / kShades);
+                   : heatRgb(style.line, std::round(kShades * heatShare(cell.value, map.greatest)) / kShades);
     };
 
     Canvas canvas(style);
@@ -275,7 +275,7 @@ Picture toSvg(const HeatMap& map, const SvgStyle& style) {
     std::vector<Breakdown::Part> legend;
     for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) {
         if (map.greatest > 0)
-            legend.push_back({formatValue(share * map.greatest, map.unit, map.greatest / 100),
+            legend.push_back({formatValue(share * share * map.greatest, map.unit, map.greatest / 1000),
                               heatRgb(style.line, share)});
     }
     if (std::ranges::any_of(map.cells, &HeatMap::Cell::isFaulty)) legend.push_back({"at fault", kFaultRgb});

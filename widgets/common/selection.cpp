@@ -1,4 +1,5 @@
 #include "widgets/common/selection.h"
+#include "core/collectives/api_call.h"
 
 #include <algorithm>
 
@@ -27,6 +28,10 @@ Selection selectionOf(const Trace& trace, const std::optional<PlacedEvent>& even
     } else if (event->kind == EventKind::Call) {
         selection.call = event;
         selection.work = trace.workOf(*event);
+        if (const auto function = collectives::functionCalled(trace.text(event->name));
+            function && selection.work.empty())
+            selection.work =
+                isOperation(*function) ? workOfCollective(trace, *event) : workWithin(trace, *event);
     } else if (event->kind == EventKind::Operator) {
         selection.work = workWithin(trace, *event);
     }

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/debuginfo/names.h"
 #include "core/trace/catalog.h"
+#include "core/trace/job_properties.h"
 #include "core/trace/saturating.h"
 #include "widgets/common/background_job.h"
 #include "widgets/common/plain_text.h"
@@ -150,6 +151,15 @@ QString mangledName(const Trace& trace, EventKind kind, StringId name) {
     const auto found = std::ranges::find(kernels, trace.text(name), &Kernel::name);
     return found == kernels.end() || found->mangledName == found->name ? QString()
                                                                        : displayText(found->mangledName);
+}
+
+bool showsOrderOnly(const Trace& trace) {
+    return trace.info().properties.contains(property::kOrderOnly);
+}
+
+QString formatMoment(const Trace& trace, Time time, Time resolution) {
+    return showsOrderOnly(trace) ? QString("line %1").arg(time)
+                                 : formatTimestamp(time - trace.span().begin, resolution);
 }
 
 QString formatTimestamp(Time sinceStart, Time resolution) {

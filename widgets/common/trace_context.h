@@ -97,6 +97,10 @@ QString mangledName(const Trace& trace, EventKind kind, StringId name);
 /// As formatTime().
 QString formatTimestamp(Time sinceStart, Time resolution = 1);
 
+/// Whether it has no times, as a log may not. Its events then lie at the numbers of their lines.
+bool showsOrderOnly(const Trace& trace);
+/// A time of a trace, from its start, or else such a number.
+QString formatMoment(const Trace& trace, Time time, Time resolution = 1);
 /// "1,234,567" or "0.25".
 QString formatMeasure(double value);
 /// With the counter's unit.

@@ -104,7 +104,7 @@ QString EventPageModel::text(const EventRow& row, int column) const {
     const PlacedEvent& event = row.event;
     if (column >= ColumnCount) return row.counters.value(column - ColumnCount);
     switch (column) {
-    case Start: return formatTimestamp(event.start - trace.span().begin);
+    case Start: return formatMoment(trace, event.start);
     case Duration:
         return event.has(EventFlags::Untimed) ? "untimed" : displayText(formatDuration(event.duration()));
     case Name: return shortEventName(trace, event.kind, event.name);

@@ -14,12 +14,13 @@ public:
         const QRect ruler(m_area.left(), 0, m_area.width(), m_area.top());
         m_painter.fillRect(0, 0, m_scene.size.width(), ruler.height(), theme().window);
         m_painter.fillRect(0, ruler.bottom(), m_scene.size.width(), 1, theme().border);
-        const Time origin = m_trace.span().begin;
         const bool isPointing = m_scene.pointer && m_scene.pointer->x() >= ruler.left();
         const Time pixel = std::max<Time>(m_scene.scale.view().length() / m_scene.scale.width(), 1);
         drawLabel(QRect(8, 0, m_area.left() - 12, ruler.height()),
-                  isPointing ? formatTimestamp(m_scene.timeAt(m_scene.pointer->x()) - origin, pixel)
-                             : (m_context.isEmulated() ? "Emulated time" : "Time"),
+                  isPointing ? formatMoment(m_trace, m_scene.timeAt(m_scene.pointer->x()), pixel)
+                             : (m_context.isEmulated()    ? "Emulated time"
+                                : showsOrderOnly(m_trace) ? "Order, without times"
+                                                          : "Time"),
                   m_context.isEmulated() ? theme().warning : theme().dimText);
 
         m_painter.setClipRect(ruler);
@@ -28,7 +29,7 @@ public:
             const int x = m_scene.xOf(tick);
             if (x < ruler.left()) continue;
             m_painter.fillRect(x, ruler.height() / 3, 1, ruler.height(), theme().border);
-            const QString label = formatTimestamp(tick - origin, m_ticks.step);
+            const QString label = formatMoment(m_trace, tick, m_ticks.step);
             const QRect room(QPoint(x + 5, 0), ruler.bottomRight());
             // A cut number would read as another.
             if (m_metrics.horizontalAdvance(label) <= room.width())
@@ -46,7 +47,9 @@ private:
                                          QPoint(m_scene.xOf(m_scene.range->end), ruler.bottom()));
         if (span.isEmpty()) return;
         m_painter.fillRect(span, theme().selection);
-        drawPill(span.center(), QString::fromStdString(formatDuration(m_scene.range->length())),
+        const Time length = m_scene.range->length();
+        drawPill(span.center(),
+                 displayText(showsOrderOnly(m_trace) ? formatCount(length, "line") : formatDuration(length)),
                  theme().accent, theme().onAccent);
     }
 

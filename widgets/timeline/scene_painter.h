@@ -52,7 +52,7 @@ private:
     /// Deep zooms need long labels.
     int tickSpacing() const {
         const TimeRange view = m_scene.scale.view();
-        const QString longest = formatTimestamp(view.end - m_trace.span().begin, view.length() / 20);
+        const QString longest = formatMoment(m_trace, view.end, view.length() / 20);
         return std::max(m_metrics.horizontalAdvance(longest) + 24, 90);
     }
 };

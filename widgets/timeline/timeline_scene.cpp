@@ -21,7 +21,7 @@ QString describeItem(const Trace& trace, const DrawItem& item) {
     if (item.count > 1)
         lines << displayText(formatCount(item.count, "event") + " are folded here. The longest:");
     lines << displayText(trace.text(item.name));
-    if (item.count > 1 || !hasFlag(item.flags, EventFlags::Untimed)) {
+    if (!showsOrderOnly(trace) && (item.count > 1 || !hasFlag(item.flags, EventFlags::Untimed))) {
         lines << displayText(formatDuration(item.longest)) +
                      (trace.info().emulatedArch.empty() ? "" : " (emulated)") +
                      (item.count > 1 ? "" : ", from " + formatTimestamp(item.start - trace.span().begin));

@@ -8,6 +8,7 @@
 #include "widgets/analysis/analysis_views.h"
 #include "widgets/analysis/compare_view.h"
 #include "widgets/buffers/buffer_view.h"
+#include "widgets/collectives/collectives_view.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/lanes/lane_debugger.h"
 #include "widgets/lanes/lane_pages.h"
@@ -105,12 +106,16 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
         for (const QString& word : subject.split(':', Qt::SkipEmptyParts)) buffer->choose(word);
     } else if (const auto* lanes = dynamic_cast<LanesView*>(&view)) {
         for (const QString& word : subject.split(':', Qt::SkipEmptyParts)) lanes->pages().choose(word);
+    } else if (auto* job = dynamic_cast<CollectivesView*>(&view)) {
+        for (const QString& word : subject.split(':', Qt::SkipEmptyParts)) job->choose(word);
     } else if (subject == "faults" && (viewName == "findings" || &view == &window)) {
         workspace.checkForFaults();
     } else if (request.view.contains(':')) {
         auto* analysis = dynamic_cast<AnalysisView*>(&view);
         analysis ? analysis->chooseSubject(subject)
-                 : fail("Only the views 'analysis', 'buffer', 'lanes' and 'findings:faults' have subjects.");
+                 : fail(
+                       "Only the views 'analysis', 'buffer', 'collectives', 'lanes' and 'findings:faults' "
+                       "have subjects.");
     }
 
     QString command;

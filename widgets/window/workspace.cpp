@@ -21,6 +21,7 @@
 #include "widgets/buffers/buffer_view.h"
 #include "widgets/capture/output_view.h"
 #include "widgets/checks/faults_view.h"
+#include "widgets/collectives/collectives_view.h"
 #include "widgets/common/detail_tree.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/events/events_view.h"
@@ -106,6 +107,7 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& book
     connect(source, &SourceView::firstKernelFound, this, [this, offer] { offer(m_sourceDock); });
     addDataDocks(context, lanescopeProgram);
     addAnalysisDocks(context);
+    addCollectivesDock(context);
     addBookmarksDock();
     resetLayout();
 }
@@ -124,16 +126,8 @@ void Workspace::addAnalysisDocks(TraceContext& context) {
     connect(m_analysisDock, &QDockWidget::visibilityChanged, details, &AnalysisPanel::refresh,
             Qt::QueuedConnection);
     for (SectionView* view : {&findings->sections(), &details->sections(), &m_comparison->sections()}) {
-        connect(view, &SectionView::linkActivated, this, [this, &context](const report::Link& link) {
-            if (link.element) {
-                bringUp(m_bufferDock);
-                return m_buffer->showPlace({.launch = link.element->launch,
-                                            .name = link.element->buffer,
-                                            .index = link.element->index});
-            }
-            goTo(link.range);
-            if (link.event) context.selectEvent(context.trace(), *link.event, TraceContext::Reveal::Yes);
-        });
+        connect(view, &SectionView::linkActivated, this,
+                [this, &context](const report::Link& link) { follow(link, context); });
     }
     // The two share a place, in which the findings lead until something is selected.
     connect(&context, &TraceContext::traceChanged, this, [this] {
@@ -143,6 +137,28 @@ void Workspace::addAnalysisDocks(TraceContext& context) {
     connect(&context, &TraceContext::selectionChanged, this, [this, &context] {
         if (context.selection().event || context.selection().launch) raiseUnlessInTheWay(m_argumentsDock);
     });
+}
+
+void Workspace::follow(const report::Link& link, TraceContext& context) {
+    if (link.element) {
+        bringUp(m_bufferDock);
+        return m_buffer->showPlace(
+            {.launch = link.element->launch, .name = link.element->buffer, .index = link.element->index});
+    }
+    goTo(link.range);
+    if (link.event) context.selectEvent(context.trace(), *link.event, TraceContext::Reveal::Yes);
+}
+
+void Workspace::addCollectivesDock(TraceContext& context) {
+    auto* view = new CollectivesView(context);
+    m_collectivesDock = addDock("collectives", "Collectives", view);
+    connect(m_collectivesDock, &QDockWidget::visibilityChanged, view, &CollectivesView::refresh,
+            Qt::QueuedConnection);
+    connect(
+        view, &CollectivesView::jobOpened, this, [this] { raiseUnlessInTheWay(m_collectivesDock); },
+        Qt::QueuedConnection);
+    connect(view, &CollectivesView::linkActivated, this,
+            [this, &context](const report::Link& link) { follow(link, context); });
 }
 
 void Workspace::addDataDocks(TraceContext& context, const QString& lanescopeProgram) {
@@ -270,8 +286,8 @@ void Workspace::resetLayout() {
     addDockWidget(Qt::BottomDockWidgetArea, m_eventsDock);
     for (QDockWidget* dock : {m_infoDock, m_consoleDock, m_outputDock})
         tabifyDockWidget(m_statisticsDock, dock);
-    for (QDockWidget* dock : {m_analysisDock, m_compareDock, m_allocationsDock, m_sourceDock, m_bufferDock,
-                              m_replayDock, m_lanesDock})
+    for (QDockWidget* dock : {m_analysisDock, m_collectivesDock, m_compareDock, m_allocationsDock,
+                              m_sourceDock, m_bufferDock, m_replayDock, m_lanesDock})
         tabifyDockWidget(m_eventsDock, dock);
     for (QDockWidget* dock : m_docks) dock->show();
     m_statisticsDock->raise();
@@ -299,7 +315,7 @@ void Workspace::placeDocksMissingFrom(const QByteArray& layout) {
           std::pair(m_sourceDock, m_eventsDock), std::pair(m_analysisDock, m_eventsDock),
           std::pair(m_compareDock, m_eventsDock), std::pair(m_findingsDock, m_argumentsDock),
           std::pair(m_bufferDock, m_eventsDock), std::pair(m_replayDock, m_eventsDock),
-          std::pair(m_bookmarksDock, m_argumentsDock)}) {
+          std::pair(m_bookmarksDock, m_argumentsDock), std::pair(m_collectivesDock, m_eventsDock)}) {
         if (namesDock(layout, dock)) continue;
         removeDockWidget(dock);
         addDockWidget(Qt::BottomDockWidgetArea, dock);

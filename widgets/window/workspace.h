@@ -20,6 +20,9 @@ class TimelineView;
 class TraceContext;
 struct LiveOptions;
 struct TimeRange;
+namespace report {
+struct Link;
+}
 
 /// An open capture: the timeline, and the docks around it.
 class Workspace : public QMainWindow {
@@ -64,7 +67,9 @@ protected:
 private:
     void addAnalysisDocks(TraceContext& context);
     void addDataDocks(TraceContext& context, const QString& lanescopeProgram);
+    void addCollectivesDock(TraceContext& context);
     void addBookmarksDock();
+    void follow(const report::Link& link, TraceContext& context);
     /// Shows that time in the middle, or that range with some room around it.
     void goTo(TimeRange range);
     void raiseUnlessInTheWay(QDockWidget* dock);
@@ -86,6 +91,7 @@ private:
     QDockWidget* m_findingsDock = nullptr;
     QDockWidget* m_analysisDock = nullptr;
     QDockWidget* m_compareDock = nullptr;
+    QDockWidget* m_collectivesDock = nullptr;
     QDockWidget* m_bookmarksDock = nullptr;
     QDockWidget* m_statisticsDock = nullptr;
     QDockWidget* m_eventsDock = nullptr;

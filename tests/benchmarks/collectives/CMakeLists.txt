@@ -1,0 +1,4 @@
+add_executable(benchmark_collectives collectives_benchmark.cpp)
+set_target_properties(benchmark_collectives PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+target_link_libraries(benchmark_collectives PRIVATE lanescope_made_job lanescope_test_support)
+add_dependencies(benchmark_collectives lanescope)
