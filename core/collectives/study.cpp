@@ -27,24 +27,36 @@ OperationTime timeOf(const Job& job, const Operation& operation, std::vector<Tim
     }
     arrivals.clear();
     for (const CallRef ref : calls) arrivals.push_back(time.arrivalOf(job.call(ref)));
-    const auto [first, last] = std::ranges::minmax_element(arrivals);
-    if (*first == kNoTime) return {};
-    time.first = *first;
+    const auto [earliest, last] = std::ranges::minmax_element(arrivals);
+    if (*earliest == kNoTime) return {};
+    time.first = *earliest;
     time.last = *last;
     time.lastRank = calls[static_cast<std::size_t>(last - arrivals.begin())].rank;
     const auto median = arrivals.begin() + (std::ssize(arrivals) - 1) / 2;
     std::ranges::nth_element(arrivals, median);
     time.typical = *median;
-    for (const CallRef ref : calls) addTo(time.waiting, time.waitingOf(job.call(ref)));
+    for (const CallRef ref : calls) {
+        addTo(time.waiting, time.waitingOf(job.call(ref)));
+        time.longestWait = std::max(time.longestWait, time.waitingOf(job.call(ref)));
+    }
     time.waiting /= std::ssize(calls);
+    for (const CallRef ref : calls) {
+        const std::uint32_t first = job.ranks[calls.front().rank].clock;
+        const std::uint32_t own = job.ranks[ref.rank].clock;
+        if (own != first)
+            time.doubt = std::max({time.doubt, job.clocks[own].uncertainty.value_or(0),
+                                   job.clocks[first].uncertainty.value_or(0)});
+    }
     return time;
 }
 
-/// Whether it held the operation up: by more than noise, and about as much as any rank did.
-bool isLate(const Job& job, const Rank& rank, const OperationTime& time, Time lateness) {
-    const Time noise =
-        std::max({kLeastLateness, time.transfer() / 10, job.clocks[rank.clock].uncertainty.value_or(0)});
-    return lateness > noise && lateness >= (time.last - time.typical) / 2;
+/// By how much it held the operation up. 0 unless that is more than noise, and about as much as any rank did.
+Time delayBy(const OperationTime& time, const Call& call) {
+    const Time lateness = time.latenessOf(call);
+    // The root of a small broadcast does not wait for anyone.
+    const Time delay = time.hasKernels() ? std::min(lateness, time.longestWait) : lateness;
+    const Time noise = std::max({kLeastLateness, time.transfer() / 10, time.doubt});
+    return delay > noise && lateness >= (time.last - time.typical) / 2 ? delay : 0;
 }
 
 /// Returns the calls at which it was latest.
@@ -62,8 +74,7 @@ std::vector<CallRef> sumUp(const Job& job, std::uint32_t index, Study& study) {
             const OperationTime& time = study.operations[call.operation];
             // Hosts run ahead of their devices, so the two kinds of arrival must not be mixed.
             if (!time.isInRange || !time.hasArrivals() || time.hasKernels() != study.hasKernels) continue;
-            if (isLate(job, rank, time, time.latenessOf(call)))
-                delay = std::max(delay, {time.latenessOf(call), place});
+            delay = std::max(delay, {delayBy(time, call), place});
             waiting = std::max(waiting.value_or(0), time.waitingOf(call));
             duration = time.waitingOf(call) + time.transferOf(call);
         }

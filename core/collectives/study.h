@@ -13,8 +13,11 @@ struct OperationTime {
     Time last = kNoTime;
     /// Of the last kernel. Without that, kNoTime, and ranks arrive when they call.
     Time end = kNoTime;
-    /// The mean over its ranks.
+    /// The mean over its ranks, and the most.
     Time waiting = 0;
+    Time longestWait = 0;
+    /// The uncertainty of its ranks' clocks, if they have several.
+    Time doubt = 0;
     /// In Job::ranks.
     std::uint32_t lastRank = 0;
     /// How much of its kernel's time is its own. The calls of a group share that by their bytes.
@@ -55,7 +58,7 @@ std::string toText(const LateCause& cause);
 struct RankTime {
     std::uint64_t arrivals = 0;
     std::uint64_t timesLate = 0;
-    /// The sum of its lateness at those times.
+    /// The sum of its lateness at those times, as far as another rank waited for it.
     Time delay = 0;
     Time waiting = 0;
     Time transfer = 0;

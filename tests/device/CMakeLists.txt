@@ -64,7 +64,7 @@ add_library(cuda_driver_tests OBJECT cuda_test.cpp driver_test.cpp)
 target_compile_options(cuda_driver_tests PRIVATE -O0)
 target_link_libraries(cuda_driver_tests PUBLIC lanescope_test_recording GTest::gmock)
 
-lanescope_test(device OWN_MAIN SOURCES answers_test.cpp data_test.cpp main.cpp runtime_test.cpp
+lanescope_test(device OWN_MAIN SOURCES answers_test.cpp collectives_test.cpp data_test.cpp main.cpp runtime_test.cpp
     LIBRARIES cuda_driver_tests lanescope_babel lanescope_performance nlohmann_json::nlohmann_json
     DEPENDS lanescope lanescope_recorder cuda_driver cuda_faults cuda_managed cuda_pipeline cuda_runtime
             cuda_runtime_debug)

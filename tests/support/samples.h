@@ -19,9 +19,13 @@ struct Sample {
     std::string expected;
 };
 
-inline std::vector<Sample> listSamples() {
+inline std::filesystem::path samplesFolder() {
     const char* const named = std::getenv("LANESCOPE_SAMPLES");
-    const std::filesystem::path folder = named ? named : sourcePath("../shared/samples");
+    return named ? named : sourcePath("../shared/samples");
+}
+
+inline std::vector<Sample> listSamples() {
+    const std::filesystem::path folder = samplesFolder();
     std::ifstream table(folder / "EXPECTED.tsv");
     std::vector<Sample> samples;
     for (std::string name, rest; std::getline(table, name, '\t') && std::getline(table, rest);) {

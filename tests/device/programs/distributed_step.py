@@ -1,8 +1,9 @@
-"""Trains a small model on the ranks that torchrun starts: distributed_step.py SCENARIO [FOLDER]."""
+"""Trains a small model on the ranks that torchrun starts: distributed_step.py SCENARIO FOLDER."""
 
 import os
 import sys
 import time
+from pathlib import Path
 
 import torch
 import torch.distributed as dist
@@ -11,6 +12,12 @@ RANK = int(os.environ["RANK"])
 SCENARIO = sys.argv[1]
 # NCCL lets two ranks share a GPU only if it takes them for two hosts.
 os.environ["NCCL_HOSTID"] = str(RANK)
+
+
+def stall():
+    """Tells whoever waits to end the job that this rank has made its last call."""
+    Path(sys.argv[2], f"stuck-{RANK}").touch()
+    time.sleep(600)
 
 
 def step(number, model, optimizer):
@@ -25,9 +32,11 @@ def step(number, model, optimizer):
     if SCENARIO == "missing" and RANK == 1 and number == 3:
         torch.cuda.synchronize()
         with torch.cuda.nvtx.range("save_checkpoint"):
-            time.sleep(600)
+            stall()
     is_wrong = SCENARIO == "wrong-count" and RANK == 1 and number == 3
     dist.all_reduce(torch.zeros(24 if is_wrong else 16, device="cuda"))
+    if SCENARIO in ("missing", "wrong-count") and number == 3:
+        stall()
     torch.cuda.synchronize()
 
 

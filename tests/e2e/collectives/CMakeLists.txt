@@ -20,3 +20,7 @@ target_compile_definitions(collectives_plugin PRIVATE AS_PLUGIN)
 target_link_libraries(collectives_plugin PRIVATE stand_in_rccl)
 set_target_properties(collectives_two_copies collectives_plugin PROPERTIES INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}"
                       RUNTIME_OUTPUT_DIRECTORY "${programs}" LIBRARY_OUTPUT_DIRECTORY "${programs}")
+
+lanescope_test(jobs SOURCES logs_test.cpp mpi_test.cpp
+    LIBRARIES lanescope_collectives lanescope_export lanescope_import lanescope_test_recording nlohmann_json::nlohmann_json
+    DEPENDS collectives_plugin collectives_two_copies hip_ranks lanescope stand_in_nccl)
