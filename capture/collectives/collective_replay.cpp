@@ -159,7 +159,16 @@ private:
         for (std::size_t index = 0; index < m_plan.batches.size(); ++index) {
             const std::vector<PlannedCall>& batch = m_plan.batches[index];
             m_watchdog.beat(batch.front().operation);
-            m_device.time(batch.front().call.stream, seconds[index], [&] { submit(batch); });
+            const std::size_t stream = batch.front().call.stream;
+            std::set<std::uint32_t> shared;
+            for (const PlannedCall& it : batch) {
+                if (m_plan.onSeveralStreams.contains(it.communicator)) shared.insert(it.communicator);
+            }
+            for (const std::uint32_t communicator : shared)
+                m_device.waitForCommunicator(communicator, stream);
+            m_device.time(stream, seconds[index], [&] { submit(batch); });
+            for (const std::uint32_t communicator : shared)
+                m_device.releaseCommunicator(communicator, stream);
         }
         while (m_device.finishOldest()) m_watchdog.beat(m_plan.batches.back().front().operation);
     }

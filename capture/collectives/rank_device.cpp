@@ -32,22 +32,34 @@ RankDevice::RankDevice(const runtimes::Runtime& runtime, const std::vector<std::
     runtime.call({"hipDeviceSynchronize", "cuCtxSynchronize"});
 }
 
+RankDevice::Owned RankDevice::makeEvent() const {
+    return make({"hipEventCreateWithFlags", "cuEventCreate"}, {"hipEventDestroy", "cuEventDestroy_v2"}, 0U);
+}
+
+void RankDevice::record(const Owned& event, std::size_t stream) const {
+    m_runtime.call({"hipEventRecord", "cuEventRecord"}, event.get(), m_streams[stream].get());
+}
+
+void RankDevice::waitForCommunicator(std::uint32_t communicator, std::size_t stream) const {
+    if (const auto release = m_releases.find(communicator); release != m_releases.end())
+        m_runtime.call({"hipStreamWaitEvent", "cuStreamWaitEvent"}, m_streams[stream].get(),
+                       release->second.get(), 0U);
+}
+
+void RankDevice::releaseCommunicator(std::uint32_t communicator, std::size_t stream) {
+    if (!m_releases.contains(communicator)) m_releases.emplace(communicator, makeEvent());
+    record(m_releases.at(communicator), stream);
+}
+
 void RankDevice::time(std::size_t stream, double& seconds, const std::function<void()>& submit) {
-    const auto makeEvent = [&] {
-        return make({"hipEventCreateWithFlags", "cuEventCreate"}, {"hipEventDestroy", "cuEventDestroy_v2"},
-                    0U);
-    };
-    const auto record = [&](const Owned& event) {
-        m_runtime.call({"hipEventRecord", "cuEventRecord"}, event.get(), this->stream(stream));
-    };
     if (m_running.size() == kMostRunning) finishOldest();
     if (m_spare.empty()) m_spare.push_back({makeEvent(), makeEvent()});
     Timer& timer = m_running.emplace_back(std::move(m_spare.back()));
     m_spare.pop_back();
     timer.seconds = &seconds;
-    record(timer.start);
+    record(timer.start, stream);
     submit();
-    record(timer.end);
+    record(timer.end, stream);
 }
 
 bool RankDevice::finishOldest() {

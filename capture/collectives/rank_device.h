@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 
 #include "capture/collectives/library.h"
 
@@ -19,6 +20,12 @@ public:
 
     /// Times what `submit` puts on the stream, without waiting for it. `seconds` is added to later.
     void time(std::size_t stream, double& seconds, const std::function<void()>& submit);
+    /// The library runs a communicator's operations in order, whatever their streams. These two make that
+    /// wait come before the timer starts. Call them around time(), for a communicator that has several
+    /// streams.
+    void waitForCommunicator(std::uint32_t communicator, std::size_t stream) const;
+    void releaseCommunicator(std::uint32_t communicator, std::size_t stream);
+
     /// Waits for the oldest work that was timed. False if there is none.
     bool finishOldest();
 
@@ -33,9 +40,14 @@ private:
     template <typename Argument>
     Owned make(runtimes::Runtime::Name create, runtimes::Runtime::Name destroy, Argument argument) const;
 
+    Owned makeEvent() const;
+    void record(const Owned& event, std::size_t stream) const;
+
     const runtimes::Runtime& m_runtime;
     std::vector<Owned> m_memory;
     std::vector<Owned> m_streams;
+    /// By communicator, the end of its last operation.
+    std::map<std::uint32_t, Owned> m_releases;
     std::deque<Timer> m_running;
     std::vector<Timer> m_spare;
 };

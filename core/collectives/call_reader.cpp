@@ -57,8 +57,9 @@ bool mayHoldCollectives(const Trace& trace) {
     return std::ranges::any_of(trace.totals().byName, [&](const NameTotals& totals) {
         const std::string_view name = trace.text(totals.name);
         if (totals.kind == EventKind::Kernel) return name.starts_with("nccl");
-        return totals.kind == EventKind::Call ? functionCalled(name).has_value()
-                                              : isPytorchRecord(totals.kind, name);
+        return totals.kind == EventKind::Call || totals.kind == EventKind::Other
+                   ? functionCalled(name).has_value()
+                   : isPytorchRecord(totals.kind, name);
     });
 }
 

@@ -58,6 +58,7 @@ public:
 
     Job read(const Progress& progress) {
         readProcesses(progress.part(0, 0.85));
+        countBareCalls();
         m_job.communicators = matchCommunicators(m_trace, m_drafts);
         if (!m_drafts.empty()) numberRanks();
         matchOperations(m_job, adoptRanks(), progress.part(0.85, 0.95));
@@ -101,6 +102,17 @@ private:
                 std::ranges::move(draft.ranks, std::back_inserter(m_drafts));
                 return true;
             });
+    }
+
+    /// rocprofv3 lists RCCL's calls by their names alone.
+    void countBareCalls() {
+        for (const NameTotals& totals : m_trace.totals().byName) {
+            if (totals.kind != EventKind::Other ||
+                !isOperation(functionCalled(m_trace.text(totals.name)).value_or(Function::Other)))
+                continue;
+            m_job.callCount += totals.count;
+            m_unplaced += totals.count;
+        }
     }
 
     /// False unless the launcher has given each a number of its own.

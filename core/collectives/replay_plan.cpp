@@ -154,6 +154,7 @@ ReplayPlan planReplay(const Trace& trace, const Job& job, std::uint32_t number) 
     if (!index) return plan;
     const Rank& rank = job.ranks[*index];
     for (const Member& member : rank.members) plan.seats[member.communicator] = member.rank;
+    std::map<std::uint32_t, std::uint16_t> firstStreams;
     for (std::uint32_t next = 0; next < rank.calls.size();) {
         std::vector<PlannedCall> batch;
         std::uint64_t used = 0;
@@ -163,6 +164,8 @@ ReplayPlan planReplay(const Trace& trace, const Job& job, std::uint32_t number) 
             PlannedCall& planned = batch.emplace_back(planCall(trace, job, ref));
             used = place(planned, used < kMostMemoryOfGroup ? used : 0,
                          job.communicators[planned.communicator].size, job.memberOf(ref).rank);
+            if (firstStreams.try_emplace(planned.communicator, call.stream).first->second != call.stream)
+                plan.onSeveralStreams.insert(planned.communicator);
             plan.memory.resize(std::max<std::size_t>(plan.memory.size(), call.stream + 1));
             plan.memory[call.stream] = std::max({plan.memory[call.stream], used, kAlignment});
         }

@@ -2,6 +2,8 @@
 
 // What one rank has to do to make its part of a job's operations again, on buffers of its own.
 
+#include <set>
+
 #include "core/collectives/call_reader.h"
 #include "core/collectives/grids.h"
 
@@ -27,6 +29,8 @@ struct ReplayPlan {
     std::vector<std::uint64_t> memory;
     /// By communicator: this rank's number in it.
     std::map<std::uint32_t, std::int32_t> seats;
+    /// The communicators that it uses on more than one stream.
+    std::set<std::uint32_t> onSeveralStreams;
 };
 
 /// Throws Error, with the reason, unless `launched` processes can make the job's operations without hanging.

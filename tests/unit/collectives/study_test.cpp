@@ -222,6 +222,7 @@ TEST_F(CollectiveTimes, AReplayGivesTheCallsOfAGroupMemoryOfTheirOwn) {
     EXPECT_THAT((std::array{group.at(0).sendOffset, group[0].receiveOffset, group.at(1).sendOffset,
                             group[1].receiveOffset}),
                 ElementsAre(0, 512, 1536, 9728));
+    EXPECT_THAT(plan.onSeveralStreams, ElementsAre(0));
     EXPECT_THAT(plan.memory, ElementsAre(9728 + 4000, 256 + 40));
 }
 
