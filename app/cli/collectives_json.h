@@ -8,7 +8,7 @@ namespace lanescope::cli {
 /// Without its operations and its traffic, which can be millions. Null if there is no job.
 Json jobJson(const Trace& trace, const collectives::JobReport& report);
 /// What it is, without any times.
-Json operationJson(const collectives::Job& job, std::uint32_t operation);
+Json operationJson(const collectives::Job& job, std::uint32_t index);
 /// With those two.
 void printWholeJobJson(const Trace& trace, const collectives::JobReport& report);
 

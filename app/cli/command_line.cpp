@@ -310,9 +310,10 @@ private:
     }
 
     void addCheck() {
-        addCheckFlags(addCommand("check", "Find NaNs, races, bad accesses, failed calls and leaks",
-                                 "run.lsc --only nan,race", [this] { return check(m_check); }),
-                      m_check);
+        addCheckFlags(
+            addCommand("check", "Find NaNs, races, bad accesses, failed calls, leaks and ranks at fault",
+                       "run.lsc --only nan,race", [this] { return check(m_check); }),
+            m_check);
     }
 
     void addDoctor() {

@@ -1,5 +1,7 @@
 #include "capture/collectives/rank_device.h"
+
 #include <algorithm>
+#include <thread>
 
 namespace lanescope::collectives {
 namespace {
@@ -7,6 +9,8 @@ namespace {
 /// The host may run this far ahead of the device, as it did in the job.
 constexpr std::size_t kMostRunning = 1024;
 constexpr unsigned kNonBlocking = 1;
+constexpr int kNotReady = 600;
+constexpr std::chrono::microseconds kPollingPause{50};
 
 }  // namespace
 
@@ -67,7 +71,13 @@ bool RankDevice::finishOldest() {
     const Timer& timer = m_spare.emplace_back(std::move(m_running.front()));
     m_running.pop_front();
     float milliseconds = 0;
-    m_runtime.call({"hipEventSynchronize", "cuEventSynchronize"}, timer.end.get());
+    // The runtime's own wait spins. Where the launcher has bound the rank to one core, as mpirun does, that
+    // starves the library's network threads.
+    const runtimes::Runtime::Name query{"hipEventQuery", "cuEventQuery"};
+    int status = 0;
+    while ((status = m_runtime.attempt(query, timer.end.get())) == kNotReady)
+        std::this_thread::sleep_for(kPollingPause);
+    m_runtime.check(status, query);
     m_runtime.call({"hipEventElapsedTime", "cuEventElapsedTime"}, &milliseconds, timer.start.get(),
                    timer.end.get());
     *timer.seconds += milliseconds / 1e3;

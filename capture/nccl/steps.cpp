@@ -66,7 +66,8 @@ void StartGroup::after() {
 }
 
 void EndGroup::after() {
-    if (group.depth == 0 || --group.depth > 0) return;
+    if (group.depth == 0) return;
+    if (--group.depth > 0) return;
     // What follows outside a group must not count on from this one's tasks.
     ++group.serial;
     if (std::exchange(group.expectsCommunicators, false)) collectExpectedCommunicators();

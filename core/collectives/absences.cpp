@@ -78,6 +78,7 @@ private:
         };
         if (!it.isWorld || it.seats.size() == it.size || !std::ranges::all_of(it.seats, isOpen)) return;
         std::vector<std::uint32_t> present;
+        present.reserve(it.seats.size());
         for (const Communicator::Seat& seat : it.seats) present.push_back(m_job.ranks[seat.rank].number);
         for (std::uint32_t rank = 0; rank < m_job.ranks.size(); ++rank) {
             if (it.seat(static_cast<std::int32_t>(m_job.ranks[rank].number))) continue;

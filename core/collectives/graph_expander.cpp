@@ -28,7 +28,10 @@ void GraphExpander::add(const ApiCall& call) {
     case Function::GroupStart: ++m_threads[call.thread].depth; break;
     case Function::GroupEnd:
     case Function::GroupSimulatedEnd:
-        if (Thread& thread = m_threads[call.thread]; thread.depth == 0 || --thread.depth == 0) thread = {};
+        if (Thread& thread = m_threads[call.thread]; thread.depth > 1)
+            --thread.depth;
+        else
+            thread = {};
         break;
     default:
         // A log lists the launches itself.

@@ -156,6 +156,7 @@ private:
     /// Moves them into the job, by number. Returns the numbers of their calls.
     std::vector<std::vector<std::uint32_t>> adoptRanks() {
         std::vector<std::pair<std::uint32_t, std::uint32_t>> order;
+        order.reserve(m_drafts.size());
         for (std::uint32_t index = 0; const RankDraft& draft : m_drafts)
             order.emplace_back(draft.rank.number, index++);
         std::ranges::sort(order);
@@ -179,6 +180,7 @@ private:
 
     void addGaps() {
         std::vector<std::uint32_t> present;
+        present.reserve(m_job.ranks.size());
         for (const Rank& rank : m_job.ranks) present.push_back(rank.number);
         if (present.size() < m_job.size) {
             return say("There is no data for {}, of {}. Times and findings cover the others only.",

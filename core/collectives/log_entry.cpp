@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <utility>
 
 #include "core/base/error.h"
@@ -133,7 +132,7 @@ std::uint64_t narrowed(Slot slot, std::uint64_t value) {
 template <typename Number>
 std::uint64_t take(std::string_view& bytes) {
     Number number = 0;
-    std::memcpy(&number, bytes.data(), sizeof number);
+    bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
     bytes.remove_prefix(sizeof number);
     return static_cast<std::uint64_t>(number);
 }
@@ -172,9 +171,9 @@ LogEntry::LogEntry(Function of) : function(of) {
 }
 
 std::optional<Time> LogEntry::time() const {
+    constexpr Time kMostMilliseconds = kMaxTime / kMillisecond;
     const auto milliseconds = std::bit_cast<double>((*this)[Slot::Timestamp]);
-    if (!(milliseconds >= 0 && milliseconds < static_cast<double>(kMaxTime / kMillisecond)))
-        return std::nullopt;
+    if (!(milliseconds >= 0 && milliseconds < static_cast<double>(kMostMilliseconds))) return std::nullopt;
     // In two parts, since a double cannot hold the nanoseconds since 1970.
     const double whole = std::floor(milliseconds);
     return static_cast<Time>(whole) * kMillisecond + std::llround((milliseconds - whole) * kMillisecond);

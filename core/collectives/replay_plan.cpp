@@ -133,6 +133,7 @@ void requireReplayable(const JobReport& report, std::uint32_t launched) {
                             it.seats.size(), it.size, titleOf(job, index)));
         }
         std::vector<std::uint32_t> ranks;
+        ranks.reserve(it.seats.size());
         for (const Communicator::Seat& seat : it.seats) ranks.push_back(seat.rank);
         std::ranges::sort(ranks);
         if (std::ranges::adjacent_find(ranks) != ranks.end())

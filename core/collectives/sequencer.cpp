@@ -113,7 +113,8 @@ public:
         if (call.function == Function::GroupStart) {
             ++thread.depth;
         } else if (call.function == Function::GroupEnd || call.function == Function::GroupSimulatedEnd) {
-            if (thread.depth == 0 || --thread.depth > 0) return;
+            if (thread.depth == 0) return;
+            if (--thread.depth > 0) return;
             if (failed || call.function == Function::GroupSimulatedEnd) thread.runs = false;
             submitGroup(thread, call.end);
         } else if (call.function == Function::UnknownOperation) {

@@ -162,6 +162,7 @@ std::vector<BandwidthClass> classify(const Job& job, const Study& study) {
         it.best = std::max(it.best, rates->bytes / rates->seconds);
     }
     std::vector<BandwidthClass> list;
+    list.reserve(classes.size());
     for (const auto& [key, it] : classes) list.push_back(it);
     return list;
 }
@@ -199,6 +200,7 @@ Study studyJob(const Trace& trace, const Job& job, TimeRange range, const Progre
     }
     std::vector<std::vector<CallRef>> latest(job.ranks.size());
     std::vector<std::function<void()>> tasks;
+    tasks.reserve(job.ranks.size());
     for (std::uint32_t rank = 0; rank < job.ranks.size(); ++rank) {
         tasks.emplace_back([&, rank] {
             progress.withoutReports().reach(0.0);

@@ -81,6 +81,7 @@ std::string membersOf(const Job& job, std::uint32_t communicator) {
     const Communicator& it = job.communicators[communicator];
     if (it.isWorld) return ranksOtherThan({}, it.size);
     std::vector<std::uint32_t> numbers;
+    numbers.reserve(it.seats.size());
     for (const Communicator::Seat& seat : it.seats) numbers.push_back(job.ranks[seat.rank].number);
     std::ranges::sort(numbers);
     const std::size_t absent = it.size - it.seats.size();

@@ -28,7 +28,7 @@ std::optional<std::uint32_t> jobRankOf(const Job& job, std::uint32_t communicato
 std::string nameRank(const Job& job, std::uint32_t communicator, std::int32_t number);
 
 /// "AllReduce (sum) of 4,096 × float32", or "Send of 16 × int8 to rank 2".
-std::string describe(const Job& job, CallRef call);
+std::string describe(const Job& job, CallRef ref);
 /// The same, and for a transfer with both its ends.
 std::string describe(const Job& job, const Operation& operation);
 /// "collective 5 of communicator 0", or "transfer 2 from rank 0 to rank 1 on communicator 0".

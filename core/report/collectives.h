@@ -30,6 +30,6 @@ Section communicatorSection(const collectives::JobReport& report);
 std::vector<Section> collectiveSections(const Trace& trace, const collectives::JobReport& report);
 
 /// To a call, with its kernel in sight too.
-Link linkTo(const Trace& trace, const collectives::Job& job, collectives::CallRef call);
+Link linkTo(const Trace& trace, const collectives::Job& job, collectives::CallRef ref);
 
 }  // namespace lanescope::report

@@ -67,7 +67,7 @@ protected:
 TEST_F(CollectivesDock, ComesUpForAJobAndNamesTheStraggler) {
     openJob(8, 12);
     EXPECT_TRUE(isInSight(*child<QDockWidget>("collectives").widget()));
-    EXPECT_THAT(labelText("verdict"),
+    EXPECT_THAT(labelText("jobVerdict"),
                 HasSubstr("Rank 5 holds the others up: it was late 3 of 24 times, by 9.00 ms"));
     EXPECT_EQ(grid().chosen().value().row, 5);
     EXPECT_THAT(paneText(), HasSubstr("Waiting 2.62 ms on average, transfer 1.00 ms"));
@@ -129,7 +129,7 @@ TEST_F(CollectivesDock, FoldsALargeJobAndZoomsIntoIt) {
 
 TEST_F(CollectivesDock, MarksAMissingRankWhoseCellLeadsToItsLastCall) {
     openJob(8, 4, 3);
-    EXPECT_THAT(labelText("verdict"),
+    EXPECT_THAT(labelText("jobVerdict"),
                 HasSubstr("Rank 3 (process 1003 on node) never arrived at collective 4"));
     EXPECT_THAT(paneText(), HasSubstr("7 of its 8 ranks have it"));
     click(grid(), grid().boxOf({3, 20}).value().center());
@@ -164,7 +164,7 @@ TEST_F(CollectivesDock, SaysWhyItIsEmptyAndShowsALogWithoutTimesByItsLines) {
                              "0x10 count 8 datatype 7 op 0 root 0 comm 0xc0 [nranks=1] stream (nil)\n"));
     dock("collectives");
     settle();
-    EXPECT_THAT(labelText("verdict"), HasSubstr("shows only the order"));
+    EXPECT_THAT(labelText("jobVerdict"), HasSubstr("shows only the order"));
     EXPECT_THAT(column(child<QTableView>(dock("events")), 0), testing::ElementsAre("line 2"));
 }
 

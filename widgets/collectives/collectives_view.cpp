@@ -102,7 +102,7 @@ CollectivesView::CollectivesView(TraceContext& context)
       m_pane(new OperationPane),
       m_traffic(new GridView),
       m_sections(new SectionView) {
-    m_verdict->setObjectName("verdict");
+    m_verdict->setObjectName("jobVerdict");
     m_verdict->setContentsMargins(8, 3, 8, 5);
     m_operations->setObjectName("operations");
     m_traffic->setObjectName("traffic");

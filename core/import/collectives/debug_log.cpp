@@ -30,7 +30,7 @@ void forEachLine(const Input& input, const Progress& progress, Visit visit) {
     Input::Pass pass(input.text(), progress);
     std::uint64_t number = 0;
     for (std::string_view rest = input.text(); !rest.empty();) {
-        pass.reach(rest.data());
+        pass.reach(&rest.front());
         const std::string_view line = takeLine(rest);
         visit(line, ++number);
     }

@@ -218,7 +218,7 @@ void importReplayLogText(const Input& input, Assembler& assembler) {
     Input::Pass pass(input.text(), input.progress());
     std::uint64_t number = 0;
     for (std::string_view rest = input.text(); !rest.empty();) {
-        pass.reach(rest.data());
+        pass.reach(&rest.front());
         const std::string_view line = takeLine(rest);
         reader.add(line, ++number);
     }
@@ -241,7 +241,7 @@ void importReplayLogBinary(const Input& input, Assembler& assembler) {
     const std::string_view process = bytes.substr(0, 4);
     std::optional<LogEntry> first;
     for (std::string_view rest = bytes; !rest.empty();) {
-        pass.reach(rest.data());
+        pass.reach(&rest.front());
         std::string_view after = rest;
         const std::optional<LogEntry> entry = takeBinaryEntry(after, layout);
         if (!first) first = entry;

@@ -39,6 +39,7 @@ protected:
     /// "error 2: ..." or "note 2: ...", with the rank at fault.
     std::vector<std::string> faults() const {
         std::vector<std::string> texts;
+        texts.reserve(m_report.faults.list.size());
         for (const collectives::Fault& fault : m_report.faults.list)
             texts.push_back(fmt::format("{} {}: {}", fault.isNote ? "note" : "error",
                                         m_report.job.ranks[fault.rank].number, fault.message));

@@ -98,6 +98,7 @@ TEST_F(CollectiveTimes, GivesTheBandwidthsOfNcclTests) {
         }).study;
     // A megabyte in a millisecond is 1 GB/s.
     std::vector<std::string> rates;
+    rates.reserve(study.bandwidth.size());
     for (const BandwidthClass& it : study.bandwidth)
         rates.push_back(fmt::format("{:g} {:g}", it.algorithmRate() / 1e9, it.busRate() / 1e9));
     EXPECT_THAT(rates, ElementsAre("1 1.5", "4 3", "4 3", "1 1", "1 1", "4 3", "4 3", "1 1"));
