@@ -54,7 +54,7 @@ QString describeCapture(const Trace& trace) {
     if (summary.kernels + summary.copies + summary.apiCalls == 0 && trace.eventCount() > 0)
         text = formatCount(trace.eventCount(), "event");
     if (summary.failedCalls > 0) text += " (" + formatCount(summary.failedCalls) + " failed)";
-    text += " · " + formatDuration(summary.spanNs);
+    if (summary.spanNs > 0) text += " · " + formatDuration(summary.spanNs);
     if (trace.dumpCount() > 0) text += ", with dumping";
     if (trace.info().ending.kind != Ending::Kind::Unknown) text += " · " + summary.ended;
     return displayText(text);
