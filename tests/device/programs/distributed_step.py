@@ -49,7 +49,8 @@ def use_every_kind():
     dist.reduce_scatter_tensor(data, whole)
     dist.all_to_all_single(torch.empty_like(whole), whole)
     uneven = torch.empty(3 if RANK == 0 else 7, 8, device="cuda")
-    dist.all_to_all_single(uneven, torch.ones(5, 8, device="cuda"), [[1, 2], [4, 3]][RANK], [[1, 4], [2, 3]][RANK])
+    taken, given = [[1, 2], [4, 3]][RANK], [[1, 4], [2, 3]][RANK]
+    dist.all_to_all_single(uneven, torch.ones(5, 8, device="cuda"), taken, given)
     (dist.send if RANK == 0 else dist.recv)(data, 1 - RANK)
     exchange = [dist.P2POp(dist.isend, data, 1 - RANK), dist.P2POp(dist.irecv, whole[:1024], 1 - RANK)]
     for work in dist.batch_isend_irecv(exchange):
