@@ -10,6 +10,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Dependencies)
 include(StaticDependencies)
 include(Toolchain)
+include(OldLibc)
 include(Targets)
 include(HipPrograms)
 

@@ -53,17 +53,19 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
 }
 
-# install_from_conda_forge PACKAGE=VERSION FOLDER FILE
-# Installs the package into a folder of the user's cache unless FILE is there already, and prints FILE's path.
+# install_from_conda_forge 'PACKAGE=VERSION...' FOLDER FILE
+# Installs the packages into a folder of the user's cache unless FILE is there already, and prints FILE's path.
 install_from_conda_forge() {
-    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/lanescope/$2
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/lanescope/$2 packages
+    read -ra packages <<<"$1"
     if [[ ! -e $prefix/$3 ]]; then
         if ! command -v micromamba >/dev/null; then
             say "$1 comes from conda-forge; install micromamba and run this again."
             return 1
         fi
         say "Installing $1 into $prefix"
-        micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$1" >&2 || return
+        micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" >&2 ||
+            return
     fi
     echo "$prefix/$3"
 }
@@ -74,6 +76,15 @@ configure() {
     shift
     if [[ ! -e $folder/CMakeCache.txt ]]; then generator=(-G Ninja); fi
     cmake -S "$root" -B "$folder" "${generator[@]}" --log-level=WARNING "$@"
+}
+
+# Configures build/ without the tests, unless it has them already.
+configure_product() {
+    if [[ -z $(missing_packages test) && -e $root/build/CTestTestfile.cmake ]]; then
+        configure "$root/build"
+    else
+        configure "$root/build" -DLANESCOPE_TESTS=OFF
+    fi
 }
 
 # build FOLDER [CMAKE_BUILD_OPTION...]

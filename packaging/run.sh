@@ -6,11 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 install_packages capture window rocm-headers rocm
-if [[ -z $(missing_packages test) && -e $root/build/CTestTestfile.cmake ]]; then
-    configure "$root/build"
-else
-    configure "$root/build" -DLANESCOPE_TESTS=OFF
-fi
+configure_product
 build "$root/build" --target lanescope lanescope-gui hip_collatz
 
 lanescope=$root/build/bin/lanescope

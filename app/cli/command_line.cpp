@@ -6,6 +6,7 @@
 
 #include "app/cli/command_flags.h"
 #include "app/cli/exit_status.h"
+#include "app/cli/grammar_help.h"
 #include "app/cli/output.h"
 #include "capture/launcher/preload.h"
 #include "capture/launcher/program_path.h"
@@ -45,6 +46,7 @@ public:
         m_app.add_option("FILE", m_files, "Traces to open in the window, as one timeline")->type_name("");
         m_app.footer(
             "Example:\n  lanescope record --emulate --dump -o run.lsc -- ./my_program\n  lanescope run.lsc");
+        addHelpFiles();
         addRecord();
         addRecording();
         addEmulate();
@@ -119,6 +121,17 @@ private:
         command.group("Commands")->footer("Example:\n  lanescope " + name + ' ' + example);
         command.callback([this, action = std::move(action)] { m_action = action; });
         return command;
+    }
+
+    /// For the build alone, and so hidden.
+    void addHelpFiles() {
+        const auto choose = [this](const std::string& share) {
+            m_action = [this, share] {
+                writeHelpFiles(helpOf(m_app, LANESCOPE_VERSION), share);
+                return status::kFine;
+            };
+        };
+        m_app.add_option_function<std::string>("--write-help-files", choose)->group("");
     }
 
     void addRecord() {

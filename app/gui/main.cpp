@@ -146,6 +146,7 @@ int showWindow(const QStringList& files, char* program) {
     const QApplication application(count, &program);
     QApplication::setApplicationName("lanescope");
     QApplication::setApplicationVersion(LANESCOPE_VERSION);
+    QApplication::setDesktopFileName("lanescope");
     QSettings settings("lanescope", "lanescope");
     applyStoredTheme(settings);
     MainWindow window(installedSetup(), settings);

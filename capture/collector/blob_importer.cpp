@@ -1,6 +1,7 @@
 #include "capture/collector/blob_importer.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "capture/collector/input_file.h"
 #include "capture/spool/codec.h"
@@ -37,9 +38,13 @@ void BlobImporter::importSourceFiles(ByteView image) {
     } catch (const Error&) {
         return;
     }
+    const std::vector<std::string>& command = m_sink->builder.info().command;
+    const auto programFolder = std::filesystem::path(command.empty() ? "" : command.front()).parent_path();
     for (const std::string& path : paths) {
         if (!m_sourceFiles.insert(path).second) continue;
-        const std::optional<Bytes> text = InputFile(path).readAll(kMaxSourceBytes);
+        // A program that names its sources by relative paths can be moved together with them.
+        std::optional<Bytes> text = InputFile(programFolder / path).readAll(kMaxSourceBytes);
+        if (!text) text = InputFile(path).readAll(kMaxSourceBytes);
         if (text && std::ranges::find(*text, std::byte{0}) == text->end()) {
             m_sink->builder.addSourceFile(path, m_sink->builder.addBlob(*text));
         }

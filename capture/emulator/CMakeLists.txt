@@ -20,3 +20,4 @@ target_link_options(lanescope_emulator PRIVATE -static-libstdc++ -static-libgcc
 set_target_properties(lanescope_emulator PROPERTIES
     OUTPUT_NAME hsa-runtime64 SUFFIX .so.1 LINK_DEPENDS "${exports}"
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulator")
+link_to_old_libc(lanescope_emulator)

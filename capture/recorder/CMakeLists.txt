@@ -8,3 +8,4 @@ set_target_properties(lanescope_recorder PROPERTIES OUTPUT_NAME lanescope-record
 # runtime loads it, it must outlive that runtime's dlclose, as threads and forks still call into it.
 target_link_options(lanescope_recorder PRIVATE -static-libstdc++ -static-libgcc
     "LINKER:--version-script=${exports}" LINKER:-Bsymbolic,-z,now,-z,defs,-z,nodelete)
+link_to_old_libc(lanescope_recorder)

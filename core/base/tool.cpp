@@ -23,8 +23,7 @@ bool canRun(const std::filesystem::path& path) {
     return std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
 }
 
-pid_t start(const std::vector<std::string>& words, const std::filesystem::path& folder, int output,
-            bool isPartner = false) {
+pid_t start(const std::vector<std::string>& words, int output, bool isPartner = false) {
     std::vector<char*> arguments;
     arguments.reserve(words.size() + 1);
     for (const std::string& word : words) arguments.push_back(const_cast<char*>(word.c_str()));
@@ -36,7 +35,6 @@ pid_t start(const std::vector<std::string>& words, const std::filesystem::path& 
               : ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     ::posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     ::posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    ::posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
     posix_spawnattr_t attributes;
     ::posix_spawnattr_init(&attributes);
     sigset_t none;
@@ -67,7 +65,7 @@ std::optional<std::filesystem::path> findTool(const std::vector<std::string>& na
 }
 
 int startPartner(const std::vector<std::string>& words, int channel) {
-    return start(words, ".", channel, true);
+    return start(words, channel, true);
 }
 
 ToolResult runTool(const std::vector<std::string>& words, const std::filesystem::path& folder,
@@ -76,7 +74,11 @@ ToolResult runTool(const std::vector<std::string>& words, const std::filesystem:
     if (::pipe2(ends.data(), O_CLOEXEC) != 0)
         throw Error("Cannot run '" + words.at(0) + "': " + describeErrno(errno) + '.');
     const UniqueFd reading(ends[0]);
-    const pid_t child = start(words, folder, UniqueFd(ends[1]).get());
+    // Before glibc 2.29, posix_spawn cannot change the folder. The shell does not read its arguments as code.
+    std::vector<std::string> inFolder{"/bin/sh", "-c", R"(cd "$0" && exec "$@")",
+                                      std::filesystem::absolute(folder)};
+    inFolder.insert(inFolder.end(), words.begin(), words.end());
+    const pid_t child = start(inFolder, UniqueFd(ends[1]).get());
 
     ToolResult result;
     {

@@ -19,7 +19,7 @@ struct ToolResult {
     std::string output;
 };
 
-/// No shell reads the words. Throws Error if it cannot start, and Cancelled.
+/// The words are passed on as they are. Throws Error or Cancelled.
 ToolResult runTool(const std::vector<std::string>& words, const std::filesystem::path& folder,
                    const std::stop_token& stop = {});
 

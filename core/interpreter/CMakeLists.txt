@@ -16,3 +16,6 @@ lanescope_library(interpreter
 # and let loops over lanes be vectorised.
 target_compile_options(lanescope_interpreter PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
                        $<$<CXX_COMPILER_ID:GNU>:-ftree-vectorize -fpeel-loops>)
+if(LANESCOPE_OLD_LIBC)
+    set_source_files_properties(host_vectors.cpp PROPERTIES COMPILE_DEFINITIONS LANESCOPE_OLD_LIBC)
+endif()

@@ -1,6 +1,6 @@
 #include "core/interpreter/host_vectors.h"
 
-#if defined(__x86_64__) && __has_include(<sys/platform/x86.h>) && !defined(__clang__)
+#if defined(__x86_64__) && __has_include(<sys/platform/x86.h>) && !defined(__clang__) && !defined(LANESCOPE_OLD_LIBC)
 #include <sys/platform/x86.h>
 #endif
 

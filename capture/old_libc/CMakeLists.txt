@@ -1,0 +1,1 @@
+add_library(lanescope_old_libc OBJECT newer_functions.cpp)

@@ -1,0 +1,1 @@
+lanescope_test(old_libc SOURCES newer_functions_test.cpp LIBRARIES lanescope_old_libc)
