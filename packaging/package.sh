@@ -33,6 +33,8 @@ make_deb() {
     local tree=$work/deb usr=$work/deb/usr depends
     cmake --install "$root/build" --prefix "$usr" --strip >/dev/null
     add_notices "$usr"
+    # What a recording on another machine copies there.
+    cp "$packages"/*.tar.gz "$usr/lib/lanescope/capture-only.tar.gz"
     mv "$usr/share/doc/lanescope/LICENSE" "$usr/share/doc/lanescope/copyright"
     mv "$usr/share/zsh/site-functions" "$usr/share/zsh/vendor-completions"
     gzip -9n "$usr"/share/man/man1/*
@@ -46,7 +48,7 @@ Architecture: amd64
 Maintainer: ${DEBFULLNAME:-The Lanescope authors}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du -sk "$usr" | cut -f1)
 Depends: $depends, qt6-qpa-plugins, fonts-dejavu-core
-Recommends: fonts-inter, libamdhip64-5
+Recommends: fonts-inter, libamdhip64-5, openssh-client
 Suggests: hipcc, clang-19, lld-19, rocm-device-libs
 Section: devel
 Priority: optional
@@ -72,6 +74,6 @@ build "$root/build" --target lanescope lanescope-gui hip_collatz
 version=$("$root/build/bin/lanescope" --version | cut -d' ' -f2)
 rm -rf "$packages"
 mkdir -p "$packages"
-make_deb
 make_archive
+make_deb
 ls "$packages"/*

@@ -9,7 +9,8 @@ target_link_libraries(lanescope PRIVATE
     lanescope_analysis lanescope_arguments lanescope_babel lanescope_checks lanescope_collective_replay
     lanescope_collector lanescope_console
     lanescope_device_replay lanescope_doctor lanescope_export lanescope_extract lanescope_import lanescope_lanes
-    lanescope_launcher lanescope_live lanescope_names lanescope_overhead lanescope_report CLI11::CLI11 nlohmann_json::nlohmann_json
+    lanescope_launcher lanescope_live lanescope_names lanescope_overhead lanescope_remote lanescope_report
+    CLI11::CLI11 nlohmann_json::nlohmann_json
     PkgConfig::Edit)
 # The commands only pass on what the libraries have worked out, and JSON's templates take long to optimise.
 target_compile_options(lanescope PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -135,16 +135,25 @@ private:
     }
 
     void addRecord() {
-        CLI::App& command =
-            addCommand("record", "Run a program, and record its GPU calls, device work and kernel arguments",
-                       "--emulate --dump=saxpy -o run.lsc -- ./my_program 1024", [this] {
-                           m_record.command = programOf(*m_app.get_subcommand("record"), m_program);
-                           return record(m_record);
-                       });
+        CLI::App& command = addCommand(
+            "record", "Run a program, and record its GPU calls, device work and kernel arguments",
+            "--emulate --dump=saxpy -o run.lsc -- ./my_program 1024", [this] {
+                const CLI::App& given = *m_app.get_subcommand("record");
+                m_record.command = programOf(given, m_program);
+                if (!m_remote.isUsed()) return record(m_record);
+                return recordRemotely(m_record, m_remote,
+                                      givenFlags(given, {"output", "host", "prefix", "folder", "set"}));
+            });
         command.prefix_command();
         addOptional(command, "-o,--output", "OUT", m_record.output,
                     "The capture to write (capture.lsc); %p, %h and %r become process id, host and rank");
         addRecordingFlags(command, m_record);
+        addOptional(command, "--host", "HOST", m_remote.host,
+                    "Run it there through ssh, and bring the capture back");
+        addOptional(command, "--prefix", "WORDS", m_remote.prefix,
+                    "Run it behind these, such as srun or a container's");
+        addOptional(command, "--folder", "DIR", m_remote.folder, "With either, its working folder");
+        addList(command, "--set", "NAME=VALUE", m_remote.variables, "With either, a variable for it");
     }
 
     void addRecording() {
@@ -363,6 +372,7 @@ private:
     std::vector<std::string> m_files;
     std::vector<std::string> m_program;
     RecordOptions m_record;
+    RemoteOptions m_remote;
     RecordingOptions m_recording;
     OverheadOptions m_overhead;
     EmulateOptions m_emulate{.architecture = std::string(kDefaultEmulatedArchitecture)};

@@ -35,6 +35,18 @@ struct RecordOptions {
 };
 int record(const RecordOptions& options);
 
+/// Where `record` runs, if not plainly here.
+struct RemoteOptions {
+    std::optional<std::string> host;
+    std::optional<std::string> prefix;
+    std::optional<std::string> folder;
+    std::vector<std::string> variables;
+
+    bool isUsed() const { return host || prefix || folder || !variables.empty(); }
+};
+/// `flags` are the others that were given, but for the output.
+int recordRemotely(const RecordOptions& options, const RemoteOptions& remote, std::vector<std::string> flags);
+
 struct RecordingOptions {
     std::string action;
     std::string output;

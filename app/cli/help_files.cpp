@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/files.h"
+#include "core/base/shell_word.h"
 
 namespace lanescope::cli {
 namespace {
@@ -92,12 +93,6 @@ complete -o default -F _lanescope lanescope
                        cases, flagsOf(help.main), names);
 }
 
-std::string inShellQuotes(std::string_view text) {
-    std::string quoted = "'";
-    for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    return quoted + '\'';
-}
-
 std::string zshArguments(const CommandHelp& command) {
     std::string words = "_arguments -S";
     for (const OptionHelp& option : command.options) {
@@ -105,7 +100,7 @@ std::string zshArguments(const CommandHelp& command) {
             option.placeholder.empty() ? "" : ':' + escaped(option.placeholder, ":", "\\") + ":_files";
         for (const std::string& flag : option.flags)
             words += " \\\n        " +
-                     inShellQuotes(fmt::format("*{}[{}]{}", flag, escaped(option.text, "[]:", "\\"), value));
+                     shellWord(fmt::format("*{}[{}]{}", flag, escaped(option.text, "[]:", "\\"), value));
     }
     return words + (command.runsProgram ? " '*::program:_normal'" : " '*:file:_files'");
 }
@@ -114,7 +109,7 @@ std::string zshCompletion(const ProgramHelp& help) {
     std::string names;
     std::string cases;
     for (const CommandHelp& command : help.commands) {
-        names += "\n    " + inShellQuotes(command.name + ':' + command.text);
+        names += "\n    " + shellWord(command.name + ':' + command.text);
         cases += fmt::format("{}) {} ;;\n", command.name, zshArguments(command));
     }
     return fmt::format(R"zsh(#compdef lanescope
@@ -140,16 +135,16 @@ std::string fishCompletion(const ProgramHelp& help) {
     const auto addOptions = [&](const CommandHelp& command, const std::string& condition) {
         for (const OptionHelp& option : command.options) {
             if (option.flags.empty()) continue;
-            script += "complete -c lanescope -n " + inShellQuotes(condition);
+            script += "complete -c lanescope -n " + shellWord(condition);
             for (const std::string& flag : option.flags)
                 script += flag.starts_with("--") ? " -l " + flag.substr(2) : " -s " + flag.substr(1);
-            script += (option.placeholder.empty() ? " -d " : " -r -d ") + inShellQuotes(option.text) + '\n';
+            script += (option.placeholder.empty() ? " -d " : " -r -d ") + shellWord(option.text) + '\n';
         }
     };
     addOptions(help.main, "__fish_use_subcommand");
     for (const CommandHelp& command : help.commands) {
         script += fmt::format("complete -c lanescope -n __fish_use_subcommand -a {} -d {}\n", command.name,
-                              inShellQuotes(command.text));
+                              shellWord(command.text));
         addOptions(command, "__fish_seen_subcommand_from " + command.name);
     }
     return script;

@@ -5,17 +5,33 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <set>
 
 #include "app/cli/commands.h"
 #include "core/base/error.h"
 
 namespace lanescope::cli {
 
+/// CLI11 reports a bare flag as "true", unless it has a value of its own for that.
+inline constexpr std::string_view kBare = "\x01";
+
+/// The words that give another process the same flags, but for those named.
+inline std::vector<std::string> givenFlags(const CLI::App& command, const std::set<std::string>& leftOut) {
+    std::vector<std::string> words;
+    for (const CLI::Option* option : command.get_options()) {
+        if (option->get_lnames().empty() || leftOut.contains(option->get_lnames().front())) continue;
+        const std::string flag = "--" + option->get_lnames().front();
+        for (const std::string& value : option->results()) {
+            words.push_back(value == kBare || value.empty() ? flag : fmt::format("{}={}", flag, value));
+            if (value.empty()) words.emplace_back();
+        }
+    }
+    return words;
+}
+
 /// Adds the flag --NAME[=VALUE]. Its value is never a separate word, which could be the program to run.
 inline void addFlagWithValue(CLI::App& command, const std::string& name, std::string_view whenBare,
                              std::optional<std::string>& value, const std::string& help) {
-    // CLI11 reports a bare flag as "true", unless it has a value of its own for that.
-    static constexpr std::string_view kBare = "\x01";
     command.add_flag(fmt::format("--{}{{{}}}", name, kBare))
         ->description(help)
         ->each([&value, whenBare](const std::string& given) { value = given == kBare ? whenBare : given; });

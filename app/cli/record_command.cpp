@@ -6,7 +6,10 @@
 #include "app/cli/record_options.h"
 #include "app/cli/run_program.h"
 #include "capture/doctor/kernel_driver.h"
+#include "capture/launcher/output_name.h"
 #include "capture/launcher/program_path.h"
+#include "capture/remote/remote_recording.h"
+#include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/lsc/open.h"
 
@@ -50,6 +53,23 @@ void report(const CollectedCapture& capture, const CollectorOptions& options) {
 
 int record(const RecordOptions& options) {
     return record(collectorOptions(options));
+}
+
+int recordRemotely(const RecordOptions& options, const RemoteOptions& remote,
+                   std::vector<std::string> flags) {
+    if (!remote.host && !remote.prefix) throw Error("--folder and --set go with --host or --prefix.");
+    if (remote.host == "") throw Error("The host's name is empty.");
+    for (const std::string& variable : remote.variables) {
+        if (variable.find('=') == std::string::npos || variable.starts_with('=') || variable.starts_with('-'))
+            throw Error(fmt::format("Write '{}' as NAME=value.", variable));
+    }
+    return remote::record(
+        {.destination = {remote.host.value_or(""), remote.prefix.value_or(""), remote.folder.value_or(""),
+                         remote.variables},
+         .flags = std::move(flags),
+         .command = options.command,
+         .output = expandOutputName(options.output.value_or("capture.lsc"), JobIdentity::ofThisProcess())},
+        [](const std::string& sentence) { say(sentence); });
 }
 
 int record(const CollectorOptions& options) {

@@ -14,6 +14,7 @@
 #include "tests/gui/window_test.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
+#include "tests/support/ssh_server.h"
 #include "widgets/capture/capture_request.h"
 #include "widgets/code/code_view.h"
 #include "widgets/common/shell_words.h"
@@ -193,6 +194,31 @@ TEST_F(Capturing, ClosingFinishesTheCaptureOfAProgramThatPrintsWithoutPause) {
     waitFor([&] { return !m_window->isVisible(); });
     reopenWindow();
     openFile(m_scratch / "yes.lsc");
+    EXPECT_THAT(labelText("captureFacts"), HasSubstr("signal 15"));
+}
+
+TEST_F(Capturing, RecordsOnAnotherMachineBehindAPrefixAndCanStopIt) {
+    const SshServer server;
+    const QByteArray searchPath = qgetenv("PATH");
+    qputenv("PATH", server.searchPath().c_str());
+    const QDialog& dialog = fillDialog(
+        "sh",
+        joinShellWords({"-c", R"("$0"; echo "$GREETING from $WHERE"; exec sleep 600)", halves().c_str()}),
+        "GREETING=hello");
+    type(child<QWidget>(dialog, "host"), "two words");
+    EXPECT_THAT(labelText("verdict"), HasSubstr("USER@NAME"));
+    type(child<QWidget>(dialog, "host"), SshServer::kHost);
+    type(child<QWidget>(dialog, "prefix"), R"(env WHERE="${SSH_CONNECTION%% *}")");
+    type(child<QWidget>(dialog, "output"), (m_scratch / "far.lsc").c_str());
+    for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Down}) press(child<QWidget>(dialog, "gpu"), key);
+    click(child<QWidget>(dialog, "record"));
+    qputenv("PATH", searchPath);
+
+    ASSERT_NO_FATAL_FAILURE(waitForOutput("hello from 127.0.0.1"));
+    click(stopButton());
+    settle();
+    ASSERT_TRUE(m_window->context().trace()) << errorText();
+    EXPECT_GT(m_window->context().trace()->launchCount(), 0);
     EXPECT_THAT(labelText("captureFacts"), HasSubstr("signal 15"));
 }
 

@@ -58,9 +58,11 @@ CaptureDialog::CaptureDialog(const CaptureRequest& initial, QWidget* parent)
       m_arguments(makeEdit("arguments", initial.arguments, "--size 1024 'two words'")),
       m_folder(makeEdit("folder", initial.folder, QDir::currentPath())),
       m_environment(new QPlainTextEdit(initial.environment)),
+      m_host(makeEdit("host", initial.host, "This machine; or user@host, through ssh")),
+      m_prefix(makeEdit("prefix", initial.prefix, "Such as srun -n 8")),
       m_gpu(makeChoice("gpu",
                        {"Automatic: emulated only for a HIP program on a machine with no AMD GPU",
-                        "This machine's devices", "An emulated gfx90a (MI200; HIP only)",
+                        "The machine's real devices", "An emulated gfx90a (MI200; HIP only)",
                         "An emulated gfx942 (MI300; HIP only)", "An emulated gfx1030 (RDNA 2; HIP only)",
                         "An emulated gfx1100 (RDNA 3; HIP only)"},
                        static_cast<int>(initial.gpu))),
@@ -110,7 +112,7 @@ CaptureDialog::CaptureDialog(const CaptureRequest& initial, QWidget* parent)
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     for (QLineEdit* edit : {m_program, m_arguments, m_folder, m_delay, m_range, m_duration, m_exclude,
-                            m_dumpPattern, m_dumpLaunches, m_dumpType, m_output}) {
+                            m_dumpPattern, m_dumpLaunches, m_dumpType, m_output, m_host, m_prefix}) {
         connect(edit, &QLineEdit::textChanged, this, &CaptureDialog::validate);
     }
     connect(m_environment, &QPlainTextEdit::textChanged, this, &CaptureDialog::validate);
@@ -137,7 +139,9 @@ CaptureRequest CaptureDialog::request() const {
             .dumpPattern = m_dumpPattern->text(),
             .dumpLaunches = m_dumpLaunches->text(),
             .dumpType = m_dumpType->text().trimmed(),
-            .output = m_output->text().trimmed()};
+            .output = m_output->text().trimmed(),
+            .host = m_host->text().trimmed(),
+            .prefix = m_prefix->text().trimmed()};
 }
 
 QFormLayout* CaptureDialog::makeForm() {
@@ -149,6 +153,12 @@ QFormLayout* CaptureDialog::makeForm() {
     form->addRow("&Arguments", m_arguments);
     form->addRow(labelFor("&Folder", m_folder), withBrowseButton(m_folder, &CaptureDialog::browseFolder));
     form->addRow("&Environment", m_environment);
+    auto* place = new QHBoxLayout;
+    place->setSpacing(kControlGap);
+    place->addWidget(m_host);
+    place->addWidget(labelFor("Prefi&x", m_prefix));
+    place->addWidget(m_prefix);
+    form->addRow(labelFor("&Host", m_host), place);
     form->addRow("Run &on", m_gpu);
     form->addRow(labelFor("&Save as", m_output), withBrowseButton(m_output, &CaptureDialog::browseOutput));
 
@@ -200,6 +210,9 @@ QString CaptureDialog::browseOutput() {
 QWidget* CaptureDialog::editorOf(CaptureRequest::Field field) const {
     using Field = CaptureRequest::Field;
     switch (field) {
+    case Field::Host: return m_host;
+    case Field::Prefix: return m_prefix;
+    case Field::Start: return m_start;
     case Field::Program: return m_program;
     case Field::Arguments: return m_arguments;
     case Field::Folder: return m_folder;
@@ -244,6 +257,8 @@ void CaptureDialog::validate() {
     }
     setRole(m_verdict, mistaken ? "error" : "dim");
 
+    m_folder->setPlaceholderText(current.host.isEmpty() ? QDir::currentPath()
+                                                        : "The home folder on the host");
     current.output.clear();
     m_output->setPlaceholderText(current.program.isEmpty() ? "PROGRAM.lsc, in the folder"
                                                            : current.outputPath());

@@ -36,6 +36,8 @@ private:
     QLineEdit* m_arguments;
     QLineEdit* m_folder;
     QPlainTextEdit* m_environment;
+    QLineEdit* m_host;
+    QLineEdit* m_prefix;
     QComboBox* m_gpu;
     QComboBox* m_start;
     QLineEdit* m_delay;

@@ -37,6 +37,7 @@ QStringList environmentLines(const QString& text) {
 
 /// A bare name is looked for in the folder first, as people expect of a dialog, and then on PATH.
 QString programPath(const CaptureRequest& request) {
+    if (request.isRemote()) return request.program;
     QString inFolder = QDir(request.folderPath()).absoluteFilePath(withHome(request.program));
     if (request.program.contains('/') || QFileInfo(inFolder).isFile()) return inFolder;
     return QStandardPaths::findExecutable(request.program,
@@ -62,6 +63,7 @@ bool linksHip(const QString& program) {
 
 bool isEmulated(const CaptureRequest& request) {
     if (request.gpu != Gpu::Automatic) return request.gpu >= Gpu::Emulated;
+    if (request.isRemote()) return false;
     // Without AMD's kernel driver only the emulated GPU can run HIP. OpenCL and CUDA have no use for it.
     return !QFileInfo::exists("/dev/kfd") && linksHip(programPath(request));
 }
@@ -77,8 +79,23 @@ QString regexProblem(const QString& pattern, const char* what) {
     return QString("The %1 pattern is no regular expression: %2.").arg(what, compiled.errorString());
 }
 
+QString hostProblem(const CaptureRequest& request) {
+    if (!request.host.contains(' ') && !request.host.startsWith('-')) return {};
+    return "Give the host as NAME, USER@NAME or ssh://NAME:PORT; its options go in ~/.ssh/config.";
+}
+
+QString prefixProblem(const CaptureRequest& request) {
+    return splitShellWords(request.prefix) ? "" : "The prefix ends inside a quote; close it.";
+}
+
+QString startProblem(const CaptureRequest& request) {
+    if (!request.isRemote() || request.start != Start::Paused) return {};
+    return "With a host or a prefix there is no Resume; start after a delay, or inside a range.";
+}
+
 QString programProblem(const CaptureRequest& request) {
     if (request.program.isEmpty()) return "Choose the program to record.";
+    if (request.isRemote()) return {};
     const QFileInfo file(programPath(request));
     if (!file.exists()) return QString("There is no program “%1”; check its path.").arg(request.program);
     if (file.isDir()) return QString("“%1” is a folder; choose the program in it.").arg(request.program);
@@ -165,19 +182,21 @@ QString outputProblem(const CaptureRequest& request) {
 std::optional<CaptureRequest::Problem> CaptureRequest::findProblem() const {
     // The folder comes first because the other paths start from it.
     for (const auto& [field, check] :
-         {std::pair{Field::Folder, &folderProblem}, std::pair{Field::Program, &programProblem},
-          std::pair{Field::Arguments, &argumentsProblem}, std::pair{Field::Environment, &environmentProblem},
-          std::pair{Field::Delay, &delayProblem}, std::pair{Field::Range, &rangeProblem},
-          std::pair{Field::Duration, &durationProblem}, std::pair{Field::Exclude, &excludeProblem},
-          std::pair{Field::DumpPattern, &patternProblem}, std::pair{Field::DumpLaunches, &launchesProblem},
-          std::pair{Field::DumpType, &typeProblem}, std::pair{Field::Output, &outputProblem}}) {
+         {std::pair{Field::Host, &hostProblem}, std::pair{Field::Prefix, &prefixProblem},
+          std::pair{Field::Start, &startProblem}, std::pair{Field::Folder, &folderProblem},
+          std::pair{Field::Program, &programProblem}, std::pair{Field::Arguments, &argumentsProblem},
+          std::pair{Field::Environment, &environmentProblem}, std::pair{Field::Delay, &delayProblem},
+          std::pair{Field::Range, &rangeProblem}, std::pair{Field::Duration, &durationProblem},
+          std::pair{Field::Exclude, &excludeProblem}, std::pair{Field::DumpPattern, &patternProblem},
+          std::pair{Field::DumpLaunches, &launchesProblem}, std::pair{Field::DumpType, &typeProblem},
+          std::pair{Field::Output, &outputProblem}}) {
         if (const QString message = check(*this); !message.isEmpty()) return Problem{field, message};
     }
     return std::nullopt;
 }
 
 QString CaptureRequest::folderPath() const {
-    return QDir(withHome(folder)).absolutePath();
+    return QDir(host.isEmpty() ? withHome(folder) : QString()).absolutePath();
 }
 
 QString CaptureRequest::outputPath() const {
@@ -187,6 +206,7 @@ QString CaptureRequest::outputPath() const {
 
 QProcessEnvironment CaptureRequest::processEnvironment() const {
     QProcessEnvironment variables = QProcessEnvironment::systemEnvironment();
+    if (isRemote()) return variables;
     for (const QString& line : environmentLines(environment)) {
         variables.insert(line.section('=', 0, 0), line.section('=', 1));
     }
@@ -196,6 +216,11 @@ QProcessEnvironment CaptureRequest::processEnvironment() const {
 QStringList CaptureRequest::recordArguments() const {
     // A single % would start a placeholder.
     QStringList words{"record", "-o", outputPath().replace("%", "%%")};
+    if (!host.isEmpty()) words << "--host=" + host;
+    if (!prefix.isEmpty()) words << "--prefix=" + prefix;
+    if (!host.isEmpty() && !folder.isEmpty()) words << "--folder=" + folder;
+    for (const QString& line : isRemote() ? environmentLines(environment) : QStringList())
+        words << "--set=" + line;
     if (isEmulated(*this))
         words << (gpu > Gpu::Emulated ? "--emulate=" + kGpuNames[static_cast<int>(gpu)]
                                       : QString("--emulate"));
@@ -239,7 +264,9 @@ CaptureRequest CaptureRequest::load(const QSettings& settings) {
             .dumpPattern = text("dumpPattern"),
             .dumpLaunches = text("dumpLaunches"),
             .dumpType = text("dumpType"),
-            .output = text("output")};
+            .output = text("output"),
+            .host = text("host"),
+            .prefix = text("prefix")};
 }
 
 void CaptureRequest::save(QSettings& settings) const {
@@ -260,6 +287,8 @@ void CaptureRequest::save(QSettings& settings) const {
     settings.setValue("dumpLaunches", dumpLaunches);
     settings.setValue("dumpType", dumpType);
     settings.setValue("output", output);
+    settings.setValue("host", host);
+    settings.setValue("prefix", prefix);
     settings.endGroup();
 }
 

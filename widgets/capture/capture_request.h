@@ -15,6 +15,9 @@ struct CaptureRequest {
     enum class Start { AtOnce, Delayed, InRange, Paused };
     enum class Dump { None, All, Matching, Launches, FirstNan };
     enum class Field {
+        Host,
+        Prefix,
+        Start,
         Program,
         Arguments,
         Folder,
@@ -49,10 +52,16 @@ struct CaptureRequest {
     QString dumpLaunches;  ///< "A-B" or "A".
     QString dumpType;      ///< Of untyped buffers, for Dump::FirstNan.
     QString output;        ///< Empty for the program's name with ".lsc".
+    QString host;          ///< As ssh takes it. The program and the folder are then that machine's.
+    QString prefix;        ///< For a shell, such as "srun -n 8".
+
+    /// The program need not be on this machine, and the capture comes only at its end.
+    bool isRemote() const { return !host.isEmpty() || !prefix.isEmpty(); }
 
     /// The first thing that would keep this from being recorded.
     std::optional<Problem> findProblem() const;
 
+    /// On this machine. With a host, that is the current one.
     QString folderPath() const;
     QString outputPath() const;
     QProcessEnvironment processEnvironment() const;
