@@ -3,6 +3,7 @@ project(Lanescope VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LANESCOPE_CAPTURE_ONLY "Build only the command line, the recorders and the emulated GPU" OFF)
 option(LANESCOPE_WERROR "Treat compiler warnings as errors" OFF)
+set(LANESCOPE_SANITIZE "" CACHE STRING "Sanitisers to build with, as -fsanitize takes them")
 include(CMakeDependentOption)
 cmake_dependent_option(LANESCOPE_TESTS "Build the tests and benchmarks" ON "NOT LANESCOPE_CAPTURE_ONLY" OFF)
 

@@ -31,6 +31,10 @@ if(LANESCOPE_WERROR)
 endif()
 add_link_options(LINKER:--as-needed LINKER:--gc-sections)
 
+if(LANESCOPE_SANITIZE)
+    include(Sanitizers)
+endif()
+
 # lld links the static LLVM many times faster than GNU ld.
 if(EXISTS "${LLVM_TOOLS_BINARY_DIR}/ld.lld")
     # With threads, lld 19 can hang after it has reported an error.

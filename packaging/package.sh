@@ -39,7 +39,7 @@ make_deb() {
     mv "$usr/share/zsh/site-functions" "$usr/share/zsh/vendor-completions"
     gzip -9n "$usr"/share/man/man1/*
     mkdir "$tree/DEBIAN"
-    # The example is left out: without a HIP runtime, all else still works.
+    # The examples are left out: without a HIP runtime, all else still works.
     depends=$(library_dependencies "$usr"/bin/* "$usr"/lib/lanescope/*.so "$usr"/lib/lanescope/emulator/*)
     cat >"$tree/DEBIAN/control" <<EOF
 Package: lanescope
@@ -70,7 +70,7 @@ make_archive() {
 
 install_packages capture window rocm-headers rocm package
 configure_product
-build "$root/build" --target lanescope lanescope-gui hip_collatz
+build "$root/build" --target lanescope lanescope-gui examples
 version=$("$root/build/bin/lanescope" --version | cut -d' ' -f2)
 rm -rf "$packages"
 mkdir -p "$packages"

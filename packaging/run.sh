@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
 
 install_packages capture window rocm-headers rocm
 configure_product
-build "$root/build" --target lanescope lanescope-gui hip_collatz
+build "$root/build" --target lanescope lanescope-gui examples
 
 lanescope=$root/build/bin/lanescope
 capture=$root/build/collatz.lsc

@@ -8,6 +8,7 @@
 #include "app/cli/captures.h"
 #include "app/cli/data_differences.h"
 #include "app/cli/exit_status.h"
+#include "app/cli/long_work.h"
 #include "app/cli/output.h"
 #include "app/cli/time_option.h"
 #include "core/base/decimal.h"
@@ -35,7 +36,7 @@ std::optional<double> parseGate(const std::optional<std::string>& text) {
 int analyzeCommand(const AnalyzeOptions& options) {
     const TimeWindow window = parseWindow(options.range);
     const auto trace = openCaptures(options.files);
-    const Analysis analysis = analyze(*trace, window.within(trace->span()));
+    const Analysis analysis = analyze(*trace, window.within(trace->span()), LongWork("Analysing").stop());
     if (options.json) {
         printAnalysisJson(*trace, analysis);
         return status::kFine;
@@ -55,14 +56,16 @@ int diff(const DiffOptions& options) {
     const DataOptions dataOptions{parseTolerance(options.comparing), options.comparing.types};
     const auto before = openCaptures({options.before});
     const auto after = openCaptures({options.after});
-    const Comparison comparison = compareRuns(*before, *after, window.within(after->span()));
+    const Comparison comparison =
+        compareRuns(*before, *after, window.within(after->span()), LongWork("Comparing the times").stop());
     // A run that crashed before its first kernel must not pass for a fast one.
     if (gate && (comparison.before.kernels == 0 || comparison.after.kernels == 0)) {
         throw Error(fmt::format("'{}' has no timed kernels, so --fail-over has nothing to judge.",
                                 comparison.before.kernels == 0 ? options.before : options.after));
     }
     const auto regressions = gate ? std::optional(regressionsOver(comparison, *gate)) : std::nullopt;
-    const DataComparison data = compareData(*before, *after, dataOptions);
+    const DataComparison data =
+        compareData(*before, *after, dataOptions, LongWork("Comparing the data").progress());
     if (options.failsOnDifference && data.compared == 0 && !data.first)
         throw Error(
             "No launch is dumped in both runs, so --fail-on-difference has nothing to judge; record them "
@@ -95,7 +98,8 @@ int reportCommand(const ReportOptions& options) {
     const report::Request request{titleOfFiles(options.files.front(), options.files.size()),
                                   window.within(trace->span()),
                                   options.baseline ? openCaptures({*options.baseline}) : nullptr};
-    output.buffer() = report::toHtml(report::makeReport(*trace, request));
+    const report::Document document = report::makeReport(*trace, request, LongWork("Analysing").stop());
+    output.buffer() = report::toHtml(document);
     output.commit();
     return status::kFine;
 }

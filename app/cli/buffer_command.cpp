@@ -3,6 +3,7 @@
 #include "app/cli/captures.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/json_output.h"
+#include "app/cli/long_work.h"
 #include "core/base/decimal.h"
 #include "core/base/error.h"
 #include "core/base/parse_number.h"
@@ -150,7 +151,7 @@ int buffer(const BufferOptions& options) {
         listHistory(launch, named, options.json);
     } else if (const BufferData data(launch, named, layout); options.output) {
         refuseToReplace({options.file}, *options.output);
-        exportBuffer(data, momentOf(options, data), *options.output);
+        exportBuffer(data, momentOf(options, data), *options.output, LongWork("Writing").progress());
         say(fmt::format("Wrote {}: {} of {}.", *options.output, formatCount(data.count(), "element"),
                         data.type().name));
     } else {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/cli/long_work.h"
 #include "app/cli/output.h"
 #include "capture/collector/collector.h"
 #include "core/base/error.h"
@@ -19,7 +20,7 @@ void sayWarningsAboutNumbering(const Trace& trace) {
 
 }  // namespace
 
-std::shared_ptr<const Trace> openCaptures(const std::vector<std::string>& files, const OpenOptions& options) {
+std::shared_ptr<const Trace> openCaptures(const std::vector<std::string>& files, OpenOptions options) {
     for (const std::string& file : partialCapturesIn(files)) {
         try {
             // In place: reading a file must not rename it, or replace an older capture beside it.
@@ -28,6 +29,9 @@ std::shared_ptr<const Trace> openCaptures(const std::vector<std::string>& files,
             say(fmt::format("The last records of '{}' could not be recovered. {}", file, error.what()));
         }
     }
+    const LongWork work("Opening");
+    options.stop = work.stop();
+    options.progress = work.listener();
     return openFiles(std::vector<std::filesystem::path>(files.begin(), files.end()), options);
 }
 

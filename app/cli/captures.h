@@ -10,8 +10,7 @@ namespace lanescope::cli {
 
 /// Opens files of any format as one trace. A capture whose collector died first takes in what its spool still
 /// holds.
-std::shared_ptr<const Trace> openCaptures(const std::vector<std::string>& files,
-                                          const OpenOptions& options = {});
+std::shared_ptr<const Trace> openCaptures(const std::vector<std::string>& files, OpenOptions options = {});
 
 /// Throws Error if `output` is one of the files.
 void refuseToReplace(const std::vector<std::string>& files, const std::string& output);

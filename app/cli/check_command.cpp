@@ -3,6 +3,7 @@
 #include "app/cli/captures.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/json_output.h"
+#include "app/cli/long_work.h"
 #include "app/cli/record_options.h"
 #include "app/cli/time_option.h"
 #include "core/base/error.h"
@@ -86,7 +87,7 @@ std::string describe(const Trace& trace, const CheckResult& result) {
 int check(const CheckCommandOptions& options) {
     const CheckOptions settings = checkOptions(options);
     const auto trace = openCaptures(options.files);
-    const CheckResult result = checkCapture(trace, settings);
+    const CheckResult result = checkCapture(trace, settings, LongWork("Checking").progress());
     if (options.json) {
         Json findings = Json::array();
         for (const Finding& finding : result.findings) findings.push_back(toJson(*trace, finding));

@@ -6,6 +6,7 @@
 #include "app/cli/collectives_json.h"
 #include "app/cli/commands.h"
 #include "app/cli/exit_status.h"
+#include "app/cli/long_work.h"
 #include "app/cli/time_option.h"
 #include "capture/collectives/collective_replay.h"
 #include "core/base/progress.h"
@@ -117,7 +118,8 @@ void printReplayTable(const JobReport& report, const ReplayTimes& times,
 int collectivesCommand(const AnalyzeOptions& options) {
     const TimeWindow window = parseWindow(options.range);
     const auto trace = openCaptures(options.files);
-    const JobReport job = examineJob(*trace, window.within(trace->span()), {});
+    const JobReport job =
+        examineJob(*trace, window.within(trace->span()), LongWork("Matching the ranks").progress());
     if (options.json) {
         printWholeJobJson(*trace, job);
         return status::kFine;

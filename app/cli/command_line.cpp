@@ -7,6 +7,7 @@
 #include "app/cli/command_flags.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/grammar_help.h"
+#include "app/cli/long_work.h"
 #include "app/cli/output.h"
 #include "capture/launcher/preload.h"
 #include "capture/launcher/program_path.h"
@@ -98,11 +99,14 @@ public:
         } catch (const StartError& error) {
             say(error.what());
             return error.cause() == StartError::Cause::NotFound ? status::kNotFound : status::kNotExecutable;
+        } catch (const Cancelled&) {
+            say("Cancelled.");
         } catch (const std::bad_alloc&) {
             say("There is not enough memory; close other programs, or use a machine with more.");
         } catch (const std::exception& error) {
             say(error.what());
         }
+        LongWork::endIfSignalled();
         return failure;
     }
 
@@ -341,10 +345,19 @@ private:
     void addDoctor() {
         CLI::App& command =
             addCommand("doctor", "Say what this machine can record and debug, and how to get the rest",
-                       "--runtime venv/lib/torch/lib/libamdhip64.so", [this] { return doctor(m_doctor); });
+                       "--self-test", [this] { return doctor(m_doctor); });
         command
             .add_option("--runtime", m_doctor.runtimes, "Examine this HIP runtime, not the installed ones")
             ->type_name("LIBRARY");
+        command.add_flag(
+            "--self-test", m_doctor.testsItself,
+            "Also record, dump and replay kernels on each device, and compare with the interpreter");
+        addFlagWithValue(command, "emulate", kDefaultEmulatedArchitecture, m_doctor.emulatedArchitecture,
+                         "Test the emulated GPU in place of the devices");
+        addOptional(command, "-o,--output", "OUT", m_doctor.output,
+                    "The test's result (lanescope-self-test.tar.gz)");
+        addOptional(command, "--run-kernels", "DEVICE", m_doctor.kernelsOf, "");
+        command.get_option("--run-kernels")->group("");
         addJson(command, m_doctor.json);
     }
 

@@ -254,6 +254,11 @@ int check(const CheckCommandOptions& options);
 
 struct DoctorOptions {
     std::vector<std::string> runtimes;
+    bool testsItself = false;
+    std::optional<std::string> emulatedArchitecture;
+    std::optional<std::string> output;
+    /// The self-test runs itself with this, as the program to record.
+    std::optional<std::string> kernelsOf;
     bool json = false;
 };
 int doctor(const DoctorOptions& options);

@@ -3,6 +3,7 @@
 #include "app/cli/captures.h"
 #include "app/cli/commands.h"
 #include "app/cli/exit_status.h"
+#include "app/cli/long_work.h"
 #include "app/cli/output.h"
 #include "app/cli/time_option.h"
 #include "core/analysis/summary.h"
@@ -33,7 +34,11 @@ int convert(const ConvertOptions& options) {
     const TimeWindow window = parseWindow(options.range);
     refuseToReplace(options.files, options.output);
     const auto trace = openCaptures(options.files);
-    const auto written = exportTrace(*trace, options.output, {format, window.within(trace->span())});
+    const auto written = [&] {
+        const LongWork work("Writing");
+        return exportTrace(*trace, options.output,
+                           {format, window.within(trace->span()), work.stop(), work.listener()});
+    }();
     if (written.size() > 1)
         say(fmt::format("Wrote a log for each of {} processes, such as {}.", written.size(),
                         written.front().string()));

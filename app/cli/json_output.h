@@ -21,8 +21,12 @@ inline Json orNull(const std::string& text) {
 }
 
 /// Names come from files, so bytes that are not UTF-8 are replaced rather than refused.
+inline std::string jsonText(const Json& object) {
+    return object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
 inline void printJson(const Json& object) {
-    print(object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+    print(jsonText(object));
 }
 
 }  // namespace lanescope::cli

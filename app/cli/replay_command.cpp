@@ -11,6 +11,7 @@
 #include "app/cli/emulated_target.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/json_output.h"
+#include "app/cli/long_work.h"
 #include "capture/replay/device_replay.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
@@ -154,7 +155,7 @@ void run(const ChosenLaunch& chosen, const ReplayCommandOptions& options, Replay
     const bool onDevice = options.on == "device";
     const auto runOnce = [&](const SavedLaunch& saved) {
         return onDevice ? replayOnDevice(saved, settings, options.device)
-                        : lanescope::replay(saved, settings);
+                        : lanescope::replay(saved, settings, LongWork("Replaying").stop());
     };
     try {
         SavedLaunch saved = loadSavedLaunch(chosen.trace, chosen.number);

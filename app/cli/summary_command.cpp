@@ -7,6 +7,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/json_output.h"
+#include "app/cli/long_work.h"
 #include "app/cli/summary_facts.h"
 #include "core/analysis/summary.h"
 #include "core/base/progress.h"
@@ -183,7 +184,8 @@ int summary(const SummaryOptions& options) {
     const auto trace =
         openCaptures(options.files, {.verify = options.verify ? Verify::Always : Verify::SmallFiles});
     const Summary totals = summarize(*trace);
-    const collectives::JobReport job = collectives::examineJob(*trace, {}, {});
+    const collectives::JobReport job =
+        collectives::examineJob(*trace, {}, LongWork("Matching the ranks").progress());
     if (options.json) {
         printJson(toJson(totals, *trace, job));
         return status::kFine;

@@ -89,8 +89,9 @@ ScreenshotRequest screenshotRequest(const QCommandLineParser& parser) {
                               .baseline = parser.value("baseline")};
     if (parser.isSet("view")) request.view = parser.value("view");
     if (parser.isSet("size"))
-        request.size = parseSize(parser.value("size"),
-                                 request.view == "window" ? kSmallestWindowPicture : kSmallestPicture);
+        request.size = parseSize(parser.value("size"), request.view.section(':', 0, 0) == "window"
+                                                           ? kSmallestWindowPicture
+                                                           : kSmallestPicture);
     if (parser.isSet("launch")) {
         bool isNumber = false;
         request.launch = parser.value("launch").toULongLong(&isNumber);

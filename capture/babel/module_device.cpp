@@ -1,62 +1,12 @@
-#include <fmt/core.h>
-
-#include <filesystem>
-#include <mutex>
-
 #include "capture/babel/device.h"
-#include "capture/runtimes/module_runtime.h"
-#include "core/base/strings.h"
+#include "capture/runtimes/hip_compiler.h"
 
 namespace lanescope::babel {
 namespace {
 
-using runtimes::Library;
 using runtimes::Runtime;
 using Handle = void*;
 using Address = std::uint64_t;
-
-/// From ROCm 5.3 on, the compiler is a library of its own, beside the runtime.
-Library hipCompiler(const Runtime& hip) {
-    if (hip.library().find("hiprtcCreateProgram")) return hip.library();
-    Dl_info runtime{};
-    ::dladdr(hip.library().find("hipMalloc"), &runtime);
-    const std::filesystem::path file = runtime.dli_fname ? runtime.dli_fname : "";
-    const std::string versioned =
-        "libhiprtc" + std::string(textAfter(file.filename().native(), "libamdhip64"));
-    return {{file.parent_path() / versioned, file.parent_path() / "libhiprtc.so", versioned, "libhiprtc.so"},
-            "HIP's run-time compiler (libhiprtc.so) is not installed beside its runtime."};
-}
-
-std::string compileHip(const Runtime& hip, const Shape& shape, int device) {
-    // Old releases of it are not safe for threads.
-    static std::mutex mutex;
-    const std::scoped_lock lock(mutex);
-    const Library compiler = hipCompiler(hip);
-    const auto call = [&]<typename... Arguments>(const char* name, Arguments... arguments) {
-        return compiler.function<int(Arguments...)>(name)(arguments...) == 0;
-    };
-    Handle program = nullptr;
-    const auto fetch = [&](const char* sizeFunction, const char* function) {
-        std::size_t size = 0;
-        call(sizeFunction, program, &size);
-        std::string bytes(size, '\0');
-        if (size > 0) call(function, program, bytes.data());
-        return bytes;
-    };
-    const std::string source = hipSource(shape);
-    const std::string target = "--gpu-architecture=" + hip.hipTargetOf(device);
-    std::array options{"-O3", target.c_str()};
-    const bool isBuilt =
-        call("hiprtcCreateProgram", &program, source.c_str(), "babel.hip", 0, nullptr, nullptr) &&
-        call("hiprtcCompileProgram", program, static_cast<int>(options.size()), options.data());
-    std::string result = isBuilt ? fetch("hiprtcGetCodeSize", "hiprtcGetCode")
-                                 : fetch("hiprtcGetProgramLogSize", "hiprtcGetProgramLog");
-    call("hiprtcDestroyProgram", &program);
-    if (!isBuilt)
-        throw Error(fmt::format("HIP could not compile the kernels: {}",
-                                trimmed(result.substr(0, result.find('\0')))));
-    return result;
-}
 
 class ModuleDevice final : public Device {
 public:
@@ -82,8 +32,9 @@ public:
 
     void compile(const Shape& shape) override {
         m_shape = shape;
-        const std::string code =
-            m_runtime.isHip() ? compileHip(m_runtime, shape, m_device) : ptxSource(shape);
+        const std::string code = m_runtime.isHip()
+                                     ? compileHip(m_runtime, hipSource(shape), "babel.hip", m_device)
+                                     : ptxSource(shape);
         m_runtime.call({"hipModuleLoadData", "cuModuleLoadData"}, &m_module, code.c_str());
         for (std::size_t i = 0; i < kKernels.size(); ++i)
             m_runtime.call({"hipModuleGetFunction", "cuModuleGetFunction"}, &m_kernels[i], m_module,

@@ -55,15 +55,8 @@ public:
         m_shape = shape;
         if (!shape.isFloat && numberOf<cl_device_fp_config>(m_device, CL_DEVICE_DOUBLE_FP_CONFIG) == 0)
             throw Error(fmt::format("{} has no double precision; add --float.", describe(m_facts)));
-        const std::string source = openClSource(shape, m_facts.isCpu);
-        const char* text = source.c_str();
+        m_program = runtimes::buildSource(m_context.get(), m_device, openClSource(shape, m_facts.isCpu));
         cl_int status = CL_SUCCESS;
-        m_program.reset(CL(clCreateProgramWithSource)(m_context.get(), 1, &text, nullptr, &status));
-        check(status, "take the kernels' source");
-        if (CL(clBuildProgram)(m_program.get(), 1, &m_device, "-w", nullptr, nullptr) != CL_SUCCESS) {
-            throw Error("OpenCL could not compile the kernels: " +
-                        runtimes::buildLogOf(m_program.get(), m_device));
-        }
         for (const KernelFacts& kernel : kKernels) {
             m_kernels.emplace_back(
                 CL(clCreateKernel)(m_program.get(), std::string(kernel.symbol).c_str(), &status),

@@ -14,10 +14,7 @@ struct OpenClDevice {
     cl_command_queue queue = nullptr;
 };
 
-inline void checkOpenCl(cl_int status, const std::string& doing) {
-    if (status != CL_SUCCESS)
-        throw Error("OpenCL failed to " + doing + " (error " + std::to_string(status) + ").");
-}
+using runtimes::checkOpenCl;
 
 struct BuiltProgram {
     cl_program program = nullptr;

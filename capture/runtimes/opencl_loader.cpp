@@ -42,4 +42,15 @@ std::string buildLogOf(cl_program program, cl_device_id device) {
     return std::string(trimmed(std::string_view(log).substr(0, log.find('\0'))));
 }
 
+Owned<cl_program> buildSource(cl_context context, cl_device_id device, const std::string& source) {
+    const char* text = source.c_str();
+    cl_int status = CL_SUCCESS;
+    Owned<cl_program> program(CL(clCreateProgramWithSource)(context, 1, &text, nullptr, &status),
+                              CL(clReleaseProgram));
+    checkOpenCl(status, "take the kernels' source");
+    if (CL(clBuildProgram)(program.get(), 1, &device, "-w", nullptr, nullptr) != CL_SUCCESS)
+        throw Error("OpenCL could not compile the kernels: " + buildLogOf(program.get(), device));
+    return program;
+}
+
 }  // namespace lanescope::runtimes

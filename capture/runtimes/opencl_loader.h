@@ -25,9 +25,16 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>
 /// Throws Error if it is not installed.
 const Library& openClLoader();
 
+inline void checkOpenCl(cl_int status, const std::string& doing) {
+    if (status != CL_SUCCESS)
+        throw Error("OpenCL failed to " + doing + " (error " + std::to_string(status) + ").");
+}
+
 /// Those of all platforms. Throws Error if there is none.
 std::vector<cl_device_id> openClDevices();
 std::string nameOf(cl_device_id device);
 std::string buildLogOf(cl_program program, cl_device_id device);
+/// Throws Error, with the log.
+Owned<cl_program> buildSource(cl_context context, cl_device_id device, const std::string& source);
 
 }  // namespace lanescope::runtimes

@@ -1,6 +1,7 @@
 #include "core/checks/launch_checker.h"
 
 #include "core/base/decimal.h"
+#include "core/base/grid_order.h"
 #include "core/checks/barrier_check.h"
 #include "core/checks/bounds_check.h"
 #include "core/checks/lifetimes.h"
@@ -100,10 +101,10 @@ private:
             return m_in.results.skip(m_dumped.number, m_dumped.kernel().name,
                                      judgeFault(m_run, fault).message);
 
-        const Dim3 count = m_run.dispatch().groupCount();
-        const Place place{m_watcher.siteOf(fault.pc, fault.callStack),
-                          fault.group.x + count.x * (fault.group.y + count.y * fault.group.z),
-                          static_cast<std::uint8_t>(fault.wave), static_cast<std::uint8_t>(fault.lane)};
+        const Place place{
+            m_watcher.siteOf(fault.pc, fault.callStack),
+            static_cast<std::uint32_t>(numberInGrid(fault.group, m_run.dispatch().groupCount())),
+            static_cast<std::uint8_t>(fault.wave), static_cast<std::uint8_t>(fault.lane)};
         const bool isUseAfterFree = freed && !isOverrunOfLive(fault);
         const Kind kind = isUseAfterFree                      ? Kind::UseAfterFree
                           : fault.kind == FaultKind::Trap     ? Kind::ApiError

@@ -1,5 +1,6 @@
 #include "core/checks/reporter.h"
 
+#include "core/base/grid_order.h"
 #include "core/lanes/wave_numbering.h"
 
 namespace lanescope::checks {
@@ -9,10 +10,7 @@ LanePlace Reporter::laneOf(const Place& place) const {
     const Dim3 group = dispatch.groupAt(place.group);
     const Dim3 size = dispatch.sizeOfGroup(group);
     const std::uint32_t item = place.wave * dispatch.waveSize() + place.lane;
-    return {group,
-            {item % size.x, item / size.x % size.y, item / size.x / size.y},
-            place.wave,
-            place.lane,
+    return {group, positionInGrid(item, size), place.wave, place.lane,
             lanes::WaveNumbering(dispatch).threadAt(group, place.wave)};
 }
 

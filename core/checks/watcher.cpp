@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
+#include "core/base/grid_order.h"
 #include "core/interpreter/code_cache.h"
 
 namespace lanescope::checks {
@@ -89,10 +90,9 @@ void Watcher::beforeInstruction(const interpreter::WorkGroup& group, const inter
     if (std::exchange(m_step.group, &group) != &group) {
         const auto [running, isNew] = m_running.try_emplace(&group);
         if (isNew) {
-            const Dim3 id = group.id();
-            const Dim3 count = m_dispatch->groupCount();
             if (m_freeSlots.empty()) m_freeSlots.push_back(static_cast<std::uint32_t>(m_running.size() - 1));
-            running->second = {id.x + count.x * (id.y + count.y * id.z), m_freeSlots.back()};
+            running->second = {static_cast<std::uint32_t>(numberInGrid(group.id(), m_dispatch->groupCount())),
+                               m_freeSlots.back()};
             m_freeSlots.pop_back();
         }
         std::tie(m_step.groupNumber, m_step.slot) = running->second;

@@ -83,7 +83,11 @@ Words amdClang(const OpenClTarget& target, const fs::path& folder) {
          "clang-16", "clang-15", "clang"},
         "Running an OpenCL kernel on the emulator takes clang, lld and ROCm's device libraries; install "
         "them");
-    Words words{clang, "-target", "amdgcn-amd-amdhsa", "-mcpu=" + target.architecture, "-w"};
+    // The source may be a stranger's, so the compiler gets 2 GiB and five minutes, and leaves no files
+    // behind.
+    Words words{"/bin/sh", "-c", R"(ulimit -c 0; ulimit -d 2097152; ulimit -t 300; exec "$0" "$@")", clang};
+    words.insert(words.end(), {"-fno-crash-diagnostics", "-target", "amdgcn-amd-amdhsa",
+                               "-mcpu=" + target.architecture, "-w"});
     // Older device libraries look for the printf buffer where version 4 has it.
     words.emplace_back("-mcode-object-version=4");
     if (target.waveSize == 64) words.emplace_back("-mwavefrontsize64");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/base/grid_order.h"
 #include "core/base/text.h"
 #include "core/interpreter/global_wave_sync.h"
 #include "core/interpreter/numbers.h"
@@ -121,10 +122,7 @@ Dim3 Dispatch::groupCount() const {
 
 Dim3 Dispatch::groupAt(u64 number) const {
     const Dim3 count = groupCount();
-    if (count.volume() == 0) return {};
-    const u64 row = number / count.x;
-    return {static_cast<u32>(number % count.x), static_cast<u32>(row % count.y),
-            static_cast<u32>(row / count.y)};
+    return count.volume() == 0 ? Dim3() : positionInGrid(number, count);
 }
 
 Dim3 Dispatch::sizeOfGroup(Dim3 group) const {

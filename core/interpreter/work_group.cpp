@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/base/error.h"
+#include "core/base/grid_order.h"
 #include "core/interpreter/executor.h"
 
 namespace lanescope::interpreter {
@@ -109,8 +110,7 @@ void WorkGroup::startWave(Wave& wave, u32 index) const {
 std::optional<Dim3> WorkGroup::workItem(u32 wave, u32 lane) const {
     const u64 flat = u64{wave} * m_dispatch->waveSize() + lane;
     if (lane >= m_dispatch->waveSize() || flat >= m_size.volume()) return std::nullopt;
-    const auto item = static_cast<u32>(flat);
-    return Dim3{item % m_size.x, item / m_size.x % m_size.y, item / m_size.x / m_size.y};
+    return positionInGrid(flat, m_size);
 }
 
 StopReason WorkGroup::run(u32 wave, u64 limit, std::span<const u64> breakpoints) {

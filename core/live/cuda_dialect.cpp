@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/base/grid_order.h"
 #include "core/base/strings.h"
 #include "core/live/dialect.h"
 #include "core/live/mi_values.h"
@@ -15,15 +16,6 @@ namespace {
 constexpr std::uint32_t kWarpSize = 32;
 /// So that the first warp is 1001 in most programs.
 constexpr ThreadNumber kHostRoom = 1000;
-
-std::uint64_t flatten(Dim3 position, Dim3 size) {
-    return (std::uint64_t{position.z} * size.y + position.y) * size.x + position.x;
-}
-
-Dim3 unflatten(std::uint64_t number, Dim3 size) {
-    return {static_cast<std::uint32_t>(number % size.x), static_cast<std::uint32_t>(number / size.x % size.y),
-            static_cast<std::uint32_t>(number / size.x / size.y)};
-}
 
 std::string textOf(Dim3 position) {
     return fmt::format("({},{},{})", position.x, position.y, position.z);
@@ -49,8 +41,9 @@ public:
                             dim3In(row["gridDim"].text), dim3In(row["blockDim"].text)};
         }
         if (focus["threadIdx"].isEmpty() || warpCount() == 0) return host;
-        return {threadOf(focus), static_cast<std::uint32_t>(
-                                     flatten(dim3In(focus["threadIdx"].text), m_kernel.block) % kWarpSize)};
+        return {threadOf(focus),
+                static_cast<std::uint32_t>(numberInGrid(dim3In(focus["threadIdx"].text), m_kernel.block) %
+                                           kWarpSize)};
     }
 
     void describeLaunch(const WaveInfo&, LaunchShape& shape) override {
@@ -119,11 +112,11 @@ private:
     std::uint64_t warpsInBlock() const { return (m_kernel.block.volume() + kWarpSize - 1) / kWarpSize; }
     std::uint64_t warpCount() const { return m_kernel.grid.volume() * warpsInBlock(); }
     ThreadNumber threadAt(Dim3 block, std::uint64_t warp) const {
-        return m_beforeWarps + flatten(block, m_kernel.grid) * warpsInBlock() + warp + 1;
+        return m_beforeWarps + numberInGrid(block, m_kernel.grid) * warpsInBlock() + warp + 1;
     }
     ThreadNumber threadOf(const MiValue& row) const {
         return threadAt(dim3In(row["blockIdx"].text),
-                        flatten(dim3In(row["threadIdx"].text), m_kernel.block) / kWarpSize);
+                        numberInGrid(dim3In(row["threadIdx"].text), m_kernel.block) / kWarpSize);
     }
 
     std::vector<MiValue> rowsOf(const std::string& command) const {
@@ -146,15 +139,15 @@ private:
     std::string switchCommand(ThreadNumber thread, std::uint32_t lane) const {
         const std::uint64_t warp = thread - m_beforeWarps - 1;
         return fmt::format("-cuda-focus-switch kernel {} block {} thread {}", m_kernel.id,
-                           textOf(unflatten(warp / warpsInBlock(), m_kernel.grid)),
-                           textOf(unflatten(warp % warpsInBlock() * kWarpSize + lane, m_kernel.block)));
+                           textOf(positionInGrid(warp / warpsInBlock(), m_kernel.grid)),
+                           textOf(positionInGrid(warp % warpsInBlock() * kWarpSize + lane, m_kernel.block)));
     }
 
     WaveInfo readWave(ThreadNumber thread) override {
         if (thread <= m_beforeWarps || thread > lastThread()) return Dialect::readWave(thread);
         const std::uint64_t warp = thread - m_beforeWarps - 1;
         WaveInfo info{.thread = thread,
-                      .group = unflatten(warp / warpsInBlock(), m_kernel.grid),
+                      .group = positionInGrid(warp / warpsInBlock(), m_kernel.grid),
                       .indexInGroup = static_cast<std::uint32_t>(warp % warpsInBlock()),
                       .state = WaveState::Ended};
         info.targetId =
@@ -162,7 +155,8 @@ private:
         const auto used = static_cast<std::uint32_t>(std::min<std::uint64_t>(
             m_kernel.block.volume() - std::uint64_t{info.indexInGroup} * kWarpSize, kWarpSize));
         for (std::uint32_t lane = 0; lane < kWarpSize; ++lane) {
-            const Dim3 item = unflatten(std::uint64_t{info.indexInGroup} * kWarpSize + lane, m_kernel.block);
+            const Dim3 item =
+                positionInGrid(std::uint64_t{info.indexInGroup} * kWarpSize + lane, m_kernel.block);
             info.lanes.push_back(
                 {LaneState::Unused, lane < used ? std::optional(item) : std::nullopt,
                  fmt::format("CUDA Lane {}:{}/{} {}[{}]", m_kernel.id, thread, lane, textOf(info.group),

@@ -1,9 +1,8 @@
 #include "core/replay/launch_run.h"
 
-#include <condition_variable>
 #include <mutex>
-#include <thread>
 
+#include "core/base/deadline.h"
 #include "core/base/error.h"
 #include "core/replay/dispatch_setup.h"
 
@@ -51,20 +50,10 @@ ByteView LaunchRun::contents(const PlacedRegion& region) const {
 std::optional<Outcome> runWithin(const LaunchRun& run, interpreter::Order order, std::optional<Seconds> limit,
                                  const std::stop_token& stop) {
     using Clock = std::chrono::steady_clock;
-    std::stop_source either;
-    const std::stop_callback forward(stop, [&] { either.request_stop(); });
-    std::jthread timer;
-    if (limit) {
-        timer = std::jthread([&](const std::stop_token& done) {
-            std::mutex mutex;
-            std::unique_lock lock(mutex);
-            std::condition_variable_any().wait_for(lock, done, *limit, [] { return false; });
-            either.request_stop();
-        });
-    }
+    const Deadline deadline(limit, stop);
     const auto start = Clock::now();
     try {
-        auto fault = interpreter::runInOrder(run.dispatch(), order, either.get_token());
+        auto fault = interpreter::runInOrder(run.dispatch(), order, deadline.stop());
         return Outcome{std::move(fault), Clock::now() - start};
     } catch (const Cancelled&) {
         if (stop.stop_requested()) throw;

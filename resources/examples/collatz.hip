@@ -1,5 +1,5 @@
-// Counts Collatz steps for two ranges of numbers, each on its own stream, and finds the longest chain.
-// Neighbouring numbers need very different numbers of steps, so the lanes of a wave diverge.
+// Lanes that diverge, on two streams.
+// It finds the longest Collatz chain. Neighbouring numbers need very different numbers of steps.
 #include <hip/hip_runtime.h>
 
 #include <algorithm>

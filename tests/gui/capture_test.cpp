@@ -211,6 +211,7 @@ TEST_F(Capturing, RecordsOnAnotherMachineBehindAPrefixAndCanStopIt) {
     type(child<QWidget>(dialog, "prefix"), R"(env WHERE="${SSH_CONNECTION%% *}")");
     type(child<QWidget>(dialog, "output"), (m_scratch / "far.lsc").c_str());
     for (const Qt::Key key : {Qt::Key_Down, Qt::Key_Down}) press(child<QWidget>(dialog, "gpu"), key);
+    ASSERT_TRUE(child<QWidget>(dialog, "record").isEnabled()) << labelText("verdict");
     click(child<QWidget>(dialog, "record"));
     qputenv("PATH", searchPath);
 

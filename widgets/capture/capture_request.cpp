@@ -167,7 +167,8 @@ QString outputProblem(const CaptureRequest& request) {
     const QFileInfo file(request.outputPath());
     const QFileInfo folder(file.path());
     if (file.isDir()) return QString("“%1” is a folder; add a name for the capture.").arg(file.filePath());
-    if (file == QFileInfo(programPath(request))) return "The capture would replace the program; rename it.";
+    if (file.exists() && file == QFileInfo(programPath(request)))
+        return "The capture would replace the program; rename it.";
     if (!folder.isDir()) {
         return QString("There is no folder “%1” to save the capture in; choose another.").arg(file.path());
     }

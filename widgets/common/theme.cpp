@@ -111,6 +111,11 @@ QPushButton { background: @raised; border: 1px solid @border; border-radius: 4px
 QPushButton:hover, QPushButton:focus { border-color: @accent; }
 QPushButton[role="primary"] { background: @accent; border-color: @accent; color: @onAccent; font-weight: 600; }
 QPushButton:disabled { background: @window; border-color: @border; color: @dimText; }
+QCheckBox::indicator { width: 12px; height: 12px; background: @base; border: 1px solid @dimText; border-radius: 3px; }
+QCheckBox::indicator:hover, QCheckBox::indicator:focus { border-color: @accent; }
+QCheckBox::indicator:checked { background: @accent; border-color: @accent; image: url(:/icons/style-tick-@tick.svg); }
+QCheckBox::indicator:disabled { background: @border; border-color: @border; }
+#commandPalette { background: @base; border: 1px solid @accent; border-radius: 6px; }
 QToolTip { background: @raised; color: @text; border: 1px solid @border; padding: 5px; }
 QLabel[role="dim"] { color: @dimText; }
 QLabel[role="error"] { color: @error; }
@@ -126,7 +131,7 @@ QString styleSheetFor(const Theme& colors) {
         {"@accent", colors.accent},       {"@error", colors.error},    {"@onAccent", colors.onAccent},
         {"@selection", colors.selection}, {"@warning", colors.warning}};
     for (const auto& [name, color] : names) sheet.replace(name, color.name());
-    return sheet;
+    return sheet.replace("@tick", colors.kind == ThemeKind::Dark ? "dark" : "light");
 }
 
 QPalette paletteFor(const Theme& colors) {

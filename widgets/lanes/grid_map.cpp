@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/grid_order.h"
 #include "widgets/common/theme.h"
 
 namespace lanescope {
@@ -83,9 +84,7 @@ std::optional<Dim3> GridMap::groupAt(QPointF point) const {
     const std::uint64_t number =
         static_cast<std::uint64_t>(point.y() / layout.pitch.height()) * layout.columns + column;
     if (column >= layout.columns || number >= grid.volume()) return std::nullopt;
-    return Dim3{static_cast<std::uint32_t>(number % grid.x),
-                static_cast<std::uint32_t>(number / grid.x % grid.y),
-                static_cast<std::uint32_t>(number / grid.x / grid.y)};
+    return positionInGrid(number, grid);
 }
 
 void GridMap::paintGroups(QPainter& painter) const {

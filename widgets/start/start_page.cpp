@@ -97,6 +97,13 @@ QVBoxLayout* makeList(const QString& title) {
     return list;
 }
 
+/// The comment that its source starts with.
+QString summaryOf(const QFileInfo& example) {
+    QFile source(example.filePath() + ".hip");
+    const QString line = source.open(QIODevice::ReadOnly) ? QString(source.readLine()).trimmed() : QString();
+    return line.startsWith("// ") ? line.mid(3).chopped(line.endsWith('.') ? 1 : 0) : "A HIP program";
+}
+
 QLabel* makeNote(const QString& text) {
     QLabel* note = plainLabel(text, "dim");
     note->setContentsMargins(10, 6, 0, 0);
@@ -171,8 +178,8 @@ QLayout* StartPage::makeExamples(const QString& folder) {
                          : QDir(folder).entryInfoList(QDir::Files | QDir::Executable, QDir::Name);
     if (programs.isEmpty()) list->addWidget(makeNote("This installation has no examples."));
     for (const QFileInfo& program : programs) {
-        auto* card = new Card(Card::Size::Small, "continue", program.fileName(),
-                              "Record it on the emulated GPU, and open it");
+        auto* card = new Card(Card::Size::Small, "continue", program.fileName(), summaryOf(program));
+        card->setToolTip("Record it on the emulated GPU, and open it");
         card->setObjectName("example");
         connect(card, &Card::clicked, this,
                 [this, path = program.absoluteFilePath()] { emit exampleChosen(path); });

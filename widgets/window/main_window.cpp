@@ -29,6 +29,7 @@
 #include "widgets/start/start_page.h"
 #include "widgets/timeline/timeline_view.h"
 #include "widgets/window/capture_loader.h"
+#include "widgets/window/dock_layouts.h"
 #include "widgets/window/export_bar.h"
 #include "widgets/window/notices.h"
 #include "widgets/window/recording_controls.h"
@@ -38,7 +39,6 @@ namespace lanescope {
 namespace {
 
 constexpr const char* kGeometryKey = "window/geometry";
-constexpr const char* kLayoutKey = "window/layout";
 constexpr const char* kRecentFilesKey = "recentFiles";
 constexpr qsizetype kMostRecentFiles = 8;
 constexpr int kProgressSteps = 1000;
@@ -90,7 +90,7 @@ MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
     makeMenus();
     connectParts();
     setRecentFiles(m_settings.value(kRecentFilesKey).toStringList());
-    m_workspace->restoreLayout(m_settings.value(kLayoutKey).toByteArray());
+    m_workspace->layouts().load(m_settings);
     if (!restoreGeometry(m_settings.value(kGeometryKey).toByteArray())) {
         resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
     }
@@ -350,7 +350,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         return event->ignore();
     }
     m_settings.setValue(kGeometryKey, saveGeometry());
-    m_settings.setValue(kLayoutKey, m_workspace->saveLayout());
+    m_workspace->layouts().save(m_settings);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

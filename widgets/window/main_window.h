@@ -78,6 +78,7 @@ private:
     void showOpening(const QStringList& paths);
     void makeFileMenu();
     void makeViewMenu();
+    void makeWindowMenu();
     void makeLanesMenu();
     void makeToolsMenu();
     void makeHelpMenu();

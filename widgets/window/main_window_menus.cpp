@@ -1,5 +1,6 @@
 // The main window's menus and tool bar.
 
+#include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
 #include <QMenuBar>
@@ -18,6 +19,8 @@
 #include "widgets/lanes/live_dialog.h"
 #include "widgets/timeline/search_bar.h"
 #include "widgets/timeline/timeline_view.h"
+#include "widgets/window/command_palette.h"
+#include "widgets/window/dock_layouts.h"
 #include "widgets/window/export_bar.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/recording_controls.h"
@@ -94,6 +97,7 @@ void MainWindow::makeMenus() {
     makeViewMenu();
     makeLanesMenu();
     makeToolsMenu();
+    makeWindowMenu();
     makeHelpMenu();
     connect(m_controls, &RecordingControls::activeChanged, m_toolBar->addWidget(m_controls),
             &QAction::setVisible);
@@ -110,6 +114,8 @@ void MainWindow::makeFileMenu() {
         menu->addAction("Open a &folder…", QKeySequence("Ctrl+Shift+O"), this, &MainWindow::askForFolder);
     m_recentMenu = menu->addMenu("Open &recent");
     QAction* closeFile = menu->addAction("C&lose", QKeySequence("Ctrl+W"), this, &MainWindow::closeCapture);
+    menu->addSeparator();
+    menu->addActions(m_controls->commands());
     menu->addSeparator();
     m_workspaceActions << menu->addAction("&Export…", QKeySequence("Ctrl+E"), this,
                                           [this] { m_export->ask({}, m_openPaths); });
@@ -180,11 +186,6 @@ void MainWindow::makeViewMenu() {
     add(nullptr, "&Filter the events", QKeySequence("Ctrl+Shift+F"), [this] { m_workspace->findEvents(); });
     add(nullptr, "&Clear the range", {}, [this] { m_context->setRange(std::nullopt); });
     menu->addSeparator();
-    QMenu* docks = menu->addMenu("&Docks");
-    docks->addActions(m_workspace->dockActions());
-    m_workspaceActions << docks->menuAction();
-    add(nullptr, "&Reset layout", {}, [this] { m_workspace->resetLayout(); });
-
     QAction* counters = menu->addAction("&Queue depth and memory tracks");
     counters->setCheckable(true);
     connect(timeline, &TimelineView::countersShownChanged, counters, &QAction::setChecked);
@@ -233,7 +234,44 @@ void MainWindow::makeToolsMenu() {
     QMenu* menu = menuBar()->addMenu("&Tools");
     m_workspaceActions << menu->addAction("&Compare with an earlier run…", QKeySequence("Ctrl+D"), this,
                                           [this] { m_workspace->compareWith({}); });
+    m_workspaceActions << menu->addAction("Check for &faults", QKeySequence("Ctrl+Shift+K"), this,
+                                          [this] { m_workspace->showFaults(); });
     menu->addAction(themedIcon("gauge"), "Memory &bandwidth test", this, &MainWindow::showBandwidthTest);
+}
+
+void MainWindow::makeWindowMenu() {
+    QMenu* menu = menuBar()->addMenu("&Window");
+    auto* palette = new CommandPalette(*menuBar());
+    menu->addAction("&Command palette…", palette, [palette] { palette->open(); })
+        ->setShortcuts({QKeySequence("Ctrl+Shift+P"), QKeySequence("Ctrl+K")});
+    menu->addSeparator();
+    m_toolBar->addSeparator();
+    DockLayouts* layouts = &m_workspace->layouts();
+    auto* choice = new QActionGroup(menu);
+    for (int number = 1; const DockLayouts::Words& words : DockLayouts::kLayouts) {
+        const QKeySequence key(QString("Alt+%1").arg(number++));
+        QAction* action = menu->addAction(QString("&%1 layout").arg(words.title), key, layouts,
+                                          [layouts, words] { layouts->choose(words.layout); });
+        action->setIconText(words.title);
+        action->setToolTip(QString("%1 (%2)").arg(words.purpose, key.toString()));
+        action->setActionGroup(choice);
+        action->setCheckable(true);
+        const auto refresh = [action, layouts, words] {
+            action->setChecked(layouts->current() == words.layout);
+        };
+        connect(layouts, &DockLayouts::chosen, action, refresh);
+        refresh();
+        m_toolBar->addAction(action);
+        m_workspaceActions << action;
+    }
+    m_workspaceActions << menu->addAction("&Reset layout", QKeySequence("Alt+0"), layouts,
+                                          &DockLayouts::reset);
+    menu->addSeparator();
+    QMenu* goTo = menu->addMenu("&Go to");
+    goTo->addActions(m_workspace->makeGoToActions());
+    QMenu* docks = menu->addMenu("&Open or close a dock");
+    docks->addActions(m_workspace->dockActions());
+    m_workspaceActions << goTo->menuAction() << docks->menuAction();
 }
 
 void MainWindow::makeHelpMenu() {

@@ -1,5 +1,6 @@
 #include "widgets/window/recording_controls.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QTimer>
 #include <QToolButton>
@@ -27,6 +28,14 @@ QToolButton* makeButton(const char* name, const QIcon& icon, const QString& long
     return button;
 }
 
+QAction* makeCommand(QToolButton* button, const QString& title, const QString& keys) {
+    auto* command = new QAction(title, button);
+    command->setShortcut(keys);
+    command->setEnabled(false);
+    QObject::connect(command, &QAction::triggered, button, &QToolButton::click);
+    return command;
+}
+
 /// "0:07", "12:34", "1:02:03".
 QString formatAge(qint64 milliseconds) {
     const qint64 seconds = std::max<qint64>(milliseconds / 1000, 0);
@@ -44,6 +53,9 @@ RecordingControls::RecordingControls(const QString& lanescopeProgram, CaptureRun
       m_pause(makeButton("pause", themedIcon("interrupt"), "Resume")),
       m_stop(makeButton("stop", themedIcon("stop", &Theme::error), "Stop")),
       m_follow(makeButton("follow", themedIcon("follow"), "Follow")),
+      m_pauseCommand(makeCommand(m_pause, "P&ause or resume the recording", "Ctrl+Shift+R")),
+      m_stopCommand(makeCommand(m_stop, "S&top the program", "Ctrl+.")),
+      m_followCommand(makeCommand(m_follow, "Follo&w the recording", {})),
       m_tick(new QTimer(this)) {
     m_state->setObjectName("recordingState");
     m_state->setFont(headingFont(font()));
@@ -81,6 +93,7 @@ void RecordingControls::begin(const QString& output, qint64 ageMs) {
     m_tick->start();
     m_switch->watch(output);
     m_stop->setVisible(m_run.isRunning());
+    for (QAction* command : commands()) command->setEnabled(command != m_stopCommand || m_run.isRunning());
     refresh();
     emit activeChanged(true);
 }
@@ -88,6 +101,7 @@ void RecordingControls::begin(const QString& output, qint64 ageMs) {
 void RecordingControls::end() {
     m_tick->stop();
     m_switch->watch({});
+    for (QAction* command : commands()) command->setEnabled(false);
     emit activeChanged(false);
 }
 

@@ -23,6 +23,8 @@ public:
     /// For a recording to `output` that is `ageMs` old. Only the window's own can be stopped from here.
     void begin(const QString& output, qint64 ageMs);
     void end();
+    /// For a menu: they click the buttons.
+    QList<QAction*> commands() const { return {m_pauseCommand, m_stopCommand, m_followCommand}; }
 
 signals:
     /// Whether there is a recording to show.
@@ -38,6 +40,9 @@ private:
     QToolButton* m_pause;
     QToolButton* m_stop;
     QToolButton* m_follow;
+    QAction* m_pauseCommand;
+    QAction* m_stopCommand;
+    QAction* m_followCommand;
     QTimer* m_tick;
     QElapsedTimer m_clock;
     qint64 m_ageAtBeginMs = 0;

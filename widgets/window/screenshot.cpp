@@ -14,6 +14,7 @@
 #include "widgets/lanes/lane_pages.h"
 #include "widgets/lanes/lanes_view.h"
 #include "widgets/timeline/timeline_view.h"
+#include "widgets/window/dock_layouts.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/notices.h"
 #include "widgets/window/picture.h"
@@ -76,6 +77,9 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
     };
     QObject::connect(&window, &MainWindow::failed, note);
     window.setFixedSize(request.size.expandedTo(kSmallestWindowPicture));
+    const QString subject = request.view.section(':', 1);
+    const auto layout = &view == &window ? DockLayouts::layoutNamed(subject) : std::nullopt;
+    if (layout) workspace.layouts().choose(*layout);
     window.show();
     if (&view != &window) singleOut(view, window, request.size);
     window.openFilesOnce(QStringList(request.capture) + request.furtherFiles);
@@ -101,7 +105,6 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
         fail(workspace.comparison().message().section('\n', 1));
     request.times.isGiven() ? workspace.timeline().showRange(times, 0)
                             : magnifySelection(workspace.timeline(), window.context().selection());
-    const QString subject = request.view.section(':', 1);
     if (auto* buffer = dynamic_cast<BufferView*>(&view)) {
         for (const QString& word : subject.split(':', Qt::SkipEmptyParts)) buffer->choose(word);
     } else if (const auto* lanes = dynamic_cast<LanesView*>(&view)) {
@@ -110,12 +113,12 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
         for (const QString& word : subject.split(':', Qt::SkipEmptyParts)) job->choose(word);
     } else if (subject == "faults" && (viewName == "findings" || &view == &window)) {
         workspace.checkForFaults();
-    } else if (request.view.contains(':')) {
+    } else if (request.view.contains(':') && !layout) {
         auto* analysis = dynamic_cast<AnalysisView*>(&view);
         analysis ? analysis->chooseSubject(subject)
                  : fail(
                        "Only the views 'analysis', 'buffer', 'collectives', 'lanes' and 'findings:faults' "
-                       "have subjects.");
+                       "have subjects, and 'window' the layouts profile, inspect and debug.");
     }
 
     QString command;

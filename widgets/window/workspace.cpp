@@ -1,11 +1,8 @@
 #include "widgets/window/workspace.h"
 
 #include <QAction>
-#include <QDataStream>
 #include <QDockWidget>
-#include <QHideEvent>
 #include <QLayout>
-#include <QTabBar>
 #include <QTabWidget>
 #include <algorithm>
 
@@ -34,25 +31,25 @@
 #include "widgets/statistics/statistics_view.h"
 #include "widgets/timeline/timeline_pane.h"
 #include "widgets/timeline/timeline_view.h"
+#include "widgets/window/dock_layouts.h"
 
 namespace lanescope {
 namespace {
-
-/// Raising it would make every stored layout give way to the default.
-constexpr int kLayoutVersion = 1;
-
-bool namesDock(const QByteArray& layout, const QDockWidget* dock) {
-    QByteArray name;
-    QDataStream stream(&name, QIODevice::WriteOnly);
-    stream << dock->objectName();
-    return layout.contains(name);
-}
 
 void bringUp(QDockWidget* dock) {
     dock->show();
     // A dock has no tab to raise until it has been laid out.
     dock->parentWidget()->layout()->activate();
     dock->raise();
+}
+
+void focusWithin(QWidget& view) {
+    const QList<QWidget*> parts = view.findChildren<QWidget*>();
+    const auto first = std::ranges::find_if(parts, [](const QWidget* part) {
+        return part->isVisible() && part->isEnabled() &&
+               (part->focusPolicy() & Qt::StrongFocus) == Qt::StrongFocus;
+    });
+    (first == parts.end() ? &view : *first)->setFocus();
 }
 
 }  // namespace
@@ -74,13 +71,13 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& book
     setDockOptions(AllowNestedDocks | AllowTabbedDocks);
     setCentralWidget(m_timeline->parentWidget());
     auto* statistics = new StatisticsView(context);
-    m_statisticsDock = addDock("statistics", "Statistics", statistics);
+    addDock("statistics", "Statistics", statistics);
     m_eventsDock = addDock("events", "Events", m_events);
     auto* arguments = new ArgumentsView(context);
     m_argumentsDock = addDock("arguments", "Arguments", arguments);
     auto* allocations = new AllocationsView(context);
-    m_allocationsDock = addDock("allocations", "Allocations", allocations);
-    m_infoDock = addDock("capture", "Capture", new InfoView(context));
+    addDock("allocations", "Allocations", allocations);
+    addDock("capture", "Capture", new InfoView(context));
     auto* source = new SourceView(context);
     m_sourceDock = addDock("programs", "Source", source);
     m_lanesDock = addDock("lanes", "Lanes", m_lanes);
@@ -109,7 +106,7 @@ Workspace::Workspace(TraceContext& context, CaptureRun& run, const QString& book
     addAnalysisDocks(context);
     addCollectivesDock(context);
     addBookmarksDock();
-    resetLayout();
+    m_layouts = new DockLayouts(*this);
 }
 
 void Workspace::addAnalysisDocks(TraceContext& context) {
@@ -244,6 +241,26 @@ QList<QAction*> Workspace::dockActions() const {
     return actions;
 }
 
+QList<QAction*> Workspace::makeGoToActions() {
+    auto* timeline = new QAction("Go to the timeline", this);
+    timeline->setShortcut(QKeySequence("Ctrl+T"));
+    connect(timeline, &QAction::triggered, m_timeline, qOverload<>(&QWidget::setFocus));
+    QList<QAction*> actions{timeline};
+    for (QDockWidget* dock : m_docks) {
+        actions << new QAction("Go to " + dock->windowTitle(), this);
+        connect(actions.last(), &QAction::triggered, dock, [dock] {
+            bringUp(dock);
+            focusWithin(*dock->widget());
+        });
+    }
+    return actions;
+}
+
+void Workspace::showFaults() {
+    bringUp(m_findingsDock);
+    checkForFaults();
+}
+
 void Workspace::findEvents() {
     bringUp(m_eventsDock);
     m_events->focusFilter();
@@ -264,75 +281,6 @@ void Workspace::offerOutput() {
         if (isInSight(*dock)) m_underOutput = dock;
     }
     raiseUnlessInTheWay(m_outputDock);
-}
-
-QByteArray Workspace::saveLayout() const {
-    if (m_pendingLayout) return *m_pendingLayout;
-    return isVisible() ? saveState(kLayoutVersion) : m_layoutWhenHidden;
-}
-
-void Workspace::restoreLayout(const QByteArray& layout) {
-    m_pendingLayout = layout;
-}
-
-void Workspace::resetLayout() {
-    for (QDockWidget* dock : m_docks) {
-        dock->setFloating(false);
-        removeDockWidget(dock);
-    }
-    addDockWidget(Qt::RightDockWidgetArea, m_findingsDock);
-    for (QDockWidget* dock : {m_argumentsDock, m_bookmarksDock}) tabifyDockWidget(m_findingsDock, dock);
-    addDockWidget(Qt::BottomDockWidgetArea, m_statisticsDock);
-    addDockWidget(Qt::BottomDockWidgetArea, m_eventsDock);
-    for (QDockWidget* dock : {m_infoDock, m_consoleDock, m_outputDock})
-        tabifyDockWidget(m_statisticsDock, dock);
-    for (QDockWidget* dock : {m_analysisDock, m_collectivesDock, m_compareDock, m_allocationsDock,
-                              m_sourceDock, m_bufferDock, m_replayDock, m_lanesDock})
-        tabifyDockWidget(m_eventsDock, dock);
-    for (QDockWidget* dock : m_docks) dock->show();
-    m_statisticsDock->raise();
-    m_eventsDock->raise();
-    m_findingsDock->raise();
-    resizeDocks({m_findingsDock}, {width() * 31 / 100}, Qt::Horizontal);
-    resizeDocks({m_statisticsDock, m_eventsDock}, {width() * 36 / 100, width() * 64 / 100}, Qt::Horizontal);
-    resizeDocks({m_eventsDock}, {height() * 57 / 100}, Qt::Vertical);
-}
-
-void Workspace::showEvent(QShowEvent* event) {
-    if (event->spontaneous()) return;
-    for (QDockWidget* dock : std::exchange(m_parkedDocks, {})) dock->show();
-    const std::optional<QByteArray> layout = std::exchange(m_pendingLayout, std::nullopt);
-    if (!layout) return;
-    // Qt would leave the tab bars of the layout before on show. It shows those again that it goes on using.
-    for (QTabBar* bar : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) bar->hide();
-    restoreState(*layout, kLayoutVersion) ? placeDocksMissingFrom(*layout) : resetLayout();
-}
-
-/// The layout was stored by a release that did not have them.
-void Workspace::placeDocksMissingFrom(const QByteArray& layout) {
-    for (const auto& [dock, neighbour] :
-         {std::pair(m_infoDock, m_statisticsDock), std::pair(m_allocationsDock, m_eventsDock),
-          std::pair(m_sourceDock, m_eventsDock), std::pair(m_analysisDock, m_eventsDock),
-          std::pair(m_compareDock, m_eventsDock), std::pair(m_findingsDock, m_argumentsDock),
-          std::pair(m_bufferDock, m_eventsDock), std::pair(m_replayDock, m_eventsDock),
-          std::pair(m_bookmarksDock, m_argumentsDock), std::pair(m_collectivesDock, m_eventsDock)}) {
-        if (namesDock(layout, dock)) continue;
-        removeDockWidget(dock);
-        addDockWidget(Qt::BottomDockWidgetArea, dock);
-        if (!neighbour->isFloating()) tabifyDockWidget(neighbour, dock);
-        dock->show();
-        neighbour->raise();
-    }
-}
-
-void Workspace::hideEvent(QHideEvent* event) {
-    if (event->spontaneous()) return;
-    m_layoutWhenHidden = saveState(kLayoutVersion);
-    for (QDockWidget* dock : m_docks) {
-        if (!dock->isFloating() || dock->isHidden()) continue;
-        dock->hide();
-        m_parkedDocks << dock;
-    }
 }
 
 /// Leaves a closed dock closed, and does not cover a dock that the user is working in.

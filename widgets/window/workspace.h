@@ -11,6 +11,7 @@ class Bookmarks;
 class BufferView;
 class CaptureRun;
 class CompareView;
+class DockLayouts;
 class EventsView;
 class FaultsView;
 class LaneDebugger;
@@ -36,8 +37,12 @@ public:
     AnalysisSource& analysis() const { return *m_analysis; }
     CompareView& comparison() const { return *m_comparison; }
     Bookmarks& bookmarks() const { return *m_bookmarks; }
+    DockLayouts& layouts() const { return *m_layouts; }
     const QList<QAction*>& runActions() const;
+    /// Those that open and close each dock.
     QList<QAction*> dockActions() const;
+    /// Those that bring up each dock, and give it the keyboard.
+    QList<QAction*> makeGoToActions();
 
     /// Brings up the events, with the focus in their filter.
     void findEvents();
@@ -47,22 +52,14 @@ public:
     void debugLive(const LiveOptions& options, const QString& firstStop);
     /// Turns the findings to their faults, and looks for those on the interpreter too.
     void checkForFaults();
+    /// The same, and brings them up.
+    void showFaults();
 
     void showOutput();
     /// The same, unless the dock is closed or would cover one that the user is working in.
     void offerOutput();
     /// Undoes that, unless the user has turned to another dock or is working in this one.
     void putOutputAway();
-
-    QByteArray saveLayout() const;
-    /// Keeps the default if `layout` is empty, damaged, or from another version. Docks that it lacks get
-    /// their default places.
-    void restoreLayout(const QByteArray& layout);
-    void resetLayout();
-
-protected:
-    void showEvent(QShowEvent* event) override;
-    void hideEvent(QHideEvent* event) override;
 
 private:
     void addAnalysisDocks(TraceContext& context);
@@ -73,7 +70,6 @@ private:
     /// Shows that time in the middle, or that range with some room around it.
     void goTo(TimeRange range);
     void raiseUnlessInTheWay(QDockWidget* dock);
-    void placeDocksMissingFrom(const QByteArray& layout);
     QDockWidget* addDock(const char* name, const QString& title, QWidget* view);
 
     LaneDebugger* m_debugger;
@@ -88,16 +84,14 @@ private:
     FaultsView* m_faults;
     QTabWidget* m_findings;
     QList<QDockWidget*> m_docks;
+    DockLayouts* m_layouts = nullptr;
     QDockWidget* m_findingsDock = nullptr;
     QDockWidget* m_analysisDock = nullptr;
     QDockWidget* m_compareDock = nullptr;
     QDockWidget* m_collectivesDock = nullptr;
     QDockWidget* m_bookmarksDock = nullptr;
-    QDockWidget* m_statisticsDock = nullptr;
     QDockWidget* m_eventsDock = nullptr;
     QDockWidget* m_argumentsDock = nullptr;
-    QDockWidget* m_infoDock = nullptr;
-    QDockWidget* m_allocationsDock = nullptr;
     QDockWidget* m_sourceDock = nullptr;
     QDockWidget* m_bufferDock = nullptr;
     QDockWidget* m_replayDock = nullptr;
@@ -106,11 +100,6 @@ private:
     QDockWidget* m_outputDock = nullptr;
     /// What offerOutput() covered.
     QDockWidget* m_underOutput = nullptr;
-    /// Sizes mean nothing until the workspace has its own, so a layout waits for the first showing.
-    std::optional<QByteArray> m_pendingLayout = QByteArray();
-    /// Floating docks are windows of their own, which would stay up over the start page.
-    QList<QDockWidget*> m_parkedDocks;
-    QByteArray m_layoutWhenHidden;
 };
 
 }  // namespace lanescope

@@ -62,5 +62,55 @@ TEST(Doctor, RefusesAFileThatIsNoRuntime) {
     EXPECT_TRUE(failsWith(runLanescope({"doctor", "--runtime", "/bin/sh"}), 2, "exports no HIP function"));
 }
 
+class SelfTest : public testing::Test {
+protected:
+    /// The checks of the device whose label starts so.
+    json run(std::vector<std::string> words, int status, const std::string& label,
+             const std::vector<std::string>& environment = {}) const {
+        words.insert(words.begin(), {"doctor", "--self-test", "--json"});
+        const ProcessResult result = runLanescope(words, {environment, m_folder.path()});
+        EXPECT_EQ(result.status, status) << result;
+        const json report = json::parse(result.out);
+        for (const json& device : report.at("self_test")) {
+            if (device.at("device").get<std::string>().starts_with(label)) return device;
+        }
+        return nullptr;
+    }
+
+    ScratchFolder m_folder;
+};
+
+TEST_F(SelfTest, PassesOnTheEmulatedGpuAndPacksWhatABugReportNeeds) {
+    const json device = run({"--emulate"}, 0, "hip-0");
+    for (const char* subject : {"Recording", "Device times", "Dumps", "Replay on the device", "Interpreter"})
+        EXPECT_EQ(resultOf(device, subject), "ok") << device;
+    EXPECT_THAT(device.dump(), testing::HasSubstr("11 kernels"));
+
+    ASSERT_EQ(runProcess({"tar", "-xzf", "lanescope-self-test.tar.gz"}, {.folder = m_folder.path()}).status,
+              0);
+    EXPECT_EQ(json::parse(m_folder.read("lanescope-self-test/result.json"))["self_test"][0], device);
+    EXPECT_EQ(
+        runLanescope({"replay", m_folder / "lanescope-self-test/hip-0/capture.lsc", "--launch", "3"}).status,
+        0);
+}
+
+TEST_F(SelfTest, NamesTheOneKernelInWhichADeviceDiffersFromTheInterpreter) {
+    // A driver whose floor() rounds up.
+    const json device = run({}, 1, "opencl", {"POCL_EXTRA_BUILD_FLAGS=-D_cl_floor=_cl_ceil"});
+    std::vector<std::string> broken;
+    for (const json& check : device.at("checks")) {
+        if (check.at("result") != "ok") broken.push_back(check.at("detail"));
+    }
+    EXPECT_THAT(broken, testing::ElementsAre(testing::StartsWith("floats: ")));
+    EXPECT_EQ(resultOf(device, "Interpreter"), "broken");
+}
+
+TEST_F(SelfTest, RefusesBeforeItStarts) {
+    EXPECT_TRUE(failsWith(runLanescope({"doctor", "--emulate"}), 2, "--self-test"));
+    EXPECT_TRUE(failsWith(runLanescope({"doctor", "--self-test", "--emulate=gfx1"}), 2, "gfx90a"));
+    EXPECT_TRUE(failsWith(runLanescope({"doctor", "--self-test", "-o", m_folder / "absent/a.tar.gz"}), 2,
+                          "Cannot write"));
+}
+
 }  // namespace
 }  // namespace lanescope::test

@@ -1,10 +1,11 @@
-// The lane console at a real terminal.
+// The lane console, and long work, at a real terminal.
 
 #include <gtest/gtest.h>
 #include <poll.h>
 #include <pty.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 
@@ -18,14 +19,17 @@ namespace {
 
 class Terminal {
 public:
-    explicit Terminal(const std::string& capture) {
-        const std::string program = buildPath("bin/lanescope");
+    /// `words` are those of env: variables, and a command.
+    explicit Terminal(std::vector<std::string> words) {
+        words.insert(words.begin(), "env");
+        std::vector<char*> arguments(words.size() + 1);
+        std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
         int master = -1;
         const winsize size{24, 200, 0, 0};
         m_child = ::forkpty(&master, nullptr, nullptr, &size);
         if (m_child == 0) {
-            ::setenv("TERM", "dumb", 1);
-            ::execl(program.c_str(), "lanescope", "lanes", capture.c_str(), "--launch", "0", nullptr);
+            std::signal(SIGINT, SIG_DFL);
+            ::execvp("env", arguments.data());
             ::_exit(127);
         }
         m_master = UniqueFd(master);
@@ -74,7 +78,7 @@ TEST(LanesAtATerminal, CompletesRecallsAndQuits) {
                   .status,
               0);
 
-    Terminal terminal(capture);
+    Terminal terminal({"TERM=dumb", buildPath("bin/lanescope"), "lanes", capture, "--launch", "0"});
     ASSERT_TRUE(terminal.shows("(lanes) "));
     terminal.type("pri\t$_lane_count\n");
     ASSERT_TRUE(terminal.shows("print $_lane_count"));
@@ -85,6 +89,18 @@ TEST(LanesAtATerminal, CompletesRecallsAndQuits) {
     ASSERT_TRUE(terminal.shows("(lanes) "));
     terminal.type("quit\n");
     EXPECT_EQ(terminal.exitStatus(), 0);
+}
+
+TEST(LongWorkAtATerminal, ShowsHowFarItIsAndLeavesNothingWhenItIsCancelled) {
+    const ScratchFolder folder;
+    Terminal terminal({"TERM=xterm", "TMPDIR=" + folder.path().string(), buildPath("bin/lanescope"), "doctor",
+                       "--self-test", "--emulate", "-o", folder / "result.tar.gz"});
+    ASSERT_TRUE(terminal.shows("% after"));
+    terminal.type("\x03");
+    EXPECT_TRUE(terminal.shows("lanescope: Cancelled."));
+    EXPECT_EQ(WTERMSIG(terminal.exitStatus()), SIGINT);
+    for (const std::filesystem::path& left : std::filesystem::directory_iterator(folder.path()))
+        EXPECT_TRUE(left.filename().string().starts_with("comgr")) << left;
 }
 
 }  // namespace

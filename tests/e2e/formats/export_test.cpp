@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "core/analysis/hardware_counters.h"
 #include "core/base/error.h"
@@ -64,6 +65,45 @@ protected:
         builder.finish();
         return open({m_scratch / "awkward.lsc"});
     }
+
+    /// Events of every kind that nest, overlap and coincide, with names of any characters.
+    Opened random(unsigned seed) const {
+        std::mt19937_64 chance(seed);
+        const auto spread = [&](int bits) { return static_cast<Time>(chance() >> (63 - chance() % bits)); };
+        const auto text = [&] {
+            std::string name = kAwkwardNames[chance() % kAwkwardNames.size()];
+            for (auto letters = chance() % 4; letters > 0; --letters)
+                name += static_cast<char>(1 + chance() % 127);
+            return name;
+        };
+        TraceBuilder builder(m_scratch / "random.lsc");
+        const TrackId process = builder.addTrack({TrackKind::Process, {}, 1, text()});
+        const TrackId device = builder.addTrack({TrackKind::Device, process, 0, text()});
+        const SignatureId signature =
+            builder.addSignature({{{"number", "", ValueKind::Signed}, {"text", "", ValueKind::Text}}});
+        const Time origin = spread(60);
+        for (std::int64_t number = 0; number < 4; ++number) {
+            const bool isStream = number % 2 == 0;
+            const TrackId track = builder.addTrack({isStream ? TrackKind::Stream : TrackKind::Thread,
+                                                    isStream ? device : process, number, text()});
+            for (int count = 0; count < 30; ++count) {
+                const Time start = origin + spread(30);
+                const EventKind kind = (isStream ? std::array{Copy, Fill, Command}
+                                                 : std::array{Call, Marker, Operator})[chance() % 3];
+                const std::string value = text();
+                builder.addEvent(track,
+                                 {.start = start,
+                                  .end = start + spread(30),
+                                  .bytes = kind == Copy ? chance() >> chance() % 64 : 0,
+                                  .name = builder.intern(text()),
+                                  .signature = signature,
+                                  .kind = kind},
+                                 std::array{Value::number(chance()), Value::text(value)});
+            }
+        }
+        builder.finish();
+        return open({m_scratch / "random.lsc"});
+    }
 };
 
 class EachFormat : public Exports, public testing::WithParamInterface<const char*> {
@@ -85,6 +125,13 @@ TEST_P(EachFormat, KeepsEveryEventFieldLinkAndTrack) {
         EXPECT_EQ(again.trace->info().excluded, original.trace->info().excluded);
         EXPECT_EQ(again.summary().warnings, original.summary().warnings);
         EXPECT_EQ(counterNames(*again.trace), counterNames(*original.trace));
+    }
+}
+
+TEST_P(EachFormat, KeepsRandomCaptures) {
+    for (unsigned seed = 0; seed < 25; ++seed) {
+        const Opened original = random(seed);
+        ASSERT_THAT(differences(roundTrip(original).everything(), original.everything()), IsEmpty()) << seed;
     }
 }
 

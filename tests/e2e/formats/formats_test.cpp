@@ -87,6 +87,14 @@ Strings Opened::everything() const {
 }
 
 Opened FormatsTest::open(const std::vector<std::filesystem::path>& paths) {
+    // The fuzzer's seeds.
+    if (const char* kept = std::getenv("TEST_KEEP_FILES")) {
+        static int count = 0;
+        const auto folder = std::filesystem::path(kept) / std::to_string(++count);
+        std::filesystem::create_directory(folder);
+        std::error_code ignored;
+        for (const std::filesystem::path& path : paths) std::filesystem::copy(path, folder, ignored);
+    }
     return {{{}, openFiles(paths)}};
 }
 

@@ -1,5 +1,6 @@
 lanescope_library(test_device SOURCES test_device.cpp
                   PUBLIC lanescope_interpreter lanescope_codeobject lanescope_test_support)
+lanescope_library(snippet SOURCES snippet.cpp PUBLIC lanescope_interpreter lanescope_test_support)
 
 set(code_objects)
 foreach(level O0 O1 O2 O3)
@@ -16,8 +17,8 @@ endforeach()
 
 lanescope_test(interpreter
                SOURCES architectures_test.cpp cooperation_test.cpp differential_test.cpp instruction_test.cpp
-                       random_kernel.cpp random_test.cpp snippet.cpp triton_test.cpp
-               LIBRARIES lanescope_numbers lanescope_test_device DEPENDS ${code_objects})
+                       random_kernel.cpp random_test.cpp triton_test.cpp
+               LIBRARIES lanescope_numbers lanescope_snippet lanescope_test_device DEPENDS ${code_objects})
 target_compile_options(test_interpreter PRIVATE -ffp-contract=off)
 set_source_files_properties(snippet.cpp PROPERTIES COMPILE_DEFINITIONS
                             "LANESCOPE_ASSEMBLER=\"${LLVM_TOOLS_BINARY_DIR}/llvm-mc\"")

@@ -71,39 +71,6 @@ void readEverything(const std::shared_ptr<const Trace>& trace) {
     errorOf([&] { trace->forEachAllocation([](const AllocationLifetime&) {}); });
 }
 
-/// Changes one field of a message, or of a message within it, and keeps it well formed.
-std::string withOneFalseField(const std::string& message, std::mt19937_64& random) {
-    const std::uint64_t numbers[] = {
-        0, 1, random() % 70, random() % 5000, random() >> random() % 64, UINT64_MAX, INT64_MAX};
-    const std::uint64_t number = numbers[random() % std::size(numbers)];
-    std::string changed;
-    try {
-        std::size_t count = 0;
-        for (protozero::pbf_reader fields(message); fields.next(); fields.skip()) ++count;
-        protozero::pbf_writer out(changed);
-        std::size_t untilChosen = random() % (count + 1);
-        for (protozero::pbf_reader fields(message); fields.next(); --untilChosen) {
-            const std::uint32_t tag = fields.tag();
-            if (fields.wire_type() == protozero::pbf_wire_type::varint) {
-                const std::uint64_t stored = fields.get_uint64();
-                out.add_uint64(tag, untilChosen == 0 ? number : stored);
-            } else if (fields.wire_type() == protozero::pbf_wire_type::length_delimited) {
-                const std::string stored = fields.get_bytes();
-                out.add_bytes(tag, untilChosen == 0 ? withOneFalseField(stored, random) : stored);
-            } else {
-                fields.skip();
-            }
-        }
-        if (untilChosen == 0) out.add_uint64(random() % 12 + 1, number);
-    } catch (const protozero::exception&) {
-        // It is text or a column.
-        changed = message.substr(0, random() % (message.size() + 1));
-        protozero::add_varint_to_buffer(&changed, number);
-        changed += message.substr(std::min(changed.size(), message.size()));
-    }
-    return changed;
-}
-
 std::string field(std::uint32_t tag, std::uint64_t number) {
     std::string bytes;
     protozero::pbf_writer(bytes).add_uint64(tag, number);
@@ -151,9 +118,9 @@ protected:
     RawFile file{whole};
 };
 
-TEST_F(Damage, ACutFileGivesEveryWholeBlockAndAWarning) {
-    for (const std::size_t size : manyOffsets()) {
-        if (size < 8) continue;
+TEST_F(Damage, AFileCutAtAnyByteGivesEveryWholeBlockAndAWarning) {
+    const std::vector<std::size_t> thorough = manyOffsets();
+    for (std::size_t size = 8; size < whole.size(); ++size) {
         SCOPED_TRACE(size);
         const auto trace = open(whole.substr(0, size));
         ASSERT_EQ(trace->eventCount(),
@@ -161,6 +128,7 @@ TEST_F(Damage, ACutFileGivesEveryWholeBlockAndAWarning) {
         ASSERT_TRUE(warns(*trace, "ends early"));
         for (const NameTotals& totals : trace->totals().byName)
             ASSERT_NE(trace->text(totals.name), "(name lost)");
+        if (std::ranges::count(thorough, size) == 0) continue;
         if (size >= first("SORT", 4).offset) expectSample(*trace);
         readEverything(trace);
     }
@@ -239,16 +207,8 @@ TEST_F(Damage, FalseContentsWithRightChecksumsDoNoHarm) {
         while (section->type != types[round % types.size()])
             section = &changed.sections[random() % changed.sections.size()];
 
-        const std::size_t hashSize = section->type == "BLOB" ? 16 : 0;
-        std::vector<std::string> messages = unpack(section->payload.substr(hashSize));
-        std::string& message = messages[random() % messages.size()];
-        message = withOneFalseField(message, random);
-        const std::size_t size = section->payload.size();
-        section->payload.resize(hashSize);
-        for (const std::string& content : messages) section->payload += pack(content);
-        // Where it fits, later sections keep their offsets.
-        section->payload.resize(std::max(size, section->payload.size()));
-
+        section->change(random,
+                        [&](const std::string& message) { return withOneFalseField(message, random); });
         const auto trace = open(round % 2 == 0 ? changed.bytesWithTrustedIndex() : changed.bytes());
         readEverything(trace);
         warned += warns(*trace, "damaged") ? 1 : 0;
