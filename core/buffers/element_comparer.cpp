@@ -55,10 +55,12 @@ void ElementComparer::compare(std::uint64_t offset, Scalar scalar, std::uint64_t
 
 std::string summaryOf(const BufferDifference& difference) {
     const ElementDifferences& elements = difference.elements;
-    return fmt::format(
-        "{} of {} ({}) {}{}.", formatCount(elements.count, "value"), difference.title, difference.type,
-        elements.count == 1 ? "differs" : "differ",
-        elements.absoluteError > 0 ? fmt::format(", by up to {:.3g}", elements.absoluteError) : "");
+    return fmt::format("{} of {} ({}) {}{}.", formatCount(elements.count, "value"), difference.title,
+                       difference.type, elements.count == 1 ? "differs" : "differ",
+                       // The largest error may be one of those that were tolerated.
+                       elements.absoluteError > 0 && elements.tolerated == 0
+                           ? fmt::format(", by up to {:.3g}", elements.absoluteError)
+                           : "");
 }
 
 }  // namespace lanescope

@@ -166,7 +166,7 @@ void ElementTable::setBuffer(std::optional<ShownBuffer> buffer) {
     int letters = 0;
     for (const Component& part : shown.data.type().components)
         letters += sizeOf(part.scalar) == 8                              ? 24
-                   : isFloating(part.scalar) || sizeOf(part.scalar) == 4 ? 15
+                   : isFloating(part.scalar) || sizeOf(part.scalar) == 4 ? 17
                                                                          : 8;
     horizontalHeader()->setDefaultSectionSize(
         letter * (m_model->isHex ? 4 : std::min(letters, shown.choice.component ? 24 : 80)));

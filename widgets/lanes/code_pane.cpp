@@ -108,7 +108,7 @@ void CodePane::resizeEvent(QResizeEvent* event) {
     QSplitter::resizeEvent(event);
     if (fitting == orientation()) return;
     setOrientation(fitting);
-    setSizes({3000, 2000});
+    setSizes({2000, 1000});
 }
 
 void CodePane::showCounts() {

@@ -18,7 +18,9 @@ protected:
     double getTickStep(const QCPRange& range) override {
         double magnitude = 1;
         const double mantissa = getMantissa(range.size() / tickCount(), &magnitude);
-        m_step = std::max(pickClosest(mantissa, {1, 2, 5, 10}) * magnitude, 1.0);
+        // Times are wide, so there must be no more of them than there is room for.
+        const double least = m_unit == Unit::Count ? mantissa : mantissa * 1.3;
+        m_step = std::max(pickClosest(least, {1, 2, 5, 10}) * magnitude, 1.0);
         return m_step;
     }
 

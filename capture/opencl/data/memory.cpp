@@ -18,6 +18,10 @@ namespace {
 using guest::addressOf;
 
 struct Memory {
+    /// Tells the object that has a handle now from earlier ones. NVIDIA's driver reports the end of an object
+    /// after it may have given its handle to the next.
+    std::map<cl_mem, std::uintptr_t> serials;
+    std::uintptr_t lastSerial = 0;
     /// By handle, and only with --dump.
     std::map<std::uint64_t, spool::DumpedRegion> objects;
     /// The program's references to objects whose end the driver will not report.
@@ -29,21 +33,35 @@ struct Memory {
 /// Spares the usual clReleaseMemObject the lock.
 constinit std::atomic<bool> countsReferences = false;
 
-void release(cl_mem object, void* /*data*/) {
+/// A null `serial` stands for the object that has the handle now.
+void release(cl_mem object, void* serial) {
     guest::carefully([&] {
-        spool::store(spool::ReleaseRecord{addressOf(object), 1}, spool::now());
-        if (!spool::recording()->settings.dump) return;
         const std::scoped_lock lock(guest::registryMutex());
-        guest::immortal<Memory>().objects.erase(addressOf(object));
+        Memory& memory = guest::immortal<Memory>();
+        const auto known = memory.serials.find(object);
+        if (known == memory.serials.end() || (serial != nullptr && addressOf(serial) != known->second))
+            return;
+        memory.serials.erase(known);
+        memory.objects.erase(addressOf(object));
+        spool::store(spool::ReleaseRecord{addressOf(object), 1}, spool::now());
     });
 }
 
+/// From now on, a report of an earlier object's end is ignored.
+void* takeOverHandle(const spool::AllocationRecord& record, cl_mem object) {
+    const std::scoped_lock lock(guest::registryMutex());
+    Memory& memory = guest::immortal<Memory>();
+    if (spool::recording()->settings.dump)
+        memory.objects[record.address] = {record.address, record.size, record.kind};
+    return reinterpret_cast<void*>(memory.serials[object] = ++memory.lastSerial);
+}
+
 /// An object outlives the program's last release for as long as commands and views use it.
-void watchForEnd(cl_mem object, cl_mem_object_type type) {
+void watchForEnd(cl_mem object, cl_mem_object_type type, void* serial) {
     const guest::OwnCalls own;
     // PoCL accepts a callback for an image over a buffer, and never makes it.
     if (type != CL_MEM_OBJECT_IMAGE1D_BUFFER &&
-        real::clSetMemObjectDestructorCallback(object, release, nullptr) == CL_SUCCESS)
+        real::clSetMemObjectDestructorCallback(object, release, serial) == CL_SUCCESS)
         return;
     const std::scoped_lock lock(guest::registryMutex());
     guest::immortal<Memory>().references[object] = 1;
@@ -121,11 +139,9 @@ void NewMemoryObject::after(guest::Call& call) const {
             record.parent =
                 addressOf(query<cl_mem>(real::clGetImageInfo, object, CL_IMAGE_BUFFER).value_or(nullptr));
     }
+    void* serial = takeOverHandle(record, object);
     spool::store(record, spool::now(), tail);
-    watchForEnd(object, *type);
-    if (!spool::recording()->settings.dump) return;
-    const std::scoped_lock lock(guest::registryMutex());
-    guest::immortal<Memory>().objects[record.address] = {record.address, record.size, record.kind};
+    watchForEnd(object, *type, serial);
 }
 
 void CountMemoryObject::before(guest::Call& /*call*/) const {

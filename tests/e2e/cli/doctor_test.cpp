@@ -105,6 +105,11 @@ TEST_F(SelfTest, NamesTheOneKernelInWhichADeviceDiffersFromTheInterpreter) {
     EXPECT_EQ(resultOf(device, "Interpreter"), "broken");
 }
 
+TEST_F(SelfTest, PassesWhereADriverReportsTheEndOfABufferAfterReusingItsHandle) {
+    const std::string layer = buildPath("tests/programs/libopencl_other_driver.so");
+    EXPECT_EQ(resultOf(run({}, 0, "opencl", {"OPENCL_LAYERS=" + layer, "LATE_ENDS=1"}), "Dumps"), "ok");
+}
+
 TEST_F(SelfTest, RefusesBeforeItStarts) {
     EXPECT_TRUE(failsWith(runLanescope({"doctor", "--emulate"}), 2, "--self-test"));
     EXPECT_TRUE(failsWith(runLanescope({"doctor", "--self-test", "--emulate=gfx1"}), 2, "gfx90a"));

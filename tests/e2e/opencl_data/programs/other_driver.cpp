@@ -2,17 +2,20 @@
 // parameters only if the source was compiled with -cl-kernel-arg-info (or always, with DESCRIBE_UNASKED set),
 // links with no compiler's option, and builds in the background (unless BUILD_AT_ONCE is set). As NVIDIA's
 // does, it fails with that option on a kernel that has no parameters. It has IL, pipes and Intel's unified
-// shared memory, made of source, buffers and SVM. Only one thread may use it at a time.
+// shared memory, made of source, buffers and SVM. With LATE_ENDS, it reports the end of a memory object only
+// once its handle may be another's, as NVIDIA's does. Only one thread may use it at a time.
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
 #include <thread>
+#include <utility>
 
 namespace {
 
@@ -138,6 +141,35 @@ void addMemory() {
     };
 }
 
+/// For a program whose buffers have one size, and are made from host memory.
+void delayEnds() {
+    static auto& callbacks = *new std::map<cl_mem, std::function<void()>>;
+    static auto& due = *new std::function<void()>;
+    static cl_mem released = nullptr;
+    own.clSetMemObjectDestructorCallback = [](cl_mem object, auto notify, void* data) {
+        callbacks[object] = [=] { notify(object, data); };
+        return CL_SUCCESS;
+    };
+    own.clReleaseMemObject = [](cl_mem object) {
+        due = callbacks[released = object];
+        return CL_SUCCESS;
+    };
+    own.clCreateBuffer = [](cl_context context, cl_mem_flags flags, size_t size, void* content,
+                            cl_int* status) {
+        if (released == nullptr || content == nullptr)
+            return next->clCreateBuffer(context, flags, size, content, status);
+        cl_device_id device = nullptr;
+        next->clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), &device, nullptr);
+        cl_command_queue queue = next->clCreateCommandQueueWithProperties(context, device, nullptr, status);
+        next->clEnqueueWriteBuffer(queue, released, CL_TRUE, 0, size, content, 0, nullptr, nullptr);
+        return std::exchange(released, nullptr);
+    };
+    own.clSetKernelArg = [](auto... arguments) {
+        if (due) std::exchange(due, {})();
+        return next->clSetKernelArg(arguments...);
+    };
+}
+
 }  // namespace
 
 cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void* param_value,
@@ -158,6 +190,7 @@ cl_int clInitLayer(cl_uint /*num_entries*/, const cl_icd_dispatch* target_dispat
     };
     changeBuilding();
     addMemory();
+    if (std::getenv("LATE_ENDS") != nullptr) delayEnds();
     *num_entries_ret = sizeof own / sizeof(void*);
     *layer_dispatch_ret = &own;
     return CL_SUCCESS;
