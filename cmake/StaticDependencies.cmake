@@ -29,5 +29,7 @@ set_target_properties(ZLIB::ZLIB PROPERTIES IMPORTED_LOCATION ${LANESCOPE_ARCHIV
 if(TARGET zstd::libzstd_shared)
     set_property(TARGET zstd::libzstd_shared PROPERTY IMPORTED_LOCATION ${LANESCOPE_ARCHIVE_zstd})
 endif()
-# Otherwise a program would offer its copies to the shared libraries that it loads.
-add_link_options(LINKER:--exclude-libs,ALL)
+# Otherwise a program would offer its copies to the shared libraries that it loads. A sanitiser must offer its own.
+if(NOT LANESCOPE_SANITIZE)
+    add_link_options(LINKER:--exclude-libs,ALL)
+endif()

@@ -44,6 +44,18 @@ std::uint32_t firstWord(ByteView code) {
     return word;
 }
 
+/// LLVM decodes the reserved values of SDWA's selectors, and then crashes in printing them.
+bool hasReservedSelector(llvm::StringRef name, ByteView code) {
+    constexpr unsigned kReservedSelector = 7;
+    constexpr unsigned kReservedFill = 3;
+    if (!name.contains("_sdwa")) return false;
+    const std::uint32_t word = firstWord(code.subspan(sizeof word));
+    const auto isReserved = [word](unsigned bit) { return (word >> bit & 7) == kReservedSelector; };
+    // A comparison has its destination in the bits of the last two.
+    return isReserved(16) || isReserved(24) ||
+           (!name.starts_with("V_CMP") && (isReserved(8) || (word >> 11 & 3) == kReservedFill));
+}
+
 /// LLVM writes some constants as prose, such as hwreg(HW_REG_MODE, 4, 2). Each is the first word's low half.
 void restoreSymbolicConstants(Instruction& instruction, std::uint32_t word) {
     for (Operand& operand : instruction.operands) {
@@ -99,7 +111,8 @@ Instruction Decoder::decode(ByteView code) const {
     std::uint64_t size = 0;
     const llvm::ArrayRef bytes(reinterpret_cast<const std::uint8_t*>(code.data()), code.size());
     const auto status = m_llvm->disassembler->getInstruction(decoded, size, bytes, 0, llvm::nulls());
-    if (status != llvm::MCDisassembler::Success)
+    if (status != llvm::MCDisassembler::Success ||
+        hasReservedSelector(m_llvm->instructions->getName(decoded.getOpcode()), code))
         return {.text = fmt::format(".long {:#010x}", firstWord(code))};
 
     std::string text;

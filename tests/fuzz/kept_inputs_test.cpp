@@ -32,6 +32,7 @@ TEST(Targets, TakeWhatIsWholeAndRefuseGarbage) {
         EXPECT_FALSE(takes(targetNamed(target), "garbage")) << target;
     }
     EXPECT_TRUE(takes(targetNamed("console"), "next\nprint item"));
+    EXPECT_TRUE(takes(targetNamed("expression"), " item + 1"));
 }
 
 std::vector<std::string> keptInputs() {

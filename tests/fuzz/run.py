@@ -17,20 +17,21 @@ from seeds import LARGEST, ROOT, write_seeds
 
 TREE = ROOT / "build-fuzz"
 TARGETS = re.findall(r'\{"(\w+)", feed', (ROOT / "tests/fuzz/targets.cpp").read_text())
-LONGEST = {"interpreter": 256, "console": 512, "mi": 4096, "symbol": 1024, "opencl": 8192}
+LONGEST = {"interpreter": 256, "console": 512, "expression": 256, "mi": 4096, "symbol": 1024, "opencl": 8192}
 
 
 def fuzz(target: str, seconds: int) -> int:
     findings = TREE / "findings" / target
     findings.mkdir(parents=True, exist_ok=True)
     # LLVM's own libraries are not instrumented, and so do not undo the poisoning that its headers do.
-    environment = os.environ | {"FUZZ_TARGET": target, "ASAN_OPTIONS": "allow_user_poisoning=0"}
+    environment = os.environ | {"FUZZ_TARGET": target, "ASAN_OPTIONS": "allow_user_poisoning=0:malloc_context_size=6"}
     if Path("/dev/shm").is_dir():
         environment["TMPDIR"] = "/dev/shm"
     end = time.monotonic() + seconds
     runs, edges, causes = 0, 0, set()
     while (left := round(end - time.monotonic())) > 0:
         limits = [f"-max_total_time={left}", f"-max_len={LONGEST.get(target, LARGEST)}", "-timeout=20"]
+        limits.append("-entropic_scale_per_exec_time=1")
         command = [TREE / "tests/bin/fuzzer", *limits, "-print_final_stats=1", f"-artifact_prefix={findings}/"]
         result = subprocess.run([*command, TREE / "corpora" / target], env=environment, capture_output=True)
         log = result.stderr.decode(errors="replace")

@@ -120,7 +120,8 @@ def machine_code_seeds(scratch: Path) -> Seeds:
 def text_seeds() -> Seeds:
     tests = "".join(file.read_text() for file in (ROOT / "tests/e2e/console").glob("*.cpp"))
     for command in re.findall(r'\b(?:run|valueOf)\("([^"\\]+)"', tests):
-        yield "console", f"break 16\ncontinue\n{command}\nprint {command}".encode()
+        yield "console", f"break 16\ncontinue\n{command}".encode()
+        yield "expression", re.sub(r"^(print|p|x|whatis)\b|^", " ", command, count=1).replace(" /", "/").encode()
     for transcript in FIXTURES.rglob("*.mi"):
         for line in transcript.read_bytes().splitlines():
             yield "mi", re.sub(rb"^[<>] ?", b"", line)[:4096]

@@ -20,6 +20,7 @@ std::span<const Target> targets() {
                                                             {"code", feedCodeObject},
                                                             {"interpreter", feedMachineCode},
                                                             {"console", feedConsole},
+                                                            {"expression", feedExpression},
                                                             {"mi", feedDebuggerOutput},
                                                             {"opencl", feedOpenClSource},
                                                             {"symbol", feedSymbol}});

@@ -30,6 +30,7 @@ void feedCodeObject(std::string_view input);
 void feedMachineCode(std::string_view input);
 /// Lines of commands.
 void feedConsole(std::string_view input);
+void feedExpression(std::string_view input);
 void feedDebuggerOutput(std::string_view input);
 /// A line of options, and source.
 void feedOpenClSource(std::string_view input);

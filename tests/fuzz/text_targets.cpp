@@ -47,6 +47,18 @@ void feedConsole(std::string_view input) {
     }
 }
 
+void feedExpression(std::string_view input) {
+    // No expression can change it, so one session serves them all.
+    static const auto session = [] {
+        auto opened = openLaneSession(divergingLaunch());
+        Console console(*opened);
+        for (const char* command : {"break 12", "continue"}) console.execute(command);
+        return opened;
+    }();
+    Console console(*session);
+    for (const char* command : {"print", "x", "whatis"}) console.execute(command + std::string(input));
+}
+
 void feedDebuggerOutput(std::string_view input) {
     while (!input.empty()) {
         const live::MiValue record = live::parseMiRecord(takeUpTo(input, '\n')).value;

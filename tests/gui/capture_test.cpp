@@ -203,7 +203,7 @@ TEST_F(Capturing, RecordsOnAnotherMachineBehindAPrefixAndCanStopIt) {
     qputenv("PATH", server.searchPath().c_str());
     const QDialog& dialog = fillDialog(
         "sh",
-        joinShellWords({"-c", R"("$0"; echo "$GREETING from $WHERE"; exec sleep 600)", halves().c_str()}),
+        joinShellWords({"-c", R"("$0" 3; echo "$GREETING from $WHERE"; exec sleep 600)", halves().c_str()}),
         "GREETING=hello");
     type(child<QWidget>(dialog, "host"), "two words");
     EXPECT_THAT(labelText("verdict"), HasSubstr("USER@NAME"));

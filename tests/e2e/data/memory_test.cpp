@@ -1,5 +1,7 @@
 // Dumps that real programs can afford, and the folders and files that are made from them.
 
+#include <fmt/core.h>
+
 #include <fstream>
 #include <set>
 
@@ -163,6 +165,18 @@ class Folders : public testing::Test, protected DataCommands {};
 TEST_F(Folders, ThoseOfTheFirstVersionStillReplay) {
     for (const char* folder : {"tests/fixtures/launch-1/hip", "tests/fixtures/launch-1/opencl"})
         EXPECT_EQ(json({"replay", sourcePath(folder)})["matches"], true);
+}
+
+TEST_F(Folders, SourceThatExpandsWithoutEndGetsOnlySoMuchMemory) {
+    const ScratchFolder folder;
+    std::filesystem::copy(sourcePath("tests/fixtures/launch-1/opencl"), folder.path());
+    std::string source = folder.read("program-1.cl") + "\n#define SAME(x) x\n#define A0 1 +\n";
+    for (int level = 1; level <= 40; ++level)
+        source += fmt::format("#define A{0} A{1} A{1}\n", level, level - 1);
+    folder.write("program-1.cl", source + "constant int sum = SAME(A40) 1;\n");
+    const ProcessResult result = run({"replay", folder.path()});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, HasSubstr("The compiler ran out of memory."));
 }
 
 TEST_F(Folders, EveryKindOfOpenClArgumentReplaysOnADevice) {
