@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 umask 022
 
-packages=$root/build/packages
+output=$root/build/packages
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -34,7 +34,7 @@ make_deb() {
     cmake --install "$root/build" --prefix "$usr" --strip >/dev/null
     add_notices "$usr"
     # What a recording on another machine copies there.
-    cp "$packages"/*.tar.gz "$usr/lib/lanescope/capture-only.tar.gz"
+    cp "$output"/*.tar.gz "$usr/lib/lanescope/capture-only.tar.gz"
     mv "$usr/share/doc/lanescope/LICENSE" "$usr/share/doc/lanescope/copyright"
     mv "$usr/share/zsh/site-functions" "$usr/share/zsh/vendor-completions"
     gzip -9n "$usr"/share/man/man1/*
@@ -58,22 +58,22 @@ Description: GPU profiler and debugger for HIP, OpenCL and CUDA
  traces of other tools, and runs HIP programs on an emulated GPU.
 EOF
     (cd "$tree" && find usr -type f -exec md5sum {} + | sort -k2 >DEBIAN/md5sums)
-    dpkg-deb --root-owner-group -Zxz -z2 --build "$tree" "$packages/lanescope_${version}_amd64.deb" >/dev/null
+    dpkg-deb --root-owner-group -Zxz -z2 --build "$tree" "$output/lanescope_${version}_amd64.deb" >/dev/null
 }
 
 make_archive() {
     local name=lanescope-capture-$version
     "$root/packaging/capture-only.sh" --old-libc "$work/$name"
     add_notices "$work/$name"
-    tar -C "$work" --owner=0 --group=0 --sort=name -czf "$packages/$name-x86_64.tar.gz" "$name"
+    tar -C "$work" --owner=0 --group=0 --sort=name -czf "$output/$name-x86_64.tar.gz" "$name"
 }
 
 install_packages capture window rocm-headers rocm package
 configure_product
 build "$root/build" --target lanescope lanescope-gui examples
 version=$("$root/build/bin/lanescope" --version | cut -d' ' -f2)
-rm -rf "$packages"
-mkdir -p "$packages"
+rm -rf "$output"
+mkdir -p "$output"
 make_archive
 make_deb
-ls "$packages"/*
+ls "$output"/*

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -22,6 +23,16 @@ template <class T>
 concept IsMap = requires { typename T::mapped_type; };
 
 template <class T>
+concept IsOptional = std::is_same_v<T, std::optional<typename T::value_type>>;
+
+/// An optional value with a flag that may hold any byte.
+template <class T>
+struct StoredOptional {
+    T value{};
+    std::uint8_t isSet = 0;
+};
+
+template <class T>
 ByteView bytesOf(const T& value) {
     static_assert(std::is_trivially_copyable_v<T>);
     return {reinterpret_cast<const std::byte*>(&value), sizeof value};
@@ -32,6 +43,9 @@ void encodeInto(Bytes& bytes, const T& value) {
     if constexpr (HasMembers<T>) {
         std::apply([&](const auto&... member) { (encodeInto(bytes, member), ...); },
                    const_cast<T&>(value).members());
+    } else if constexpr (IsOptional<T>) {
+        using Stored = StoredOptional<typename T::value_type>;
+        encodeInto(bytes, value ? Stored{*value, 1} : Stored{});
     } else if constexpr (std::is_trivially_copyable_v<T>) {
         const std::size_t at = bytes.size();
         bytes.resize(at + sizeof value);
@@ -65,6 +79,11 @@ template <class T>
         std::uint8_t byte = 0;
         const bool whole = decode(bytes, byte);
         value = byte != 0;
+        return whole;
+    } else if constexpr (IsOptional<T>) {
+        StoredOptional<typename T::value_type> stored;
+        const bool whole = decode(bytes, stored);
+        value = stored.isSet != 0 ? T(stored.value) : T();
         return whole;
     } else if constexpr (std::is_trivially_copyable_v<T>) {
         if (bytes.size() < sizeof value) return false;

@@ -59,7 +59,9 @@ bool hasSoundEntries(llvm::DWARFUnit& unit) {
             if (!skip(attribute.Form, data, offset, unit.getFormParams())) return false;
         }
     }
-    return true;
+    // If these are wrong, LLVM stops setting the unit up, and later uses what it left null.
+    const bool namesOffsets = unit.getUnitDIE().find(dwarf::DW_AT_str_offsets_base).has_value();
+    return !namesOffsets || unit.getStringOffsetsTableContribution().has_value();
 }
 
 bool hasSoundLineHeader(llvm::DWARFUnit& unit) {

@@ -8,7 +8,8 @@ class DWARFUnit;
 
 namespace lanescope::debuginfo {
 
-/// Whether every attribute of the unit has a known form and ends within the unit.
+/// Whether every attribute of the unit has a known form and ends within the unit, and its strings
+/// can be found.
 bool hasSoundEntries(llvm::DWARFUnit& unit);
 
 /// The same for the header of its line table. The unit's entries are sound.

@@ -24,7 +24,11 @@ def fuzz(target: str, seconds: int) -> int:
     findings = TREE / "findings" / target
     findings.mkdir(parents=True, exist_ok=True)
     # LLVM's own libraries are not instrumented, and so do not undo the poisoning that its headers do.
-    environment = os.environ | {"FUZZ_TARGET": target, "ASAN_OPTIONS": "allow_user_poisoning=0:malloc_context_size=6"}
+    environment = os.environ | {
+        "FUZZ_TARGET": target,
+        "ASAN_OPTIONS": "allow_user_poisoning=0:malloc_context_size=6",
+    }
+    environment["UBSAN_OPTIONS"] = "print_stacktrace=1"
     if Path("/dev/shm").is_dir():
         environment["TMPDIR"] = "/dev/shm"
     end = time.monotonic() + seconds
@@ -32,7 +36,12 @@ def fuzz(target: str, seconds: int) -> int:
     while (left := round(end - time.monotonic())) > 0:
         limits = [f"-max_total_time={left}", f"-max_len={LONGEST.get(target, LARGEST)}", "-timeout=20"]
         limits.append("-entropic_scale_per_exec_time=1")
-        command = [TREE / "tests/bin/fuzzer", *limits, "-print_final_stats=1", f"-artifact_prefix={findings}/"]
+        command = [
+            TREE / "tests/bin/fuzzer",
+            *limits,
+            "-print_final_stats=1",
+            f"-artifact_prefix={findings}/",
+        ]
         result = subprocess.run([*command, TREE / "corpora" / target], env=environment, capture_output=True)
         log = result.stderr.decode(errors="replace")
         runs += sum(map(int, re.findall(r"number_of_executed_units: (\d+)", log)))
@@ -46,7 +55,12 @@ def fuzz(target: str, seconds: int) -> int:
         causes.update(re.findall(r"SUMMARY: (.*)", log))
         # It would stop every later start.
         (TREE / "corpora" / target / written[1].rsplit("-", 1)[1]).unlink(missing_ok=True)
-    print(f"{target}: {runs:,} inputs, {edges:,} edges, {len(causes)} findings", *causes, sep="\n    ", flush=True)
+    print(
+        f"{target}: {runs:,} inputs, {edges:,} edges, {len(causes)} findings",
+        *causes,
+        sep="\n    ",
+        flush=True,
+    )
     return len(causes)
 
 
@@ -61,7 +75,9 @@ def main() -> int:
     if not (TREE / "corpora").exists():
         write_seeds(TREE / "corpora")
     with ThreadPoolExecutor(options.jobs) as pool:
-        return int(sum(pool.map(lambda target: fuzz(target, options.seconds), options.targets or TARGETS)) > 0)
+        return int(
+            sum(pool.map(lambda target: fuzz(target, options.seconds), options.targets or TARGETS)) > 0
+        )
 
 
 if __name__ == "__main__":

@@ -100,7 +100,9 @@ def recorded_seeds(scratch: Path) -> Seeds:
         copying = ["sh", "-c", '"$@"; cp -r "$LANESCOPE_SPOOL/processes" "$0"', spool, *command]
         record = [lanescope, "record", "--emulate", "--dump", "--no-source", "--backtrace", "-o", capture]
         subprocess.run([*record, "--", *copying], capture_output=True, check=True)
-        subprocess.run([lanescope, "extract", capture, "--launch", "0", "-o", launch], capture_output=True, check=True)
+        subprocess.run(
+            [lanescope, "extract", capture, "--launch", "0", "-o", launch], capture_output=True, check=True
+        )
         yield "lsc", capture.read_bytes()
         yield "launch", folder_seed(list(launch.iterdir()))
         for file in spool.iterdir():
@@ -121,7 +123,10 @@ def text_seeds() -> Seeds:
     tests = "".join(file.read_text() for file in (ROOT / "tests/e2e/console").glob("*.cpp"))
     for command in re.findall(r'\b(?:run|valueOf)\("([^"\\]+)"', tests):
         yield "console", f"break 16\ncontinue\n{command}".encode()
-        yield "expression", re.sub(r"^(print|p|x|whatis)\b|^", " ", command, count=1).replace(" /", "/").encode()
+        yield (
+            "expression",
+            re.sub(r"^(print|p|x|whatis)\b|^", " ", command, count=1).replace(" /", "/").encode(),
+        )
     for transcript in FIXTURES.rglob("*.mi"):
         for line in transcript.read_bytes().splitlines():
             yield "mi", re.sub(rb"^[<>] ?", b"", line)[:4096]
@@ -138,7 +143,12 @@ def text_seeds() -> Seeds:
 def write_seeds(corpora: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        for seeds in (file_seeds(scratch), recorded_seeds(scratch), machine_code_seeds(scratch), text_seeds()):
+        for seeds in (
+            file_seeds(scratch),
+            recorded_seeds(scratch),
+            machine_code_seeds(scratch),
+            text_seeds(),
+        ):
             for target, content in seeds:
                 if len(content) <= LARGEST:
                     (corpora / target).mkdir(parents=True, exist_ok=True)

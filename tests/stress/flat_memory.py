@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Records 10 and then 100 million calls, and fails if a call is lost or the longer run takes over 1.5 times the
-memory, in the program or in the collector."""
+"""Records 10 and then 100 million calls. It fails if a call is lost, or if the longer run takes over
+1.5 times the memory, in the program or in the collector."""
 
 import json
 import re
@@ -35,14 +35,18 @@ def record(calls: int, folder: Path) -> tuple[int, int]:
     summary = json.loads(subprocess.check_output([lanescope, "summary", "--json", capture]))
     if summary["lost"] != 0 or summary["calls"]["clSetKernelArg"] != calls + 2:
         sys.exit(f"Of {calls:,} calls, the capture has {summary['calls']['clSetKernelArg']:,}.")
-    print(f"{calls:,} calls: the program's peak is {program >> 10} MiB, the collector's {collector >> 10} MiB")
+    print(
+        f"{calls:,} calls: the program's peak is {program >> 10} MiB, the collector's {collector >> 10} MiB"
+    )
     return program, collector
 
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         # The driver's cache is filled first, since compiling takes more memory than all the rest.
-        subprocess.run([BUILD / "tests/programs/opencl_storm", "call", "1"], stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(
+            [BUILD / "tests/programs/opencl_storm", "call", "1"], stdout=subprocess.DEVNULL, check=True
+        )
         short, long = (record(calls, Path(folder)) for calls in (10_000_000, 100_000_000))
     return int(any(after > 1.5 * before for before, after in zip(short, long, strict=True)))
 

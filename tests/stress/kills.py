@@ -26,7 +26,10 @@ def kill(process: int) -> None:
 
 def is_running(process: int) -> bool:
     try:
-        return len(os.listdir(f"/proc/{process}/task")) > 1 or ") Z" not in Path(f"/proc/{process}/stat").read_text()
+        return (
+            len(os.listdir(f"/proc/{process}/task")) > 1
+            or ") Z" not in Path(f"/proc/{process}/stat").read_text()
+        )
     except OSError:
         return False
 
@@ -65,7 +68,10 @@ def play(build: Path, seed: int, folder: Path) -> tuple[int, str]:
     # Each thread may have been within a call.
     if summary["lost"] == 0 and returned <= recorded <= returned + 2:
         return returned, ""
-    return returned, f"after killing {way}: {recorded} of {returned} calls; {summary['warnings']} {result.stderr}"
+    return (
+        returned,
+        f"after killing {way}: {recorded} of {returned} calls; {summary['warnings']} {result.stderr}",
+    )
 
 
 def main() -> int:

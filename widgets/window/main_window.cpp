@@ -116,10 +116,6 @@ void MainWindow::openFile(const QString& path) {
     m_loader->open(path);
 }
 
-void MainWindow::openFileOnce(const QString& path) {
-    openFilesOnce({path});
-}
-
 void MainWindow::openFiles(const QStringList& paths) {
     paths.size() == 1 ? openFile(paths.first()) : openFilesOnce(paths);
 }

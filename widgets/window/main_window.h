@@ -48,8 +48,6 @@ public:
 
     /// A file that a recording is still writing is followed as it grows.
     void openFile(const QString& path);
-    /// Opens such a file as it is now.
-    void openFileOnce(const QString& path);
     /// Files and folders of any format, as one timeline. Only a single file is followed.
     void openFiles(const QStringList& paths);
     /// Follows none.
