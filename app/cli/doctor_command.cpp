@@ -80,8 +80,10 @@ Findings selfTest(const DoctorOptions& options) {
     const std::string path = options.output.value_or(name + ".tar.gz");
     if (!path.ends_with(".tar.gz")) throw Error(fmt::format("'{}' must end in .tar.gz.", path));
     const std::vector<selftest::Target> targets = targetsOf(options);
-    // An output that cannot be written shows before the work.
-    exporting::OutputFile{path};
+    {
+        // An output that cannot be written shows before the work.
+        const exporting::OutputFile trial(path);
+    }
     Findings findings = examineMachine(options);
     utsname system{};
     ::uname(&system);

@@ -69,7 +69,8 @@ void LongWork::watch(const std::stop_token& done) {
     while (!sleep.wait_for(lock, done, kTick, [&] { return done.stop_requested(); })) {
         if (caughtSignal != 0) {
             m_cancel.request_stop();
-            if ((cancelling += kTick) > kTimeToCancel) endIfSignalled();
+            cancelling += kTick;
+            if (cancelling > kTimeToCancel) endIfSignalled();
         }
         const auto elapsed = std::chrono::steady_clock::now() - start;
         if (elapsed < kQuietStart || !isInFrontOfATerminal()) continue;

@@ -71,7 +71,7 @@ private:
     }
 
     /// `problem` gives a sentence for a launch that is wrong, and else nothing.
-    void checkEach(std::string subject, std::string_view success, const Progress& progress,
+    void checkEach(const std::string& subject, std::string_view success, const Progress& progress,
                    const std::function<std::string(std::uint64_t)>& problem) {
         Strings problems;
         for (std::uint64_t launch = 0; launch < m_trace->launchCount(); ++launch) {

@@ -1,6 +1,8 @@
 // libFuzzer's entry points. FUZZ_TARGET names the target; run.py sets it.
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
 #include <cstdlib>
 #include <random>
 
@@ -27,6 +29,32 @@ std::string mutated(std::string text) {
     const std::size_t size = text.size();
     text.resize(size + 64);
     text.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(text.data()), size, text.size()));
+    return text;
+}
+
+/// Overflows lie at numbers that changing a digit hardly reaches.
+std::string withExtremeNumbers(std::string text, unsigned seed) {
+    constexpr std::array kNumbers{"0",
+                                  "-1",
+                                  "2147483648",
+                                  "4294967295",
+                                  "4611686018427387",
+                                  "4611686018427387902",
+                                  "-4611686018427387902",
+                                  "9223372036854775807",
+                                  "-9223372036854775808",
+                                  "18446744073709551615",
+                                  "1e308",
+                                  "1e-320"};
+    constexpr const char* kDigits = "0123456789";
+    std::mt19937_64 random(seed);
+    for (auto left = 1 + random() % 6; left > 0; --left) {
+        const std::size_t digit = text.find_first_of(kDigits, random() % (text.size() + 1));
+        if (digit == std::string::npos) continue;
+        const std::size_t first = text.find_last_not_of(kDigits, digit) + 1;
+        text.replace(first, text.find_first_not_of(kDigits, digit) - first,
+                     kNumbers[random() % kNumbers.size()]);
+    }
     return text;
 }
 
@@ -62,7 +90,10 @@ extern "C" __attribute__((visibility("default"))) std::size_t LLVMFuzzerCustomMu
                                                                                       unsigned seed) {
     using namespace lanescope;
     const std::string_view input(reinterpret_cast<const char*>(data), size);
-    if (seed % 16 == 0 || !test::RawFile::isWhole(input)) return LLVMFuzzerMutate(data, size, maxSize);
-    const std::string capture = fuzz::mutatedCapture(input, seed);
-    return capture.copy(reinterpret_cast<char*>(data), maxSize);
+    char* into = reinterpret_cast<char*>(data);
+    if (seed % 16 != 0 && test::RawFile::isWhole(input))
+        return fuzz::mutatedCapture(input, seed).copy(into, maxSize);
+    if (seed % 3 == 0 && input.find('\0') == std::string_view::npos)
+        return fuzz::withExtremeNumbers(std::string(input), seed).copy(into, maxSize);
+    return LLVMFuzzerMutate(data, size, maxSize);
 }
