@@ -31,6 +31,18 @@ void read(const Json& object, const char* key, Item& item) {
     if (const auto found = object.find(key); found != object.end()) found->get_to(item);
 }
 
+/// This version writes none, and the library would cast even the largest to an integer.
+bool holdsReals(const Json& object) {
+    for (std::vector<const Json*> open{&object}; !open.empty();) {
+        const Json& value = *open.back();
+        open.pop_back();
+        if (value.is_number_float()) return true;
+        if (!value.is_structured()) continue;
+        for (const Json& part : value) open.push_back(&part);
+    }
+    return false;
+}
+
 Json encode(const Track& track) {
     Json object{{"kind", toText(track.kind)}, {"number", track.number}};
     if (track.parent) object["parent"] = toNumber(*track.parent);
@@ -97,8 +109,9 @@ std::string encodeManifest(const Manifest& manifest) {
 std::optional<Manifest> decodeManifest(std::string_view json) {
     try {
         const Json object = Json::parse(json);
-        if (object.at("version").get<std::int64_t>() > kVersion)
+        if (object.at("version").is_number() && object.at("version") > kVersion)
             throw OverLimit("a later Lanescope exported it; update Lanescope to open it");
+        if (!object.at("version").is_number() || holdsReals(object)) return std::nullopt;
         Manifest manifest{
             decodeInfo(object), {}, std::clamp(object.value("time_base", Time{0}), kMinTime, kMaxTime)};
         read(object, "counters", manifest.counters);
