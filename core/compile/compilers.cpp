@@ -37,7 +37,10 @@ std::string findCompiler(const char* chooser, const Words& names, std::string_vi
 /// The lines that name errors, or failing that the first few.
 std::string complaintIn(std::string_view output) {
     constexpr std::size_t kMostLines = 6;
-    if (containsAny(output, {"out of memory", "bad_alloc"})) return "The compiler ran out of memory.";
+    // Whole phrases of LLVM and of the C++ library, because the output also quotes the user's source.
+    if (containsAny(output, {"LLVM ERROR: out of memory", "llvm::report_bad_alloc_error",
+                             "instance of 'std::bad_alloc'"}))
+        return "The compiler ran out of memory.";
     const bool namesErrors = contains(output, "error");
     Words lines;
     while (!output.empty() && lines.size() < kMostLines) {

@@ -179,6 +179,16 @@ TEST_F(Folders, SourceThatExpandsWithoutEndGetsOnlySoMuchMemory) {
     EXPECT_THAT(result.err, HasSubstr("The compiler ran out of memory."));
 }
 
+TEST_F(Folders, SourceThatSpeaksOfMemoryKeepsItsOwnError) {
+    const ScratchFolder folder;
+    std::filesystem::copy(sourcePath("tests/fixtures/launch-1/opencl"), folder.path());
+    folder.write("program-1.cl",
+                 folder.read("program-1.cl") + "\nconstant int code = bad_alloc; // out of memory\n");
+    const ProcessResult result = run({"replay", folder.path()});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, HasSubstr("undeclared identifier 'bad_alloc'"));
+}
+
 TEST_F(Folders, EveryKindOfOpenClArgumentReplaysOnADevice) {
     const Recording recording = record({buildPath("tests/programs/opencl_launching"), "kinds"}, {"--dump"});
     ASSERT_GT(recording.trace->launchCount(), 0);
