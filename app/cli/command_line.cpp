@@ -99,8 +99,6 @@ public:
         } catch (const StartError& error) {
             say(error.what());
             return error.cause() == StartError::Cause::NotFound ? status::kNotFound : status::kNotExecutable;
-        } catch (const Cancelled&) {
-            say("Cancelled.");
         } catch (const std::bad_alloc&) {
             say("There is not enough memory; close other programs, or use a machine with more.");
         } catch (const std::exception& error) {

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "app/cli/commands.h"
-#include "app/cli/emulated_target.h"
 #include "app/cli/exit_status.h"
 #include "app/cli/json_output.h"
 #include "app/cli/long_work.h"
+#include "capture/launcher/preload.h"
 #include "capture/selftest/self_test.h"
 #include "core/base/files.h"
 #include "core/base/text.h"
@@ -65,8 +65,7 @@ Findings examineMachine(const DoctorOptions& options) {
 
 std::vector<selftest::Target> targetsOf(const DoctorOptions& options) {
     if (options.emulatedArchitecture) {
-        // Throws for a GPU that is not emulated.
-        emulatedTarget(options.emulatedArchitecture, {});
+        requireEmulated(*options.emulatedArchitecture);
         return {{Api::Hip, 0, "emulated " + *options.emulatedArchitecture, options.emulatedArchitecture}};
     }
     std::vector<selftest::Target> targets = selftest::findTargets();

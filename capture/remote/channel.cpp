@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "capture/launcher/environment.h"
 #include "core/base/error.h"
 #include "core/base/files.h"
 #include "core/base/tool.h"
@@ -44,10 +45,7 @@ Channel::Channel(const std::vector<std::string>& command) {
         throw Error("Cannot start " + command[0] + ": " + describeErrno(errno) + '.');
     m_socket = UniqueFd(ends[0]);
     const UniqueFd theirs(ends[1]);
-    std::vector<char*> arguments;
-    arguments.reserve(command.size() + 1);
-    for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-    arguments.push_back(nullptr);
+    const std::vector<char*> arguments = execArray(command);
 
     m_child = ::fork();
     if (m_child < 0) throw Error("Cannot start " + command[0] + ": " + describeErrno(errno) + '.');

@@ -28,7 +28,7 @@ std::string Package::id() const {
     std::uint64_t hash = 0;
     for (const std::filesystem::path& file : m_files) {
         const Bytes content = readFile(m_prefix / file);
-        hash = ContentHash::of({reinterpret_cast<const char*>(content.data()), content.size()}, hash).low;
+        hash = ContentHash::of(asText(content), hash).low;
     }
     return fmt::format("{:016x}", hash);
 }

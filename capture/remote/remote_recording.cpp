@@ -61,7 +61,7 @@ int record(const Request& request, const std::function<void(const std::string&)>
             const Bytes archive = package.archive();
             say(fmt::format("Copying Lanescope ({}) to {}.", formatBytes(archive.size()), host));
             channel.send(std::to_string(archive.size()) + '\n');
-            channel.send({reinterpret_cast<const char*>(archive.data()), archive.size()});
+            channel.send(asText(archive));
             continue;
         }
         if (verb == "run") {

@@ -36,12 +36,13 @@ OperationTime timeOf(const Job& job, const Operation& operation, std::vector<Tim
     std::ranges::nth_element(arrivals, median);
     time.typical = *median;
     for (const CallRef ref : calls) {
-        addTo(time.waiting, time.waitingOf(job.call(ref)));
-        time.longestWait = std::max(time.longestWait, time.waitingOf(job.call(ref)));
+        const Time waiting = time.waitingOf(job.call(ref));
+        addTo(time.waiting, waiting);
+        time.longestWait = std::max(time.longestWait, waiting);
     }
     time.waiting /= std::ssize(calls);
+    const std::uint32_t first = job.ranks[calls.front().rank].clock;
     for (const CallRef ref : calls) {
-        const std::uint32_t first = job.ranks[calls.front().rank].clock;
         const std::uint32_t own = job.ranks[ref.rank].clock;
         if (own != first)
             time.doubt = std::max({time.doubt, job.clocks[own].uncertainty.value_or(0),

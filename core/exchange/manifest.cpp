@@ -109,9 +109,10 @@ std::string encodeManifest(const Manifest& manifest) {
 std::optional<Manifest> decodeManifest(std::string_view json) {
     try {
         const Json object = Json::parse(json);
-        if (object.at("version").is_number() && object.at("version") > kVersion)
-            throw OverLimit("a later Lanescope exported it; update Lanescope to open it");
-        if (!object.at("version").is_number() || holdsReals(object)) return std::nullopt;
+        const Json& version = object.at("version");
+        if (!version.is_number()) return std::nullopt;
+        if (version > kVersion) throw OverLimit("a later Lanescope exported it; update Lanescope to open it");
+        if (holdsReals(object)) return std::nullopt;
         Manifest manifest{
             decodeInfo(object), {}, std::clamp(object.value("time_base", Time{0}), kMinTime, kMaxTime)};
         read(object, "counters", manifest.counters);

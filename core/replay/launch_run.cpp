@@ -1,7 +1,5 @@
 #include "core/replay/launch_run.h"
 
-#include <mutex>
-
 #include "core/base/deadline.h"
 #include "core/base/error.h"
 #include "core/replay/dispatch_setup.h"

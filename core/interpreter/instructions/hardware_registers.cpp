@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/grid_order.h"
 #include "core/interpreter/executor.h"
 #include "core/interpreter/instruction_set.h"
 
@@ -56,9 +57,7 @@ struct RegisterField {
 
 /// A place on a device of 8 shader engines with 13 compute units each, spread by work-group.
 u32 hardwareId(Executor& executor) {
-    const Dim3 id = executor.group().id();
-    const Dim3 count = executor.dispatch().groupCount();
-    const u64 number = id.x + count.x * (id.y + u64{count.y} * id.z);
+    const u64 number = numberInGrid(executor.group().id(), executor.dispatch().groupCount());
     const u32 wave = executor.wave().index;
     return static_cast<u32>(wave / 4 | wave % 4 << 4 | number / 8 % 13 << 8 | number % 8 << 13);
 }
