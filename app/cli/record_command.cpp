@@ -68,7 +68,7 @@ int recordRemotely(const RecordOptions& options, const RemoteOptions& remote,
                          remote.variables},
          .flags = std::move(flags),
          .command = options.command,
-         .output = expandOutputName(options.output.value_or("capture.lsc"), JobIdentity::ofThisProcess())},
+         .output = prepareOutputName(options.output.value_or("capture.lsc"), JobIdentity::ofThisProcess())},
         [](const std::string& sentence) { say(sentence); });
 }
 

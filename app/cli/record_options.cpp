@@ -83,9 +83,7 @@ LaunchRange parseLaunchRange(std::string_view text) {
 }
 
 CollectorOptions collectorOptions(const RecordOptions& options) {
-    const JobIdentity identity = JobIdentity::ofThisProcess();
     CollectorOptions result{
-        .output = options.output ? expandOutputName(*options.output, identity) : defaultOutputName(identity),
         .command = options.command,
         .emulatedArch = options.emulatedArchitecture,
         .timing = parseTiming(options.timing),
@@ -114,6 +112,9 @@ CollectorOptions collectorOptions(const RecordOptions& options) {
         if (!result.dumpPattern)
             say("--launches limits only dumping, and there is no --dump, so nothing is dumped.");
     }
+    const JobIdentity identity = JobIdentity::ofThisProcess();
+    result.output =
+        options.output ? prepareOutputName(*options.output, identity) : defaultOutputName(identity);
     return result;
 }
 

@@ -1,8 +1,11 @@
 #include "capture/launcher/output_name.h"
 
+#include <fmt/core.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "core/base/error.h"
+#include "core/base/files.h"
 #include "core/base/launcher_variables.h"
 
 namespace lanescope {
@@ -34,6 +37,19 @@ std::string expandOutputName(std::string_view pattern, const JobIdentity& identi
             pattern.size() > 1 && pattern[0] == '%' ? placeholder(pattern[1], identity) : std::nullopt;
         name += value.value_or(std::string(1, pattern[0]));
         pattern.remove_prefix(value ? 2 : 1);
+    }
+    return name;
+}
+
+std::string prepareOutputName(std::string_view pattern, const JobIdentity& identity) {
+    std::string name = expandOutputName(pattern, identity);
+    const std::filesystem::path folder = std::filesystem::path(name).parent_path();
+    std::error_code error;
+    if (name != pattern && !folder.empty()) std::filesystem::create_directories(folder, error);
+    // Another rank may have been quicker.
+    if (error && error != std::errc::file_exists) {
+        throw Error(fmt::format("Cannot make the folder '{}': {}; choose another place for the output.",
+                                folder.string(), describeErrno(error.value())));
     }
     return name;
 }

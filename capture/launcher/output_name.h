@@ -19,6 +19,10 @@ struct JobIdentity {
 /// Replaces %p, %h, %r (0 outside a job) and %%. Any other percent sign stays.
 std::string expandOutputName(std::string_view pattern, const JobIdentity& identity);
 
+/// As expandOutputName(). If that replaced anything, the name's folders are made too, since no one rank of a
+/// job can be left to do that. Throws Error.
+std::string prepareOutputName(std::string_view pattern, const JobIdentity& identity);
+
 /// "capture.lsc", or "capture-RANK.lsc" in a job, whose ranks would otherwise overwrite each other.
 std::string defaultOutputName(const JobIdentity& identity);
 

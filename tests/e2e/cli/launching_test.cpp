@@ -130,6 +130,17 @@ TEST_F(Launching, TheOutputNameTakesTheRankOfTheInnermostLauncher) {
     EXPECT_TRUE(fs::exists(m_folder / "rank5.lsc"));
 }
 
+TEST_F(Launching, RanksThatStartTogetherMakeTheFoldersOfAPattern) {
+    const ProcessResult job = runProcess(
+        {"sh", "-c", R"(for r in 0 1 2 3; do RANK=$r "$0" record -o runs/job/%r.lsc -- true & done; wait)",
+         buildPath("bin/lanescope")},
+        {.folder = m_folder.path()});
+    for (const char* name : {"0.lsc", "1.lsc", "2.lsc", "3.lsc"})
+        EXPECT_TRUE(fs::exists(m_folder / "runs/job" / name)) << job;
+    EXPECT_TRUE(
+        failsWith(run({"record", "-o", "runs/job/0.lsc/more/%r.lsc", "--", "true"}), 125, "not a directory"));
+}
+
 TEST_F(Launching, TheUsersOwnPreloadIsKept) {
     const ProcessResult result =
         run({"emulate", "--", "printenv", "LD_PRELOAD"}, {.environment = {"LD_PRELOAD=libm.so.6"}});
