@@ -1,6 +1,8 @@
 #include "capture/remote/remote_recording.h"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <random>
@@ -9,14 +11,32 @@
 #include "capture/remote/host_script.h"
 #include "capture/remote/package.h"
 #include "core/base/error.h"
+#include "core/base/files.h"
 #include "core/base/parse_number.h"
 #include "core/base/strings.h"
 #include "core/base/temporary_folder.h"
 #include "core/base/text.h"
 #include "core/lsc/open.h"
+#include "core/lsc/partial_file.h"
 
 namespace lanescope::remote {
 namespace {
+
+std::filesystem::path writableFolderOf(const std::filesystem::path& output) {
+    std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
+    if (::access(folder.c_str(), W_OK | X_OK) != 0) {
+        throw Error(fmt::format("Cannot write '{}': {}; choose another place for the output.",
+                                output.string(), describeErrno(errno)));
+    }
+    return folder;
+}
+
+/// A capture that was kept private stays so.
+void replaceCapture(const std::filesystem::path& target, const std::filesystem::path& arrived) {
+    if (struct stat status{}; ::stat(target.c_str(), &status) == 0)
+        ::chmod(arrived.c_str(), (status.st_mode & 0666) | 0600);
+    std::filesystem::rename(arrived, target);
+}
 
 /// Throws Error unless all of it comes, is written, and is a capture.
 void receive(Channel& channel, std::uint64_t size, const std::filesystem::path& path) {
@@ -36,10 +56,9 @@ void receive(Channel& channel, std::uint64_t size, const std::filesystem::path& 
 
 int record(const Request& request, const std::function<void(const std::string&)>& say) {
     const std::string host = request.destination.host.empty() ? "this machine" : request.destination.host;
-    if (std::filesystem::is_directory(request.output))
-        throw Error(fmt::format("'{}' is a folder; add a name for the capture.", request.output.string()));
+    const std::filesystem::path target = lsc::checkOutput(request.output);
     // Beside the output, so that one that cannot be written shows before the run.
-    const TemporaryFolder arriving(".lanescope", std::filesystem::absolute(request.output).parent_path());
+    const TemporaryFolder arriving(".lanescope", writableFolderOf(target));
     const Package package(Installation::ofThisProgram());
     std::random_device random;
     const std::string mark = fmt::format("{:08x}{:08x}", random(), random());
@@ -73,7 +92,7 @@ int record(const Request& request, const std::function<void(const std::string&)>
             const std::uint64_t size = parseNumber<std::uint64_t>(rest).value_or(0);
             try {
                 receive(channel, size, arriving.path() / "capture");
-                std::filesystem::rename(arriving.path() / "capture", request.output);
+                replaceCapture(target, arriving.path() / "capture");
             } catch (const std::exception& error) {
                 throw Error(error.what() + whereItStays());
             }

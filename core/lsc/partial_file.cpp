@@ -20,22 +20,6 @@ namespace fs = std::filesystem;
         fmt::format("Cannot write '{}': {}; choose another place for the output.", output.string(), cause));
 }
 
-/// The file to replace: where `output` leads, if it is a link to one.
-fs::path checkOutput(const fs::path& output) {
-    if (output.empty()) refuseOutput(output, "the name is empty");
-    struct stat status{};
-    if (::stat(output.c_str(), &status) != 0) {
-        if (errno != ENOENT) refuseOutput(output, describeErrno(errno));
-        return output;
-    }
-    if (!S_ISREG(status.st_mode))
-        refuseOutput(output, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not an ordinary file");
-    if (::access(output.c_str(), W_OK) != 0) refuseOutput(output, describeErrno(errno));
-    std::error_code error;
-    const fs::path target = fs::is_symlink(output, error) ? fs::canonical(output, error) : output;
-    return error ? output : target;
-}
-
 /// False if another holds the lock. Some network file systems have no locks, and there everyone gets it.
 bool tryLock(const UniqueFd& file, int kind) {
     return ::flock(file.get(), kind | LOCK_NB) == 0 || errno != EWOULDBLOCK;
@@ -57,6 +41,21 @@ std::optional<SectionFile> openLocked(const fs::path& path, int access, int lock
 }
 
 }  // namespace
+
+fs::path checkOutput(const fs::path& output) {
+    if (output.empty()) refuseOutput(output, "the name is empty");
+    struct stat status{};
+    if (::stat(output.c_str(), &status) != 0) {
+        if (errno != ENOENT) refuseOutput(output, describeErrno(errno));
+        return output;
+    }
+    if (!S_ISREG(status.st_mode))
+        refuseOutput(output, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not an ordinary file");
+    if (::access(output.c_str(), W_OK) != 0) refuseOutput(output, describeErrno(errno));
+    std::error_code error;
+    const fs::path target = fs::is_symlink(output, error) ? fs::canonical(output, error) : output;
+    return error ? output : target;
+}
 
 fs::path asidePath(const fs::path& partial) {
     return partial.string() + ".old";

@@ -50,6 +50,10 @@ private:
     bool m_earlierSetAside = false;
 };
 
+/// The file to replace: where `output` leads, if it is a link to one. Throws Error if that is there, and is
+/// no ordinary file that this user can write.
+std::filesystem::path checkOutput(const std::filesystem::path& output);
+
 /// Where an earlier run's partial file waits until this run has finished.
 std::filesystem::path asidePath(const std::filesystem::path& partial);
 

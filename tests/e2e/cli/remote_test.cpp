@@ -1,6 +1,7 @@
 // Recording on another machine, through a real sshd.
 
 #include <gmock/gmock.h>
+#include <sys/stat.h>
 
 #include <nlohmann/json.hpp>
 
@@ -103,6 +104,24 @@ TEST_F(Remote, ALostConnectionEndsTheProgramAndLeavesTheCaptureOnTheHost) {
     runProcess({"timeout", "60", "sh", "-c", R"(until [ -e "$0"/*.lsc ]; do sleep 0.05; done)", run});
     EXPECT_EQ(summary(run)["kernels"], 2);
     EXPECT_EQ(summary(run)["ended"], "signal 15");
+}
+
+TEST_F(Remote, TheOutputIsTreatedAsALocalRecordingsIs) {
+    const auto recordTo = [&](const std::string& output) {
+        return runLanescope({"record", "--host", SshServer::kHost, "-o", output, "--", "true"}, options());
+    };
+    ASSERT_EQ(::mkfifo((m_folder / "pipe").c_str(), 0600), 0);
+    EXPECT_TRUE(failsWith(recordTo("pipe"), 125, "not an ordinary file"));
+    EXPECT_TRUE(failsWith(recordTo("absent/run.lsc"), 125, "Cannot write 'absent/run.lsc'"));
+
+    constexpr fs::perms kPrivate = fs::perms::owner_read | fs::perms::owner_write;
+    m_folder.write("private.lsc", "old");
+    fs::permissions(m_folder / "private.lsc", kPrivate);
+    fs::create_symlink("private.lsc", m_folder / "link.lsc");
+    EXPECT_EQ(recordTo("link.lsc").status, 0);
+    EXPECT_TRUE(fs::is_symlink(m_folder / "link.lsc"));
+    EXPECT_EQ(summary("private.lsc")["ended"], "exit 0");
+    EXPECT_EQ(fs::status(m_folder / "link.lsc").permissions(), kPrivate);
 }
 
 TEST_F(Remote, NamesWhatIsWrongAndKeepsTheOldCapture) {
