@@ -98,8 +98,8 @@ int popInDomain(const Domain* domain) {
     return kNoPushPopTracking;
 }
 
-int pushWithPayload(const Domain* domain) {
-    push({"(payload)", {.domain = domain ? domain->number : 0}});
+int pushWithPayload(Domain* domain) {
+    push({"(payload)", {.domain = useDomain(domain)}});
     return kNoPushPopTracking;
 }
 

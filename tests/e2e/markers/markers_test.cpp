@@ -149,6 +149,13 @@ TEST_F(Nvtx, DomainsNestApartAndOutliveAFork) {
     EXPECT_THAT(recording.values(markers.back()), ElementsAre("category=sparse"));
 }
 
+TEST_F(Nvtx, ARangeOfThePayloadExtensionHasItsDomainsName) {
+    const Recording recording = record({"markers_nvtx", "payloads"});
+    if (recording.reported("extension") == 0) GTEST_SKIP() << "This NVTX has no payload extension.";
+    EXPECT_THAT(story(recording), ElementsAre("((payload)", "(payload))"));
+    EXPECT_EQ(placeOf(recording, recording.events(EventKind::Marker).at(0)), "markers_nvtx/library");
+}
+
 TEST_F(Nvtx, RangeFlagMatchesARegisteredString) {
     const Recording recording = record({"markers_nvtx", "domains"}, {"--range", "solve"});
     EXPECT_THAT(story(recording),

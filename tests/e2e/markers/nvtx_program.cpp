@@ -5,6 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#if __has_include(<nvtx3/nvToolsExtPayload.h>)
+#include <nvtx3/nvToolsExtPayload.h>
+#endif
+
 #include <cstring>
 #include <thread>
 
@@ -112,8 +116,21 @@ void domains() {
     nvtxDomainDestroy(solver);
 }
 
+/// The domain is used for nothing else.
+void payloads() {
+#if __has_include(<nvtx3/nvToolsExtPayload.h>)
+    nvtxDomainHandle_t library = nvtxDomainCreateA("library");
+    nvtxRangePushPayload(library, nullptr, 0);
+    nvtxRangePopPayload(library, nullptr, 0);
+    report("extension", 1);
+#else
+    report("extension", 0);
+#endif
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-    return runScenario(argc, argv, {{"forms", forms}, {"values", values}, {"domains", domains}});
+    return runScenario(argc, argv,
+                       {{"forms", forms}, {"values", values}, {"domains", domains}, {"payloads", payloads}});
 }
