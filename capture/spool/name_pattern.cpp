@@ -14,6 +14,12 @@ std::string spellOutDigits(std::string_view pattern) {
         } else if (pair.front() == '\\' && !inBrackets) {
             result += pair;
             ++i;
+        } else if (const std::size_t end =
+                       inBrackets && pair == "[:" ? pattern.find(":]", i) : std::string_view::npos;
+                   end != std::string_view::npos) {
+            // A class, such as [:alpha:], does not end the brackets around it.
+            result += pattern.substr(i, end + 2 - i);
+            i = end + 1;
         } else {
             result += pair.front();
             if (pair.front() == '[' || pair.front() == ']') inBrackets = pair.front() == '[';

@@ -348,6 +348,7 @@ TEST(Codec, RefusesEveryCutOfARecord) {
 TEST(NamePattern, SearchesWithoutAnchors) {
     EXPECT_TRUE(NamePattern("step<\\d+>|x").isFoundIn("void step<12>(int*)"));
     EXPECT_FALSE(NamePattern("^step").isFoundIn("void step<12>(int*)"));
+    EXPECT_TRUE(NamePattern("^[[:alpha:]\\d]+$").isFoundIn("step12"));
     EXPECT_NE(NamePattern("step(").error(), "");
 }
 
