@@ -3,20 +3,14 @@
 #include <algorithm>
 
 #include "capture/spool/codec.h"
+#include "capture/spool/record_coding.h"
 
 namespace lanescope::collector {
 namespace {
 
-template <class T>
-T load(ByteView bytes) {
-    T value;
-    std::memcpy(&value, bytes.data(), sizeof value);
-    return value;
-}
-
 template <class Signed>
 std::uint64_t integerAt(ByteView bytes, ValueKind kind) {
-    const auto value = load<Signed>(bytes);
+    const auto value = spool::loadWord<Signed>(bytes.data());
     const bool isSigned = kind == ValueKind::Signed || kind == ValueKind::Enum;
     return isSigned ? static_cast<std::uint64_t>(std::int64_t{value})
                     : static_cast<std::make_unsigned_t<Signed>>(value);
@@ -27,9 +21,9 @@ inline void readValue(ByteView bytes, ValueKind kind, Value& value) {
     const bool isNumber = kind < ValueKind::Text || kind == ValueKind::Timestamp;
     value.form = Value::Form::Number;
     if (isNumber && bytes.size() == 8) {
-        value.bits = load<std::uint64_t>(bytes);
+        value.bits = spool::loadWord<std::uint64_t>(bytes.data());
     } else if (isNumber && bytes.size() == 4) {
-        value.bits = kind == ValueKind::Real ? Value::real(load<float>(bytes)).bits
+        value.bits = kind == ValueKind::Real ? Value::real(spool::loadWord<float>(bytes.data())).bits
                                              : integerAt<std::int32_t>(bytes, kind);
     } else if (isNumber && bytes.size() == 2) {
         value.bits = integerAt<std::int16_t>(bytes, kind);

@@ -1,12 +1,11 @@
 #include "capture/guest/lookup.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <algorithm>
 #include <string>
-#include <vector>
 
+#include "capture/guest/loaded_modules.h"
 #include "capture/spool/guest.h"
 
 namespace lanescope::guest {
@@ -15,17 +14,6 @@ namespace lanescope::guest {
 [[gnu::visibility("hidden")]] extern const LookupAnswer kEndOfAnswers[] asm("__stop_lanescope_lookups");
 
 namespace {
-
-std::vector<std::string> loadedLibraries() {
-    std::vector<std::string> paths;
-    ::dl_iterate_phdr(
-        [](dl_phdr_info* object, std::size_t, void* result) {
-            static_cast<std::vector<std::string>*>(result)->emplace_back(object->dlpi_name);
-            return 0;
-        },
-        &paths);
-    return paths;
-}
 
 [[gnu::noinline]] std::optional<void*> ownAnswer(void* handle, const char* name) {
     for (const LookupAnswer answer : std::span(+kFirstAnswer, +kEndOfAnswers)) {
@@ -71,7 +59,8 @@ void* findHiddenSymbol(const char* name, std::initializer_list<std::string_view>
         pinLibraryOf(address);
         return address;
     }
-    for (const std::string& path : loadedLibraries()) {
+    for (const LoadedModule& module : loadedModules()) {
+        const std::string& path = module.name;
         const std::string_view file = std::string_view(path).substr(path.rfind('/') + 1);
         if (std::ranges::none_of(stems, [&](std::string_view stem) { return file.starts_with(stem); }))
             continue;

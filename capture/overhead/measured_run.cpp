@@ -4,11 +4,11 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <fstream>
 
+#include "core/base/decimal.h"
 #include "core/base/files.h"
 #include "core/base/unique_fd.h"
 #include "core/lsc/open.h"
@@ -21,11 +21,8 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 std::optional<double> positiveNumber(std::string_view text) {
-    double number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    if (error != std::errc() || end != text.end() || !std::isfinite(number) || number <= 0)
-        return std::nullopt;
-    return number;
+    const std::optional<double> number = parseReal(text);
+    return number && std::isfinite(*number) && *number > 0 ? number : std::nullopt;
 }
 
 void redirect(int stream, const fs::path& path, int flags) {
