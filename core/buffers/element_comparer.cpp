@@ -47,6 +47,7 @@ void ElementComparer::compare(std::uint64_t offset, Scalar scalar, std::uint64_t
             ++m_result.tolerated;
             return;
         }
+        if (areFinite) m_result.untoleratedError = std::max(m_result.untoleratedError, error);
     }
     if (++m_result.count > ElementDifferences::kMostListed) return;
     m_result.listed.push_back({m_buffer.indexAt(offset), m_buffer.nameOfElementAt(offset),
@@ -55,12 +56,10 @@ void ElementComparer::compare(std::uint64_t offset, Scalar scalar, std::uint64_t
 
 std::string summaryOf(const BufferDifference& difference) {
     const ElementDifferences& elements = difference.elements;
-    return fmt::format("{} of {} ({}) {}{}.", formatCount(elements.count, "value"), difference.title,
-                       difference.type, elements.count == 1 ? "differs" : "differ",
-                       // The largest error may be one of those that were tolerated.
-                       elements.absoluteError > 0 && elements.tolerated == 0
-                           ? fmt::format(", by up to {:.3g}", elements.absoluteError)
-                           : "");
+    return fmt::format(
+        "{} of {} ({}) {}{}.", formatCount(elements.count, "value"), difference.title, difference.type,
+        elements.count == 1 ? "differs" : "differ",
+        elements.untoleratedError > 0 ? fmt::format(", by up to {:.3g}", elements.untoleratedError) : "");
 }
 
 }  // namespace lanescope

@@ -28,6 +28,8 @@ struct ElementDifferences {
     /// The largest between finite floats, whether tolerated or not.
     double absoluteError = 0;
     double relativeError = 0;
+    /// The largest absolute one among those of `count`.
+    double untoleratedError = 0;
     std::vector<Number> listed;
 };
 
@@ -48,9 +50,11 @@ public:
     /// Is given a number's place in the pieces, and its size.
     using Filter = std::function<bool(std::size_t at, std::size_t size)>;
 
-    /// Without a tolerance, every bit counts, and so does a struct's padding.
+    /// Without a tolerance, every bit counts, and so does a struct's padding. A type that is only
+    /// guessed gets none, since integers that are read as floats would mostly lie within it.
     ElementComparer(const LaunchBuffer& buffer, std::optional<Tolerance> tolerance)
-        : m_buffer(buffer), m_tolerance(tolerance) {}
+        : m_buffer(buffer),
+          m_tolerance(buffer.typeSource == TypeSource::Guessed ? std::nullopt : tolerance) {}
 
     /// `offset` is that of both pieces in the buffer's region.
     void add(std::uint64_t offset, ByteView first, ByteView second, const Filter& ignores = {});
