@@ -48,8 +48,9 @@ Meaning meaningOf(std::string_view name, const Signature& signature) {
     if (contains(name, "ToSymbol")) meaning.destination = find({"symbol"});
     meaning.source =
         reads ? find({"buffer", "image"}) : find({"src", "srcDevice", "src_buffer", "src_image", "src_ptr"});
-    meaning.destinationOffset = find({"dst_offset", reads ? "" : "offset"});
-    meaning.sourceOffset = find({"src_offset", reads ? "offset" : ""});
+    const bool isOffsetOfSource = reads || contains(name, "FromSymbol");
+    meaning.destinationOffset = isOffsetOfSource ? Index() : find({"dst_offset", "offset"});
+    meaning.sourceOffset = find({isOffsetOfSource ? "offset" : "src_offset"});
     if (!containsAny(name, {"2D", "3D", "Rect", "Image", "Array", "Batch"}))
         meaning.size = find({"sizeBytes", "count", "ByteCount", "size", "N"});
     meaning.unit = contains(name, "MemsetD32") ? 4 : contains(name, "MemsetD16") ? 2 : 1;

@@ -15,6 +15,9 @@ void noteGaps(const Trace& trace, const CheckOptions& options, Results& results)
     if (!hasCalls)
         results.skip("It holds no calls, so failed calls, leaks and uses after free were not looked for.");
     if (!info.losses.empty()) results.skip("Records were lost, so calls and launches may be missing.");
+    if (options.firstLaunch > 0 && options.firstLaunch >= trace.launchCount())
+        results.skip(fmt::format("It has no launch {} or later, so no launch's data or code was checked.",
+                                 options.firstLaunch));
     if (!options.interprets) results.skip("No launch was run on the interpreter, as asked.");
     if (info.properties.contains(property::kDumpOnNan)) {
         results.skip(

@@ -7,30 +7,39 @@
 namespace lanescope::checks {
 
 void ByteSet::add(std::uint64_t begin, std::uint64_t end) {
-    for (std::uint64_t at = begin; at < end && !m_hasAll;) {
-        const std::uint64_t pageEnd = std::min(end, (at / kPageSize + 1) * kPageSize);
-        const auto [page, isNew] = m_pages.try_emplace(at / kPageSize);
-        if (pageEnd - at == kPageSize) {
-            page->second.reset();
-        } else if (isNew) {
-            page->second = std::make_unique<Page>();
-        }
-        for (; page->second && at < pageEnd; ++at) page->second->set(at % kPageSize);
-        at = pageEnd;
+    if (m_hasAll || begin >= end) return;
+    if (end - begin >= kPageSize) return addStretch(begin, end);
+    for (std::uint64_t at = begin; at < end;) {
+        Page& page = m_pages[at / kPageSize];
+        do {
+            page.set(at++ % kPageSize);
+        } while (at < end && at % kPageSize != 0);
     }
+}
+
+void ByteSet::addStretch(std::uint64_t begin, std::uint64_t end) {
+    for (auto met = m_stretches.lower_bound(begin); met != m_stretches.end() && met->second <= end;
+         met = m_stretches.erase(met)) {
+        begin = std::min(begin, met->second);
+        end = std::max(end, met->first);
+    }
+    m_stretches.emplace(end, begin);
 }
 
 void ByteSet::addAll() {
     m_hasAll = true;
+    m_stretches.clear();
     m_pages.clear();
 }
 
 bool ByteSet::hasAny(std::uint64_t begin, std::uint64_t end) const {
-    for (std::uint64_t at = begin; at < end && !m_hasAll; ++at) {
+    const auto stretch = m_stretches.upper_bound(begin);
+    if (m_hasAll || (stretch != m_stretches.end() && stretch->second < end)) return true;
+    for (std::uint64_t at = begin; at < end; ++at) {
         const auto page = m_pages.find(at / kPageSize);
-        if (page != m_pages.end() && (!page->second || page->second->test(at % kPageSize))) return true;
+        if (page != m_pages.end() && page->second.test(at % kPageSize)) return true;
     }
-    return m_hasAll;
+    return false;
 }
 
 WrittenMemory::WrittenMemory(const Trace& trace, const MemorySweep& sweep) : m_sweep(sweep) {

@@ -3,14 +3,14 @@
 // Which bytes of a program's device memory have been given a value so far. In doubt, a byte has.
 
 #include <bitset>
-#include <memory>
+#include <map>
 #include <unordered_map>
 
 #include "core/buffers/memory_sweep.h"
 
 namespace lanescope::checks {
 
-/// A set of offsets, which costs little where it is full or empty.
+/// A set of offsets, which costs no more for a long stretch than for a short one.
 class ByteSet {
 public:
     void add(std::uint64_t begin, std::uint64_t end);
@@ -22,9 +22,13 @@ private:
     static constexpr std::uint64_t kPageSize = 1 << 15;
     using Page = std::bitset<kPageSize>;
 
+    void addStretch(std::uint64_t begin, std::uint64_t end);
+
     bool m_hasAll = false;
-    /// Null stands for a full one.
-    std::unordered_map<std::uint64_t, std::unique_ptr<Page>> m_pages;
+    /// What was added a page or more at a time: the start of each by its end. They do not touch.
+    std::map<std::uint64_t, std::uint64_t> m_stretches;
+    /// The rest.
+    std::unordered_map<std::uint64_t, Page> m_pages;
 };
 
 class WrittenMemory {
