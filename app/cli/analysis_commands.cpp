@@ -36,7 +36,10 @@ std::optional<double> parseGate(const std::optional<std::string>& text) {
 int analyzeCommand(const AnalyzeOptions& options) {
     const TimeWindow window = parseWindow(options.range);
     const auto trace = openCaptures(options.files);
-    const Analysis analysis = analyze(*trace, window.within(trace->span()), LongWork("Analysing").stop());
+    const Analysis analysis = [&] {
+        const LongWork work("Analysing");
+        return analyze(*trace, window.within(trace->span()), work.stop(), work.listener());
+    }();
     if (options.json) {
         printAnalysisJson(*trace, analysis);
         return status::kFine;
@@ -56,8 +59,10 @@ int diff(const DiffOptions& options) {
     const DataOptions dataOptions{parseTolerance(options.comparing), options.comparing.types};
     const auto before = openCaptures({options.before});
     const auto after = openCaptures({options.after});
-    const Comparison comparison =
-        compareRuns(*before, *after, window.within(after->span()), LongWork("Comparing the times").stop());
+    const Comparison comparison = [&] {
+        const LongWork work("Comparing the times");
+        return compareRuns(*before, *after, window.within(after->span()), work.stop(), work.listener());
+    }();
     // A run that crashed before its first kernel must not pass for a fast one.
     if (gate && (comparison.before.kernels == 0 || comparison.after.kernels == 0)) {
         throw Error(fmt::format("'{}' has no timed kernels, so --fail-over has nothing to judge.",
@@ -98,7 +103,10 @@ int reportCommand(const ReportOptions& options) {
     const report::Request request{titleOfFiles(options.files.front(), options.files.size()),
                                   window.within(trace->span()),
                                   options.baseline ? openCaptures({*options.baseline}) : nullptr};
-    const report::Document document = report::makeReport(*trace, request, LongWork("Analysing").stop());
+    const report::Document document = [&] {
+        const LongWork work("Analysing");
+        return report::makeReport(*trace, request, work.stop(), work.listener());
+    }();
     output.buffer() = report::toHtml(document);
     output.commit();
     return status::kFine;

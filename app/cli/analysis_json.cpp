@@ -6,7 +6,7 @@
 #include "app/cli/json_output.h"
 #include "core/debuginfo/names.h"
 #include "core/performance/name_meanings.h"
-#include "core/performance/work_reader.h"
+#include "core/performance/work_tracks.h"
 #include "core/report/cells.h"
 
 namespace lanescope::cli {

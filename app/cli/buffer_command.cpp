@@ -27,7 +27,7 @@ void listBuffers(const DumpedLaunch& launch, bool asJson) {
     TextTable table({{"Buffer"}, {"Type"}, {"Elements", kRight}, {"Size", kRight}, {"Changed", kRight}});
     for (const LaunchBuffer& buffer : launch.buffers) {
         const BufferData data(launch, buffer);
-        const std::uint64_t changed = data.countChanges();
+        const std::uint64_t changed = data.countChanges(LongWork("Counting the changes").progress());
         list.push_back({{"buffer", buffer.name},
                         {"argument", orNull(buffer.argument)},
                         {"type", data.type().name},
@@ -46,7 +46,9 @@ void listBuffers(const DumpedLaunch& launch, bool asJson) {
 void listHistory(const DumpedLaunch& launch, const LaunchBuffer& buffer, bool asJson) {
     Json list = Json::array();
     TextTable table({{"Time", kRight}, {"Launch", kRight}, {"Bytes", kRight}, {"Changed by"}});
-    for (const BufferChange& change : historyOf(launch, buffer)) {
+    const std::vector<BufferChange> history =
+        historyOf(launch, buffer, LongWork("Reading the history").stop());
+    for (const BufferChange& change : history) {
         const Time time = change.time - launch.trace->span().begin;
         list.push_back({{"time_ns", time},
                         {"launch", orNull(change.launch)},
@@ -77,8 +79,9 @@ Moment momentOf(const BufferOptions& options, const BufferData& data) {
 
 /// The end, if there is no such element.
 std::uint64_t startOf(const std::string& text, const BufferData& data, Moment moment) {
-    if (text == "nan") return data.nextNonFinite(moment, 0).value_or(data.count());
-    if (text == "change") return data.nextChange(0).value_or(data.count());
+    if (text == "nan")
+        return data.nextNonFinite(moment, 0, LongWork("Searching").progress()).value_or(data.count());
+    if (text == "change") return data.nextChange(0, LongWork("Searching").progress()).value_or(data.count());
     if (const auto index = parseNumber(text); index && (*index < data.count() || *index == 0)) return *index;
     throw Error(fmt::format("'{}' is none of the buffer's {}; give an index from 0, nan or change.", text,
                             formatCount(data.count(), "element")));
@@ -112,7 +115,7 @@ void printElements(const BufferOptions& options, const LaunchBuffer& buffer, con
         table.addRow({std::to_string(first + i), was, is});
     }
 
-    const ValueSummary summary = summariseValues(data, {moment});
+    const ValueSummary summary = summariseValues(data, {moment}, LongWork("Reading").progress());
     const std::optional<double> mean = summary.mean();
     TextTable facts = TextTable::ofFacts();
     facts.addRow(

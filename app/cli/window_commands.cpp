@@ -73,8 +73,7 @@ int openWindow(const std::vector<std::string>& files) {
     if (!hasDisplay()) {
         throw Error(
             "There is no display for the window; use 'lanescope summary FILE' or 'lanescope screenshot FILE "
-            "-o "
-            "OUT.png', or see 'lanescope --help'.");
+            "-o OUT.png', or see 'lanescope --help'.");
     }
     becomeWindow({}, files);
 }

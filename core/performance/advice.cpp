@@ -8,7 +8,7 @@
 #include "core/base/text.h"
 #include "core/debuginfo/names.h"
 #include "core/performance/analysis.h"
-#include "core/performance/work_reader.h"
+#include "core/performance/work_tracks.h"
 #include "core/trace/saturating.h"
 
 namespace lanescope {

@@ -4,6 +4,7 @@
 #include "core/performance/lacks.h"
 #include "core/performance/time_order.h"
 #include "core/performance/work_reader.h"
+#include "core/performance/work_tracks.h"
 
 namespace lanescope {
 namespace {
@@ -54,13 +55,15 @@ private:
 };
 
 void measureWork(const Trace& trace, WorkReader& reader, TimeRange asked, Analysis& analysis,
-                 const std::stop_token& stop) {
+                 const Progress& ordering) {
     std::map<TrackId, DeviceMeters> devices;
     std::map<TrackId, std::vector<DeviceMeters*>> byProcess;
     CopyMeter copies(reader.kernelRange());
     ShapeMeter shapes;
     TimeOrder order(trace);
+    std::uint64_t count = 0;
     reader.forEachWork([&](const Work& work) {
+        ++count;
         const auto [device, isNew] =
             devices.try_emplace(work.device, work.device, analysis.range, analysis.active);
         if (isNew) byProcess[processOfTrack(trace, work.device)].push_back(&device->second);
@@ -79,12 +82,14 @@ void measureWork(const Trace& trace, WorkReader& reader, TimeRange asked, Analys
             for (DeviceMeters* device : byProcess[blocks.record().process]) device->add(blocks.record());
         }
     };
+    std::uint64_t done = 0;
     order.visit([&](TrackId device, Time call) { devices.at(device).addCall(call); },
                 [&](const TimedWork& work) {
+                    if (++done % kEventsPerReport == 0) ordering.reach(done, count);
                     addBlocksUntil(work.start);
                     devices.at(work.device).add(work);
                 },
-                stop);
+                ordering.stop());
     addBlocksUntil(kMaxTime);
 
     for (auto& [track, device] : devices) analysis.devices.push_back(std::move(device).finish());
@@ -95,9 +100,11 @@ void measureWork(const Trace& trace, WorkReader& reader, TimeRange asked, Analys
 
 }  // namespace
 
-Analysis analyze(const Trace& trace, TimeRange range, const std::stop_token& stop) {
+Analysis analyze(const Trace& trace, TimeRange range, const std::stop_token& stop,
+                 const Progress::Listener& listener) {
+    const Progress progress(stop, listener);
     Analysis analysis{.range = range.clippedTo(trace.totals().span), .isWhole = range == TimeRange{}};
-    WorkReader reader(trace, range, stop);
+    WorkReader reader(trace, range, progress.part(0, 0.75));
     runTogether(reader.preparations());
     analysis.active = reader.activeRange();
 
@@ -105,7 +112,7 @@ Analysis analyze(const Trace& trace, TimeRange range, const std::stop_token& sto
     const StatisticsQuery query{.kinds = {Kernel, Copy, Fill, Command, Call},
                                 .range = range,
                                 .plotted = analysis.active.length() > 0 ? analysis.active : analysis.range};
-    runTogether({[&] { measureWork(trace, reader, range, analysis, stop); },
+    runTogether({[&] { measureWork(trace, reader, range, analysis, progress.part(0.75, 0.95)); },
                  [&] {
                      analysis.names = computeStatistics(trace, query, stop);
                      analysis.memory = measureDeviceMemory(trace, analysis.range, stop);

@@ -2,11 +2,11 @@
 
 // All that is worked out about a trace's speed. docs/analysis.md defines each figure.
 
-#include <functional>
 #include <stop_token>
 #include <vector>
 
 #include "core/analysis/statistics.h"
+#include "core/base/progress.h"
 #include "core/performance/advice.h"
 #include "core/performance/copy_bandwidth.h"
 #include "core/performance/device_memory.h"
@@ -52,7 +52,9 @@ struct Analysis {
 };
 
 /// It reads every event in range, on all cores and in bounded memory. Throws Cancelled, or Error if a
-/// temporary file cannot be written or the launches are damaged.
-Analysis analyze(const Trace& trace, TimeRange range = {}, const std::stop_token& stop = {});
+/// temporary file cannot be written or the launches are damaged. `listener` is called by one thread at a
+/// time.
+Analysis analyze(const Trace& trace, TimeRange range = {}, const std::stop_token& stop = {},
+                 const Progress::Listener& listener = {});
 
 }  // namespace lanescope

@@ -70,8 +70,8 @@ struct MeasuredRun {
     std::uint64_t untimed = 0;
 };
 
-MeasuredRun measure(const Trace& trace, TimeRange range, const std::stop_token& stop) {
-    WorkReader reader(trace, range, stop);
+MeasuredRun measure(const Trace& trace, TimeRange range, const Progress& progress) {
+    WorkReader reader(trace, range, progress);
     runTogether(reader.preparations());
     MeasuredRun measured{{.active = reader.activeRange().length()}};
     // Correlations rise with the calls, so this is the program's own order, whatever the device did.
@@ -189,15 +189,16 @@ std::string_view toText(KernelChange::Verdict verdict) {
     return kNames[toNumber(verdict)];
 }
 
-Comparison compareRuns(const Trace& before, const Trace& after, TimeRange range,
-                       const std::stop_token& stop) {
+Comparison compareRuns(const Trace& before, const Trace& after, TimeRange range, const std::stop_token& stop,
+                       const Progress::Listener& listener) {
+    const Progress progress(stop, listener);
     const auto shifted = [&](Time time) {
         if (time == kMinTime || time == kMaxTime) return time;
         return before.span().begin +
                std::clamp<Time>(time - after.span().begin, 0, before.span().length() + 1);
     };
-    MeasuredRun a = measure(before, {shifted(range.begin), shifted(range.end)}, stop);
-    MeasuredRun b = measure(after, range, stop);
+    MeasuredRun a = measure(before, {shifted(range.begin), shifted(range.end)}, progress.part(0, 0.5));
+    MeasuredRun b = measure(after, range, progress.part(0.5, 1));
     Comparison comparison{a.totals, b.totals};
     for (const auto& [name, kernel] : b.kernels) a.kernels.try_emplace(name);
     for (const auto& [name, kernel] : a.kernels) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/progress.h"
 #include "core/performance/work.h"
 #include "core/trace/trace.h"
 
@@ -73,7 +74,7 @@ struct Comparison {
 /// `range` is of the later run. Of the earlier, the same times from its start count. Throws Error or
 /// Cancelled.
 Comparison compareRuns(const Trace& before, const Trace& after, TimeRange range = {},
-                       const std::stop_token& stop = {});
+                       const std::stop_token& stop = {}, const Progress::Listener& listener = {});
 
 /// A sentence for each kernel that is slower by more than `share`, and one if all kernel time is.
 std::vector<std::string> regressionsOver(const Comparison& comparison, double share);

@@ -54,7 +54,7 @@ private:
 };
 
 void addQueueDepths(const Trace& trace, CounterWriter& counters, const std::stop_token& stop) {
-    WorkReader reader(trace, {}, stop);
+    WorkReader reader(trace, {}, {stop, {}});
     runTogether(reader.preparations());
     TimeOrder order(trace);
     reader.forEachWork([&](const Work& work) {

@@ -9,9 +9,6 @@ DeviceTimeMeter::DeviceTimeMeter(TimeRange range, TimeRange plotted) : m_range(r
 void DeviceTimeMeter::add(TimeRange work, WorkClass workClass) {
     work = work.clippedTo(m_range);
     if (work.length() == 0) return;
-    m_time.active = m_time.active.length() == 0
-                        ? work
-                        : TimeRange{m_time.active.begin, std::max(m_time.active.end, work.end)};
     advanceTo(work.begin);
     Time& end = m_ends[toNumber(workClass)];
     end = std::max(end, work.end);

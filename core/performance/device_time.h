@@ -25,8 +25,6 @@ struct DeviceTime {
     Time busy = 0;
     /// While work of two classes or more ran.
     Time overlap = 0;
-    /// From the first start to the last end of its work.
-    TimeRange active{0, 0};
 
     const OfClass& of(WorkClass workClass) const { return classes[toNumber(workClass)]; }
 };

@@ -26,7 +26,6 @@ void ShapeMeter::add(const Work& work) {
     const Time duration = work.event.duration();
     ++shape.count;
     addTo(shape.time, duration);
-    shape.leastGroups = std::min(shape.leastGroups, work.groups);
     shape.mostGroups = std::max(shape.mostGroups, work.groups);
     if (work.groups >= kManyGroups) addTo(shape.timeOfLarge, duration);
     if (duration <= shape.exampleDuration) return;

@@ -17,8 +17,7 @@ struct KernelShape {
     KernelNeeds needs;
     std::uint64_t count = 0;
     Time time = 0;
-    /// The fewest and the most work-groups of a launch; 0 if unknown.
-    std::uint64_t leastGroups = UINT64_MAX;
+    /// The most work-groups of a launch; 0 if unknown.
     std::uint64_t mostGroups = 0;
     /// The time of those with so many groups that the device's throughput bounds them.
     Time timeOfLarge = 0;

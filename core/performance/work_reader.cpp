@@ -1,12 +1,12 @@
 #include "core/performance/work_reader.h"
 
-#include <fmt/core.h>
-
-#include "core/base/error.h"
 #include "core/base/strings.h"
 #include "core/performance/host_walk.h"
+#include "core/performance/kernel_catalog.h"
 #include "core/performance/name_meanings.h"
+#include "core/performance/pinned_memory.h"
 #include "core/performance/work_fields.h"
+#include "core/performance/work_tracks.h"
 #include "core/trace/catalog.h"
 #include "core/trace/saturating.h"
 
@@ -17,6 +17,7 @@ constexpr std::uint32_t kUnknown = KernelNeeds::kUnknown;
 constexpr std::size_t kMostNeeds = 1 << 18;
 /// An asynchronous copy's call that takes longer, and outlasts its copy, has waited for it.
 constexpr Time kLongestAsyncCall = 50'000;
+constexpr double kShareOfPreparing = 0.6;
 
 /// Works something out once for each name.
 template <typename Meaning>
@@ -35,10 +36,19 @@ private:
     std::vector<std::optional<Meaning>> m_known;
 };
 
-bool holdsWork(const Trace& trace, TrackId track) {
-    using enum EventKind;
-    return std::ranges::any_of(std::array{Kernel, Copy, Fill, Command},
-                               [&](EventKind kind) { return trace.holds(track, kind); });
+/// It takes the range to have as many of them among its events as the whole trace has.
+double estimateCallsAndWork(const Trace& trace, TimeRange range) {
+    double wanted = 0;
+    for (const NameTotals& totals : trace.totals().byName) {
+        if (totals.kind == EventKind::Call || isDeviceWork(totals.kind))
+            wanted += static_cast<double>(totals.count);
+    }
+    if (range == TimeRange{}) return wanted;
+    std::uint64_t inRange = 0;
+    for (std::uint32_t number = 0; number < trace.tracks().size(); ++number)
+        inRange +=
+            trace.countBefore(TrackId{number}, range.end) - trace.countBefore(TrackId{number}, range.begin);
+    return wanted * shareOf(inRange, trace.eventCount());
 }
 
 std::uint32_t clamped(std::uint64_t number) {
@@ -56,12 +66,24 @@ void completeNeeds(KernelNeeds& needs, const KernelNeeds& ofKernel, std::uint32_
 
 }  // namespace
 
-WorkReader::WorkReader(const Trace& trace, TimeRange range, std::stop_token stop)
-    : m_trace(trace), m_range(range), m_stop(std::move(stop)), m_workRange(range), m_callRange(range) {
+WorkReader::WorkReader(const Trace& trace, TimeRange range, Progress progress)
+    : m_trace(trace),
+      m_range(range),
+      m_progress(std::move(progress)),
+      m_workRange(range),
+      m_callRange(range) {
     for (std::uint32_t number = 0; number < trace.tracks().size(); ++number) {
         if (holdsWork(trace, TrackId{number})) m_workTracks.push_back(TrackId{number});
     }
     if (range != TimeRange{}) findBounds();
+    m_toRead = estimateCallsAndWork(trace, m_workRange);
+}
+
+void WorkReader::countRead(std::uint64_t& own) {
+    if (++own % kEventsPerReport != 0) return;
+    const std::scoped_lock lock(m_readMutex);
+    m_read += kEventsPerReport;
+    m_progress.part(0, kShareOfPreparing).reach(shareOf(m_read, m_toRead));
 }
 
 /// A gap at an edge of the range has its cause outside it, and work in the range may have been queued before.
@@ -89,7 +111,7 @@ void WorkReader::findBounds() {
                 m_callRange = {std::min(m_callRange.begin, call->start),
                                std::max(m_callRange.end, call->start + 1)};
         };
-        m_trace.forEachEvent(track, {m_workRange.begin, m_workRange.begin + 1}, widen, m_stop);
+        m_trace.forEachEvent(track, {m_workRange.begin, m_workRange.begin + 1}, widen, m_progress.stop());
         const std::uint64_t end = m_trace.countBefore(track, m_workRange.end);
         for (const std::uint64_t first :
              {m_trace.countBefore(track, m_workRange.begin), end - std::min(end, kAskedAtEdge)})
@@ -105,8 +127,10 @@ void WorkReader::readDevices() {
     const WorkFields fields(m_trace);
     std::map<KernelNeeds, std::uint32_t> numbers{{KernelNeeds{}, 0}};
     std::uint32_t lastNumber = 0;
+    std::uint64_t read = 0;
     const auto add = [&](const PlacedEvent& event, std::span<const Value> values) {
         if (!isDeviceWork(event.kind)) return;
+        countRead(read);
         Work work{event};
         fields.read(values, work);
         if (work.needs != m_needs[lastNumber]) {
@@ -125,23 +149,25 @@ void WorkReader::readDevices() {
     };
     for (const TrackId track : m_workTracks) {
         if (fields.hasAny()) {
-            m_trace.forEachEventWithValues(track, m_workRange, add, m_stop);
+            m_trace.forEachEventWithValues(track, m_workRange, add, m_progress.stop());
         } else {
             m_trace.forEachEvent(
-                track, m_workRange, [&](const PlacedEvent& event) { add(event, {}); }, m_stop);
+                track, m_workRange, [&](const PlacedEvent& event) { add(event, {}); }, m_progress.stop());
         }
     }
     if (m_active.begin > m_active.end) m_active = {0, 0};
 }
 
 void WorkReader::readHost() {
-    const PinnedMemory pinned(m_trace, m_stop);
+    const PinnedMemory pinned(m_trace, m_progress.stop());
     ByName<CallRole> roles(m_trace);
     std::optional<TrackId> thread;
     TrackId process{};
     // The driver's calls within the runtime's are not counted again.
     Time blockedUntil = kMinTime;
+    std::uint64_t read = 0;
     const auto add = [&](const PlacedEvent& call, RangeContext context) {
+        countRead(read);
         if (std::exchange(thread, call.id.track) != call.id.track) {
             process = processOfTrack(m_trace, call.id.track);
             blockedUntil = kMinTime;
@@ -165,7 +191,7 @@ void WorkReader::readHost() {
                      copies ? pinned.sidesOf(call, process) : std::array<HostMemory, 2>{},
                      isBlock});
     };
-    walkHost(m_trace, m_callRange, m_range, m_ranges, add, m_stop);
+    walkHost(m_trace, m_callRange, m_range, m_ranges, add, m_progress.stop());
 }
 
 void WorkReader::readLaunches() {
@@ -177,7 +203,7 @@ void WorkReader::readLaunches() {
                       launch.dynamicLds,
                       launch.grid.volume()});
     };
-    m_trace.forEachLaunch(m_callRange, add, m_stop);
+    m_trace.forEachLaunch(m_callRange, add, m_progress.stop());
 }
 
 void WorkReader::addCause(const Call& call, Work& work) {
@@ -203,8 +229,9 @@ void WorkReader::forEachWork(const std::function<void(const Work&)>& visit) {
     for (const TrackId track : m_workTracks) devices[toNumber(track)] = deviceOfTrack(m_trace, track);
     bool hasCall = m_calls.next();
     bool hasShape = m_shapes.next();
-    while (m_records.next()) {
-        if (m_stop.stop_requested()) throw Cancelled();
+    const Progress joining = m_progress.part(kShareOfPreparing, 1);
+    for (std::uint64_t done = 0; m_records.next(); ++done) {
+        if (done % kEventsPerReport == 0) joining.reach(done, m_records.size());
         const Record& record = m_records.record();
         const Event& event = record.event;
         const auto classify = [&] { return classOfWork(event.kind, m_trace.text(event.name)); };
@@ -238,29 +265,6 @@ void WorkReader::forEachWork(const std::function<void(const Work&)>& visit) {
         if (work.isTimed() && m_range.overlaps(event.start, event.end)) m_ranges.addWork(work);
         visit(work);
     }
-}
-
-TrackId deviceOfTrack(const Trace& trace, TrackId track) {
-    return trace.ancestor(track, TrackKind::Device).value_or(track);
-}
-
-TrackId processOfTrack(const Trace& trace, TrackId track) {
-    while (trace.track(track).kind != TrackKind::Process && trace.track(track).parent)
-        track = *trace.track(track).parent;
-    return track;
-}
-
-std::string deviceTitle(const Trace& trace, TrackId device) {
-    std::string title = trackTitle(trace.track(device));
-    const TrackId process = processOfTrack(trace, device);
-    bool isAlone = true;
-    for (std::uint32_t number = 0; isAlone && number < trace.tracks().size(); ++number)
-        isAlone = !holdsWork(trace, TrackId{number}) || processOfTrack(trace, TrackId{number}) == process;
-    if (isAlone || process == device) return title;
-    const Properties& properties = trace.track(process).properties;
-    const auto rank = properties.find(property::kRank);
-    if (rank != properties.end()) return fmt::format("Rank {}, {}", rank->second, title);
-    return fmt::format("{}, {}", trackTitle(trace.track(process)), title);
 }
 
 }  // namespace lanescope

@@ -4,8 +4,9 @@
 // correlation, on disk if need be, so memory does not grow with the trace.
 
 #include <functional>
-#include <stop_token>
+#include <mutex>
 
+#include "core/base/progress.h"
 #include "core/performance/range_times.h"
 #include "core/performance/work.h"
 #include "core/trace/external_sorter.h"
@@ -13,11 +14,15 @@
 
 namespace lanescope {
 
+/// So many events pass between two reports of progress.
+inline constexpr std::uint64_t kEventsPerReport = 4096;
+
 /// All of it throws Cancelled, or Error if a temporary file cannot be written.
 class WorkReader {
 public:
     /// It reads the work in `range`, and around that as far as each device's previous and next work.
-    WorkReader(const Trace& trace, TimeRange range, std::stop_token stop);
+    /// `progress` spans the preparations and forEachWork(), and is told by one thread at a time.
+    WorkReader(const Trace& trace, TimeRange range, Progress progress);
 
     /// Each of these must run once, on any thread.
     std::vector<std::function<void()>> preparations();
@@ -79,6 +84,8 @@ private:
     };
 
     void findBounds();
+    /// For each event that a preparation reads. `own` is its count of them.
+    void countRead(std::uint64_t& own);
     void readDevices();
     void readHost();
     void readLaunches();
@@ -86,7 +93,11 @@ private:
 
     const Trace& m_trace;
     TimeRange m_range;
-    std::stop_token m_stop;
+    Progress m_progress;
+    std::mutex m_readMutex;
+    /// The calls and the work that the preparations have read, and about how many there are.
+    std::uint64_t m_read = 0;
+    double m_toRead = 0;
     std::vector<TrackId> m_workTracks;
     /// What is read of the devices, and of the host.
     TimeRange m_workRange;
@@ -100,14 +111,5 @@ private:
     ExternalSorter<HostBlock> m_blocks;
     RangeMeter m_ranges;
 };
-
-/// The device of a track with work. For work whose device is unknown, it is that track itself.
-TrackId deviceOfTrack(const Trace& trace, TrackId track);
-
-/// The track's process, or else the root above it.
-TrackId processOfTrack(const Trace& trace, TrackId track);
-
-/// "Device 0: gfx90a", and with its process or rank where several have devices.
-std::string deviceTitle(const Trace& trace, TrackId device);
 
 }  // namespace lanescope

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
-#include "core/performance/work_reader.h"
+#include "core/performance/work_tracks.h"
 #include "core/report/cells.h"
 #include "core/report/sections.h"
 

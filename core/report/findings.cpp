@@ -6,7 +6,7 @@
 #include "core/base/strings.h"
 #include "core/base/text.h"
 #include "core/debuginfo/names.h"
-#include "core/performance/work_reader.h"
+#include "core/performance/work_tracks.h"
 #include "core/report/cells.h"
 #include "core/report/sections.h"
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "core/analysis/summary.h"
-#include "core/base/progress.h"
 #include "core/base/strings.h"
 #include "core/base/text.h"
 #include "core/performance/settings.h"
@@ -79,18 +78,26 @@ std::optional<Format> formatOf(const std::filesystem::path& path) {
     return isOneOf(extension, {".html", ".htm"}) ? std::optional(Format::Html) : std::nullopt;
 }
 
-Document makeReport(const Trace& trace, const Request& request, const std::stop_token& stop) {
-    const Analysis analysis = analyze(trace, request.range, stop);
+Document makeReport(const Trace& trace, const Request& request, const std::stop_token& stop,
+                    const Progress::Listener& listener) {
+    const Progress progress(stop, listener);
+    const auto between = [&](double from, double to) {
+        return [stage = progress.part(from, to)](double share) { stage.reach(share); };
+    };
+    const double analysed = request.baseline ? 0.35 : 0.8;
+    const double matched = analysed + 0.1;
+    const Analysis analysis = analyze(trace, request.range, stop, between(0, analysed));
     Document document{request.title, describeScope(trace, analysis), trace.span().begin};
     std::vector<Section>& sections = document.sections;
     addCloseUps(trace, sections.emplace_back(findingsSection(trace, analysis)));
     // A hang or a straggler matters more than anything below.
-    std::vector<Section> ofJob =
-        collectiveSections(trace, collectives::examineJob(trace, request.range, {stop, {}}));
+    std::vector<Section> ofJob = collectiveSections(
+        trace, collectives::examineJob(trace, request.range, progress.part(analysed, matched)));
     if (!ofJob.empty()) sections.push_back(std::move(ofJob.front()));
     if (request.baseline)
-        sections.push_back(
-            comparisonSection(compareRuns(*request.baseline, trace, request.range, stop), trace));
+        sections.push_back(comparisonSection(
+            compareRuns(*request.baseline, trace, request.range, stop, between(matched, 0.9)), trace));
+    progress.reach(0.9);
     sections.push_back(lacksSection(analysis));
     if (analysis.range.length() > 0) {
         // Starting the runtime often takes far longer than the work.

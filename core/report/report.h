@@ -4,6 +4,7 @@
 #include <memory>
 #include <stop_token>
 
+#include "core/base/progress.h"
 #include "core/report/document.h"
 #include "core/trace/trace.h"
 
@@ -30,7 +31,8 @@ enum class Format : std::uint8_t { Html, Pdf };
 std::optional<Format> formatOf(const std::filesystem::path& path);
 
 /// Analyses the trace, and sets out all that was found, the findings first. Throws Error or Cancelled.
-Document makeReport(const Trace& trace, const Request& request, const std::stop_token& stop = {});
+Document makeReport(const Trace& trace, const Request& request, const std::stop_token& stop = {},
+                    const Progress::Listener& listener = {});
 
 /// One page that needs nothing else, and can load nothing else.
 std::string toHtml(const Document& document);

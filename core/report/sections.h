@@ -25,7 +25,7 @@ Time timeInUse(const Analysis& analysis, const DeviceAnalysis& device);
 
 // In details.cpp. Each says so if the trace has nothing for it.
 
-/// Devices, idle time, launches, kernels, calls, markers and operators, copies, memory and occupancy.
+/// Devices, idle time, kernels, markers and operators, calls, launches, copies, memory and occupancy.
 std::vector<Section> detailSections(const Trace& trace, const Analysis& analysis);
 
 // In changes.cpp.

@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/debuginfo/names.h"
-#include "core/performance/work_reader.h"
+#include "core/performance/work_tracks.h"
 
 namespace lanescope::report {
 namespace {
@@ -23,7 +23,7 @@ struct Candidate {
 int rankOf(const Trace& trace, TrackId track) {
     const auto holds = [&](EventKind kind) { return trace.holds(track, kind); };
     using enum EventKind;
-    if (std::ranges::any_of(std::array{Kernel, Copy, Fill, Command}, holds)) return 0;
+    if (holdsWork(trace, track)) return 0;
     if (holds(Call) || holds(Operator) || holds(Pause)) return 1;
     return holds(Marker) && !trace.ancestor(track, TrackKind::Device) ? 2 : 3;
 }

@@ -472,6 +472,19 @@ TEST(Analysis, OfNothingSaysSoAndCanBeCancelled) {
     EXPECT_THROW(analyze(*run.finish(), {}, stop.get_token()), Cancelled);
 }
 
+TEST(Analysis, TellsHowFarItIs) {
+    MadeRun run;
+    for (Time at = 0; at < 400 * kMilli; at += 10 * kMicro) run.launch(at, at + kMicro, at + 5 * kMicro);
+    const auto trace = run.finish();
+    for (const TimeRange range : {TimeRange{}, TimeRange{100 * kMilli, 300 * kMilli}}) {
+        std::vector<double> shares{0};
+        analyze(*trace, range, {}, [&](double share) { shares.push_back(share); });
+        shares.push_back(1);
+        for (std::size_t i = 1; i < shares.size(); ++i)
+            EXPECT_THAT(shares[i] - shares[i - 1], testing::AllOf(testing::Ge(0), testing::Lt(0.15))) << i;
+    }
+}
+
 TEST(Analysis, TheMostDistantTimesDoNotOverflow) {
     MadeRun run;
     for (int i = 0; i < 4; ++i) run.launch(kMinTime + 1, kMinTime + 1, kMaxTime - 1);
