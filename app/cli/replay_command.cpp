@@ -154,8 +154,9 @@ void run(const ChosenLaunch& chosen, const ReplayCommandOptions& options, Replay
          Replayed& replayed) {
     const bool onDevice = options.on == "device";
     const auto runOnce = [&](const SavedLaunch& saved) {
-        return onDevice ? replayOnDevice(saved, settings, options.device)
-                        : lanescope::replay(saved, settings, LongWork("Replaying").stop());
+        if (onDevice) return replayOnDevice(saved, settings, options.device);
+        const LongWork work("Replaying");
+        return lanescope::replay(saved, settings, work.stop(), work.listener());
     };
     try {
         SavedLaunch saved = loadSavedLaunch(chosen.trace, chosen.number);

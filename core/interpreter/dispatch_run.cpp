@@ -32,10 +32,12 @@ bool cannotMove(const Wave& wave) {
 
 }  // namespace
 
-DispatchRun::DispatchRun(const Dispatch& dispatch, Order order, std::stop_token stop)
+DispatchRun::DispatchRun(const Dispatch& dispatch, Order order, std::stop_token stop,
+                         Progress::Listener listener)
     : m_dispatch(dispatch),
       m_order(order),
       m_stop(std::move(stop)),
+      m_listener(std::move(listener)),
       m_groupCount(dispatch.groupCount().volume()),
       m_residentLimit(residentGroupLimit(dispatch, order)) {}
 
@@ -104,6 +106,7 @@ DispatchRun::Outcome DispatchRun::giveTurn(Executor& executor, WorkGroup& group)
 bool DispatchRun::startGroup(Resident& resident) {
     const u64 number = m_started++;
     if (number >= m_groupCount) return false;
+    if (m_listener && number > 0) m_listener(Progress::shareOf(number, m_groupCount));
     const Dim3 id = m_dispatch.groupAt(m_order == Order::Forward ? number : m_groupCount - 1 - number);
     if (resident.group) {
         resident.group->reset(id);

@@ -21,7 +21,8 @@ namespace lanescope::interpreter {
 /// wait for.
 class DispatchRun {
 public:
-    DispatchRun(const Dispatch& dispatch, Order order, std::stop_token stop);
+    DispatchRun(const Dispatch& dispatch, Order order, std::stop_token stop,
+                Progress::Listener listener = {});
 
     /// Returns when there is nothing left for this thread to do.
     void work() noexcept;
@@ -55,6 +56,7 @@ private:
     const Dispatch& m_dispatch;
     Order m_order;
     std::stop_token m_stop;
+    Progress::Listener m_listener;
     std::uint64_t m_groupCount;
     std::uint64_t m_residentLimit;
 

@@ -30,8 +30,9 @@ void blockAsynchronousSignals() {
 
 }  // namespace
 
-std::optional<Fault> runInOrder(const Dispatch& dispatch, Order order, const std::stop_token& stop) {
-    DispatchRun run(dispatch, order, stop);
+std::optional<Fault> runInOrder(const Dispatch& dispatch, Order order, const std::stop_token& stop,
+                                const Progress::Listener& listener) {
+    DispatchRun run(dispatch, order, stop, listener);
     run.work();
     return run.result();
 }

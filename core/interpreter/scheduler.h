@@ -7,6 +7,7 @@
 #include <optional>
 #include <stop_token>
 
+#include "core/base/progress.h"
 #include "core/interpreter/dispatch.h"
 #include "core/interpreter/fault.h"
 
@@ -20,9 +21,9 @@ enum class Order {
 };
 
 /// Runs a dispatch on the calling thread, the same way every time. Returns the fault that stopped it, if any.
-/// Throws Cancelled.
+/// `listener` is told the share of the work-groups that have started. Throws Cancelled.
 std::optional<Fault> runInOrder(const Dispatch& dispatch, Order order = Order::Forward,
-                                const std::stop_token& stop = {});
+                                const std::stop_token& stop = {}, const Progress::Listener& listener = {});
 
 /// Spreads work-groups over threads, which start when first needed and then stay. Several threads may each
 /// run a dispatch at once. Each works on its own as well, so that no dispatch waits for another to end.

@@ -46,12 +46,12 @@ ByteView LaunchRun::contents(const PlacedRegion& region) const {
 }
 
 std::optional<Outcome> runWithin(const LaunchRun& run, interpreter::Order order, std::optional<Seconds> limit,
-                                 const std::stop_token& stop) {
+                                 const std::stop_token& stop, const Progress::Listener& listener) {
     using Clock = std::chrono::steady_clock;
     const Deadline deadline(limit, stop);
     const auto start = Clock::now();
     try {
-        auto fault = interpreter::runInOrder(run.dispatch(), order, deadline.stop());
+        auto fault = interpreter::runInOrder(run.dispatch(), order, deadline.stop(), listener);
         return Outcome{std::move(fault), Clock::now() - start};
     } catch (const Cancelled&) {
         if (stop.stop_requested()) throw;

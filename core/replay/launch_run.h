@@ -64,6 +64,6 @@ struct Outcome {
 
 /// Runs it on this thread. Nothing if that took longer than `limit`. Throws Error and Cancelled.
 std::optional<Outcome> runWithin(const LaunchRun& run, interpreter::Order order, std::optional<Seconds> limit,
-                                 const std::stop_token& stop);
+                                 const std::stop_token& stop, const Progress::Listener& listener = {});
 
 }  // namespace lanescope::replaying

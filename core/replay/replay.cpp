@@ -28,10 +28,10 @@ bool haveSameMemory(const LaunchRun& one, const LaunchRun& other) {
 
 /// Runs the launch again with its waves in the opposite order, and adds what that shows to `result`.
 void checkOrder(const LaunchRun& forward, Seconds forwardTime, const ReplayOptions& options,
-                ReplayResult& result, const std::stop_token& stop) {
+                ReplayResult& result, const std::stop_token& stop, const Progress::Listener& listener) {
     const LaunchRun reversed(forward.prepared());
     // A kernel may rightly wait for the work-groups before it, more of them than can be resident.
-    const auto outcome = runWithin(reversed, Order::Reversed, Seconds(10) + 20 * forwardTime, stop);
+    const auto outcome = runWithin(reversed, Order::Reversed, Seconds(10) + 20 * forwardTime, stop, listener);
     if (!outcome) return;
     const bool depends = outcome->fault || !haveSameMemory(forward, reversed);
     result.dependsOnOrder = depends;
@@ -66,11 +66,16 @@ std::string_view otherCause(const PreparedLaunch& prepared) {
 }
 
 ReplayResult runAndJudge(const PreparedLaunch& prepared, const ReplayOptions& options,
-                         const std::stop_token& stop) {
+                         const std::stop_token& stop, const Progress::Listener& listener) {
+    unsigned runsDone = 0;
+    unsigned runCount = options.runs + (options.checkOrder ? 1 : 0);
+    const Progress::Listener ofRun = [&](double share) {
+        if (listener) listener((runsDone + share) / std::max(runCount, 1U));
+    };
     LaunchRun run(prepared);
     const bool mayNeverEnd = !prepared.saved().finished;
-    const auto outcome =
-        runWithin(run, Order::Forward, mayNeverEnd ? std::optional(kUnfinishedLimit) : std::nullopt, stop);
+    const auto outcome = runWithin(run, Order::Forward,
+                                   mayNeverEnd ? std::optional(kUnfinishedLimit) : std::nullopt, stop, ofRun);
     if (!outcome) {
         return {.message = fmt::format("The launch did not end in the recording, nor within {} seconds here; "
                                        "'lanescope lanes' can show where it waits.",
@@ -80,13 +85,18 @@ ReplayResult runAndJudge(const PreparedLaunch& prepared, const ReplayOptions& op
 
     ReplayResult result = outcome->fault ? judgeFault(run, *outcome->fault) : judgeEnded(run, options, stop);
     if (result.verdict == Verdict::Differs || (result.verdict == Verdict::Matches && options.checkOrder)) {
-        checkOrder(run, outcome->time, options, result, stop);
+        runCount = options.runs + 1;
+        ++runsDone;
+        checkOrder(run, outcome->time, options, result, stop, ofRun);
     }
     result.output = run.takeOutput();
     result.recompiled = prepared.isRecompiled();
     result.addTime(outcome->time.count());
-    for (unsigned i = 1; i < options.runs && !outcome->fault; ++i)
-        result.addTime(runWithin(LaunchRun(prepared), Order::Forward, {}, stop).value().time.count());
+    for (unsigned i = 1; i < options.runs && !outcome->fault; ++i) {
+        ++runsDone;
+        ofRun(0);
+        result.addTime(runWithin(LaunchRun(prepared), Order::Forward, {}, stop, ofRun).value().time.count());
+    }
     if (result.verdict == Verdict::Differs && result.dependsOnOrder != true)
         result.message += otherCause(prepared);
     return result;
@@ -94,17 +104,26 @@ ReplayResult runAndJudge(const PreparedLaunch& prepared, const ReplayOptions& op
 
 }  // namespace
 
-void ReplayResult::addTime(double time) {
-    times.push_back(time);
-    std::vector<double> sorted = times;
-    std::ranges::sort(sorted);
-    seconds = (sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2;
+double RunningMedian::add(double number) {
+    m_lower.push(number);
+    m_upper.push(m_lower.top());
+    m_lower.pop();
+    if (m_lower.size() == m_upper.size()) return (m_lower.top() + m_upper.top()) / 2;
+    m_lower.push(m_upper.top());
+    m_upper.pop();
+    return m_lower.top();
 }
 
-ReplayResult replay(const SavedLaunch& saved, const ReplayOptions& options, const std::stop_token& stop) {
+void ReplayResult::addTime(double time) {
+    times.push_back(time);
+    seconds = median.add(time);
+}
+
+ReplayResult replay(const SavedLaunch& saved, const ReplayOptions& options, const std::stop_token& stop,
+                    const Progress::Listener& listener) {
     try {
         return runAndJudge(PreparedLaunch(saved, {options.code, options.codeFile, options.target}, stop),
-                           options, stop);
+                           options, stop, listener);
     } catch (const Error& error) {
         return {.message = error.what()};
     }

@@ -4,11 +4,13 @@
 
 #include <cstdint>
 #include <optional>
+#include <queue>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "core/base/bytes.h"
+#include "core/base/progress.h"
 #include "core/buffers/element_comparer.h"
 #include "core/compile/compilers.h"
 #include "core/replay/saved_launch.h"
@@ -49,6 +51,18 @@ struct RegionDifference {
     std::vector<BufferDifference> buffers;
 };
 
+/// The median of numbers that come one by one.
+class RunningMedian {
+public:
+    /// Returns it.
+    double add(double number);
+
+private:
+    /// The first has as many as the second, or one more.
+    std::priority_queue<double> m_lower;
+    std::priority_queue<double, std::vector<double>, std::greater<>> m_upper;
+};
+
 struct ReplayResult {
     enum class Verdict {
         Matches,
@@ -66,6 +80,7 @@ struct ReplayResult {
     /// The kernel alone: the median of `times`. Absent if it did not run.
     std::optional<double> seconds;
     std::vector<double> times;
+    RunningMedian median;
     /// As in ElementDifferences, over all buffers.
     std::uint64_t tolerated = 0;
     double absoluteError = 0;
@@ -85,7 +100,7 @@ struct ReplayResult {
 
 /// What cannot be reproduced is Verdict::Refused, not an exception. Throws Cancelled.
 ReplayResult replay(const SavedLaunch& saved, const ReplayOptions& options = {},
-                    const std::stop_token& stop = {});
+                    const std::stop_token& stop = {}, const Progress::Listener& listener = {});
 
 /// The same, where a launch that loadSavedLaunch() rejects is refused too.
 ReplayResult replay(const std::shared_ptr<const Trace>& trace, std::uint64_t number,

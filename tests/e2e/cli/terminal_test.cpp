@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <csignal>
 
 #include "core/base/unique_fd.h"
@@ -46,12 +47,14 @@ public:
 
     /// Reads until `text` has appeared, and forgets all up to its end.
     testing::AssertionResult shows(std::string_view text) {
+        const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
         while (m_screen.find(text) == std::string::npos) {
             pollfd ready{m_master.get(), POLLIN, 0};
             std::array<char, 4096> piece{};
             const ssize_t got =
                 ::poll(&ready, 1, 60'000) > 0 ? ::read(m_master.get(), piece.data(), piece.size()) : 0;
-            if (got <= 0) return testing::AssertionFailure() << "The terminal shows:\n" << m_screen;
+            if (got <= 0 || std::chrono::steady_clock::now() > deadline)
+                return testing::AssertionFailure() << "The terminal shows:\n" << m_screen;
             m_screen.append(piece.data(), got);
         }
         m_screen.erase(0, m_screen.find(text) + text.size());
@@ -101,6 +104,21 @@ TEST(LongWorkAtATerminal, ShowsHowFarItIsAndLeavesNothingWhenItIsCancelled) {
     EXPECT_EQ(WTERMSIG(terminal.exitStatus()), SIGINT);
     for (const std::filesystem::path& left : std::filesystem::directory_iterator(folder.path()))
         EXPECT_TRUE(left.filename().string().starts_with("comgr")) << left;
+}
+
+TEST(LongWorkAtATerminal, AReplayShowsItsShare) {
+    const ScratchFolder folder;
+    const std::string capture = folder / "run.lsc";
+    ASSERT_EQ(runLanescope({"record", "--emulate", "--dump", "-o", capture, "--",
+                            buildPath("tests/programs/system/cli_scale")})
+                  .status,
+              0);
+    Terminal terminal({"TERM=xterm", buildPath("bin/lanescope"), "replay", capture, "--launch", "0",
+                       "--repeat", "1000000"});
+    ASSERT_TRUE(terminal.shows("Replaying: "));
+    ASSERT_TRUE(terminal.shows("% after"));
+    terminal.type("\x03");
+    EXPECT_EQ(WTERMSIG(terminal.exitStatus()), SIGINT);
 }
 
 }  // namespace
