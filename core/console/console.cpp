@@ -38,7 +38,7 @@ void catchUpWithBackground(Context& context) {
     if (!context.background) return;
     context.background->pause();
     std::unique_ptr<BackgroundRun> run = std::move(context.background);
-    const Stop stop = run->takeStop();
+    Stop stop = run->takeStop();
     context.result.output += stop.output;
     if (stop.reason != Stop::Reason::Interrupted && !passesOver(stop, context))
         return reportStop(stop, context);

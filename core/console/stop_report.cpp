@@ -61,7 +61,18 @@ void reportStep(const Stop& stop, Context& context) {
     if (!stop.returned.empty()) context.say("Value returned is " + stop.returned);
 }
 
+/// False if the breakpoint has no more hits to ignore.
+bool ignoreHit(std::uint32_t number, Context& context) {
+    const auto ignored = context.hitsToIgnore.find(number);
+    if (ignored == context.hitsToIgnore.end()) return false;
+    if (--ignored->second == 0) context.hitsToIgnore.erase(ignored);
+    return true;
+}
+
 void reportBreakpoint(const Stop& stop, Context& context) {
+    for (const auto& [number, lanes] : stop.otherHits) {
+        if (context.temporaryBreakpoints.erase(number) > 0) context.session.removeBreakpoint(number);
+    }
     const bool temporary = context.temporaryBreakpoints.erase(stop.breakpoint) > 0;
     if (temporary) {
         context.session.removeBreakpoint(stop.breakpoint);
@@ -112,12 +123,17 @@ void depart(Context& context) {
     context.departure = {context.selectedWave(), context.session.selectedLane()};
 }
 
-bool passesOver(const Stop& stop, Context& context) {
+bool passesOver(Stop& stop, Context& context) {
     if (stop.reason != Stop::Reason::Breakpoint && stop.reason != Stop::Reason::Watchpoint) return false;
-    const auto ignored = context.hitsToIgnore.find(stop.breakpoint);
-    if (ignored == context.hitsToIgnore.end() || stop.watch.hasLeftScope) return false;
-    if (--ignored->second == 0) context.hitsToIgnore.erase(ignored);
-    return true;
+    std::erase_if(stop.otherHits, [&](const auto& hit) { return ignoreHit(hit.first, context); });
+    if (stop.watch.hasLeftScope || !ignoreHit(stop.breakpoint, context)) return false;
+    if (stop.otherHits.empty()) return true;
+    const auto next = stop.otherHits.extract(stop.otherHits.begin());
+    stop.breakpoint = next.key();
+    stop.hitLanes = next.mapped();
+    if ((stop.hitLanes >> context.session.selectedLane() & 1) == 0)
+        context.session.selectLane(std::countr_zero(stop.hitLanes));
+    return false;
 }
 
 void reportStop(const Stop& stop, Context& context) {

@@ -9,8 +9,9 @@ namespace lanescope::console {
 /// Notes the selection, for the report.
 void depart(Context& context);
 
-/// Whether the stop is at a breakpoint that is to be passed. It counts the hit.
-bool passesOver(const Stop& stop, Context& context);
+/// Whether all the breakpoints of the stop are to be passed. It counts their hits, and leaves in the stop
+/// only the others.
+bool passesOver(Stop& stop, Context& context);
 
 /// The kernel's output is not part of it.
 void reportStop(const Stop& stop, Context& context);

@@ -3,6 +3,7 @@
 // What a lane session tells about a kernel. These are plain values: copy them to any thread.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -234,6 +235,8 @@ struct Stop {
     WatchEvent watch;
     /// After Finish, what the function returned to the selected lane, if that is known: "$3 = 12".
     std::string returned;
+    /// The breakpoints that were hit together with `breakpoint`, each with its lanes.
+    std::map<std::uint32_t, std::uint64_t> otherHits;
 };
 
 struct LaunchShape {

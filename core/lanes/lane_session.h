@@ -59,7 +59,6 @@ public:
     virtual WaveInfo wave(ThreadNumber thread) const = 0;
     /// One of a work-group's waves. Throws Error if there is no such work-group.
     virtual ThreadNumber threadAt(Dim3 group, std::uint32_t index) const = 0;
-    ThreadNumber firstThreadOf(Dim3 group) const { return threadAt(group, 0); }
     /// The first thread from `thread` on that has not ended.
     virtual std::optional<ThreadNumber> nextLiveThread(ThreadNumber thread) const = 0;
     /// The special registers, then the scalar and the vector ones. Empty if the wave has ended.

@@ -47,7 +47,6 @@ public:
         // Lanes write in their order.
         m_last = {m_timeline.nowWithin(*m_wave),
                   {m_group->id(), m_wave->index},
-                  {},
                   {.reason = Stop::Reason::Found, .hitLanes = std::bit_floor(lanes)}};
     }
 
@@ -248,8 +247,8 @@ Stop Navigator::runToLastWrite(std::uint64_t address, std::uint64_t size, const 
         WriteFinder finder(*m_debuggee.timeline, address, size);
         const auto run = [&](const WaveDriver::Options& options) {
             WaveDriver driver(*m_debuggee.timeline, options, stop);
-            runOn(driver);
-            if (stop.stop_requested()) throw Cancelled();
+            // A launch that has ended has no wave to stop at, so it is first taken back.
+            if (!runOn(driver) && stop.stop_requested()) throw Cancelled();
         };
         run({.observer = &finder});
         std::optional<Hit> hit = finder.last();
@@ -282,8 +281,8 @@ Stop Navigator::stopAt(const Hit& hit) {
     m_thread = waves().threadOf(hit.wave);
     Stop stop = hit.stop;
     if ((stop.hitLanes >> focus().lane & 1) == 0) selectLane(std::countr_zero(stop.hitLanes));
-    for (const std::uint32_t number : hit.numbers) ++m_breakpoints.at(number).hits;
-    if (!hit.numbers.empty()) stop.breakpoint = hit.numbers.front();
+    if (stop.breakpoint != 0) ++m_breakpoints.at(stop.breakpoint).hits;
+    for (const auto& [number, lanes] : stop.otherHits) ++m_breakpoints.at(number).hits;
     if (stop.watch.hasLeftScope) m_breakpoints.remove(stop.breakpoint);
     return stop;
 }

@@ -65,17 +65,22 @@ LaneMask StopFinder::passing(const Entry& entry, const WorkGroup& group, const W
 
 bool StopFinder::checkBreakpoints(const WorkGroup& group, const Wave& wave, Tick tick) {
     if (!std::ranges::binary_search(m_addresses, wave.pc)) return false;
-    Hit hit{tick, {group.id(), wave.index}, {}, {.reason = Stop::Reason::Breakpoint}};
+    Hit hit{tick, {group.id(), wave.index}, {.reason = Stop::Reason::Breakpoint}};
     for (const Entry& entry : m_breakpoints.entries()) {
         const Breakpoint& breakpoint = entry.breakpoint;
         if (!breakpoint.isEnabled ||
             std::ranges::find(breakpoint.places, wave.pc, &CodePlace::pc) == breakpoint.places.end())
             continue;
         const LaneMask lanes = passing(entry, group, wave, wave.exec() & usedLanesOf(wave), hit.stop.message);
-        if (lanes != 0 && hit.numbers.empty()) hit.stop.hitLanes = lanes;
-        if (lanes != 0) hit.numbers.push_back(breakpoint.number);
+        if (lanes == 0) continue;
+        if (hit.stop.breakpoint != 0) {
+            hit.stop.otherHits.emplace(breakpoint.number, lanes);
+        } else {
+            hit.stop.breakpoint = breakpoint.number;
+            hit.stop.hitLanes = lanes;
+        }
     }
-    if (hit.numbers.empty()) return false;
+    if (hit.stop.breakpoint == 0) return false;
     m_hit = std::move(hit);
     return true;
 }
@@ -105,14 +110,13 @@ Value StopFinder::contentOf(const Watched& watched) const {
 }
 
 void StopFinder::trigger(const Watch& watch, LaneMask lanes, WatchEvent event) {
-    Stop stop{.reason = Stop::Reason::Watchpoint, .watch = std::move(event)};
+    Stop stop{.reason = Stop::Reason::Watchpoint,
+              .breakpoint = watch.entry->breakpoint.number,
+              .watch = std::move(event)};
     stop.hitLanes =
         stop.watch.hasLeftScope ? lanes : passing(*watch.entry, *m_group, *m_wave, lanes, stop.message);
     if (stop.hitLanes != 0)
-        m_hit = {m_tick + (m_isBackwards ? 0 : 1),
-                 {m_group->id(), m_wave->index},
-                 {watch.entry->breakpoint.number},
-                 std::move(stop)};
+        m_hit = {m_tick + (m_isBackwards ? 0 : 1), {m_group->id(), m_wave->index}, std::move(stop)};
 }
 
 void StopFinder::checkFrame(Watch& watch) {

@@ -9,8 +9,6 @@ struct Hit {
     /// Where to stop: before the instruction, or for a watchpoint on the way forwards after it.
     Tick tick = 0;
     WaveKey wave;
-    /// All that were hit. The first is the one to report.
-    std::vector<std::uint32_t> numbers;
     Stop stop;
 };
 

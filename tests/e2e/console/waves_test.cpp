@@ -253,6 +253,30 @@ No breakpoints or watchpoints.
 )");
 }
 
+TEST_F(ConsoleTest, HeedsEachOfTheBreakpointsInOnePlace) {
+    recordSourceKernels();
+    expectSession(0, R"(
+(lanes) break 12
+Breakpoint 1 at ADDRESS: file source_kernels.hip, line 12.
+(lanes) break 12 if threadIdx.x == 4
+Breakpoint 2 at ADDRESS: file source_kernels.hip, line 12.
+(lanes) tbreak 12
+Temporary breakpoint 3 at ADDRESS: file source_kernels.hip, line 12.
+(lanes) ignore 1 9
+Will ignore next 9 crossings of breakpoint 1.
+(lanes) continue
+[Switching to thread 1, lane 4 (AMDGPU Lane 1:1:1:1/4 (0,0,0)[4,0,0])]
+
+Thread 1 "diverge" hit Breakpoint 2, with lane 4, diverge (out=ADDRESS) at source_kernels.hip:12
+12	        value = triple(value);
+(lanes) info breakpoints 1 3
+Num     Type           Disp Enb Address            What
+1       breakpoint     keep y   ADDRESS in diverge at source_kernels.hip:12
+	breakpoint already hit 1 time
+	ignore next 8 hits
+)");
+}
+
 TEST_F(ConsoleTest, SaysWhyABreakpointCannotBeSet) {
     recordSourceKernels();
     expectSession(1, R"(

@@ -26,7 +26,7 @@ TEST(LaneSession, ReachesAnyWaveOfAHugeLaunch) {
     session->selectThread(count);
     const WaveInfo wave = session->wave(count);
     EXPECT_EQ(laneTargetId(wave, 63), "AMDGPU Lane 1:1:1:3840000000000000/63 (3999999,59999,999)[1023,0,0]");
-    EXPECT_EQ(session->firstThreadOf(wave.group), count - 15);
+    EXPECT_EQ(session->threadAt(wave.group, 0), count - 15);
 
     while (session->selectedThread() == count) session->resume(Motion::Step);
     EXPECT_EQ(session->selectedThread(), 1);
@@ -45,7 +45,7 @@ TEST(LaneSession, NumbersTheWavesOfPartialWorkGroups) {
     std::uint64_t lastGroup = 0;
     for (ThreadNumber thread = 1; thread <= session->shape().waveCount; ++thread) {
         const WaveInfo wave = session->wave(thread);
-        EXPECT_EQ(session->firstThreadOf(wave.group) + wave.indexInGroup, thread);
+        EXPECT_EQ(session->threadAt(wave.group, wave.indexInGroup), thread);
         const std::uint64_t group = (wave.group.z * 3 + wave.group.y) * 3 + wave.group.x;
         EXPECT_EQ(group, lastGroup + (wave.indexInGroup == 0 && thread > 1 ? 1 : 0));
         lastGroup = group;
