@@ -120,7 +120,9 @@ private:
         if (operation != "@") return arithmetic(operation, operand(left), right);
         if (!left.address) throw Error("Only values in memory can be extended with '@'.");
         const auto count = static_cast<std::int64_t>(integerOf(right));
-        if (count < 1) throw Error(fmt::format("Invalid number {} of repetitions.", count));
+        std::int64_t size = 0;
+        if (count < 1 || __builtin_mul_overflow(count, left.type->size, &size))
+            throw Error(fmt::format("Invalid number {} of repetitions.", count));
         return {.type = arrayOf(left.type, count), .address = left.address};
     }
 

@@ -128,13 +128,15 @@ private:
         const auto at = [&](std::uint64_t index) { return partOf(value, element, index * element->size); };
         std::string list;
         std::uint64_t shown = 0;
+        std::uint64_t runEnd = 0;
         for (std::uint64_t i = 0; i < count; ++shown) {
             if (shown == m_options.elements) return '{' + list + "...}";
             const Value first = at(i);
-            std::uint64_t run = 1;
-            while (m_options.repeats < count && i + run < count && at(i + run).bytes == first.bytes &&
-                   at(i + run).missing == first.missing)
-                ++run;
+            runEnd = std::max(runEnd, i + 1);
+            while (m_options.repeats < count && runEnd < count && at(runEnd).bytes == first.bytes &&
+                   at(runEnd).missing == first.missing)
+                ++runEnd;
+            const std::uint64_t run = runEnd - i;
             list += (i == 0 ? "" : ", ") + format(first);
             if (run > m_options.repeats) list += fmt::format(" <repeats {} times>", run);
             i += run > m_options.repeats ? run : 1;

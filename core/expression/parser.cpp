@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
 #include "core/base/decimal.h"
 #include "core/base/error.h"
 #include "core/base/parse_number.h"
 #include "core/base/strings.h"
 #include "core/debuginfo/known_types.h"
+#include "core/expression/arithmetic.h"
 
 namespace lanescope::expression {
 namespace {
@@ -55,8 +54,7 @@ Value numberLiteral(std::string_view word) {
     const bool isSingle = word.ends_with('f') || word.ends_with('F');
     const std::optional<double> real = parseReal(word.substr(0, word.size() - (isSingle ? 1 : 0)));
     if (!real) throw Error(fmt::format("Invalid number \"{}\".", word));
-    return isSingle ? valueOf(basicType("float"), std::bit_cast<std::uint32_t>(static_cast<float>(*real)))
-                    : valueOf(basicType("double"), std::bit_cast<std::uint64_t>(*real));
+    return realValue(basicType(isSingle ? "float" : "double"), *real);
 }
 
 class Parser {
@@ -138,7 +136,10 @@ private:
         TypePtr type = name == "void" ? debuginfo::makeType(Type::Kind::Opaque, name, 0) : basicType(name);
         if (!type && !name.empty() && !name.starts_with('$') && !m_environment.find(name))
             type = m_environment.findType(name);
-        while (type && accept("*")) type = pointerTo(type);
+        for (int depth = 0; type && accept("*"); ++depth) {
+            if (depth == kDeepestNesting) throw Error("The type is nested too deeply.");
+            type = pointerTo(type);
+        }
         if (type && accept(")")) return type;
         m_rest = start;
         return nullptr;

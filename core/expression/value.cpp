@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/debuginfo/known_types.h"
@@ -28,6 +29,21 @@ void requireKnown(const Value& scalar) {
     if (why == nullptr) return;
     throw Error(why == std::string_view("optimized out") ? "value has been optimized out"
                                                          : fmt::format("value is not available: {}", why));
+}
+
+/// The members that lead to the one of that name, from the innermost out. Empty if there is none.
+std::vector<const Type::Member*> pathTo(const Type& type, const std::string& name,
+                                        std::set<const Type*>& searched) {
+    for (const Type::Member& it : type.members) {
+        if (it.name == name) return {&it};
+        // A damaged file can make the ways to one type as many as it likes.
+        if (!it.name.empty() || !searched.insert(it.type.get()).second) continue;
+        std::vector<const Type::Member*> path = pathTo(*it.type, name, searched);
+        if (path.empty()) continue;
+        path.push_back(&it);
+        return path;
+    }
+    return {};
 }
 
 }  // namespace
@@ -110,13 +126,18 @@ Value memberOf(const Value& whole, const Type::Member& member, const Environment
                                          member.type->kind == Kind::Signed));
 }
 
+bool hasMember(const Type& type, const std::string& name) {
+    std::set<const Type*> searched;
+    return !pathTo(type, name, searched).empty();
+}
+
 std::optional<Value> findMember(const Value& whole, const std::string& name, const Environment& environment) {
-    for (const Type::Member& it : whole.type->members) {
-        if (it.name == name) return memberOf(whole, it, environment);
-        if (!it.name.empty()) continue;
-        if (auto inner = findMember(memberOf(whole, it, environment), name, environment)) return inner;
-    }
-    return std::nullopt;
+    std::set<const Type*> searched;
+    std::vector<const Type::Member*> path = pathTo(*whole.type, name, searched);
+    if (path.empty()) return std::nullopt;
+    Value value = whole;
+    for (; !path.empty(); path.pop_back()) value = memberOf(value, *path.back(), environment);
+    return value;
 }
 
 Value withoutReference(Value value, const Environment& environment) {

@@ -64,7 +64,8 @@ Value textValue(std::string_view text);
 Value loaded(Value value, const Environment& environment);
 Value partOf(const Value& whole, TypePtr type, std::uint64_t offset);
 Value memberOf(const Value& whole, const Type::Member& member, const Environment& environment);
-/// Also in bases and anonymous members.
+/// These two also look in bases and anonymous members.
+bool hasMember(const Type& type, const std::string& name);
 std::optional<Value> findMember(const Value& whole, const std::string& name, const Environment& environment);
 /// What a reference refers to; any other value as it is.
 Value withoutReference(Value value, const Environment& environment);

@@ -60,7 +60,8 @@ bool namesTheOnlyOne(std::string_view ids) {
     while (!ids.empty()) {
         const std::string_view word = takeUpTo(ids, ' ');
         if (word.starts_with('-')) throw Error(fmt::format("Unrecognized option at: {}", word));
-        isNamed |= parseNumber(word.substr(0, word.find('-'))) == 1;
+        const auto first = parseNumber(word.substr(0, word.find('-')));
+        isNamed |= first == 1 || (first == 0 && parseNumber(word.substr(word.find('-') + 1)) >= 1);
     }
     return isNamed;
 }

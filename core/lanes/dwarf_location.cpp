@@ -15,6 +15,8 @@ constexpr const char* kOptimizedOut = "optimized out";
 constexpr const char* kNotUnderstood = "location not understood";
 constexpr std::uint64_t kWord = 4;
 constexpr std::uint64_t kLargestPiece = 1 << 16;
+/// One byte of a file can put another copy of the largest piece there.
+constexpr std::size_t kDeepestStack = 256;
 
 enum Operation : std::uint8_t {
     Address = 0x03,
@@ -105,7 +107,10 @@ public:
 
     Value run() {
         if (m_variable.location.empty()) throw Unknown{kOptimizedOut};
-        for (const LocationStep& step : m_variable.location) execute(step);
+        for (const LocationStep& step : m_variable.location) {
+            execute(step);
+            if (m_stack.size() > kDeepestStack) throw Unknown{kNotUnderstood};
+        }
         const Place place = pop();
         if (place.kind == Place::Kind::Number) return inMemory(place.bits);
         if (!m_frame.isActive()) throw Unknown{kLaneInactive};

@@ -23,12 +23,6 @@ constexpr unsigned kStackPointer = 32;
 constexpr unsigned kFramePointer = 33;
 constexpr unsigned kBasePointer = 34;
 
-bool hasMember(const Type& type, const std::string& name) {
-    return std::ranges::any_of(type.members, [&](const Type::Member& it) {
-        return it.name == name || (it.name.empty() && hasMember(*it.type, name));
-    });
-}
-
 }  // namespace
 
 LaneScope::LaneScope(const Debuggee& debuggee, const interpreter::WorkGroup& group,
@@ -99,7 +93,9 @@ std::optional<Value> LaneScope::asPassed(const VariableInfo& parameter) const {
     const std::vector<ArgumentSlot>& slots = m_code.kernel().arguments;
     const auto all = variables();
     const auto fromEnd = static_cast<std::size_t>(all.data() + all.size() - &parameter);
-    if (!parameter.isParameter || calls() != 0 || (m_frame && !m_frame->isOutermost) ||
+    // In damaged DWARF, the parameters need not come last.
+    if (!parameter.isParameter || fromEnd > slots.size() || calls() != 0 ||
+        (m_frame && !m_frame->isOutermost) ||
         std::cmp_not_equal(std::ranges::count(all, true, &VariableInfo::isParameter), slots.size())) {
         return std::nullopt;
     }

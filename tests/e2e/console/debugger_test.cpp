@@ -115,6 +115,7 @@ TEST_P(DebuggerTest, ListsAndSelectsLanes) {
     EXPECT_THAT(run("info queues"), HasSubstr("* 1    AMDGPU Queue 1:1 (QID 0) HSA "));
     EXPECT_THAT(run("info dispatches"), EndsWith("(PKID 0) [69,1,1] [69,1,1]  ?     branch(int*, Scale)\n"));
     EXPECT_THAT(run("info dispatches -full"), HasSubstr("Shared(276), Private("));
+    EXPECT_EQ(run("info dispatches 0-5"), run("info dispatches"));
     EXPECT_EQ(run("info dispatches 2"), "No active dispatches match '2'.\n");
 }
 

@@ -192,6 +192,8 @@ $7 = 7
 ! History has not yet reached $8.
 (lanes) p $$7
 ! History does not go back to $$7.
+(lanes) who-wrote *(int*)$pc@0x4000000000000000
+! Invalid number 4611686018427387904 of repetitions.
 (lanes) p/k 1
 ! Undefined output format "k".
 (lanes) p/xw 1
@@ -200,6 +202,7 @@ $7 = 7
 ! Invalid register `v200'
 )");
     EXPECT_EQ(lanes({"print " + std::string(100000, '(')}).err, "The expression is nested too deeply.\n");
+    EXPECT_EQ(lanes({"print (int" + std::string(1000, '*') + ")0"}).err, "The type is nested too deeply.\n");
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-lanescope_test(lanes SOURCES lane_session_test.cpp location_test.cpp LIBRARIES lanescope_expression lanescope_lanes DEPENDS sample_code)
+lanescope_test(lanes SOURCES lane_session_test.cpp location_test.cpp value_test.cpp LIBRARIES lanescope_expression lanescope_lanes DEPENDS sample_code)

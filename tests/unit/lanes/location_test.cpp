@@ -59,6 +59,13 @@ TEST(Location, FollowsAmdsExtensions) {
     EXPECT_STREQ(whyUnknown(locate("long", pair, inactive)), "lane inactive");
 }
 
+TEST(Location, RefusesAStackWithoutEnd) {
+    constexpr std::uint8_t kDuplicate = 0x12;
+    LocationProgram copies(1000, {kDuplicate});
+    copies[0] = {kPiece, 1 << 16};
+    EXPECT_STREQ(whyUnknown(locate("int", copies)), "location not understood");
+}
+
 TEST(Location, GuessesNothing) {
     EXPECT_STREQ(whyUnknown(locate("long", {{kRegister, 2560}})), "optimized out");
     EXPECT_STREQ(whyUnknown(locate("bool", {{kRegister, 40}})), "optimized out");
