@@ -13,6 +13,10 @@ using itanium::Node;
 using itanium::NodeArray;
 
 constexpr std::size_t kMaxParameters = 4096;
+/// A type is printed again for each pointer around it, which a forged name can turn into hours.
+constexpr std::size_t kMostPrinted = 16 << 20;
+
+struct TooLong {};
 
 template <class T>
 const T* as(const Node* node) {
@@ -40,7 +44,8 @@ unsigned packLength(const Node& pattern) {
 /// Makes the type of one parameter, which may be one element of a pack.
 class TypeMaker {
 public:
-    explicit TypeMaker(unsigned packIndex) : m_packIndex(packIndex) {}
+    /// It adds the length of all that it prints to `printed`, and throws TooLong.
+    TypeMaker(unsigned packIndex, std::size_t& printed) : m_packIndex(packIndex), m_printed(printed) {}
 
     TypePtr make(const Node* node) const {
         node = resolve(node);
@@ -63,7 +68,12 @@ private:
         return pack && m_packIndex < firstPart(pack).size() ? firstPart(pack)[m_packIndex] : node;
     }
 
-    std::string print(const Node* node) const { return ItaniumTree::print(*node, m_packIndex); }
+    std::string print(const Node* node) const {
+        std::string text = ItaniumTree::print(*node, m_packIndex);
+        m_printed += text.size();
+        if (m_printed > kMostPrinted) throw TooLong{};
+        return text;
+    }
 
     std::uint64_t number(const Node* node) const {
         const std::string text = print(node);
@@ -103,26 +113,30 @@ private:
     }
 
     unsigned m_packIndex;
+    std::size_t& m_printed;
 };
 
 }  // namespace
 
-std::optional<std::vector<Parameter>> parametersFromMangledName(std::string_view name) {
+std::optional<std::vector<Parameter>> parametersFromMangledName(std::string_view name) try {
     const ItaniumTree tree(name);
     if (tree.function() == nullptr) return std::nullopt;
     std::vector<Parameter> parameters;
+    std::size_t printed = 0;
     for (const Node* node : tree.function()->getParams()) {
         if (const auto* expansion = as<itanium::ParameterPackExpansion>(node)) {
             const unsigned length = packLength(*expansion->getChild());
             for (unsigned i = 0; i < length; ++i) {
-                parameters.push_back({{}, TypeMaker(i).make(expansion->getChild())});
+                parameters.push_back({{}, TypeMaker(i, printed).make(expansion->getChild())});
             }
         } else {
-            parameters.push_back({{}, TypeMaker(ItaniumTree::kNoPack).make(node)});
+            parameters.push_back({{}, TypeMaker(ItaniumTree::kNoPack, printed).make(node)});
         }
         if (parameters.size() > kMaxParameters) return std::nullopt;
     }
     return parameters;
+} catch (const TooLong&) {
+    return std::nullopt;
 }
 
 }  // namespace lanescope

@@ -85,6 +85,15 @@ TEST(MangledTypes, KnowHipVectorsButNotTheProgramsStructs) {
     EXPECT_EQ(parameters[1].type->kind, Type::Kind::Opaque);
 }
 
+TEST(MangledTypes, GiveUpOnPointersToAHugeType) {
+    // Each substitution doubles the type.
+    std::string type = "1aIiiE";
+    for (const char number : std::string_view("0123456789A")) type = "S_I" + type + 'S' + number + "_E";
+    type.replace(type.find("1a"), 2, "S_").replace(0, 2, "1a");
+    ASSERT_GT(parametersFromMangledName("_Z1fP" + type).value().at(0).type->name.size(), 10'000);
+    EXPECT_FALSE(parametersFromMangledName("_Z1f" + std::string(400, 'P') + type));
+}
+
 TEST(DebugInfo, GivesParametersWithTheirLayout) {
     const Sample sample(sampleCode("v5.co"));
     const auto parameters = sample.info.parameters(sample.scale).value();
