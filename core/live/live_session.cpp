@@ -262,7 +262,12 @@ public:
             m_process.ask(fmt::format("-break-watch {}-- {}", option, quoteForMi(expression))).results;
         const auto number =
             static_cast<std::uint32_t>(reply.items.empty() ? 0 : reply.items[0]["number"].number());
-        if (!condition.empty()) setCondition(number, condition);
+        try {
+            if (!condition.empty()) setCondition(number, condition);
+        } catch (const Error&) {
+            removeBreakpoint(number);
+            throw;
+        }
         return {.number = number, .request = expression, .kind = kind, .condition = condition};
     }
 

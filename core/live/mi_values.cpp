@@ -60,7 +60,8 @@ LaneReading readingOf(const std::string& text) {
     std::string_view rest = std::string_view(text).substr(cast == std::string::npos ? 0 : cast + 2);
     const std::string_view word = takeUpTo(rest, ' ');
     const auto parses = [&](auto& number) {
-        return !word.empty() && std::from_chars(word.begin(), word.end(), number).ptr == word.end();
+        const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
+        return error == std::errc{} && end == word.end();
     };
     std::int64_t integer = word == "true" ? 1 : 0;
     double real = 0;

@@ -12,6 +12,7 @@
 #include "core/console/console.h"
 #include "core/live/live_session.h"
 #include "core/live/mi_record.h"
+#include "core/live/mi_values.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch_folder.h"
@@ -125,6 +126,13 @@ TEST_F(Live, InterruptsAProgramThatNeverEnds) {
     EXPECT_THAT(console.execute("backtrace").output, HasSubstr("main (argc=3"));
 }
 
+TEST_F(Live, KeepsNoWatchpointWhoseConditionIsRefused) {
+    const ProcessResult result =
+        debug("gdb", "break twice\nrun\nwatch doubled if nothing\ninfo watchpoints\n");
+    EXPECT_THAT(result.err, HasSubstr("No symbol \"nothing\""));
+    EXPECT_THAT(result.out, testing::EndsWith("No watchpoints.\n"));
+}
+
 TEST_F(Live, OpensACoreDump) {
     const std::string core = m_scratch / "a core";
     runProcess({"gdb", "-nx", "-batch", "-ex", "break twice", "-ex", "run", "-ex", "generate-core-file core",
@@ -160,6 +168,12 @@ TEST_F(Live, SaysWhenTheDebuggerIsMissingDiesOrHangs) {
     EXPECT_THROW(openLiveSession({.debugger = script("quiet", "exec cat >/dev/null"), .command = {m_program}},
                                  abandon.get_token()),
                  Cancelled);
+}
+
+TEST(MiValues, TakeNoWideIntegerForZero) {
+    const LaneReading reading = live::readingOf("1267650600228229401496703205376");
+    EXPECT_EQ(reading.number, 0x1p100);
+    EXPECT_EQ(reading.integer, std::nullopt);
 }
 
 TEST(MiRecord, KeepsTextAsTextAndSurvivesDamage) {
