@@ -11,11 +11,9 @@ namespace {
 
 using runtimes::Owned;
 
+/// A driver may allocate an array only at its first use.
 void check(cl_int status, std::string_view doing) {
-    if (status == CL_SUCCESS) return;
-    const bool lacksMemory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
-    throw Error(fmt::format("OpenCL failed to {}{} (error {}).", doing,
-                            lacksMemory ? ", for lack of memory; use a smaller array" : "", status));
+    runtimes::checkOpenCl(status, doing, "; use a smaller array");
 }
 
 template <typename Number>
@@ -71,7 +69,7 @@ public:
             m_buffers.emplace_back(
                 CL(clCreateBuffer)(m_context.get(), CL_MEM_READ_WRITE, size, nullptr, &status),
                 CL(clReleaseMemObject));
-            check(status, "allocate the arrays");
+            runtimes::checkOpenCl(status, "allocate the arrays");
             setArgument(m_buffers.size() - 1, m_buffers.back().get());
         }
         m_shape.isFloat ? setArgument(kBufferCount + 1, static_cast<float>(kScalar))

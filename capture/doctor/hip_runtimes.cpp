@@ -8,6 +8,7 @@
 #include <array>
 
 #include "capture/doctor/probe.h"
+#include "capture/runtimes/module_runtime.h"
 #include "core/base/error.h"
 
 namespace lanescope {
@@ -50,12 +51,8 @@ std::string fillDeviceMemory(const fs::path& runtimePath, const fs::path& emulat
 }  // namespace
 
 std::vector<fs::path> installedHipRuntimes() {
-    std::vector<std::string> names{"libamdhip64.so", "/opt/rocm/lib/libamdhip64.so"};
-    if (const char* rocm = std::getenv("ROCM_PATH")) names.push_back(fs::path(rocm) / "lib/libamdhip64.so");
-    for (int major = 5; major <= 12; ++major) names.push_back(fmt::format("libamdhip64.so.{}", major));
-
     std::vector<fs::path> found;
-    for (const std::string& name : names) {
+    for (const std::string& name : runtimes::hipLibraryNames()) {
         std::error_code missing;
         const fs::path path =
             fs::canonical(inChildProcess([&] { return whereLoaderFinds(name); }).value_or(""), missing);

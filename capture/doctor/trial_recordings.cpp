@@ -1,15 +1,13 @@
 #include "capture/doctor/trial_recordings.h"
 
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl.h>
 #include <fmt/format.h>
 
 #include <array>
-#include <span>
 
 #include "capture/collector/collector.h"
 #include "capture/doctor/probe.h"
 #include "capture/launcher/preload.h"
+#include "capture/runtimes/opencl_loader.h"
 
 namespace lanescope {
 namespace {
@@ -39,31 +37,18 @@ Trial recordTrial(const Installation& installation, const std::function<std::str
     return {std::move(devices), collector.finish({})};
 }
 
-void append(std::string& list, const char* name) {
-    list += (list.empty() ? "" : ", ") + std::string(name);
+void append(std::string& list, const std::string& name) {
+    list += (list.empty() ? "" : ", ") + name;
 }
 
 std::string openClDevices() {
-    void* loader = ::dlopen("libOpenCL.so.1", RTLD_LAZY);
-    if (!loader) return "";
-    // What a failed call leaves unset stays empty.
-    std::array<cl_platform_id, 16> platforms{};
-    callByName(loader, "clGetPlatformIDs", cl_uint{platforms.size()}, platforms.data(), nullptr);
-    std::string list;
-    for (cl_platform_id platform : platforms) {
-        std::array<cl_device_id, 64> devices{};
-        if (!platform) break;
-        callByName(loader, "clGetDeviceIDs", platform, cl_device_type{CL_DEVICE_TYPE_ALL},
-                   cl_uint{devices.size()}, devices.data(), nullptr);
-        for (cl_device_id device : devices) {
-            std::array<char, 256> name{};
-            if (!device) break;
-            callByName(loader, "clGetDeviceInfo", device, CL_DEVICE_NAME, name.size() - 1, name.data(),
-                       nullptr);
-            append(list, name.data());
-        }
+    try {
+        std::string list;
+        for (cl_device_id device : runtimes::openClDevices()) append(list, runtimes::nameOf(device));
+        return list;
+    } catch (const Error&) {
+        return "";
     }
-    return list;
 }
 
 std::string cudaDevices() {

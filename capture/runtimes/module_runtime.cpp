@@ -3,7 +3,6 @@
 #include "core/codeobject/hip_properties.h"
 
 namespace lanescope::runtimes {
-namespace {
 
 std::vector<std::string> hipLibraryNames() {
     constexpr int kOldestMajor = 5;
@@ -16,8 +15,6 @@ std::vector<std::string> hipLibraryNames() {
         names.push_back(fmt::format("libamdhip64.so.{}", major));
     return names;
 }
-
-}  // namespace
 
 const Runtime& Runtime::of(Api api) {
     if (api == Api::Hip) {

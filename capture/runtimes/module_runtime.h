@@ -12,6 +12,9 @@
 
 namespace lanescope::runtimes {
 
+/// Where HIP's runtime is looked for, in that order.
+std::vector<std::string> hipLibraryNames();
+
 class Runtime {
 public:
     /// Throws Error if it is not installed.

@@ -1,5 +1,7 @@
 #include "capture/runtimes/opencl_loader.h"
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include "core/base/strings.h"
@@ -10,6 +12,14 @@ const Library& openClLoader() {
     static const Library library({"libOpenCL.so.1", "libOpenCL.so"},
                                  "OpenCL's loader (libOpenCL.so.1) is not installed.");
     return library;
+}
+
+void checkOpenCl(cl_int status, std::string_view doing, std::string_view remedy) {
+    if (status == CL_SUCCESS) return;
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+        throw Error(
+            fmt::format("OpenCL failed to {}, for lack of memory{} (error {}).", doing, remedy, status));
+    throw Error(fmt::format("OpenCL failed to {} (error {}).", doing, status));
 }
 
 std::vector<cl_device_id> openClDevices() {

@@ -7,6 +7,7 @@
 #include <CL/cl.h>
 
 #include <memory>
+#include <string_view>
 
 #include "capture/runtimes/library.h"
 
@@ -25,10 +26,8 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>
 /// Throws Error if it is not installed.
 const Library& openClLoader();
 
-inline void checkOpenCl(cl_int status, const std::string& doing) {
-    if (status != CL_SUCCESS)
-        throw Error("OpenCL failed to " + doing + " (error " + std::to_string(status) + ").");
-}
+/// Throws Error unless the status is success. `remedy` follows where memory has run out.
+void checkOpenCl(cl_int status, std::string_view doing, std::string_view remedy = {});
 
 /// Those of all platforms. Throws Error if there is none.
 std::vector<cl_device_id> openClDevices();
