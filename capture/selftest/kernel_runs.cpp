@@ -98,8 +98,11 @@ void runOnOpenClDevice(cl_device_id device, const std::filesystem::path& folder)
 }  // namespace
 
 void runKernels(Api api, std::uint32_t device, const std::filesystem::path& folder) {
-    if (api == Api::OpenCl) return runOnOpenClDevice(runtimes::openClDevices().at(device), folder);
-    runOnModuleDevice(api, static_cast<int>(device), folder);
+    if (api != Api::OpenCl) return runOnModuleDevice(api, static_cast<int>(device), folder);
+    const std::vector<cl_device_id> devices = runtimes::openClDevices();
+    if (device >= devices.size())
+        throw Error(fmt::format("OpenCL has no device {}; 'lanescope babel --list' lists them.", device));
+    runOnOpenClDevice(devices[device], folder);
 }
 
 }  // namespace lanescope::selftest

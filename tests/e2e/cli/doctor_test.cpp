@@ -56,6 +56,14 @@ TEST(Doctor, RecordsOpenClOrSaysHowToGetIt) {
     EXPECT_EQ(none.status, 0);
 }
 
+TEST(Doctor, FindsTheSameWhenStartedWithSigchldIgnored) {
+    const ProcessResult result =
+        runProcess({"bash", "-c", R"(trap '' CHLD; exec "$0" doctor --json)", buildPath("bin/lanescope")});
+    EXPECT_EQ(result.status, 0) << result;
+    for (const char* subject : {"HIP runtime", "Emulation", "OpenCL"})
+        EXPECT_EQ(resultOf(json::parse(result.out), subject), "ok") << subject;
+}
+
 TEST(Doctor, RefusesAFileThatIsNoRuntime) {
     EXPECT_TRUE(
         failsWith(runLanescope({"doctor", "--runtime", sourcePath("CMakeLists.txt")}), 2, "libamdhip64"));
@@ -113,6 +121,7 @@ TEST_F(SelfTest, PassesWhereADriverReportsTheEndOfABufferAfterReusingItsHandle) 
 TEST_F(SelfTest, RefusesBeforeItStarts) {
     EXPECT_TRUE(failsWith(runLanescope({"doctor", "--emulate"}), 2, "--self-test"));
     EXPECT_TRUE(failsWith(runLanescope({"doctor", "--self-test", "--emulate=gfx1"}), 2, "gfx90a"));
+    EXPECT_TRUE(failsWith(runLanescope({"doctor", "--run-kernels", "opencl-99"}), 2, "no device 99"));
     EXPECT_TRUE(failsWith(runLanescope({"doctor", "--self-test", "-o", m_folder / "absent/a.tar.gz"}), 2,
                           "Cannot write"));
 }
