@@ -33,8 +33,11 @@ bool warnOfFirstCall(std::uint16_t index) {
     return true;
 }
 
-/// It takes the last range of numbers, which no API has.
-constinit const guest::FunctionTable table{.api = Api{guest::kMaxApis - 1},
+/// It takes a range of numbers that no API has.
+constexpr Api kUnknownApi{toNumber(guest::kCollectivesApi) - 1};
+static_assert(kUnknownApi > Api::Cuda);
+
+constinit const guest::FunctionTable table{.api = kUnknownApi,
                                            .prepare = warnOfFirstCall,
                                            .names = names.data(),
                                            .functions = functions,

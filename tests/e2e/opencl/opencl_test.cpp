@@ -383,5 +383,12 @@ TEST_F(OpenCl, FollowsEachPlatformsExtensionsAndDescribesItsDevices) {
                             "2 AMD card Paper B 0000:c3:07.0"));
 }
 
+TEST_F(OpenCl, TellsAnUnknownExtensionFromAFunctionOfNccl) {
+    const std::string driver = built("paper_driver.so");
+    const Recording it = compare(scenario("beside-nccl", driver), {"OCL_ICD_VENDORS=" + driver});
+    EXPECT_THAT(it.calls("clSumPAPER"), SizeIs(2));
+    EXPECT_THAT(it.calls("ncclAllGather"), SizeIs(2));
+}
+
 }  // namespace
 }  // namespace lanescope::test

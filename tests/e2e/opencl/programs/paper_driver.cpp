@@ -130,3 +130,8 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name, s
 void* clGetExtensionFunctionAddress(const char* func_name) {
     return find(func_name);
 }
+
+/// It also stands in for NCCL, with a function that refuses every call.
+extern "C" int ncclAllGather(const void*, void*, size_t, int, void*, void*) {
+    return 1;
+}

@@ -1,5 +1,6 @@
 // Each prints what it can see of OpenCL, which must be the same with the recorder and without it.
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -339,6 +340,20 @@ void extensions() {
     }
 }
 
+/// Each of the two is the first function in its table.
+void besideNccl() {
+    using Sum = long(long, long, long, long, long, long, long, long, long, long);
+    using Gather = int(const void*, void*, size_t, int, void*, void*);
+    auto* sum =
+        reinterpret_cast<Sum*>(clGetExtensionFunctionAddressForPlatform(allPlatforms().at(0), "clSumPAPER"));
+    auto* gather = reinterpret_cast<Gather*>(::dlsym(::dlopen(parameter, RTLD_LAZY), "ncclAllGather"));
+    REQUIRE(sum && gather);
+    for (int time = 0; time < 2; ++time) {
+        show("sum", sum(1, 2, 3, 4, 5, 6, 7, 8, 9, 10));
+        show("gather", gather(nullptr, nullptr, 0, 0, nullptr, nullptr));
+    }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -356,5 +371,6 @@ int main(int argc, char** argv) {
                         {"rounds", rounds},
                         {"threads", threads},
                         {"command-buffer", commandBuffer},
-                        {"extensions", extensions}});
+                        {"extensions", extensions},
+                        {"beside-nccl", besideNccl}});
 }
