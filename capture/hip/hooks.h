@@ -155,7 +155,8 @@ struct UpdateGraph {
 struct UpdateGraphKernel {
     Handle executable;
     Handle node;
-    Handle parameters;
+    /// As the runtime got them, which ChooseGraphKernel may have changed.
+    const Handle& parameters;
 
     void after(Call& call) const;
 };
@@ -184,7 +185,7 @@ struct UpdateOtherNode {
 };
 
 /// Applies --code. substitutes.cpp
-struct AddGraphKernel {
+struct ChooseGraphKernel {
     Handle& parameters;
     KernelNodeParameters changed{};
 
@@ -248,7 +249,7 @@ struct LaunchGraph {
     void after(Call& call) const;
 };
 
-// Memory: device_memory.cpp
+// Memory: device_memory.cpp and virtual_memory.cpp
 
 struct Allocate {
     MemoryKind kind;

@@ -109,6 +109,8 @@ const Replacement* replacementOf(Call& call, Handle function, bool isHandle, boo
     if (isNew) it.substitute = guest::substituteFor(Api::Hip, it.name = kernel.mangledName);
     if (isNew && it.substitute) guest::reportSubstitute(*it.substitute, it.name, prepare(call, it, kernel));
     if (!it.function) return nullptr;
+    // A program that reads a graph's node and sets it again names the replacement, which is to stay.
+    if (isNew) all.byKernel.try_emplace(&kernelFor(it.function, kernel.device, !kernel.isStub));
     if (!isInGraph || it.variables.empty()) return &it;
     guest::reportSubstitute(*it.substitute, it.name,
                             "it is inside a graph, where its device variables cannot be passed on");
@@ -146,7 +148,7 @@ void returnVariables(const Replacement& replacement, Handle stream) {
         copyVariable(variable.original, variable.own, variable.size);
 }
 
-void AddGraphKernel::before(Call& call) {
+void ChooseGraphKernel::before(Call& call) {
     if (!guest::hasSubstitutes() || !parameters) return;
     changed = valueAt<KernelNodeParameters>(parameters);
     const Replacement* it = replacementOf(call, changed.function, false, true);
