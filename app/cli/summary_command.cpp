@@ -145,8 +145,9 @@ std::string timeByName(const Trace& trace, EventKind kind, const std::string& ti
                      {title}});
     for (const NameTotals& row : std::span(rows).first(std::min(rows.size(), kMostRows))) {
         const std::string_view fullName = trace.text(row.name);
-        const std::string name =
-            fullName.size() > kLongestName ? shortKernelName(fullName) : std::string(fullName);
+        const std::string name = kind == EventKind::Kernel && fullName.size() > kLongestName
+                                     ? shortKernelName(fullName)
+                                     : elided(fullName, kLongestName);
         // A log has the moments of its calls, and no durations.
         if (row.count <= row.untimed || (kind == EventKind::Call && sum == 0)) {
             table.addRow({formatCount(row.count), "-", "-", "-", "-", name});
@@ -159,8 +160,10 @@ std::string timeByName(const Trace& trace, EventKind kind, const std::string& ti
                       formatDuration(row.max), name});
     }
     std::string text = '\n' + table.render();
+    const bool isInJson = kind != EventKind::Operator && kind != EventKind::Other;
     if (rows.size() > kMostRows)
-        text += fmt::format("... and {} more; --json lists them all.\n", rows.size() - kMostRows);
+        text += fmt::format("... and {} more{}.\n", rows.size() - kMostRows,
+                            isInJson ? "; --json lists them all" : "");
     return text;
 }
 

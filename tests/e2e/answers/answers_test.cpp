@@ -201,6 +201,23 @@ TEST_F(Answers, NamesStayTextEverywhere) {
     }
 }
 
+TEST_F(Answers, ASummaryKeepsALongOperatorsWordsAndPromisesNoListThatItLacks) {
+    Json events = Json::array();
+    for (int i = 0; i < 25; ++i) {
+        const std::string name = "data::load(" + std::string(100, 'x') + ") " + std::to_string(i);
+        events.push_back({{"ph", "X"},
+                          {"cat", "cpu_op"},
+                          {"name", name},
+                          {"pid", 1},
+                          {"tid", 1},
+                          {"ts", 10 * i},
+                          {"dur", 5}});
+    }
+    const std::string trace = m_scratch.write("operators.json", Json{{"traceEvents", events}}.dump());
+    EXPECT_THAT(runLanescope({"summary", trace}).out,
+                testing::AllOf(HasSubstr("data::load(xxx"), HasSubstr("... and 5 more.\n")));
+}
+
 TEST_F(Answers, AScreenshotIsOfOneViewAtItsSizeAndTime) {
     const std::string picture = written(
         {"screenshot", fault("synchronise"), "--view", "timeline", "--size", "700x260"}, "timeline.png");
