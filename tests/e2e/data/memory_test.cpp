@@ -5,6 +5,7 @@
 #include <fstream>
 #include <set>
 
+#include "core/lsc/trace_builder.h"
 #include "tests/e2e/data/data_test.h"
 #include "tests/support/hip_runtime_test.h"
 
@@ -103,6 +104,17 @@ TEST_P(Memory, SubstitutedCodeSharesTheProgramsVariables) {
     EXPECT_THAT(other.run.err, HasSubstr("ran unchanged, because"));
 }
 
+TEST_P(Memory, SubstitutedCodeStaysWhenAGraphsNodeIsSetAgain) {
+    const std::string code = "fetch=" + buildPath("tests/code/data_fetch_doubled.co").string();
+    for (const Strings& flags : {Strings{"--code", code}, Strings{"--code", code, "--dump"}}) {
+        const Recording recording = scenario("set-again", "", flags);
+        EXPECT_EQ(recording.run.out, "4\n6\n4\n") << recording.run;
+        ASSERT_EQ(recording.trace->launchCount(), 3);
+        for (const int launch : {1, 2})
+            EXPECT_EQ(recording.trace->launch(launch).kernel, recording.trace->launch(0).kernel);
+    }
+}
+
 INSTANTIATE_FOR_HIP_RUNTIMES(Memory);
 
 class Extracted : public testing::Test, protected DataCommands {
@@ -158,6 +170,63 @@ TEST_F(Extracted, BuffersAreExportedForNumPyAndSpreadsheets) {
     EXPECT_THAT(run({"buffer", "bug", "in", "--shape", "9x9"}).err,
                 HasSubstr("needs more than the 64 bytes"));
     EXPECT_THAT(run({"buffer", "bug", "missing"}).err, HasSubstr("middle"));
+}
+
+class Dumped : public testing::Test, protected DataCommands {
+protected:
+    void scenario(const std::string& name, int parameter, const std::string& output = "run.lsc") const {
+        record({buildPath("tests/programs/system/data_memory"), name, std::to_string(parameter)}, {"--dump"},
+               output);
+    }
+};
+
+TEST_F(Dumped, ADifferenceIsSaidWithTheLargestErrorBeyondTheTolerance) {
+    scenario("apart", 0, "a.lsc");
+    scenario("apart", 1);
+    EXPECT_THAT(run({"diff", "a.lsc", "run.lsc"}).out, HasSubstr("(float) differ, by up to 8."));
+    EXPECT_THAT(run({"diff", "a.lsc", "run.lsc", "--tolerance", "1e-3"}).out,
+                HasSubstr("(float) differs, by up to 0.5."));
+}
+
+TEST_F(Dumped, AToleranceDoesNotRestOnAGuessedType) {
+    scenario("guessed", 3, "a.lsc");
+    scenario("guessed", 7);
+    EXPECT_EQ(json({"diff", "a.lsc", "run.lsc", "--tolerance", "1e-9"})["first_difference"], 0);
+    EXPECT_EQ(
+        json({"diff", "a.lsc", "run.lsc", "--tolerance", "1e-9", "--dtype", "float"})["first_difference"],
+        nullptr);
+}
+
+TEST_F(Dumped, FillsAndCopiesFromVariablesWriteJustTheirOwnBytes) {
+    for (const auto& [index, errors] :
+         {std::pair(16383, 1), {16384, 0}, {49151, 0}, {49152, 1}, {65535, 0}}) {
+        scenario("patchy", index);
+        EXPECT_EQ(json({"check", "run.lsc", "--only", "uninitialized"}, errors)["errors"], errors) << index;
+    }
+}
+
+TEST_F(Dumped, ARangeOfLaunchesPastTheLastIsSaidToBeUnchecked) {
+    scenario("apart", 0);
+    EXPECT_THAT(json({"check", "run.lsc", "--launches", "1-9"})["unchecked"].dump(),
+                HasSubstr("no launch 1 or later"));
+}
+
+TEST_F(Dumped, AFillOfAnySizeIsCheckedAtOnce) {
+    constexpr std::uint64_t kHuge = std::uint64_t{1} << 60;
+    TraceBuilder builder(m_folder / "run.lsc");
+    const TrackId process = builder.addTrack({TrackKind::Process, {}, 7});
+    builder.addAllocation({{0x1000, 2 * kHuge, MemoryKind::Device}, process});
+    builder.addEvent(builder.addTrack({TrackKind::Thread, process, 7}),
+                     {.start = 1,
+                      .end = 2,
+                      .name = builder.intern("hipMemset"),
+                      .signature = builder.addSignature({{{"dst", "", ValueKind::Pointer}, {"sizeBytes"}}}),
+                      .kind = EventKind::Call},
+                     std::array{Value::number(0x1000), Value::number(kHuge)});
+    builder.finish();
+    const ProcessResult result = runProcess({"sh", "-c", R"(ulimit -t 5 && exec "$0" check "$1")",
+                                             buildPath("bin/lanescope"), m_folder / "run.lsc"});
+    EXPECT_EQ(result.status, 0) << result;
 }
 
 class Folders : public testing::Test, protected DataCommands {};

@@ -34,6 +34,20 @@ __global__ void mixed(const float* nothing, const float* in, float scale, float*
     out[threadIdx.x] = (nothing ? nothing[0] : in[threadIdx.x]) * scale + middle[0] + alias[threadIdx.x];
 }
 
+template <class Number>
+__global__ void choose(void* indices, int index) {
+    *static_cast<int*>(indices) = index;
+}
+
+__global__ void pair(float* out, float large, float small) {
+    out[0] = large;
+    out[1] = small;
+}
+
+__global__ void fetch(const float* in, float* out, int at) {
+    out[0] = in[at];
+}
+
 namespace {
 
 constexpr size_t kMebi = 1 << 20;
@@ -109,9 +123,76 @@ void graph() {
     print(table + 8);
 }
 
+/// A graph's kernel is set again before the graph is instantiated, and twice after.
+void setAgain() {
+    float* in = counting(64);
+    float* out = counting(4);
+    int at = 1;
+    void* arguments[] = {&in, &out, &at};
+    hipKernelNodeParams kernel{};
+    kernel.func = reinterpret_cast<void*>(fetch);
+    kernel.gridDim = kernel.blockDim = 1;
+    kernel.kernelParams = arguments;
+    hipGraph_t graph = nullptr;
+    hipGraphNode_t node = nullptr;
+    hipGraphExec_t executable = nullptr;
+    hipStream_t stream = nullptr;
+    const auto launch = [&] {
+        CHECK(hipGraphLaunch(executable, stream));
+        CHECK(hipStreamSynchronize(stream));
+        print(out);
+    };
+    CHECK(hipStreamCreate(&stream));
+    CHECK(hipGraphCreate(&graph, 0));
+    CHECK(hipGraphAddKernelNode(&node, graph, nullptr, 0, &kernel));
+    at = 2;
+    CHECK(hipGraphKernelNodeSetParams(node, &kernel));
+    CHECK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+    launch();
+    at = 3;
+    CHECK(hipGraphExecKernelNodeSetParams(executable, node, &kernel));
+    launch();
+    CHECK(hipGraphKernelNodeGetParams(node, &kernel));
+    CHECK(hipGraphExecKernelNodeSetParams(executable, node, &kernel));
+    launch();
+}
+
+/// The kernel's name suggests floats, and it writes the parameter as an integer.
+void guessed() {
+    choose<float><<<1, 1>>>(counting(4), std::atoi(parameter));
+    CHECK(hipDeviceSynchronize());
+}
+
+/// For a parameter of 1, a large value differs by 8 and a small one by 0.5.
+void apart() {
+    const auto step = static_cast<float>(std::atoi(parameter));
+    pair<<<1, 1>>>(counting(8), 1e6f + 8 * step, 1 + step / 2);
+    CHECK(hipDeviceSynchronize());
+}
+
+/// Reads the float that the parameter names, of memory that is written at 64 to 192 KiB and in its last half
+/// word.
+void patchy() {
+    constexpr size_t kKibi = 1024;
+    char* in = nullptr;
+    CHECK(hipMalloc(&in, 256 * kKibi));
+    CHECK(hipMemset(in + 128 * kKibi, 0, 64 * kKibi));
+    CHECK(hipMemset(in + 64 * kKibi, 0, 80 * kKibi));
+    CHECK(hipMemcpyFromSymbol(in + 256 * kKibi - 2, HIP_SYMBOL(calls), 2, 2, hipMemcpyDeviceToDevice));
+    fetch<<<1, 1>>>(reinterpret_cast<float*>(in), counting(4), std::atoi(parameter));
+    CHECK(hipDeviceSynchronize());
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
     return runScenario(argc, argv,
-                       {{"constant", constant}, {"pool", pool}, {"kinds", kinds}, {"graph", graph}});
+                       {{"constant", constant},
+                        {"pool", pool},
+                        {"kinds", kinds},
+                        {"graph", graph},
+                        {"set-again", setAgain},
+                        {"guessed", guessed},
+                        {"apart", apart},
+                        {"patchy", patchy}});
 }
