@@ -105,6 +105,8 @@ void applyValue(const Json& argument, Bytes& bytes) {
     const Json& value = field(argument, "value");
     const std::uint64_t offset = numberOf<std::uint32_t>(argument, "offset");
     if (!scalar || offset + sizeOf(*scalar) > bytes.size()) return;
+    if (isFloating(*scalar) && sizeOf(*scalar) < sizeof(float))
+        reject("encoding", "an integer type, float32 or float64");
     if (!(isFloating(*scalar) ? value.is_number() : value.is_number_integer()))
         reject("value", toText(*scalar));
     std::uint64_t bits = 0;
@@ -197,6 +199,8 @@ private:
         Properties facts{{property::kApi, std::string(toText(api))}};
         if (const std::string name = textOf(device, "architecture"); !name.empty())
             facts[property::kArchitecture] = name;
+        if (const std::string version = textOf(device, "driver_version"); !version.empty())
+            facts[property::kDriverVersion] = version;
         const TrackId process = m_builder.addTrack({TrackKind::Process, {}, 0, m_folder.filename()});
         return m_builder.addTrack({TrackKind::Stream, m_builder.addTrack({TrackKind::Device, process, 0,
                                                                           textOf(device, "name"), facts})});
@@ -295,12 +299,9 @@ private:
 };
 
 Json parseConfig(const fs::path& file) {
-    constexpr int kDeepest = 200;
     try {
-        return Json::parse(asText(readFile(file)), [](int depth, Json::parse_event_t, Json&) {
-            if (depth > kDeepest) throw Flaw("it is nested too deeply");
-            return true;
-        });
+        // It may nest to any depth, so it must not be copied or printed: those recurse, and parsing does not.
+        return Json::parse(asText(readFile(file)));
     } catch (const Json::exception& error) {
         throw Flaw(fmt::format("it is not JSON ({})", textAfter(error.what(), "] ")));
     }

@@ -8,6 +8,7 @@
 #include "core/base/content_hash.h"
 #include "core/base/files.h"
 #include "core/base/temporary_folder.h"
+#include "core/base/text.h"
 #include "core/buffers/dumped_launch.h"
 #include "core/clsource/build_options.h"
 #include "core/debuginfo/debug_info.h"
@@ -29,8 +30,9 @@ Json orNull(const std::string& text) {
     return text.empty() ? Json() : Json(text);
 }
 
+/// JSON can name only a file whose name is UTF-8.
 std::string placeOfSource(const std::string& path) {
-    return (fs::path(path.starts_with('/') ? kRootedSources : kOtherSources) / confined(path)).string();
+    return fs::path(path.starts_with('/') ? kRootedSources : kOtherSources) / confined(printable(path));
 }
 
 /// The kind of number that its `value` can be read back as, if it is one.
@@ -242,26 +244,23 @@ private:
         }
     }
 
-    /// Lists the programs that have source or IL, in place of those that were only linked.
-    void addUnit(ProgramId id, std::set<ProgramId>& seen) {
-        const Program* program = m_trace.program(id);
-        if (program == nullptr || !seen.insert(id).second) return;
-        for (const ProgramId input : program->inputs) addUnit(input, seen);
-        if (program->origin == ProgramOrigin::Linked) return;
+    void addUnit(const Program& program) {
         const std::size_t number = m_config["programs"].size() + 1;
         Json headers = Json::array();
-        for (const ProgramHeader& header : program->headers) {
+        for (const ProgramHeader& header : program.headers) {
             const std::string place = header.path.empty()
                                           ? fmt::format("source/given/{}-{}.h", number, headers.size())
                                           : placeOfSource(header.path);
+            if (std::error_code ignored; !fs::exists(m_folder / place, ignored))
+                m_files = {m_files.count + 1, m_files.bytes + header.text.size};
             writeFile(m_folder / place, m_trace.readBlob(header.text));
             headers.push_back(
                 {{"name", header.name.starts_with('/') ? Json() : Json(header.name)}, {"file", place}});
         }
         m_config["programs"].push_back(
-            {{"options", clsource::withoutIncludeFolders(program->options)},
-             {"source", copy(program->source, fmt::format("program-{}.cl", number))},
-             {"il", copy(program->intermediate, fmt::format("program-{}.spv", number))},
+            {{"options", clsource::withoutIncludeFolders(program.options)},
+             {"source", copy(program.source, fmt::format("program-{}.cl", number))},
+             {"il", copy(program.intermediate, fmt::format("program-{}.spv", number))},
              {"headers", headers}});
     }
 
@@ -272,8 +271,16 @@ private:
         const auto build = std::ranges::find(program->builds, device().number, &ProgramBuild::device);
         m_config["code"] = build != program->builds.end() ? copy(build->binary, "program.bin") : Json();
         m_config["programs"] = Json::array();
+        // Those that have source or IL stand in place of those that were only linked.
         std::set<ProgramId> seen;
-        addUnit(m_dumped.kernel().program, seen);
+        for (std::vector<ProgramId> pending{m_dumped.kernel().program}; !pending.empty();) {
+            const ProgramId id = pending.back();
+            pending.pop_back();
+            const Program* part = m_trace.program(id);
+            if (part == nullptr || !seen.insert(id).second) continue;
+            pending.insert(pending.end(), part->inputs.rbegin(), part->inputs.rend());
+            if (part->origin != ProgramOrigin::Linked) addUnit(*part);
+        }
     }
 
     const DumpedLaunch& m_dumped;
