@@ -178,6 +178,17 @@ Words compilerFor(const CodeRequest& request) {
     return words;
 }
 
+/// The compiler runs in a folder of its own, from which `link` leads to the one that the user meant.
+Words withIncludesThrough(const std::string& link, Words options) {
+    bool followsFlag = false;
+    for (std::string& word : options) {
+        const std::size_t start = followsFlag ? 0 : word.starts_with("-I") ? 2 : word.size();
+        followsFlag = isOneOf(word, {"-I", "-isystem"});
+        if (start < word.size() && word[start] != '/') word.insert(start, link + '/');
+    }
+    return options;
+}
+
 }  // namespace
 
 Bytes compileOpenClForAmd(std::span<const OpenClUnit> units, const OpenClTarget& target,
@@ -247,9 +258,11 @@ Bytes loadCode(const fs::path& file, const CodeRequest& request, const std::stop
     writeFile(folder.path() / name, code);
     std::error_code ignored;
     fs::create_directory_symlink(fs::absolute(file).parent_path(), folder.path() / "own-folder", ignored);
+    fs::create_directory_symlink(fs::current_path(ignored), folder.path() / "working-folder", ignored);
 
     Words words = compilerFor(request);
-    words.insert(words.end(), request.options.begin(), request.options.end());
+    const Words options = withIncludesThrough("working-folder", request.options);
+    words.insert(words.end(), options.begin(), options.end());
     words.insert(words.end(), {"-Iown-folder", name, "-o", "code.out"});
     runCompiler(words, folder.path(), '\'' + file.string() + '\'', stop);
     return readFile(folder.path() / "code.out");

@@ -118,6 +118,7 @@ std::string formatDevicePrintf(ByteView message) {
         const auto converted = convert(format, arguments);
         if (!converted) return text;
         text += *converted;
+        if (text.size() >= kMaxOutput) return text;
     }
     return text += format;
 }

@@ -52,7 +52,6 @@ constexpr std::uint64_t kEnds = 2;
 constexpr unsigned kLengthShift = 5;
 constexpr unsigned kIdShift = 8;
 
-constexpr std::size_t kMaxOutput = 16 << 20;
 constexpr std::uint64_t kMaxHeapSize = std::uint64_t{64} << 30;
 
 }  // namespace

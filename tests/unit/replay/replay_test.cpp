@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/replay/device_printf.h"
+#include "tests/support/scratch_folder.h"
 #include "tests/unit/replay/sample_launch.h"
 
 namespace lanescope::test {
@@ -95,6 +96,31 @@ TEST(Replay, CanBeCancelled) {
     EXPECT_THROW(replay(saved, {}, source.get_token()), Cancelled);
 }
 
+TEST(Replay, KeepsTheMedianOfAMillionRuns) {
+    ReplayResult few;
+    for (const auto& [time, median] : {std::pair(5.0, 5.0), {1, 3}, {2, 2}, {9, 3.5}, {8, 5}}) {
+        few.addTime(time);
+        EXPECT_EQ(few.seconds, median);
+    }
+    ReplayResult many;
+    for (int run = 0; run < 1'000'000; ++run) many.addTime(run * 7 % 1'000'000);
+    EXPECT_EQ(many.seconds, 499'999.5);
+}
+
+TEST(Replay, OtherCodeFindsHeadersFromTheWorkingFolder) {
+    const ScratchFolder scratch;
+    for (const char* folder : {"it's here", "it's here/one", "it's here/two", "it's here/src"})
+        std::filesystem::create_directory(scratch / folder);
+    scratch.write("it's here/one/one.h", "#define ONE 1\n");
+    scratch.write("it's here/two/two.h", "#define TWO 2\n");
+    scratch.write("it's here/src/k.hip",
+                  "#include <one.h>\n#include <two.h>\n__global__ void k(int* a) { *a = ONE + TWO; }\n");
+    const std::filesystem::path before = std::filesystem::current_path();
+    std::filesystem::current_path(scratch / "it's here");
+    EXPECT_NO_THROW(loadCode("src/k.hip", {Api::Hip, "gfx90a", {"-Ione", "-I", "two"}}));
+    std::filesystem::current_path(before);
+}
+
 void append(std::string& message, const char* text) {
     message += text;
     message.resize((message.size() / 8 + 1) * 8);
@@ -126,6 +152,15 @@ TEST(DevicePrintf, EndsAtWhatItCannotFormat) {
     EXPECT_EQ(printed("a%nb%", 8), "ab");
     EXPECT_EQ(printed("%999999999d", 1).size(), 4096);
     EXPECT_EQ(replaying::formatDevicePrintf({}), "");
+}
+
+TEST(DevicePrintf, StopsAtTheLimitOfALaunchsOutput) {
+    std::string format;
+    for (int i = 0; i < 10'000; ++i) format += "%4096d";
+    std::string message;
+    append(message, format.c_str());
+    for (int i = 0; i < 10'000; ++i) append(message, i);
+    EXPECT_EQ(replaying::formatDevicePrintf(std::as_bytes(std::span(message))).size(), 16 << 20);
 }
 
 }  // namespace
