@@ -15,7 +15,7 @@ using testing::ThrowsMessage;
 
 class CollectiveFaults : public JobTest {
 protected:
-    /// Three steps of three collectives. `change` edits the last step of one rank.
+    /// Four steps of three collectives. `change` edits the third step of one rank.
     void runSteps(std::uint32_t size, std::uint32_t odd,
                   const std::function<void(std::vector<Call>&)>& change) {
         run(size, [&](MadeRank& made, std::uint32_t rank) {
