@@ -5,6 +5,7 @@
 #include "core/base/decimal.h"
 #include "core/exchange/excerpt.h"
 #include "core/exchange/record.h"
+#include "core/trace/running_call.h"
 
 namespace lanescope {
 namespace {
@@ -134,6 +135,8 @@ private:
         }
         if (const auto since = track.properties.find(property::kPausedSince); since != track.properties.end())
             since->second = std::to_string(shifted(parseInteger(since->second).value_or(0)));
+        if (const std::optional<RunningCall> call = runningCallOf(track))
+            setRunningCall(track, RunningCall{call->name, shifted(call->start)});
         m_builder.addTrack(track);
     }
 

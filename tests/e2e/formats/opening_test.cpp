@@ -4,6 +4,8 @@
 
 #include "core/base/error.h"
 #include "core/import/open_files.h"
+#include "core/lsc/trace_builder.h"
+#include "core/trace/running_call.h"
 #include "tests/e2e/formats/formats_test.h"
 #include "tests/support/paths.h"
 
@@ -55,6 +57,26 @@ TEST_F(Opening, CapturesKeepTheirArgumentsBesideOtherFormats) {
         return kernel.start - static_cast<Time>(opened.trace->details(kernel.id).values.at(0).bits);
     };
     EXPECT_EQ(waitOf(both, 1), waitOf(alone, 0));
+}
+
+TEST_F(Opening, ACallThatIsStillRunningMovesWithItsRank) {
+    constexpr Time kUptime = 900'000'000'000;
+    TraceBuilder builder(m_scratch / "stuck.lsc");
+    builder.info().properties[property::kClockOrigin] = std::to_string(1700000000000000000 - kUptime);
+    Track thread{TrackKind::Thread, builder.addTrack({TrackKind::Process}), 7};
+    setRunningCall(thread, RunningCall{"ncclAllReduce", kUptime + 300});
+    builder.addEvent(
+        builder.addTrack(thread),
+        {.start = kUptime + 100, .end = kUptime + 200, .name = builder.intern("last"), .kind = Call});
+    builder.flush();
+
+    const Opened opened =
+        open({rank(0, R"("baseTimeNanoseconds": 1700000000000000000,)", 10), builder.partialPath()});
+    const PlacedEvent last = opened.event("last");
+    EXPECT_EQ(last.start, 100);
+    const RunningCall running = runningCallOf(opened.trace->track(last.id.track)).value();
+    EXPECT_EQ(running.name, "ncclAllReduce");
+    EXPECT_EQ(running.start, 300);
 }
 
 TEST_F(Opening, AFolderGivesEachRunOnceAndPassesOverTheRest) {
