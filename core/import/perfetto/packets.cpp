@@ -13,8 +13,6 @@ namespace lanescope::perfetto {
 namespace {
 
 constexpr char kPacketKey = kPacket << 3 | 2;
-/// Perfetto compresses half a mebibyte at a time.
-constexpr std::size_t kMaxUnpacked = std::size_t{256} << 20;
 constexpr std::size_t kPiece = std::size_t{256} << 10;
 constexpr std::string_view kDamaged = "in packets that could not be read";
 
@@ -66,8 +64,7 @@ void skipDamage(std::string_view& text) {
 }
 
 char* grow(std::string& content) {
-    if (content.size() >= kMaxUnpacked)
-        throw OverLimit(fmt::format("one of its packets unpacks to more than {}", formatBytes(kMaxUnpacked)));
+    if (content.size() >= kMaxUnpacked) refuseLargePacket();
     content.resize(content.size() + kPiece);
     return &content[content.size() - kPiece];
 }
@@ -158,6 +155,10 @@ private:
 };
 
 }  // namespace
+
+void refuseLargePacket() {
+    throw OverLimit(fmt::format("one of its packets unpacks to more than {}", formatBytes(kMaxUnpacked)));
+}
 
 void forEachPacket(const import::Input& input, const Progress& progress, import::Assembler& assembler,
                    const std::function<void(std::string_view)>& visit) {

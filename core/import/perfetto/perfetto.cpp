@@ -80,6 +80,7 @@ private:
         if (parts.followsLoss && !isNew && !parts.isFirst)
             m_assembler.warn("The tracer dropped packets while it recorded, so events are missing.");
         if (parts.clears) sequence.clear();
+        sequence.beginPacket();
         for (const std::string_view table : parts.interned) sequence.intern(table);
         if (parts.defaults.isData) sequence.setDefaults(parts.defaults.data);
         const std::string_view content = parts.content.data;

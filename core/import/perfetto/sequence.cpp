@@ -6,6 +6,7 @@
 
 #include "core/exchange/json_cursor.h"
 #include "core/exchange/json_text.h"
+#include "core/import/perfetto/packets.h"
 
 namespace lanescope::perfetto {
 namespace {
@@ -41,6 +42,13 @@ std::string_view Sequence::entry(Tag table, std::uint64_t id) const {
     if (entries == m_tables.end()) return {};
     const auto found = entries->second.find(id);
     return found != entries->second.end() ? found->second : std::string_view();
+}
+
+std::string_view Sequence::text(Tag table, std::uint64_t id) const {
+    const std::string_view found = fieldOf(entry(table, id), interned::kText).data;
+    m_textSize += found.size();
+    if (m_textSize > kMaxUnpacked) refuseLargePacket();
+    return found;
 }
 
 void Sequence::setDefaults(std::string_view defaults) {

@@ -30,13 +30,13 @@ struct SharedClocks {
 class Sequence {
 public:
     void clear() { *this = {}; }
+    void beginPacket() { m_textSize = 0; }
 
     void intern(std::string_view internedData);
     /// The whole entry; empty if there is none. It lasts until the next intern() or clear().
     std::string_view entry(Tag table, std::uint64_t id) const;
-    std::string_view text(Tag table, std::uint64_t id) const {
-        return fieldOf(entry(table, id), interned::kText).data;
-    }
+    /// Throws OverLimit once a packet has asked for too much: it can name a long text with each of its bytes.
+    std::string_view text(Tag table, std::uint64_t id) const;
 
     void setDefaults(std::string_view defaults);
     void addSnapshot(std::string_view snapshot, SharedClocks& shared);
@@ -59,6 +59,8 @@ private:
     std::map<Tag, std::unordered_map<std::uint64_t, std::string>> m_tables;
     std::map<std::uint64_t, Clock> m_clocks;
     std::optional<std::uint64_t> m_defaultClock;
+    /// Of all that text() has given since beginPacket().
+    mutable std::size_t m_textSize = 0;
 };
 
 /// Record::kNoTime if the product is no time.

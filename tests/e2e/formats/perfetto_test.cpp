@@ -99,5 +99,12 @@ TEST_F(Perfetto, ReadsCompressedPacketsAndWhatPrecedesACut) {
     EXPECT_EQ(opened.summary().lost, 1);
 }
 
+TEST_F(Perfetto, APacketCannotNameALongTextWithoutEnd) {
+    const std::string start =
+        kTracks + packet(data(12, data(1, number(1, 1) + data(2, std::string(1 << 20, 'a')))));
+    EXPECT_THAT(refusalOfText(start + event(5, 3, 2, data(3, std::string(300, '\1')))),
+                HasSubstr("one of its packets unpacks to more than 256"));
+}
+
 }  // namespace
 }  // namespace lanescope::test
