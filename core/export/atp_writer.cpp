@@ -46,8 +46,12 @@ std::string wordAmong(FieldSpan fields, std::string_view name, std::string_view 
 }
 
 Dim3 workItemsOf(const Geometry& size) {
-    return size.workItems.value_or(
-        Dim3{size.grid.x * size.block.x, size.grid.y * size.block.y, size.grid.z * size.block.z});
+    // As in Launch::workItems.
+    const auto items = [](std::uint64_t groups, std::uint64_t each) {
+        return static_cast<std::uint32_t>(std::min<std::uint64_t>(groups * each, UINT32_MAX));
+    };
+    return size.workItems.value_or(Dim3{items(size.grid.x, size.block.x), items(size.grid.y, size.block.y),
+                                        items(size.grid.z, size.block.z)});
 }
 
 std::string braced(Dim3 size) {
@@ -92,7 +96,7 @@ private:
         print("{:<{}} ", item, width - 1);
     }
     void timeColumn(std::optional<Time> time) {
-        column(21, time ? std::max<Time>(*time - m_timeBase, 0) : 0);
+        column(21, time ? std::max<Time>(addTimes(*time, -m_timeBase), 0) : 0);
     }
 
     template <typename Predicate>

@@ -143,5 +143,19 @@ TEST_F(Atp, OtherToolsSeeARecordingsKernelsCopiesAndCalls) {
     }
 }
 
+TEST_F(Atp, AGridBeyond32BitsIsExportedAsTheLargest) {
+    const Opened opened = openText(R"([{"ph":"X","cat":"kernel","name":"k","pid":0,"tid":7,"ts":1,"dur":2,
+        "args":{"grid":[16777216,1,1],"block":[256,1,1]}}])",
+                                   "original");
+    EXPECT_EQ(openAsOthersDo(opened).trace->launch(0).grid, (Dim3{16777216, 1, 1}));
+}
+
+TEST_F(Atp, AnImpossibleTimeIsExportedAsOneThatNeverCame) {
+    const Opened opened = openText(R"([{"ph":"X","cat":"kernel","name":"k","pid":0,"tid":7,"ts":-1,
+        "args":{"started":9223372036854775807,"ended":5000000000000000000}}])");
+    exportTo(opened, "export.atp");
+    EXPECT_THAT(m_scratch.read("export.atp"), testing::ContainsRegex("\nk +0x0 +0 +0 "));
+}
+
 }  // namespace
 }  // namespace lanescope::test
