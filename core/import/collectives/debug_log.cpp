@@ -25,17 +25,6 @@ constexpr std::size_t kMostWarningsShown = 5;
 
 using Writer = DebugSurvey::Writer;
 
-template <typename Visit>
-void forEachLine(const Input& input, const Progress& progress, Visit visit) {
-    Input::Pass pass(input.text(), progress);
-    std::uint64_t number = 0;
-    for (std::string_view rest = input.text(); !rest.empty();) {
-        pass.reach(&rest.front());
-        const std::string_view line = takeLine(rest);
-        visit(line, ++number);
-    }
-}
-
 class Reader {
 public:
     Reader(Assembler& assembler, const DebugSurvey& survey) : m_assembler(assembler), m_survey(survey) {}

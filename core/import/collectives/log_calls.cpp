@@ -1,6 +1,7 @@
 #include "core/import/collectives/log_calls.h"
 
-#include <algorithm>
+#include <memory>
+
 #include "core/base/strings.h"
 
 namespace lanescope::import {
@@ -15,12 +16,18 @@ void addFields(const collectives::ApiCall& call, Fields& into) {
     }
 }
 
-std::string_view takeLine(std::string_view& text) {
-    // A terminal's progress bar, and an old Mac, end lines in a carriage return alone.
-    const std::string_view whole = text.substr(0, text.find('\n'));
-    const std::string_view line = whole.substr(0, whole.find('\r'));
-    text.remove_prefix(std::min(line.size() + (line.size() + 1 == whole.size() ? 2 : 1), text.size()));
-    return trimmed(line);
+void forEachLine(const Input& input, const Progress& progress,
+                 const std::function<void(std::string_view, std::uint64_t)>& visit) {
+    Input::Pass pass(input.text(), progress);
+    std::uint64_t number = 0;
+    for (std::string_view rest = input.text(); !rest.empty();) {
+        std::string_view lines = takeUpTo(rest, '\n');
+        // A terminal's progress bar, and an old Mac, end lines in a carriage return alone.
+        do {
+            pass.reach(std::to_address(lines.begin()));
+            visit(trimmed(takeUpTo(lines, '\r')), ++number);
+        } while (!lines.empty());
+    }
 }
 
 }  // namespace lanescope::import

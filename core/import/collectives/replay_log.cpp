@@ -215,13 +215,8 @@ bool isReplayLogText(std::string_view head) {
 
 void importReplayLogText(const Input& input, Assembler& assembler) {
     TextReader reader(input, assembler);
-    Input::Pass pass(input.text(), input.progress());
-    std::uint64_t number = 0;
-    for (std::string_view rest = input.text(); !rest.empty();) {
-        pass.reach(&rest.front());
-        const std::string_view line = takeLine(rest);
-        reader.add(line, ++number);
-    }
+    forEachLine(input, input.progress(),
+                [&](std::string_view line, std::uint64_t number) { reader.add(line, number); });
     reader.finish();
 }
 

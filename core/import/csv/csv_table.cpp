@@ -15,6 +15,7 @@ namespace {
 using Cells = std::vector<std::string_view>;
 
 constexpr std::size_t kMostCells = 1 << 16;
+constexpr std::uint64_t kMostPassesInVain = 16;
 
 bool endsLine(char letter) {
     return letter == '\n' || letter == '\r';
@@ -225,17 +226,27 @@ void readCsvRows(const Input& input, const CsvHeader& header, const std::vector<
     Cells cells;
     Fields row;
     std::uint64_t line = header.line;
+    std::uint64_t searchedInVain = 0;
     for (std::string_view text = input.text().substr(header.offset); !text.empty();) {
         pass.reach(&text.front());
         row.clear();
         const std::string_view before = text;
+        // Each quote that is left open can send a search to the file's end. After many, a row is one line.
+        if (searchedInVain > kMostPassesInVain * input.text().size()) {
+            skipLine(text);
+            text = before.substr(0, before.size() - text.size());
+        }
+        const std::size_t room = text.size();
         const bool isClosed = takeRow(text, header.separator, cells, row.texts());
+        const std::size_t length = room - text.size();
+        text = before.substr(length);
         const bool isNoData = isClosed && isDecoration(cells, header);
         if (isClosed && !isNoData && reader.fit(cells, row.texts()) && reader.read(cells, line, row)) {
             reader.digits.check(input, false);
             visit(row);
         } else if (!isNoData) {
             // A quote that was left open must not take the next rows with it.
+            searchedInVain += isClosed ? length : room;
             skipLine(text = before);
             const auto place = [&] {
                 return fmt::format("line {} of '{}'", formatCount(line), input.path().filename().string());
