@@ -4,6 +4,7 @@
 
 #include "core/base/decimal.h"
 #include "core/base/strings.h"
+#include "core/exchange/record.h"
 
 namespace lanescope::import {
 namespace {
@@ -71,6 +72,17 @@ std::optional<Api> apiOfFunction(std::string_view name) {
 std::optional<std::int64_t> firstNumberIn(std::string_view text) {
     const auto begin = std::ranges::find_if(text, isDigit);
     return parseInteger({begin, std::find_if_not(begin, text.end(), isDigit)});
+}
+
+std::optional<std::int64_t> agentIn(FieldSpan row, std::string_view name) {
+    const FieldValue* agent = findField(row, name);
+    if (!agent) return std::nullopt;
+    return agent->isText() ? firstNumberIn(agent->text) : agent->asInteger();
+}
+
+Time takeTime(Fields& row, std::string_view name) {
+    const Time time = row.takeInteger(name).value_or(0);
+    return time > 0 ? time : Record::kNoTime;
 }
 
 }  // namespace lanescope::import

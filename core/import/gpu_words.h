@@ -1,10 +1,11 @@
 #pragma once
 
-// What the names mean that several tools give to device work.
+// What the names and numbers mean that several tools give to device work.
 
 #include <optional>
 #include <string_view>
 
+#include "core/exchange/fields.h"
 #include "core/trace/capture_info.h"
 #include "core/trace/event.h"
 
@@ -26,5 +27,11 @@ std::optional<Api> apiOfFunction(std::string_view name);
 
 /// The first run of digits.
 std::optional<std::int64_t> firstNumberIn(std::string_view text);
+
+/// An agent is 2, or "Agent 2", or "GPU 2".
+std::optional<std::int64_t> agentIn(FieldSpan row, std::string_view name);
+
+/// Record::kNoTime for 0, which AMD's tools write for a time that never came.
+Time takeTime(Fields& row, std::string_view name);
 
 }  // namespace lanescope::import

@@ -189,8 +189,7 @@ std::uint64_t DeviceWork::addTransfer(const Record& call, std::string_view colum
                         .name = call.name,
                         .start = isTimed ? times.begin : call.end,
                         .end = isTimed ? times.end : Record::kNoTime,
-                        .correlation = m_assembler.correlation(0, ++m_workCount),
-                        .bytes = call.bytes};
+                        .correlation = m_assembler.correlation(0, ++m_workCount)};
     m_assembler.add(record);
     return record.correlation;
 }

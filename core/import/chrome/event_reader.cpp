@@ -13,6 +13,7 @@ namespace lanescope::import {
 namespace {
 
 constexpr int kNanosecondDigits = 3;
+constexpr std::size_t kWindowSize = std::size_t{256} << 10;
 
 /// The events that start in one stretch of the text.
 class Window {
@@ -187,13 +188,13 @@ private:
 void ChromeEventReader::peek(const Visitor& visit) const {
     Window window(m_text);
     window.parse(m_begin,
-                 m_begin + std::min<std::size_t>(m_windowSize, m_text.data() + m_text.size() - m_begin));
+                 m_begin + std::min<std::size_t>(kWindowSize, m_text.data() + m_text.size() - m_begin));
     window.visitEvents(visit);
 }
 
 ReadOutcome ChromeEventReader::read(const Progress& progress, const Visitor& visit) const {
     const auto size = static_cast<std::size_t>(m_text.data() + m_text.size() - m_begin);
-    const auto boundary = [&](std::size_t index) { return m_begin + std::min(index * m_windowSize, size); };
+    const auto boundary = [&](std::size_t index) { return m_begin + std::min(index * kWindowSize, size); };
     Input::Pass pass(m_text, progress);
     ReadOutcome total;
     const char* expected = m_begin;
@@ -223,7 +224,7 @@ ReadOutcome ChromeEventReader::read(const Progress& progress, const Visitor& vis
         return !total.end;
     };
     runInOrder<Window>(
-        size / m_windowSize + 1, [&] { return std::make_unique<Window>(m_text); }, guess, deliver);
+        size / kWindowSize + 1, [&] { return std::make_unique<Window>(m_text); }, guess, deliver);
     return total;
 }
 

@@ -47,9 +47,7 @@ public:
     using Visitor = std::function<void(const ChromeEvent&)>;
 
     /// `text` is an Input's, and the first event may start at `begin`.
-    ChromeEventReader(std::string_view text, const char* begin,
-                      std::size_t windowSize = std::size_t{256} << 10)
-        : m_text(text), m_begin(begin), m_windowSize(windowSize) {}
+    ChromeEventReader(std::string_view text, const char* begin) : m_text(text), m_begin(begin) {}
 
     /// Visits the first window's events.
     void peek(const Visitor& visit) const;
@@ -59,7 +57,6 @@ public:
 private:
     std::string_view m_text;
     const char* m_begin;
-    std::size_t m_windowSize;
 };
 
 }  // namespace lanescope::import

@@ -31,13 +31,6 @@ bool namesDevice(std::string_view track) {
     return containsAny(track, {"COMPUTE AGENT", "COMPUTE [", "Kernel Dispatch [", "Activity Device"});
 }
 
-/// Newer files spell an agent as text.
-std::optional<std::int64_t> numberIn(FieldSpan fields, std::string_view name) {
-    const FieldValue* field = findField(fields, name);
-    if (!field) return std::nullopt;
-    return field->isText() ? firstNumberIn(field->text) : field->asInteger();
-}
-
 Dim3 sizeIn(FieldSpan fields, std::string_view name) {
     const FieldValue* field = findField(fields, name);
     return field ? parseDim3(field->asText()) : Dim3{};
@@ -61,7 +54,7 @@ TrackId SliceMeaning::streamOf(const Slice& slice, TrackId process, EventKind ki
     const bool leaves =
         kind == EventKind::Copy && import::directionIn(slice.name) == CopyDirection::DeviceToHost;
     for (const std::string_view name : {"agent", "device", "node_id", leaves ? "src_agent" : "dst_agent"}) {
-        if (!number) number = numberIn(fields, name);
+        if (!number) number = import::agentIn(fields, name);
     }
     import::TrackTree& tracks = m_assembler.tracks();
     const TrackId device = tracks.device(process, number.value_or(0));

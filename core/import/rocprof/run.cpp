@@ -7,19 +7,6 @@
 namespace lanescope::import {
 namespace {
 
-/// An agent is 2, or "Agent 2", or "GPU 2".
-std::optional<std::int64_t> agentIn(FieldSpan row, std::string_view name) {
-    const FieldValue* agent = findField(row, name);
-    if (!agent) return std::nullopt;
-    return agent->isText() ? firstNumberIn(agent->text) : agent->asInteger();
-}
-
-/// 0 is what rocprof writes for a time that never came.
-Time takeTime(Fields& row, std::string_view name) {
-    const Time time = row.takeInteger(name).value_or(0);
-    return time > 0 ? time : Record::kNoTime;
-}
-
 /// Some files have only the product of the three.
 Dim3 takeSize(Fields& row, std::string_view all, const std::array<std::string_view, 3>& each) {
     const auto take = [&](std::string_view name, std::int64_t otherwise) {

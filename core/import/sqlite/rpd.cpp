@@ -10,11 +10,6 @@
 namespace lanescope::import {
 namespace {
 
-Time takeTime(Fields& row, std::string_view name) {
-    const Time time = row.takeInteger(name).value_or(0);
-    return time > 0 ? time : Record::kNoTime;
-}
-
 void dropIds(Fields& row) {
     row.dropIf([](const FieldValue& field) { return field.name == "id" || field.name.ends_with("_id"); });
 }
