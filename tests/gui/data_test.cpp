@@ -22,6 +22,7 @@
 #include "widgets/common/trace_context.h"
 #include "widgets/lanes/lane_debugger.h"
 #include "widgets/plots/value_plot.h"
+#include "widgets/replay/replay_view.h"
 #include "widgets/window/workspace.h"
 
 #include <numeric>
@@ -131,6 +132,19 @@ TEST_F(Data, TheHistoryLeadsToLaunchesAndCopies) {
     EXPECT_TRUE(isInSight(history));
 }
 
+TEST_F(Data, AWriterIsFoundWhileACopyIsSelected) {
+    openFile(record("none"));
+    select(1);
+    turnTo(dock("buffer"), 5);
+    clickCell(child<HistoryTable>(), 0, 3);
+    ASSERT_FALSE(m_window->context().selection().launch);
+    turnTo(dock("buffer"), 0);
+    click(child<QWidget>("nextChange"));
+    click(child<QWidget>("whoWrote"));
+    EXPECT_EQ(m_window->context().selection().launch, 1);
+    EXPECT_THAT(labelText("report"), HasSubstr("the only write"));
+}
+
 TEST_F(Data, AFaultLeadsToItsElementLaneAndLine) {
     for (const char* program : {"system/pipeline", "opencl_pipeline"}) {
         openFile(record("nan", program));
@@ -172,6 +186,36 @@ TEST_F(Data, AKernelIsEditedRunAndCompared) {
         click(child<QWidget>(view, "revert"));
         child<QLineEdit>(view, "tolerance").clear();
     }
+}
+
+TEST_F(Data, AnExtractionOutlastsItsSelection) {
+    openFile(record("none"));
+    select(30);
+    auto& view = static_cast<ReplayView&>(dock("replay"));
+    view.extractTo((m_scratch / "launch").c_str());
+    m_window->context().clearSelection();
+    finishJobs();
+    EXPECT_THAT(child<QPlainTextEdit>(view, "result").toPlainText().toStdString(),
+                HasSubstr("Wrote the launch"));
+    EXPECT_EQ(runLanescope({"replay", m_scratch / "launch", "--on", "emulator"}).status, 0);
+}
+
+TEST_F(Data, TheReplayDockTakesClicksWhileItReadsTheNextLaunch) {
+    openFile(record("none"));
+    select(30);
+    QWidget& view = dock("replay");
+    auto& editor = child<QPlainTextEdit>(view, "editor");
+    editor.appendPlainText("// edited");
+    QObject::connect(
+        &m_window->context(), &TraceContext::selectionChanged, &view,
+        [&] {
+            emit child<QComboBox>(view, "files").activated(0);
+            for (const char* name : {"revert", "extract", "run"}) child<QPushButton>(view, name).click();
+        },
+        Qt::SingleShotConnection);
+    select(31);
+    EXPECT_EQ(messageOf("replay"), "");
+    EXPECT_TRUE(editor.toPlainText().endsWith("// edited"));
 }
 
 TEST_F(Data, TheComparisonLeadsToTheFirstElementThatDiffers) {

@@ -361,10 +361,8 @@ void BufferView::askWhoWrote() {
     const bool isHex = m_tabs->currentIndex() == Hex;
     const std::optional<std::uint64_t> element = (isHex ? m_hex : m_table)->currentElement();
     if (!m_shown || !element) return say("Select an element in the table first.", "warning");
-    if (m_context.selection().launch != m_opened->launch.number)
-        m_context.selectLaunch(m_opened->launch.number);
     const BufferData& array = m_shown->data;
-    emit writerWanted(m_opened->launch.buffers.at(m_controls->buffer()).range.region,
+    emit writerWanted(m_opened->launch.number, m_opened->launch.buffers.at(m_controls->buffer()).range.region,
                       isHex ? array.offsetOf(0) + *element : array.offsetOf(*element),
                       isHex ? 1 : array.type().size);
 }

@@ -43,8 +43,8 @@ public:
     void refresh();
 
 signals:
-    /// For bytes of one of the selected launch's regions.
-    void writerWanted(std::size_t region, std::uint64_t offset, std::uint64_t size);
+    /// For bytes of one of the launch's regions.
+    void writerWanted(std::uint64_t launch, std::size_t region, std::uint64_t offset, std::uint64_t size);
 
 protected:
     void showEvent(QShowEvent* event) override;

@@ -30,12 +30,19 @@ void selectLiveWave(LaneSession& session, ThreadNumber thread) {
 
 }  // namespace
 
-void LaneDebugger::runTo(const Place& place) {
-    if (m_isLive) return emit reported(kEndLiveFirst, Tone::Alarming);
-    if (m_context.selection().launch != place.launch) {
-        m_wanted = place;
-        return m_context.selectLaunch(place.launch);
+bool LaneDebugger::turnTo(Wish wish) {
+    if (m_isLive) {
+        emit reported(kEndLiveFirst, Tone::Alarming);
+        return false;
     }
+    if (m_context.selection().launch == wish.launch) return true;
+    m_context.selectLaunch(wish.launch);
+    m_wanted = std::move(wish);
+    return false;
+}
+
+void LaneDebugger::runTo(const Place& place) {
+    if (!turnTo({place.launch, [this, place] { runTo(place); }})) return;
     restart();
     run([place](LaneEngine& engine, const std::stop_token& stop) {
         LaneSession& session = engine.session();
@@ -103,8 +110,9 @@ void LaneDebugger::runToAddress(std::uint64_t pc) {
     });
 }
 
-void LaneDebugger::runToLastWrite(std::size_t region, std::uint64_t offset, std::uint64_t size) {
-    if (m_isLive) return emit reported(kEndLiveFirst, Tone::Alarming);
+void LaneDebugger::runToLastWrite(std::uint64_t launch, std::size_t region, std::uint64_t offset,
+                                  std::uint64_t size) {
+    if (!turnTo({launch, [=, this] { runToLastWrite(launch, region, offset, size); }})) return;
     interrupt();
     run([region, offset, size](LaneEngine& engine, const std::stop_token& stop) {
         ReplayControl& replay = *engine.session().replayControl();

@@ -79,8 +79,8 @@ void LaneDebugger::followSelection() {
     close();
     m_launch = selection.launchKey;
     selection.launch ? openLaunch(*selection.launch) : explainAbsence();
-    if (const auto place = std::exchange(m_wanted, std::nullopt); place && place->launch == selection.launch)
-        runTo(*place);
+    if (const auto wish = std::exchange(m_wanted, std::nullopt); wish && wish->launch == selection.launch)
+        wish->retry();
 }
 
 void LaneDebugger::explainAbsence() {
@@ -141,7 +141,8 @@ void LaneDebugger::close() {
     m_snapshot.reset();
     m_poll->stop();
     std::exchange(m_abandon, {}).request_stop();
-    m_job->cancel();
+    // Without an engine, the only task can be the one below.
+    if (m_engine) m_job->cancel();
     // Ending a debugger can take seconds, so the last reference goes on the job's thread.
     if (std::exchange(m_isLive, false))
         m_job->enqueue(

@@ -56,8 +56,8 @@ public:
     void runTo(const Place& place);
     /// From the launch's start, until any wave is there.
     void runToAddress(std::uint64_t pc);
-    /// As ReplayControl::runToLastWrite(), for bytes of one of the dump's regions.
-    void runToLastWrite(std::size_t region, std::uint64_t offset, std::uint64_t size);
+    /// Selects the launch, and does ReplayControl::runToLastWrite() for bytes of one of its dump's regions.
+    void runToLastWrite(std::uint64_t launch, std::size_t region, std::uint64_t offset, std::uint64_t size);
     /// Of those that wait, only the last is carried out.
     void goToStep(std::uint64_t step);
     void selectWave(ThreadNumber thread);
@@ -95,8 +95,15 @@ private:
     static constexpr std::uint64_t kNoStep = UINT64_MAX;
 
     struct Outcome;
+    /// A command that waits for its launch to be selected.
+    struct Wish {
+        std::uint64_t launch = 0;
+        std::function<void()> retry;
+    };
     using Command = std::function<Outcome(LaneEngine&, const std::stop_token&)>;
 
+    /// Whether the session is that launch's. If not, it selects the launch or says why it cannot.
+    bool turnTo(Wish wish);
     void followSelection();
     void explainAbsence();
     void open(std::function<std::unique_ptr<LaneSession>(const std::stop_token&)> opener);
@@ -114,8 +121,7 @@ private:
     std::shared_ptr<LaneEngine> m_engine;
     std::shared_ptr<const LaneSnapshot> m_snapshot;
     std::optional<Selection::LaunchKey> m_launch;
-    /// It waits for its launch to be selected.
-    std::optional<Place> m_wanted;
+    std::optional<Wish> m_wanted;
     std::vector<std::string> m_expressions;
     /// The slider's newest wish, which its tasks share.
     std::shared_ptr<std::atomic<std::uint64_t>> m_wantedStep =

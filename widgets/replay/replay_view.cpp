@@ -77,9 +77,14 @@ ReplayView::ReplayView(TraceContext& context, QString lanescopeProgram)
     connect(m_files, &QComboBox::activated, this, &ReplayView::showSource);
     connect(m_launchJob, &BackgroundJob::failed, this,
             [this](const QString& message) { showMessage("This launch cannot be run again", message); });
-    connect(m_runJob, &BackgroundJob::failed, m_result, &QPlainTextEdit::setPlainText);
-    connect(m_runJob, &BackgroundJob::busyChanged, this,
-            [this](bool isBusy) { m_run->setText(isBusy ? "Stop" : "Run"); });
+    connect(m_runJob, &BackgroundJob::failed, this, [this](const QString& message) {
+        m_result->setPlainText(message);
+        if (!isInSight(*m_result)) emit m_context.failed(message);
+    });
+    connect(m_runJob, &BackgroundJob::busyChanged, this, [this](bool isBusy) {
+        m_run->setText(isBusy ? "Stop" : "Run");
+        if (!isBusy) m_isExtracting = false;
+    });
     refresh();
 }
 
@@ -102,6 +107,7 @@ QLayout* ReplayView::makeControls() {
     m_revert->setObjectName("revert");
     auto* file = new QPushButton("Use a file…");
     auto* extract = new QPushButton("Extract…");
+    extract->setObjectName("extract");
     extract->setToolTip("Write this launch to a folder that can be sent and replayed");
     connect(file, &QPushButton::clicked, this, &ReplayView::askForFile);
     connect(extract, &QPushButton::clicked, this, &ReplayView::askWhereToExtract);
@@ -111,7 +117,7 @@ QLayout* ReplayView::makeControls() {
         m_result->setPlainText("Stopped.");
     });
     connect(m_revert, &QPushButton::clicked, this, [this] {
-        if (m_codeFile.isEmpty()) m_edits.remove(editKey());
+        if (m_subject && m_codeFile.isEmpty()) m_edits.remove(editKey());
         useFile({});
     });
 
@@ -135,7 +141,7 @@ void ReplayView::showEvent(QShowEvent*) {
 void ReplayView::refresh() {
     if (m_isCurrent) return;
     m_launchJob->cancel();
-    m_runJob->cancel();
+    if (!m_isExtracting) m_runJob->cancel();
     m_subject.reset();
     const std::optional<std::uint64_t> number = m_context.selection().launch;
     if (!number)
@@ -187,6 +193,7 @@ QString ReplayView::editKey() const {
 }
 
 void ReplayView::showSource() {
+    if (!m_subject) return;
     const QSignalBlocker blocker(m_editor);
     const bool edits = m_codeFile.isEmpty();
     m_editor->setReadOnly(!edits);
@@ -245,6 +252,7 @@ void ReplayView::run() {
 
 void ReplayView::extractTo(const QString& folder) {
     if (!m_subject) return;
+    m_isExtracting = true;
     m_runJob->start([this, subject = m_subject, folder](const std::stop_token& stop) {
         extractLaunch(*subject->trace, subject->launch, folder.toStdString(), {stop, {}});
         return [this, folder] { m_result->setPlainText("Wrote the launch to " + folder + '.'); };
@@ -260,6 +268,7 @@ void ReplayView::askForFile() {
 }
 
 void ReplayView::askWhereToExtract() {
+    if (!m_subject) return;
     auto* dialog = new QFileDialog(window(), "Name a new folder for the launch");
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);

@@ -59,6 +59,9 @@ private:
     QPlainTextEdit* m_result;
 
     bool m_isCurrent = false;
+    /// Another selection ends a run, but not the writing of a folder.
+    bool m_isExtracting = false;
+    /// Null while the next is read, though the controls stay on show for a moment.
     std::shared_ptr<Subject> m_subject;
     QString m_codeFile;
     /// By a file's path and its recorded text, so an edit lasts from launch to launch, and into the next

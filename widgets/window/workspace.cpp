@@ -167,9 +167,9 @@ void Workspace::addDataDocks(TraceContext& context, const QString& lanescopeProg
     connect(m_replayDock, &QDockWidget::visibilityChanged, replay, &ReplayView::refresh,
             Qt::QueuedConnection);
     connect(m_buffer, &BufferView::writerWanted, this,
-            [this](std::size_t region, std::uint64_t offset, std::uint64_t size) {
+            [this](std::uint64_t launch, std::size_t region, std::uint64_t offset, std::uint64_t size) {
                 bringUp(m_lanesDock);
-                m_debugger->runToLastWrite(region, offset, size);
+                m_debugger->runToLastWrite(launch, region, offset, size);
             });
     connect(m_faults, &FaultsView::errorsCounted, this, [this](int count) {
         m_findings->setTabText(m_findings->indexOf(m_faults),
