@@ -104,7 +104,7 @@ TEST_F(Capturing, FromTheDialogToArgumentsAndLanes) {
     press(child<QSpinBox>("wave"), Qt::Key_Up);
     EXPECT_EQ(laneStates(), "aaaaa" + unused);
     EXPECT_EQ(column(child<QTableView>("laneTable"), LaneTableModel::WorkItem)[4], "[68,0,0]");
-    EXPECT_EQ(column(child<QTableView>("laneTable"), LaneTableModel::FirstRegister)[4], "68");
+    EXPECT_EQ(column(child<QTableView>("laneTable"), LaneTableModel::FirstValue)[4], "68");
     clickCell(source, sourceRow("// odd"), CodeView::Gutter);
     clickCell(source, sourceRow("// even"), CodeView::Gutter);
     std::map<int, std::string> statesByRow;

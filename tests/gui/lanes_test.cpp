@@ -1,6 +1,7 @@
 // The lane views, by mouse and keyboard.
 
 #include <QComboBox>
+#include <QCoreApplication>
 #include <QDialog>
 #include <QDockWidget>
 #include <QLabel>
@@ -20,6 +21,7 @@
 #include "widgets/lanes/lane_debugger.h"
 #include "widgets/lanes/lane_pages.h"
 #include "widgets/lanes/register_models.h"
+#include "widgets/timeline/timeline_view.h"
 #include "widgets/window/workspace.h"
 
 namespace lanescope::test {
@@ -146,6 +148,29 @@ TEST_F(Lanes, AWaveIsPickedAndDraggedThroughTime) {
     clickCell(accesses, 0, 0);
     press(accesses, Qt::Key_Return);
     EXPECT_EQ(now().place().location.value().line, 45);
+}
+
+TEST_F(Lanes, TheLastReportReturnsAfterSlowCommandsThatMakeNone) {
+    open("system/divergent", 0);
+    enter("lanes", "workItem", "69");
+    const std::string report = labelText("report");
+    ASSERT_NE(report, "");
+    // As an arrow key that is held down does, where a debugger is slow to answer.
+    while (labelText("report") == report) {
+        for (std::uint32_t lane = 0; lane < 20; ++lane) m_window->workspace().debugger().selectLane(lane);
+        QCoreApplication::processEvents();
+    }
+    EXPECT_THAT(labelText("report"), HasSubstr("Running…"));
+    finishJobs();
+    EXPECT_EQ(labelText("report"), report);
+}
+
+TEST_F(Lanes, WithoutACaptureTheTimelineHasNoRangeToSelect) {
+    debugLive("no-such-gdb");
+    finishJobs();
+    ASSERT_TRUE(timeline().isVisible());
+    drag(*timeline().viewport(), {200, 20}, {-5, 20}, Qt::ShiftModifier);
+    EXPECT_FALSE(m_window->context().range());
 }
 
 TEST_F(Lanes, TheSameDocksDriveALiveProgram) {

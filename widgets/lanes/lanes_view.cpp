@@ -110,10 +110,11 @@ LanesView::LanesView(LaneDebugger& debugger)
     connect(&debugger, &LaneDebugger::snapshotChanged, this, &LanesView::refresh);
     connect(&debugger, &LaneDebugger::busyChanged, this, [this] {
         m_debugger.isBusy() ? m_longRun->start() : m_longRun->stop();
+        showReport(m_lastReport, m_isAlarming);
         enableActions();
     });
     connect(m_longRun, &QTimer::timeout, this, [this] {
-        report("Running… Interrupt (F6) stops it.", false);
+        showReport("Running… Interrupt (F6) stops it.", false);
         enableActions();
     });
     connect(m_strip, &LaneStrip::laneClicked, &debugger, &LaneDebugger::selectLane);
@@ -124,6 +125,12 @@ LanesView::LanesView(LaneDebugger& debugger)
 }
 
 void LanesView::report(const QString& sentence, bool isAlarming) {
+    m_lastReport = sentence;
+    m_isAlarming = isAlarming;
+    showReport(sentence, isAlarming);
+}
+
+void LanesView::showReport(const QString& sentence, bool isAlarming) {
     m_report->setText(sentence);
     m_report->setVisible(!sentence.isEmpty());
     setRole(m_report, isAlarming ? "error" : "");

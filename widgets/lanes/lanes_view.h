@@ -30,6 +30,7 @@ private:
     void refresh();
     void enableActions();
     void report(const QString& sentence, bool isAlarming);
+    void showReport(const QString& sentence, bool isAlarming);
     void goToWorkItem();
 
     LaneDebugger& m_debugger;
@@ -45,6 +46,9 @@ private:
     DivergenceSlider* m_slider;
     LanePages* m_pages = nullptr;
     QLabel* m_report;
+    /// It returns after a long command that has nothing to say.
+    QString m_lastReport;
+    bool m_isAlarming = false;
     QTimer* m_longRun;
 };
 

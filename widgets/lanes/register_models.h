@@ -69,8 +69,6 @@ private:
 /// Its values are the vector registers.
 class LaneTableModel : public LaneRowsModel {
 public:
-    static constexpr int FirstRegister = FirstValue;
-
     using LaneRowsModel::LaneRowsModel;
 
 private:

@@ -128,6 +128,7 @@ void TimelineView::wheelEvent(QWheelEvent* event) {
 }
 
 void TimelineView::mousePressEvent(QMouseEvent* event) {
+    if (!m_context.trace()) return;
     if (event->button() == Qt::BackButton) return goBack();
     if (event->button() == Qt::ForwardButton) return goForward();
     const bool onRuler = event->pos().y() < m_scene.rulerHeight;
