@@ -398,6 +398,32 @@ TEST_F(Views, AFileThatIsNoCaptureLeavesTheOpenOneUp) {
     EXPECT_EQ(labelText("title"), "relu");
 }
 
+TEST_F(Views, NoDockKeepsAClosedCapture) {
+    openFile(write(2, [](TraceBuilder& builder) {
+        builder.addEvent(kThread, {.start = kOrigin + 5 * kPeriod,
+                                   .end = kOrigin + 6 * kPeriod,
+                                   .name = builder.intern("hipMalloc"),
+                                   .kind = EventKind::Call,
+                                   .flags = EventFlags::Failed});
+    }));
+    ASSERT_TRUE(m_window->findChild<QWidget*>("showCall"));
+    click(canvas(), pointOf({kStream, 1}));
+    const std::weak_ptr<const Trace> trace = m_window->context().trace();
+    action("C&lose").trigger();
+    finishJobs();
+    EXPECT_EQ(trace.use_count(), 0);
+}
+
+TEST_F(Views, ASourceOfCountlessLinesIsCut) {
+    openFile(write(1, [](TraceBuilder& builder) {
+        const std::string source(3'000'000, '\n');
+        builder.addProgram({.source = builder.addBlob(std::as_bytes(std::span(source)))});
+    }));
+    const QAbstractItemModel& lines = *child<QTableView>("programText").model();
+    ASSERT_EQ(lines.rowCount(), 1'000'001);
+    EXPECT_EQ(lines.index(1'000'000, 1).data().toString(), "The rest is not shown.");
+}
+
 TEST_F(Views, TheWindowAnswersWhileAFileOpens) {
     std::latch mayGoOn(1);
     m_setup.recover = [&](const std::filesystem::path&) {

@@ -41,6 +41,8 @@ FaultsView::FaultsView(TraceContext& context)
 
 void FaultsView::followTrace() {
     m_job->cancel();
+    // Its links hold their trace.
+    delete m_area->takeWidget();
     emit errorsCounted(0);
     const std::shared_ptr<const Trace>& trace = m_context.trace();
     if (!trace) return showMessage("Nothing to check", "Open a capture.");

@@ -11,6 +11,8 @@ namespace lanescope {
 namespace {
 
 constexpr std::uint64_t kLongestText = 64 << 20;
+/// A line takes far more memory here than its end does in a file.
+constexpr std::size_t kMostLines = 1'000'000;
 constexpr std::string_view kSpace = " \t\r\n\\";
 
 std::string readText(const Trace& trace, Blob text) {
@@ -115,6 +117,10 @@ std::vector<std::string> readLines(const Trace& trace, Blob text) {
     const std::string whole = readText(trace, text);
     std::vector<std::string> lines;
     for (std::string_view rest = whole; !rest.empty();) {
+        if (lines.size() == kMostLines) {
+            lines.emplace_back("The rest is not shown.");
+            break;
+        }
         const std::string_view line = rest.substr(0, rest.find('\n'));
         lines.emplace_back(line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)));
         rest.remove_prefix(std::min(line.size() + 1, rest.size()));
