@@ -21,20 +21,18 @@ struct CauseWords {
     std::string_view title;
     /// Follows "mostly".
     std::string_view reason;
-    Rgb color;
 };
 
-/// By IdleCause. Idle time is in warm colours and greys, and work in cool ones.
+/// By IdleCause.
 constexpr std::array<CauseWords, kIdleCauseCount> kCauses{{
-    {"Host was late", "because the host had not yet asked for the next work", 0xe69f00},
-    {"Host synchronised", "because the host waited for it instead of queuing more work", 0xee8866},
-    {"Host allocated", "because the host was allocating or freeing memory", 0xffaabb},
-    {"Launch cost", "while work was on its way from the call to the device", 0xeedd88},
-    {"Work was held back", "while queued work waited for another stream, another device or a flush",
-     0xc9b79c},
-    {"Before and after all work", "before its first work or after its last", 0xd9dde3},
-    {"Not recorded", "while recording was off or launches were dumped", 0x9aa3b0},
-    {"Cause unknown", "for reasons that the trace does not show", 0xbfc5cf},
+    {"Host was late", "because the host had not yet asked for the next work"},
+    {"Host synchronised", "because the host waited for it instead of queuing more work"},
+    {"Host allocated", "because the host was allocating or freeing memory"},
+    {"Launch cost", "while work was on its way from the call to the device"},
+    {"Work was held back", "while queued work waited for another stream, another device or a flush"},
+    {"Before and after all work", "before its first work or after its last"},
+    {"Not recorded", "while recording was off or launches were dumped"},
+    {"Cause unknown", "for reasons that the trace does not show"},
 }};
 
 /// "a", "a and b", "a, b and c".
@@ -134,10 +132,11 @@ Breakdown breakdownOf(const Trace& trace, const Analysis& analysis) {
     Breakdown breakdown;
     for (std::size_t i = 0; i < kWorkClassCount; ++i)
         breakdown.parts.push_back({std::string(kWorkClassTitles[i]), kWorkClassColors[i]});
-    for (const CauseWords& cause : kCauses) {
+    for (std::size_t i = 0; i < kCauses.size(); ++i) {
+        const CauseWords& cause = kCauses[i];
         std::string title(cause.title);
         title.front() = toLower(title.front());
-        breakdown.parts.push_back({"Idle: " + title, cause.color});
+        breakdown.parts.push_back({"Idle: " + title, kIdleCauseColors[i]});
     }
     for (const DeviceAnalysis& device : analysis.devices) {
         if (timeInUse(analysis, device) == 0 || breakdown.bars.size() == kMostBars) continue;

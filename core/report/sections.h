@@ -11,7 +11,10 @@ namespace lanescope::report {
 /// By WorkClass.
 inline constexpr std::array<std::string_view, kWorkClassCount> kWorkClassTitles{"Compute", "Communication",
                                                                                 "Copies", "Other work"};
-inline constexpr std::array<Rgb, kWorkClassCount> kWorkClassColors{0x56b4e9, 0xb79be0, 0x44bb99, 0x99ddff};
+inline constexpr std::array<Rgb, kWorkClassCount> kWorkClassColors{0x56b4e9, 0xa469dd, 0x48a06c, 0x94dbff};
+/// By IdleCause. Idle time is in warm colours and greys, and work in cool ones.
+inline constexpr std::array<Rgb, kIdleCauseCount> kIdleCauseColors{0xe69f00, 0xdd7347, 0xfebda9, 0xf3dc87,
+                                                                   0xc3af93, 0xe4e7eb, 0x7c838e, 0xb7bfd1};
 
 // In findings.cpp.
 
