@@ -70,7 +70,11 @@ Plans makePlans() {
         plans.runtime.at(CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_ptsz_v7000).function;
     DriverHooks hooks;
     for (const auto add : {addKernelHooks, addLaunchHooks, addTransferHooks, addGraphHooks}) add(hooks);
-    for (const DriverHook& hook : hooks) plans.driver.at(hook.function).hook = hook;
+    for (const DriverHook& hook : hooks) {
+        // One part may want a function's entry, and another its exit.
+        DriverHook& known = plans.driver.at(hook.function).hook;
+        known = {hook.function, hook.enter ? hook.enter : known.enter, hook.exit ? hook.exit : known.exit};
+    }
     return plans;
 }
 

@@ -148,8 +148,7 @@ ByteView writeLaunch(std::byte* into, LaunchRecord record, const Kernel& kernel,
 }
 
 void addLaunchHooks(DriverHooks& hooks) {
-    if (guest::hasSubstitutes())
-        hooks.push_back({CUPTI_DRIVER_TRACE_CBID_cuGraphAddKernelNode_v2, substituteInNode});
+    addSubstituteHooks(hooks);
     const auto finishLaunch = spool::recording()->settings.dump || guest::hasSubstitutes() ? finish : nullptr;
     hooks.insert(
         hooks.end(),

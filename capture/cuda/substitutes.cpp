@@ -67,6 +67,8 @@ std::string prepare(const DriverCall& call, Replacement& it, const Kernel& origi
         it.variables.push_back(variable);
     }
     it.function = function;
+    // A program that reads a graph's node and sets it again names the replacement, which is to stay.
+    guest::immortal<Replacements>().byKernel.try_emplace(kernel);
     return {};
 }
 
@@ -90,6 +92,34 @@ const Replacement* replacementOf(const DriverCall& call, CUfunction function, un
     return &it;
 }
 
+/// Takes any version of CUDA_KERNEL_NODE_PARAMS. False if the kernel stays as it is.
+bool substituteKernel(const DriverCall& call, auto& parameters) {
+    const Replacement* it = replacementOf(call, requestOf(parameters).function, parameters.sharedMemBytes);
+    if (!it) return false;
+    if (!it->variables.empty()) {
+        guest::reportSubstitute(*it->substitute, it->name,
+                                "it is inside a graph, where its device variables cannot be passed on");
+        return false;
+    }
+    parameters.func = it->function;
+    return true;
+}
+
+template <class Arguments>
+void substituteInNode(const DriverCall& call) {
+    auto& given = call.argumentsToChange<Arguments>().nodeParams;
+    if (!given) return;
+    // The program's own copy stays as it is.
+    static constinit thread_local std::remove_cvref_t<decltype(*given)> changed{};
+    changed = *given;
+    if constexpr (requires { changed.type; }) {
+        if (changed.type == CU_GRAPH_NODE_TYPE_KERNEL && substituteKernel(call, changed.kernel))
+            given = &changed;
+    } else if (substituteKernel(call, changed)) {
+        given = &changed;
+    }
+}
+
 }  // namespace
 
 void substitute(const DriverCall& call, CUfunction& function, unsigned sharedBytes, CUstream stream) {
@@ -109,19 +139,14 @@ void returnVariables() {
         LANESCOPE_CU(cuMemcpyDtoDAsync)(it.original, it.own, it.size, launchingOn);
 }
 
-void substituteInNode(const DriverCall& call) {
-    static constinit thread_local CUDA_KERNEL_NODE_PARAMS changed{};
-    auto& arguments = call.argumentsToChange<cuGraphAddKernelNode_v2_params>();
-    if (!arguments.nodeParams) return;
-    changed = *arguments.nodeParams;
-    const Replacement* it = replacementOf(call, requestOf(changed).function, changed.sharedMemBytes);
-    if (!it) return;
-    if (!it->variables.empty())
-        return guest::reportSubstitute(
-            *it->substitute, it->name,
-            "it is inside a graph, where its device variables cannot be passed on");
-    changed.func = it->function;
-    arguments.nodeParams = &changed;
+void addSubstituteHooks(DriverHooks& hooks) {
+    if (!guest::hasSubstitutes()) return;
+#define SETS_NODE(symbol) DriverHook{CUPTI_DRIVER_TRACE_CBID_##symbol, substituteInNode<symbol##_params>}
+    hooks.insert(hooks.end(), {SETS_NODE(cuGraphAddKernelNode_v2), SETS_NODE(cuGraphKernelNodeSetParams_v2),
+                               SETS_NODE(cuGraphExecKernelNodeSetParams_v2), SETS_NODE(cuGraphAddNode),
+                               SETS_NODE(cuGraphAddNode_v2), SETS_NODE(cuGraphNodeSetParams),
+                               SETS_NODE(cuGraphExecNodeSetParams)});
+#undef SETS_NODE
 }
 
 }  // namespace lanescope::cuda

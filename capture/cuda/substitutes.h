@@ -12,7 +12,7 @@ void substitute(const DriverCall& call, CUfunction& function, unsigned sharedByt
 /// At its exit.
 void returnVariables();
 
-/// At the entry of cuGraphAddKernelNode.
-void substituteInNode(const DriverCall& call);
+/// For the calls that give a graph's node its kernel.
+void addSubstituteHooks(DriverHooks& hooks);
 
 }  // namespace lanescope::cuda

@@ -68,6 +68,20 @@ TEST_F(Data, EditedSourceRunsInAReplayAndInALiveRun) {
     EXPECT_EQ(replay(30, {"--code", file, "--tolerance", "1e-4", "--repeat", "5"})["times"].size(), 5);
 }
 
+TEST_F(Data, EditedSourceRunsHoweverAGraphsNodeGotItsKernel) {
+    std::filesystem::create_directory(m_folder / "headers");
+    m_folder.write("headers/factor.h", "constexpr int kFactor = 10;");
+    m_folder.write(
+        "ten.cu",
+        "#include <factor.h>\n__global__ void addOne(int* total, int step) { *total += kFactor * step; }");
+    const Strings command{program("cuda_runtime"), "graph-nodes"};
+    EXPECT_EQ(recordHere(command, {}).reported("total"), 6);
+    const Recording edited =
+        recordHere(command, {"--code", "addOne=ten.cu", "--compile-option", "-Iheaders"});
+    EXPECT_EQ(edited.reported("total"), 60) << edited.run;
+    EXPECT_EQ(edited.trace->launchCount(), 6);
+}
+
 TEST_F(Data, PointersVariablesAndClustersReplay) {
     for (const Strings& command :
          {driver("reach"), Strings{program("cuda_managed")}, Strings{program("cuda_runtime"), "views"},

@@ -121,6 +121,44 @@ void graph() {
     report("total", fetch(total));
 }
 
+/// Gives a graph's node its kernel in each way that there is, and runs it after each.
+void graphNodes() {
+    int* total = onDevice<int>({0});
+    int step = 1;
+    void* values[] = {&total, &step};
+    cudaKernelNodeParams kernel{reinterpret_cast<void*>(addOne), 1, 1, 0, values};
+    cudaGraphNodeParams any{};
+    any.type = cudaGraphNodeTypeKernel;
+    any.kernel.func = kernel.func;
+    any.kernel.gridDim = any.kernel.blockDim = dim3(1);
+    any.kernel.kernelParams = values;
+    cudaGraph_t graph = nullptr;
+    cudaGraphNode_t node = nullptr;
+    const auto run = [&](cudaGraphExec_t executable) {
+        CHECK(cudaGraphLaunch(executable, nullptr));
+        return executable;
+    };
+    CHECK(cudaGraphCreate(&graph, 0));
+#if CUDART_VERSION >= 13000
+    CHECK(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &any));
+#else
+    CHECK(cudaGraphAddNode(&node, graph, nullptr, 0, &any));
+#endif
+    run(instantiate(graph));
+    CHECK(cudaGraphKernelNodeSetParams(node, &kernel));
+    run(instantiate(graph));
+    CHECK(cudaGraphNodeSetParams(node, &any));
+    cudaGraphExec_t executable = run(instantiate(graph));
+    CHECK(cudaGraphExecKernelNodeSetParams(executable, node, &kernel));
+    run(executable);
+    CHECK(cudaGraphExecNodeSetParams(executable, node, &any));
+    run(executable);
+    CHECK(cudaGraphCreate(&graph, 0));
+    CHECK(cudaGraphAddKernelNode(&node, graph, nullptr, 0, &kernel));
+    run(instantiate(graph));
+    report("total", fetch(total));
+}
+
 void graphMemory() {
     int* result = onDevice<int>({0});
     cudaStream_t stream = newStream();
@@ -320,6 +358,7 @@ int main(int argc, char** argv) {
                         {"arguments", arguments},
                         {"other-launches", otherLaunches},
                         {"graph", graph},
+                        {"graph-nodes", graphNodes},
                         {"graph-memory", graphMemory},
                         {"markers", markers},
                         {"profiler-calls", profilerCalls},
