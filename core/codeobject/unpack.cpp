@@ -15,6 +15,9 @@ namespace lanescope {
 namespace {
 
 constexpr std::uint64_t kMaxUnpackedSize = std::uint64_t{8} << 30;
+/// Past that size, real code packs far less tightly than this.
+constexpr std::uint64_t kAlwaysAllowedSize = std::uint64_t{256} << 20;
+constexpr std::uint64_t kMaxRatio = 250;
 constexpr std::size_t kStep = std::size_t{1} << 20;
 
 [[noreturn]] void throwDamaged() {
@@ -90,7 +93,12 @@ Bytes unpackPlainBundle(ByteView bundle, const TargetId& device) {
 
 Bytes decompressBundle(ByteView compressed) {
     const CompressedBundle bundle = readCompressedBundle(compressed);
-    if (bundle.unpackedSize > kMaxUnpackedSize) throwDamaged();
+    const std::uint64_t limit =
+        std::clamp(kMaxRatio * bundle.data.size(), kAlwaysAllowedSize, kMaxUnpackedSize);
+    if (bundle.unpackedSize > limit) {
+        throw Error("The compressed GPU code is damaged, or would unpack to more than " +
+                    std::to_string(limit >> 20) + " MiB; build it without --offload-compress.");
+    }
     return bundle.method == CompressedBundle::Method::Zstd ? decompressZstd(bundle) : decompressZlib(bundle);
 }
 

@@ -113,6 +113,10 @@ void HostcallServer::continueMessage(const Block& slots) {
         descriptor = (descriptor & ((1U << kIdShift) - 1) & ~kBegins) | ++m_state.lastMessage << kIdShift;
         slots.set(0, descriptor);
     }
+    // A lane has one message open at a time, so only broken code has this many.
+    constexpr std::size_t kMaxOpenMessages = 1 << 20;
+    if (m_state.messages.size() > kMaxOpenMessages)
+        throw Error("The kernel begins printf messages that it never ends.");
     Bytes& message = m_state.messages[descriptor >> kIdShift];
     const ByteView piece = slots.bytes.subspan(kWord, (descriptor >> kLengthShift & 7) * kWord);
     if (message.size() < kMaxOutput) message.insert(message.end(), piece.begin(), piece.end());

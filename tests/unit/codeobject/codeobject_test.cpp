@@ -101,6 +101,13 @@ TEST(Bundle, RefusesANewerCompression) {
     EXPECT_THAT([&] { decompressBundle(bundle); }, throwsErrorWith("version 9"));
 }
 
+TEST(Bundle, RefusesToUnpackALittleIntoGigabytes) {
+    Bytes bundle = sampleCode("compressed");
+    ASSERT_EQ(bundle[4], std::byte{2});
+    bundle[15] = std::byte{0x7F};
+    EXPECT_THAT([&] { decompressBundle(bundle); }, throwsErrorWith("more than 256 MiB"));
+}
+
 TEST(DamagedCode, IsToldFromOtherFiles) {
     EXPECT_THAT([] { unpackCodeObject(Bytes(100), {}); }, throwsErrorWith("neither a code object nor"));
     EXPECT_THAT([] { ElfFile(readFile("/proc/self/exe")).symbols(); },
