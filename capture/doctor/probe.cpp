@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 
 #include "core/base/error.h"
 #include "core/base/files.h"
@@ -19,8 +18,6 @@ std::optional<std::string> inChildProcess(const std::function<std::string()>& pr
     if (::pipe(ends.data()) != 0) throw Error(fmt::format("Cannot make a pipe: {}.", describeErrno(errno)));
     const UniqueFd reader(ends[0]);
     UniqueFd writer(ends[1]);
-    // Whoever started us may have left it ignored, and the system would then discard the child's status.
-    std::signal(SIGCHLD, SIG_DFL);
     const pid_t child = ::fork();
     if (child < 0) throw Error(fmt::format("Cannot start a process: {}.", describeErrno(errno)));
     if (child == 0) {

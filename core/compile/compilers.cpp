@@ -41,6 +41,8 @@ std::string complaintIn(std::string_view output) {
     if (containsAny(output, {"LLVM ERROR: out of memory", "llvm::report_bad_alloc_error",
                              "instance of 'std::bad_alloc'"}))
         return "The compiler ran out of memory.";
+    if (contains(output, "cannot find ROCm device library"))
+        return "ROCm's device libraries are missing; install them (rocm-device-libs), or set ROCM_PATH.";
     const bool namesErrors = contains(output, "error");
     Words lines;
     while (!output.empty() && lines.size() < kMostLines) {
@@ -79,17 +81,21 @@ bool linkDeviceLibraries(const fs::path& folder, const std::string& architecture
     return false;
 }
 
-/// Clang with the words that make it build for an AMD GPU. They need `folder`.
-Words amdClang(const OpenClTarget& target, const fs::path& folder) {
-    const std::string clang = findCompiler(
+std::string findClang() {
+    return findCompiler(
         "LANESCOPE_CLANG",
         {variable("ROCM_PATH", "/opt/rocm") + "/llvm/bin/clang", "clang-19", "clang-18", "clang-17",
          "clang-16", "clang-15", "clang"},
         "Running an OpenCL kernel on the emulator takes clang, lld and ROCm's device libraries; install "
         "them");
+}
+
+/// Clang with the words that make it build for an AMD GPU. They need `folder`.
+Words amdClang(const OpenClTarget& target, const fs::path& folder) {
     // The source may be a stranger's, so the compiler gets 2 GiB and five minutes, and leaves no files
     // behind.
-    Words words{"/bin/sh", "-c", R"(ulimit -c 0; ulimit -d 2097152; ulimit -t 300; exec "$0" "$@")", clang};
+    Words words{"/bin/sh", "-c", R"(ulimit -c 0; ulimit -d 2097152; ulimit -t 300; exec "$0" "$@")",
+                findClang()};
     words.insert(words.end(), {"-fno-crash-diagnostics", "-target", "amdgcn-amd-amdhsa",
                                "-mcpu=" + target.architecture, "-w"});
     // Older device libraries look for the printf buffer where version 4 has it.
@@ -128,8 +134,8 @@ void compileUnit(Words words, const OpenClUnit& unit, const OpenClTarget& target
 }
 
 ContentHash keyOf(std::span<const OpenClUnit> units, const OpenClTarget& target) {
-    std::string all = fmt::format("{} {} {} {}", target.architecture, target.waveSize, target.optimises,
-                                  target.hasLargeGroups);
+    std::string all = fmt::format("{} {} {} {} {}", findClang(), target.architecture, target.waveSize,
+                                  target.optimises, target.hasLargeGroups);
     for (const OpenClUnit& unit : units) {
         all += fmt::format("{1}{0}{2}{0}{3}{0}", '\0', unit.fileName, unit.source, unit.options);
         for (const OpenClUnit::Header& header : unit.headers) all += header.name + '\0' + header.text + '\0';
@@ -261,6 +267,8 @@ Bytes loadCode(const fs::path& file, const CodeRequest& request, const std::stop
     fs::create_directory_symlink(fs::current_path(ignored), folder.path() / "working-folder", ignored);
 
     Words words = compilerFor(request);
+    // Clang leaves an empty folder in TMPDIR at each run.
+    words.insert(words.begin(), {"env", "TMPDIR=."});
     const Words options = withIncludesThrough("working-folder", request.options);
     words.insert(words.end(), options.begin(), options.end());
     words.insert(words.end(), {"-Iown-folder", name, "-o", "code.out"});
