@@ -18,6 +18,9 @@ using namespace replaying;
 
 namespace {
 
+constexpr std::array kInterpretedKinds{Kind::NonFinite,     Kind::OutOfBounds,       Kind::Race,
+                                       Kind::Uninitialized, Kind::BarrierDivergence, Kind::UseAfterFree};
+
 /// What the sentences of many launches have in common.
 std::string withoutNumbers(std::string sentence) {
     std::erase_if(sentence, isDigit);
@@ -168,16 +171,19 @@ bool LaunchChecker::checkDumped(std::uint64_t number, TrackId process) {
     const CheckOptions& options = m_in.options;
     std::optional<DumpedLaunch> dumped;
     std::optional<NanFinder> nans;
+    const bool interprets = options.interprets && std::ranges::any_of(kInterpretedKinds, [&](Kind it) {
+                                return options.wants(it);
+                            });
     bool storesAreKnown = false;
     try {
         dumped.emplace(*m_in.trace, number, m_in.reader, m_types);
         if (options.wants(Kind::NonFinite) && !m_offenders.contains(process))
             nans.emplace(*dumped, m_in.results, m_in.stop);
-        if (dumped->kernel().api == Api::Cuda && options.interprets) {
+        if (dumped->kernel().api == Api::Cuda && interprets) {
             m_in.results.skip(
                 number, "CUDA",
                 "CUDA's code is not interpreted, so accesses, races and barriers were not checked.");
-        } else if (options.interprets) {
+        } else if (interprets) {
             if (const std::string& why = m_in.written.whyUnknown();
                 !why.empty() && options.wants(Kind::Uninitialized))
                 m_in.results.skip(

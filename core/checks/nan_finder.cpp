@@ -78,8 +78,7 @@ Finding NanFinder::findingOf(const LaunchBuffer& buffer, const NonFiniteWrite& w
     const bool isNan = finitenessOf(write.scalar, write.bits) == Finiteness::NaN;
     const std::string element = buffer.nameOfElementAt(write.offset);
     return {.kind = Kind::NonFinite,
-            .message = fmt::format("It wrote {} that it was not given to {}{}.",
-                                   isNan ? "a NaN" : "an infinity", element,
+            .message = fmt::format("It wrote a new {} to {}{}.", isNan ? "NaN" : "infinity", element,
                                    write.count > 1 ? ", and " + formatCount(write.count - 1) + " more" : ""),
             .launch = m_dumped.number,
             .kernel = m_dumped.kernel().name,

@@ -211,6 +211,29 @@ TEST_F(Dumped, ARangeOfLaunchesPastTheLastIsSaidToBeUnchecked) {
                 HasSubstr("no launch 1 or later"));
 }
 
+TEST_F(Dumped, OnlyChecksThatNeedTheInterpreterRunIt) {
+    scenario("apart", 0);
+    EXPECT_THAT(run({"check", "run.lsc", "--only", "leak"}).out, HasSubstr(" 0 run on the interpreter"));
+    EXPECT_THAT(run({"check", "run.lsc", "--only", "race"}).out, HasSubstr(" 1 run on the interpreter"));
+}
+
+TEST_F(Dumped, CompilingLeavesNothingBehindAndWorksWithSigchldIgnored) {
+    scenario("apart", 0);
+    const ScratchFolder temporary;
+    const ProcessResult result = runProcess(
+        {
+            "bash",
+            "-c",
+            R"(trap '' CHLD; exec "$0" replay run.lsc --launch 0 --code "$1")",
+            buildPath("bin/lanescope"),
+            sourcePath("tests/e2e/data/programs/memory.hip"),
+        },
+        {.environment = {"TMPDIR=" + temporary.path().string(), "CPATH=" + sourcePath("").string()},
+         .folder = m_folder.path()});
+    EXPECT_EQ(result.status, 0) << result;
+    EXPECT_TRUE(std::filesystem::is_empty(temporary.path()));
+}
+
 TEST_F(Dumped, AFillOfAnySizeIsCheckedAtOnce) {
     constexpr std::uint64_t kHuge = std::uint64_t{1} << 60;
     TraceBuilder builder(m_folder / "run.lsc");
