@@ -111,7 +111,7 @@ Regions knownMemory(Api api, DumpTarget& target, const std::vector<DumpedRegion>
 
 /// Stores the record, which then vouches for the chunks that the writer brought.
 void storeWith(const spool::DumpRecord& record, DumpWriter& writer) {
-    if (spool::store(record)) writer.commit();
+    if (spool::store(record) && record.regions != spool::BlobId::None) writer.commit();
 }
 
 void storeInput(Dumper& dumper, DumpWriter& writer) {
