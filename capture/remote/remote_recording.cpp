@@ -64,11 +64,13 @@ int record(const Request& request, const std::function<void(const std::string&)>
     const std::string mark = fmt::format("{:08x}{:08x}", random(), random());
     Channel channel(hostCommand(request, package.id(), mark));
 
+    bool hasAnswered = false;
     std::string runFolder;
     const auto whereItStays = [&] {
         return fmt::format(" What was recorded stays in {} on {}.", runFolder, host);
     };
     while (const std::optional<std::string> message = channel.nextMessage(kMarkStart + mark + ' ')) {
+        hasAnswered = true;
         std::string_view rest = *message;
         const std::string_view verb = takeUpTo(rest, ' ');
         Channel::passSignalsOn(verb == "run");
@@ -107,6 +109,9 @@ int record(const Request& request, const std::function<void(const std::string&)>
         return status;
     }
     if (!runFolder.empty()) throw Error("The connection ended while the program ran." + whereItStays());
+    if (hasAnswered) throw Error(fmt::format("The connection to {} ended before the program started.", host));
+    if (request.destination.host.empty())
+        throw Error("The prefix started no shell; see whether it runs a command.");
     throw Error(fmt::format("No shell could be started on {0}; see whether 'ssh {0}' works.", host));
 }
 
