@@ -7,6 +7,7 @@
 #include <QStandardPaths>
 #include <cstdio>
 
+#include <csignal>
 #include "capture/collector/collector.h"
 #include "capture/launcher/installation.h"
 #include "core/base/error.h"
@@ -152,7 +153,7 @@ int showWindow(const QStringList& files, char* program) {
     applyStoredTheme(settings);
     MainWindow window(installedSetup(), settings);
     if (!files.isEmpty()) window.openFiles(files);
-    window.show();
+    window.present();
     return QApplication::exec();
 }
 
@@ -183,6 +184,8 @@ int run(int argc, char** argv) {
 }  // namespace lanescope
 
 int main(int argc, char** argv) {
+    // Whoever started us may have left it ignored, and the system would then discard children's statuses.
+    std::signal(SIGCHLD, SIG_DFL);
     try {
         return lanescope::run(argc, argv);
     } catch (const std::exception& error) {

@@ -26,6 +26,7 @@
 #include "widgets/window/workspace.h"
 
 #include <numeric>
+#include "widgets/common/theme.h"
 
 namespace lanescope::test {
 namespace {
@@ -198,6 +199,26 @@ TEST_F(Data, AnExtractionOutlastsItsSelection) {
     EXPECT_THAT(child<QPlainTextEdit>(view, "result").toPlainText().toStdString(),
                 HasSubstr("Wrote the launch"));
     EXPECT_EQ(runLanescope({"replay", m_scratch / "launch", "--on", "emulator"}).status, 0);
+}
+
+TEST_F(Data, TheReplayDocksColoursFollowTheThemeAndAreNoEdit) {
+    openFile(record("none"));
+    select(30);
+    QWidget& view = dock("replay");
+    const QTextDocument& text = *child<QPlainTextEdit>(view, "editor").document();
+    const auto colorOfVoid = [&] {
+        const QTextCursor word = text.find("void");
+        for (const QTextLayout::FormatRange& range : word.block().layout()->formats()) {
+            if (range.start + range.length == word.positionInBlock())
+                return range.format.foreground().color();
+        }
+        return QColor();
+    };
+    EXPECT_EQ(colorOfVoid(), theme().keyword);
+    action("&Light theme").trigger();
+    settle();
+    EXPECT_EQ(colorOfVoid(), theme().keyword);
+    EXPECT_FALSE(child<QPushButton>(view, "revert").isEnabled());
 }
 
 TEST_F(Data, TheReplayDockTakesClicksWhileItReadsTheNextLaunch) {

@@ -56,6 +56,7 @@ TEST_F(GettingAround, EachLayoutShowsItsDocksAndFitsASmallScreen) {
         {"Profile", {"findings", "statistics", "analysis"}},
         {"Inspect", {"arguments", "events", "buffer"}},
         {"Debug", {"console", "lanes"}},
+        {"Timeline", {"arguments"}},
         {"All", {"findings", "statistics", "events"}}};
     for (const auto& [title, docks] : layouts) {
         clickLayout(title);
@@ -91,6 +92,27 @@ TEST_F(GettingAround, ADockThatALayoutLacksComesAsATabWhenItIsWanted) {
     clickLayout("Debug");
     press(*m_window, Qt::Key_F, Qt::ControlModifier | Qt::ShiftModifier);
     EXPECT_THAT(docksInSight(), UnorderedElementsAre("console", "events"));
+}
+
+TEST_F(GettingAround, TheTimelineLayoutGivesUpHeightOnlyForADockThatIsWanted) {
+    open();
+    clickLayout("Timeline");
+    EXPECT_GT(timeline().height(), 600);
+    press(*m_window, Qt::Key_F, Qt::ControlModifier | Qt::ShiftModifier);
+    EXPECT_THAT(docksInSight(), UnorderedElementsAre("arguments", "events"));
+    EXPECT_GT(child<QDockWidget>("events").height(), 200);
+}
+
+TEST_F(GettingAround, OnlyAFirstStartFillsASmallScreen) {
+    QSettings fresh((m_scratch / "fresh.conf").c_str(), QSettings::IniFormat);
+    MainWindow first(m_setup, fresh);
+    first.present();
+    EXPECT_TRUE(first.isMaximized());
+    first.showNormal();
+    first.close();
+    MainWindow second(m_setup, fresh);
+    second.present();
+    EXPECT_FALSE(second.isMaximized());
 }
 
 TEST_F(GettingAround, ThePaletteRunsACommandByItsWords) {

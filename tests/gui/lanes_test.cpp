@@ -165,6 +165,18 @@ TEST_F(Lanes, TheLastReportReturnsAfterSlowCommandsThatMakeNone) {
     EXPECT_EQ(labelText("report"), report);
 }
 
+TEST_F(Lanes, ASmallDockShowsSourceAndDisassemblyInTurn) {
+    open("system/divergent", 0);
+    QWidget& view = dock("lanes");
+    const auto shows = [&](const char* name) { return child<CodeView>(view, name).isVisible(); };
+    EXPECT_TRUE(shows("source") && !shows("disassembly"));
+    click(child<QWidget>(view, "showDisassembly"));
+    EXPECT_TRUE(!shows("source") && shows("disassembly"));
+    m_window->resize(2200, 1300);
+    waitFor([&] { return shows("source") && shows("disassembly"); });
+    EXPECT_FALSE(child<QWidget>(view, "showSource").isVisible());
+}
+
 TEST_F(Lanes, WithoutACaptureTheTimelineHasNoRangeToSelect) {
     debugLive("no-such-gdb");
     finishJobs();
@@ -180,6 +192,7 @@ TEST_F(Lanes, TheSameDocksDriveALiveProgram) {
     press(*m_window, Qt::Key_F8);
     EXPECT_EQ(value("doubled"), "42");
     EXPECT_FALSE(action("&Export…").isEnabled());
+    EXPECT_TRUE(action("&Debug layout").isEnabled());
     enter("console", nullptr, "continue&");
     EXPECT_TRUE(now().isRunning);
     press(*m_window, Qt::Key_F6);

@@ -7,6 +7,7 @@
 #include <QScrollBar>
 #include <QTableView>
 
+#include <QLineEdit>
 #include "tests/gui/window_test.h"
 #include "tests/support/paths.h"
 #include "widgets/bookmarks/bookmark_file.h"
@@ -235,6 +236,25 @@ TEST_F(Navigation, BookmarksOfTheFirstReleaseAreFoundAndLaterOnesLeftAlone) {
         EXPECT_EQ(scene().marks.size(), 1);
         EXPECT_EQ(m_scratch.read(name), text);
     }
+}
+
+TEST_F(Navigation, AFilterKeepsTracksWithThoseAboveAndBelowThem) {
+    openFile(m_solver);
+    const std::vector<std::string> all = titles();
+    press(*m_window, Qt::Key_T, Qt::ControlModifier | Qt::ShiftModifier);
+    auto& filter = child<QLineEdit>("trackFilter");
+    EXPECT_TRUE(filter.hasFocus());
+    type(filter, "QUEUE d, nothing");
+    EXPECT_THAT(titles(), ElementsAre(all.front(), HasSubstr("Device 0"), "Queue depth"));
+    type(filter, "device 0");
+    EXPECT_THAT(titles(), AllOf(Contains(HasSubstr("Stream")), Not(Contains(HasSubstr("thread")))));
+    type(filter, "nothing");
+    EXPECT_THAT(titles(), IsEmpty());
+
+    m_window->context().selectLaunch(0);
+    finishJobs();
+    EXPECT_EQ(titles(), all);
+    EXPECT_TRUE(filter.text().isEmpty());
 }
 
 }  // namespace

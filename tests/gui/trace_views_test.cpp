@@ -384,6 +384,17 @@ TEST_F(Views, TheCaptureTellsOfItsDevicesAndOfWhatItLeftOut) {
     EXPECT_EQ(detail("capture", {"Gaps"}), "none");
 }
 
+TEST_F(Views, StatisticsAreFilteredByName) {
+    openFile(write(6));
+    type(child<QWidget>("statisticsFilter"), "REL");
+    EXPECT_THAT(column(statisticsTable(), StatisticsModel::Name), ElementsAre("relu"));
+    EXPECT_THAT(labelText("spread"), HasSubstr("P99 20.0 µs"));
+    type(child<QWidget>("statisticsFilter"), "(");
+    EXPECT_EQ(labelText("spread"), "");
+    openFile(write(4));
+    EXPECT_THAT(column(statisticsTable(), StatisticsModel::Name), ElementsAre("gemm", "relu"));
+}
+
 TEST_F(Views, StatisticsFitTheirDock) {
     openFile(write(6));
     EXPECT_EQ(statisticsTable().horizontalScrollBar()->maximum(), 0);

@@ -33,7 +33,9 @@ void Bookmarks::apply(const Edit& edit) {
     std::vector<Bookmark> bookmarks = m_bookmarks;
     QString problem;
     try {
-        if (!m_file.isEmpty() && !m_isUnsaved) bookmarks = readBookmarks(m_file);
+        // Also when ours are the newer, since a file that cannot be read must not be replaced.
+        std::vector<Bookmark> stored = m_file.isEmpty() ? bookmarks : readBookmarks(m_file);
+        if (!m_isUnsaved) bookmarks = std::move(stored);
     } catch (const Error& error) {
         problem = error.what();
         m_file.clear();

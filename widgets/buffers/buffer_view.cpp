@@ -271,6 +271,7 @@ void BufferView::fillPage() {
     m_pageJob->cancel();
     for (ValuePlot* shown : {m_plot, m_histogram}) shown->clear();
     m_image->setGrid({}, 0);
+    m_history->setChanges({}, 0, 0);
     if (!m_shown) return;
     const ShownBuffer& shown = *m_shown;
     if (page == Plot) {

@@ -1,1 +1,1 @@
-lanescope_widgets(code SOURCES code_view.cpp PUBLIC lanescope_widgets_common)
+lanescope_widgets(code SOURCES code_colors.cpp code_view.cpp PUBLIC lanescope_widgets_common)

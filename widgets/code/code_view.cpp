@@ -3,11 +3,11 @@
 #include <QAction>
 #include <QHeaderView>
 #include <QPainter>
-#include <QRegularExpression>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
 
 #include "core/base/text.h"
+#include "widgets/code/code_colors.h"
 #include "widgets/common/panel.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/theme.h"
@@ -21,16 +21,7 @@ constexpr int kTextIndent = 8;
 constexpr std::size_t kLongestLine = 500;
 constexpr std::size_t kTabWidth = 4;
 
-/// Colours one line of C++, OpenCL C or assembly by itself, so the inner lines of a block comment look like
-/// code.
 void paintCode(QPainter& painter, const QRect& area, const QString& text) {
-    static const QRegularExpression kTokens(
-        R"((//.*|/\*.*?(?:\*/|$))|("(?:\\.|[^"\\])*"|\b\d[\w.]*))"
-        R"(|(^\s*#\s*\w+|^(?:[sv]|ds|global|flat|buffer|scratch)_\w+|\b(?:__\w+__|)"
-        R"((?:__)?(?:kernel|global|local|constant|private)|auto|bool|break|case|char|class|)"
-        R"(const|constexpr|continue|default|do|double|else|enum|extern|false|float|for|if|inline|int|long|namespace|)"
-        R"(nullptr|return|short|sizeof|static|struct|switch|template|true|typename|unsigned|using|void|volatile|)"
-        R"(while)\b))");
     const QFontMetricsF metrics(painter.font());
     QRectF rest = area;
     qsizetype done = 0;
@@ -41,10 +32,9 @@ void paintCode(QPainter& painter, const QRect& area, const QString& text) {
         rest.setLeft(rest.left() + metrics.horizontalAdvance(piece));
         done = end;
     };
-    for (const QRegularExpressionMatch& token : kTokens.globalMatch(text)) {
-        const std::array colors{theme().dimText, theme().literal, theme().keyword};
-        paintUpTo(token.capturedStart(), theme().text);
-        paintUpTo(token.capturedEnd(), colors.at(token.lastCapturedIndex() - 1));
+    for (const ColoredToken& token : coloredTokens(text)) {
+        paintUpTo(token.start, theme().text);
+        paintUpTo(token.end, token.color);
     }
     paintUpTo(text.size(), theme().text);
 }

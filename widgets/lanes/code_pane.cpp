@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 #include <QFileDialog>
 #include <QPushButton>
+#include <QToolButton>
 #include <algorithm>
 
 #include "core/debuginfo/names.h"
@@ -15,6 +16,7 @@ namespace lanescope {
 namespace {
 
 constexpr int kColumnsSideBySide = 120;
+constexpr int kLinesAboveEachOther = 20;
 
 CodeView::Listing listingOf(const std::shared_ptr<const std::vector<DisassemblyLine>>& code) {
     CodeView::Listing listing{
@@ -41,17 +43,6 @@ void mark(CodeView& view, const LaneSnapshot& now,
                   std::move(breakpoints));
 }
 
-QWidget* titled(QLabel* title, CodeView* view) {
-    auto* pane = new QWidget;
-    auto* column = new QVBoxLayout(pane);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    title->setContentsMargins(8, 4, 8, 4);
-    column->addWidget(title);
-    column->addWidget(view);
-    return pane;
-}
-
 }  // namespace
 
 CodePane::CodePane(LaneDebugger& debugger, const LaneStudies& studies)
@@ -67,8 +58,8 @@ CodePane::CodePane(LaneDebugger& debugger, const LaneStudies& studies)
     m_sourceTitle->setObjectName("sourceTitle");
     m_disassembly->setObjectName("disassembly");
     m_disassemblyTitle->setObjectName("disassemblyTitle");
-    addWidget(titled(m_sourceTitle, m_source));
-    addWidget(titled(m_disassemblyTitle, m_disassembly));
+    addWidget(titled(m_sourceTitle, m_source, "Disassembly"));
+    addWidget(titled(m_disassemblyTitle, m_disassembly, "Source"));
     m_locate->setObjectName("locateSource");
     widget(1)->layout()->addWidget(m_locate);
     setHandleWidth(2);
@@ -86,6 +77,42 @@ CodePane::CodePane(LaneDebugger& debugger, const LaneStudies& studies)
     });
 }
 
+QWidget* CodePane::titled(QLabel* title, CodeView* view, const char* other) {
+    auto* turn = new QToolButton;
+    turn->setObjectName(QString("show") + other);
+    turn->setText(other);
+    turn->setStyleSheet("padding: 1px 6px");
+    connect(turn, &QToolButton::clicked, this, [this] {
+        m_prefersSource = !m_prefersSource;
+        choosePanes();
+    });
+    m_switches << turn;
+    title->setContentsMargins(8, 4, 8, 4);
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(title, 1);
+    heading->addWidget(turn);
+    auto* pane = new QWidget;
+    auto* column = new QVBoxLayout(pane);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addLayout(heading);
+    column->addWidget(view);
+    return pane;
+}
+
+void CodePane::choosePanes() {
+    const QFontMetrics metrics = m_source->fontMetrics();
+    const bool isWide = width() > kColumnsSideBySide * metrics.horizontalAdvance('0');
+    const bool takeTurns = m_hasSource && !isWide && height() < kLinesAboveEachOther * metrics.height();
+    widget(0)->setVisible(m_hasSource && (!takeTurns || m_prefersSource));
+    widget(1)->setVisible(!takeTurns || !m_prefersSource);
+    for (QWidget* turn : std::as_const(m_switches)) turn->setVisible(takeTurns);
+    if (const Qt::Orientation fitting = isWide ? Qt::Horizontal : Qt::Vertical; fitting != orientation()) {
+        setOrientation(fitting);
+        setSizes({2000, 1000});
+    }
+}
+
 void CodePane::refresh() {
     const std::shared_ptr<const LaneSnapshot>& now = m_debugger.snapshot();
     if (now) {
@@ -100,15 +127,8 @@ void CodePane::refresh() {
 }
 
 void CodePane::resizeEvent(QResizeEvent* event) {
-    const Qt::Orientation fitting =
-        width() > kColumnsSideBySide * m_source->fontMetrics().horizontalAdvance('0') ||
-                width() > 2 * height()
-            ? Qt::Horizontal
-            : Qt::Vertical;
     QSplitter::resizeEvent(event);
-    if (fitting == orientation()) return;
-    setOrientation(fitting);
-    setSizes({2000, 1000});
+    choosePanes();
 }
 
 void CodePane::showCounts() {
@@ -144,10 +164,10 @@ void CodePane::askForSource() {
 }
 
 void CodePane::showSource(const LaneSnapshot& now) {
-    const bool hasText = now.source && !now.source->lines.empty();
-    widget(0)->setVisible(hasText);
-    m_locate->setVisible(now.source && !hasText);
-    if (!hasText) return;
+    m_hasSource = now.source && !now.source->lines.empty();
+    choosePanes();
+    m_locate->setVisible(now.source && !m_hasSource);
+    if (!m_hasSource) return;
     if (!m_shown || m_shown->source != now.source)
         m_source->setListing(listingOfLines({now.source, &now.source->lines}));
     mark(*m_source, now, [&](const CodePlace& place) -> std::optional<int> {

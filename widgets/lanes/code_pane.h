@@ -13,7 +13,8 @@ class LaneDebugger;
 class LaneStudies;
 struct LaneSnapshot;
 
-/// Where the selected wave stands: its source and its disassembly, side by side if there is room.
+/// Where the selected wave stands: its source and its disassembly, side by side if there is room, and
+/// in turn if there is room for only one.
 class CodePane : public QSplitter {
 public:
     CodePane(LaneDebugger& debugger, const LaneStudies& studies);
@@ -22,6 +23,8 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    QWidget* titled(QLabel* title, CodeView* view, const char* other);
+    void choosePanes();
     void showCounts();
     void askForSource();
     void refresh();
@@ -35,6 +38,10 @@ private:
     CodeView* m_source;
     QLabel* m_disassemblyTitle;
     CodeView* m_disassembly;
+    /// Each turns to the other pane.
+    QList<QWidget*> m_switches;
+    bool m_hasSource = false;
+    bool m_prefersSource = true;
     std::shared_ptr<const LaneSnapshot> m_shown;
 };
 

@@ -169,7 +169,10 @@ void LanePages::followSelection() {
         if (!hasLaneRows(table) && table != m_tables[Calls]) continue;
         const auto row =
             static_cast<int>(hasLaneRows(table) ? m_debugger.snapshot()->lane : m_debugger.snapshot()->frame);
-        if (table->currentIndex().row() != row) table->selectRow(row);
+        if (table->currentIndex().row() == row) continue;
+        table->selectRow(row);
+        // Among its neighbours, and safe from the line of text that may appear below the table.
+        table->scrollTo(table->currentIndex(), QAbstractItemView::PositionAtCenter);
     }
 }
 

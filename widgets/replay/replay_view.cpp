@@ -15,6 +15,7 @@
 #include "core/base/tool.h"
 #include "core/extract/launch_folder.h"
 #include "core/replay/kernel_sources.h"
+#include "widgets/code/code_colors.h"
 #include "widgets/common/background_job.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/shell_words.h"
@@ -51,6 +52,7 @@ ReplayView::ReplayView(TraceContext& context, QString lanescopeProgram)
       m_result(new QPlainTextEdit) {
     m_editor->setObjectName("editor");
     m_editor->setLineWrapMode(QPlainTextEdit::NoWrap);
+    colorCodeIn(*m_editor);
     m_result->setObjectName("result");
     m_result->setReadOnly(true);
     m_result->setPlaceholderText(
@@ -169,7 +171,9 @@ void ReplayView::refresh() {
 void ReplayView::takeSubject(std::shared_ptr<Subject> subject) {
     m_subject = std::move(subject);
     m_result->clear();
-    if (m_subject->api == Api::Cuda) m_where->setCurrentIndex(1);
+    // CUDA runs only on a device, which is no reason to give a device the next capture's code.
+    const bool wasCuda = std::exchange(m_isCuda, m_subject->api == Api::Cuda);
+    if (m_isCuda || wasCuda) m_where->setCurrentIndex(m_isCuda ? 1 : 0);
     useFile({});
     showContent();
     m_editor->setTextCursor(QTextCursor(m_editor->document()->findBlockByNumber(m_subject->kernelLine)));

@@ -59,6 +59,7 @@ private:
     QPlainTextEdit* m_result;
 
     bool m_isCurrent = false;
+    bool m_isCuda = false;
     /// Another selection ends a run, but not the writing of a folder.
     bool m_isExtracting = false;
     /// Null while the next is read, though the controls stay on show for a moment.

@@ -4,6 +4,7 @@
 #include <QComboBox>
 #include <QEvent>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QPainter>
 #include <QSortFilterProxyModel>
 #include <QSplitter>
@@ -15,6 +16,7 @@
 #include "widgets/common/background_job.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/refresher.h"
+#include "widgets/common/theme.h"
 #include "widgets/common/trace_context.h"
 #include "widgets/plots/histogram_plot.h"
 #include "widgets/plots/series_plot.h"
@@ -110,14 +112,20 @@ StatisticsView::StatisticsView(TraceContext& context)
     for (const Subject& subject : kSubjects) m_kinds->addItem(subject.title);
     m_histogram->setObjectName("histogram");
     m_scope->setObjectName("scope");
-    m_scope->setContentsMargins(8, 0, 0, 0);
-    m_scope->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    m_scope->setContentsMargins(8, 3, 8, 3);
+    auto* filter = new QLineEdit;
+    filter->setObjectName("statisticsFilter");
+    filter->setPlaceholderText("Filter by name");
+    filter->setClearButtonEnabled(true);
+    filter->addAction(themedIcon("search", &Theme::dimText), QLineEdit::LeadingPosition);
     QToolBar* tools = makeToolRow();
     tools->addWidget(m_kinds);
-    tools->addWidget(m_scope);
+    tools->addWidget(filter);
 
     m_sorted->setSourceModel(m_model);
     m_sorted->setSortRole(StatisticsModel::SortRole);
+    m_sorted->setFilterRole(kFullNameRole);
+    m_sorted->setFilterCaseSensitivity(Qt::CaseInsensitive);
     m_table->setModel(m_sorted);
     styleTable(m_table);
     m_table->setItemDelegateForColumn(StatisticsModel::Share, new ShareDelegate(this));
@@ -145,10 +153,15 @@ StatisticsView::StatisticsView(TraceContext& context)
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(m_table);
     splitter->addWidget(plot);
-    splitter->setSizes({1000, 1200});
+    splitter->setSizes({1100, 1000});
     content()->addWidget(tools);
-    content()->addWidget(splitter);
+    content()->addWidget(splitter, 1);
+    content()->addWidget(m_scope);
 
+    connect(filter, &QLineEdit::textChanged, this, [this](const QString& text) {
+        m_sorted->setFilterFixedString(text.trimmed());
+        rowsChanged();
+    });
     connect(m_kinds, &QComboBox::currentIndexChanged, this, [this] {
         m_subjectChosen = true;
         startOver();
@@ -161,6 +174,7 @@ StatisticsView::StatisticsView(TraceContext& context)
         emit nameActivated(QString::fromStdString(std::string(m_context.trace()->text(row.name))));
     });
     connect(&context, &TraceContext::traceChanged, this, &StatisticsView::openTrace);
+    connect(&context, &TraceContext::traceChanged, filter, &QLineEdit::clear);
     connect(&context, &TraceContext::rangeChanged, this, &StatisticsView::startOver);
     connect(&context, &TraceContext::traceGrew, this, &StatisticsView::growTrace);
     connect(&context, &TraceContext::selectionChanged, this, &StatisticsView::followSelection);
@@ -278,8 +292,9 @@ void StatisticsView::selectName(StringId name) {
     const std::vector<NameStatistics>& rows = m_model->rows();
     const auto found = std::ranges::find(rows, name, &NameStatistics::name);
     if (found == rows.end()) return;
-    m_table->setCurrentIndex(
-        m_sorted->mapFromSource(m_model->index(static_cast<int>(found - rows.begin()), 0)));
+    const QModelIndex shown =
+        m_sorted->mapFromSource(m_model->index(static_cast<int>(found - rows.begin()), 0));
+    if (shown.isValid()) m_table->setCurrentIndex(shown);
 }
 
 void StatisticsView::followSelection() {

@@ -108,8 +108,6 @@ void Minimap::paintEvent(QPaintEvent*) {
     const TimelineScene& scene = m_timeline.scene();
     if (scene.layout.height() == 0) return;
     const QRect area = strip();
-    painter.setPen(theme().dimText);
-    painter.drawText(QRect(8, 0, area.left() - 12, area.height()), Qt::AlignVCenter, "Overview");
     painter.fillRect(area, theme().base);
     painter.setClipRect(area);
     const auto paintShares = [&](const std::vector<double>& shares, const QColor& color) {

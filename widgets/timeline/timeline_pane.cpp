@@ -1,6 +1,7 @@
 #include "widgets/timeline/timeline_pane.h"
 
 #include <QBoxLayout>
+#include <QLineEdit>
 
 #include "core/analysis/range_summary.h"
 #include "core/base/text.h"
@@ -35,6 +36,25 @@ QString describeContents(const RangeSummary& summary, TimeRange range) {
     return displayText(text + " · " + formatCount(summary.events, "event") + " in all");
 }
 
+/// It lies over the minimap's corner, above the tracks' names.
+void addTrackFilter(Minimap& minimap, TimelineView& timeline) {
+    auto* filter = new QLineEdit(&minimap);
+    filter->setObjectName("trackFilter");
+    filter->setPlaceholderText("Filter the tracks");
+    filter->setToolTip("Show the tracks with any of these in their names, between commas (Ctrl+Shift+T)");
+    filter->setClearButtonEnabled(true);
+    filter->setFocusPolicy(Qt::ClickFocus);
+    filter->setStyleSheet("padding: 0 4px");
+    filter->hide();
+    QObject::connect(filter, &QLineEdit::textEdited, &timeline, &TimelineView::setTrackFilter);
+    QObject::connect(filter, &QLineEdit::returnPressed, &timeline, qOverload<>(&QWidget::setFocus));
+    QObject::connect(&timeline, &TimelineView::sceneChanged, filter, [filter, &minimap, &timeline] {
+        filter->setGeometry(3, 2, timeline.scene().headerWidth - 7, minimap.height() - 5);
+        filter->show();
+        if (filter->text() != timeline.trackFilter()) filter->setText(timeline.trackFilter());
+    });
+}
+
 }  // namespace
 
 TimelinePane::TimelinePane(TraceContext& context)
@@ -48,7 +68,9 @@ TimelinePane::TimelinePane(TraceContext& context)
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
-    column->addWidget(new Minimap(context, *m_timeline));
+    auto* minimap = new Minimap(context, *m_timeline);
+    addTrackFilter(*minimap, *m_timeline);
+    column->addWidget(minimap);
     column->addWidget(m_timeline, 1);
     column->addWidget(m_summary);
     for (const auto signal : {&TraceContext::traceChanged, &TraceContext::rangeChanged}) {

@@ -286,6 +286,7 @@ void TimelineView::reveal(const PlacedEvent& event) {
         m_history.note(ZoomHistory::Move::Jump, view, m_scene.scale.view());
     }
     layOutTracks();
+    if (!m_scene.layout.find(event.id.track)) setTrackFilter({});
     const std::optional<QRect> box = m_scene.box(event);
     if (box && m_scene.layout.find(event.id.track)->top >= m_scene.fixedHeight()) {
         const QRect area = m_scene.trackArea().adjusted(0, m_scene.fixedHeight() + TrackLayout::kPadding, 0,
@@ -301,7 +302,8 @@ void TimelineView::paintEvent(QPaintEvent*) {
     painter.fillRect(viewport()->rect(), theme().base);
     painter.setPen(theme().dimText);
     painter.drawText(viewport()->rect(), Qt::AlignCenter | Qt::TextWordWrap,
-                     !m_context.trace() ? "No capture is open."
+                     !m_context.trace()         ? "No capture is open."
+                     : !trackFilter().isEmpty() ? "No track has that in its name."
                      : m_context.isLive()
                          ? "Waiting for the program's first HIP, OpenCL or CUDA call…"
                          : "This capture holds no events. Check that the program gets as far "

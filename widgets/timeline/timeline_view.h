@@ -37,6 +37,9 @@ public:
     void markPlace();
     void setMarks(std::vector<TimelineScene::Mark> marks);
     void setSearch(std::shared_ptr<const NameSearch> search);
+    /// As TrackArrangement has it. Going to an event that it hides clears it.
+    void setTrackFilter(const QString& filter);
+    const QString& trackFilter() const { return m_arrangement.filter; }
     /// Those of a very large trace are shown only by a call after it has opened.
     void setCountersShown(bool shown);
     /// Selects the event `offset` places along the selected track, or the first in view if none is selected.

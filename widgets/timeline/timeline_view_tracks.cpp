@@ -64,6 +64,11 @@ void TimelineView::aimTrack(TrackId track, int y) {
     m_scene.drop = drop;
 }
 
+void TimelineView::setTrackFilter(const QString& filter) {
+    m_arrangement.filter = filter;
+    layOutTracks();
+}
+
 void TimelineView::setCountersShown(bool shown) {
     m_wantsCounters = shown;
     deriveCounters(true);

@@ -1,5 +1,6 @@
 #include "widgets/timeline/track_layout.h"
 
+#include <QStringList>
 #include <algorithm>
 
 #include "core/base/decimal.h"
@@ -53,17 +54,42 @@ struct ShownTree {
     std::vector<TrackId> pinned;
 };
 
+/// Of the trace's own tracks, and then of the derived ones.
+std::vector<bool> passFilter(const Trace& trace, const DerivedCounters& counters, const QString& filter) {
+    QStringList parts = filter.split(',');
+    for (QString& part : parts) part = part.trimmed();
+    parts.removeAll(QString());
+    std::vector<bool> passes(trace.tracks().size() + counters.owners.size(), parts.isEmpty());
+    const auto decide = [&](std::size_t index, TrackId id, std::optional<TrackId> parent) {
+        const QString title = QString::fromStdString(trackTitle(shownTrack(trace, counters, id)));
+        passes[index] =
+            (parent && passes[toNumber(*parent)]) || std::ranges::any_of(parts, [&](const QString& part) {
+                return title.contains(part, Qt::CaseInsensitive);
+            });
+    };
+    if (parts.isEmpty()) return passes;
+    std::uint32_t index = 0;
+    for (; index < trace.tracks().size(); ++index)
+        decide(index, TrackId{index}, trace.track(TrackId{index}).parent);
+    for (std::uint32_t id = kFirstDerivedTrack; const TrackId owner : counters.owners)
+        decide(index++, TrackId{id++}, owner);
+    return passes;
+}
+
 ShownTree treeOf(const Trace& trace, const DerivedCounters& counters, const TrackArrangement& arrangement) {
     ShownTree tree;
     const auto add = [&](TrackId id, std::optional<TrackId> parent) {
         (arrangement.pinned.contains(id) ? tree.pinned : (parent ? tree.children[*parent] : tree.roots))
             .push_back(id);
     };
-    for (std::uint32_t id = kFirstDerivedTrack; const TrackId owner : counters.owners)
-        add(TrackId{id++}, owner);
+    const std::vector<bool> passes = passFilter(trace, counters, arrangement.filter);
+    for (std::uint32_t index = 0; index < counters.owners.size(); ++index) {
+        if (passes[trace.tracks().size() + index])
+            add(TrackId{kFirstDerivedTrack + index}, counters.owners[index]);
+    }
     for (std::size_t index = trace.tracks().size(); index-- > 0;) {
         const auto id = static_cast<TrackId>(index);
-        if (rowsOf(trace, id) > 0 || tree.children.contains(id) || trace.pausedSince(id))
+        if (tree.children.contains(id) || (passes[index] && (rowsOf(trace, id) > 0 || trace.pausedSince(id))))
             add(id, trace.track(id).parent);
     }
     const auto sort = [&](std::vector<TrackId>& siblings) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QString>
 #include <map>
 #include <optional>
 #include <set>
@@ -20,6 +21,9 @@ struct TrackArrangement {
     std::set<TrackId> pinned;
     /// Among their siblings. Those that have none follow.
     std::map<TrackId, std::size_t> places;
+    /// Parts of titles, between commas. If there are any, only the tracks that have one are shown, with those
+    /// above and below them.
+    QString filter;
 };
 
 /// Where each track lies, top to bottom. Tracks with no events in or below them are left out.

@@ -25,6 +25,8 @@ struct Stack {
     std::vector<const char*> closed;
     /// Of the window's width, in percent.
     int width = 0;
+
+    const char* front() const { return (open.empty() ? closed : open).front(); }
 };
 
 struct Plan {
@@ -32,17 +34,19 @@ struct Plan {
     std::vector<Stack> bottom;
     /// In percent.
     int bottomHeight = 0;
+    bool rightHasFullHeight = false;
 };
 
 Plan planOf(Layout layout) {
     switch (layout) {
     case Layout::Profile:
         return {{{"findings", "arguments", "bookmarks"}, {}, 31},
-                {{{"statistics", "capture"}, {"console", "output"}, 42},
+                {{{"statistics", "capture"}, {"console", "output"}, 30},
                  {{"analysis", "events", "collectives", "compare"},
                   {"allocations", "programs", "buffer", "replay", "lanes"},
-                  58}},
-                50};
+                  39}},
+                50,
+                true};
     case Layout::Inspect:
         return {{{"arguments", "findings"}, {"bookmarks"}, 36},
                 {{{"events", "allocations"}, {"statistics", "capture", "console", "output"}, 36},
@@ -54,6 +58,14 @@ Plan planOf(Layout layout) {
                   {"replay", "programs", "events", "allocations", "analysis", "collectives", "compare"},
                   100}},
                 72};
+    case Layout::Timeline:
+        return {{{"arguments", "findings", "bookmarks"}, {}, 25},
+                {{{},
+                  {"events", "statistics", "capture", "console", "output", "analysis", "collectives",
+                   "compare", "allocations", "programs", "buffer", "replay", "lanes"},
+                  75}},
+                45,
+                true};
     case Layout::All: break;
     }
     return {{{"findings", "arguments", "bookmarks"}, {}, 31},
@@ -110,8 +122,10 @@ void DockLayouts::reset() {
         m_window.removeDockWidget(each);
     }
     const Plan plan = planOf(m_current);
+    m_window.setCorner(Qt::BottomRightCorner,
+                       plan.rightHasFullHeight ? Qt::RightDockWidgetArea : Qt::BottomDockWidgetArea);
     const auto place = [this](const Stack& stack, Qt::DockWidgetArea area) {
-        QDockWidget* front = dock(stack.open.front());
+        QDockWidget* front = dock(stack.front());
         m_window.addDockWidget(area, front);
         for (const auto& names : {stack.open, stack.closed}) {
             for (const char* name : names) {

@@ -16,18 +16,19 @@ class DockLayouts : public QObject {
     Q_OBJECT
 
 public:
-    enum class Layout : std::uint8_t { All, Profile, Inspect, Debug };
+    enum class Layout : std::uint8_t { All, Profile, Inspect, Debug, Timeline };
 
     struct Words {
         Layout layout;
         const char* title;
         const char* purpose;
     };
-    static constexpr std::array<Words, 4> kLayouts{{
+    static constexpr std::array<Words, 5> kLayouts{{
         {Layout::All, "All", "Every dock"},
         {Layout::Profile, "Profile", "Where the time went: findings, statistics and analyses"},
         {Layout::Inspect, "Inspect", "A launch's data: arguments, buffers and replays"},
         {Layout::Debug, "Debug", "A launch's lanes, with the console"},
+        {Layout::Timeline, "Timeline", "The timeline at the window's full height"},
     }};
 
     /// By its title, in either case.

@@ -95,6 +95,8 @@ void ExportBar::askForFile(const QString& title, const QStringList& filters, con
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setNameFilters(filters);
+    if (const QString stem = QFileInfo(sources.value(0)).baseName(); !stem.isEmpty())
+        dialog->selectFile(stem + (filters == formatFilters() ? "-export" : ""));
     const auto followFormat = [dialog] { dialog->setDefaultSuffix(chosenExtension(*dialog)); };
     connect(dialog, &QFileDialog::filterSelected, dialog, followFormat);
     followFormat();

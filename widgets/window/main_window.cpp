@@ -41,6 +41,7 @@ namespace {
 constexpr const char* kGeometryKey = "window/geometry";
 constexpr const char* kRecentFilesKey = "recentFiles";
 constexpr qsizetype kMostRecentFiles = 8;
+constexpr QSize kFirstSize(1600, 1000);
 constexpr int kProgressSteps = 1000;
 
 QStringList localFiles(const QMimeData& data) {
@@ -92,7 +93,8 @@ MainWindow::MainWindow(WindowSetup setup, QSettings& settings)
     setRecentFiles(m_settings.value(kRecentFilesKey).toStringList());
     m_workspace->layouts().load(m_settings);
     if (!restoreGeometry(m_settings.value(kGeometryKey).toByteArray())) {
-        resize(QSize(1600, 1000).boundedTo(screen()->availableSize()));
+        // The frame, whose size is not known yet, needs room too.
+        resize(kFirstSize.boundedTo(screen()->availableSize() * 0.9));
     }
     closeCapture();
 }
@@ -101,6 +103,10 @@ MainWindow::~MainWindow() {
     // These refer to the window, and the views to the context, so they go before the other children.
     delete m_loader;
     delete takeCentralWidget();
+}
+
+void MainWindow::present() {
+    !m_settings.contains(kGeometryKey) && size() != kFirstSize ? showMaximized() : show();
 }
 
 bool MainWindow::isRecording() const {
@@ -209,6 +215,7 @@ void MainWindow::connectParts() {
 void MainWindow::showPage(QWidget* page) {
     m_pages->setCurrentWidget(page);
     for (QAction* action : m_workspaceActions) action->setEnabled(page == m_workspace && m_context->trace());
+    for (QAction* action : m_dockActions) action->setEnabled(page == m_workspace);
     for (QAction* action : m_idleActions) action->setEnabled(!m_run->isRunning());
     m_toolBar->setVisible(page != m_startPage);
 }

@@ -59,6 +59,9 @@ public:
     WarningBanner& warnings() const { return *m_warnings; }
 
     bool isRecording() const;
+    /// Shows it as it was left. The first time, it fills a small screen.
+    void present();
+
     /// Whether a recording, or the work of any view, is under way.
     bool isBusy() const;
 
@@ -120,6 +123,8 @@ private:
     QDockWidget* m_bandwidthDock = nullptr;
     QMenu* m_recentMenu = nullptr;
     QToolBar* m_toolBar = nullptr;
+    /// These need no capture: a live session has docks too.
+    QList<QAction*> m_dockActions;
     /// Actions that need the workspace, and those that must wait for a recording to end.
     QList<QAction*> m_workspaceActions;
     QList<QAction*> m_idleActions;

@@ -184,6 +184,8 @@ void MainWindow::makeViewMenu() {
     add(nullptr, "Pre&vious match", QKeySequence("Shift+F3"),
         [search] { search->step(NameSearch::Direction::Backward); });
     add(nullptr, "&Filter the events", QKeySequence("Ctrl+Shift+F"), [this] { m_workspace->findEvents(); });
+    add(nullptr, "Filter the &tracks", QKeySequence("Ctrl+Shift+T"),
+        [this] { m_workspace->findChild<QWidget*>("trackFilter")->setFocus(); });
     add(nullptr, "&Clear the range", {}, [this] { m_context->setRange(std::nullopt); });
     menu->addSeparator();
     QAction* counters = menu->addAction("&Queue depth and memory tracks");
@@ -262,16 +264,15 @@ void MainWindow::makeWindowMenu() {
         connect(layouts, &DockLayouts::chosen, action, refresh);
         refresh();
         m_toolBar->addAction(action);
-        m_workspaceActions << action;
+        m_dockActions << action;
     }
-    m_workspaceActions << menu->addAction("&Reset layout", QKeySequence("Alt+0"), layouts,
-                                          &DockLayouts::reset);
+    m_dockActions << menu->addAction("&Reset layout", QKeySequence("Alt+0"), layouts, &DockLayouts::reset);
     menu->addSeparator();
     QMenu* goTo = menu->addMenu("&Go to");
     goTo->addActions(m_workspace->makeGoToActions());
     QMenu* docks = menu->addMenu("&Open or close a dock");
     docks->addActions(m_workspace->dockActions());
-    m_workspaceActions << goTo->menuAction() << docks->menuAction();
+    m_dockActions << goTo->menuAction() << docks->menuAction();
 }
 
 void MainWindow::makeHelpMenu() {

@@ -118,7 +118,7 @@ void takeScreenshot(const WindowSetup& setup, const ScreenshotRequest& request) 
         analysis ? analysis->chooseSubject(subject)
                  : fail(
                        "Only the views 'analysis', 'buffer', 'collectives', 'lanes' and 'findings:faults' "
-                       "have subjects, and 'window' the layouts profile, inspect and debug.");
+                       "have subjects, and 'window' the layouts profile, inspect, debug and timeline.");
     }
 
     QString command;
