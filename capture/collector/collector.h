@@ -2,7 +2,7 @@
 
 // Turns what the recorders inside a program store in the spool into a capture file.
 //
-// The collector lives in the launching process and starts no thread: its owner calls poll() while the
+// The collector lives in the launching process, and reads only when its owner calls poll() while the
 // program runs. It reads the spool as untrusted input, since the program can overwrite it, and its memory
 // does not grow with the length of the run.
 

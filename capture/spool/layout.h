@@ -4,7 +4,7 @@
 //
 //     settings      what to record; written by the collector before the program starts
 //     control       a ControlPage, which stops and starts the recording
-//     trouble       one byte, set by a process that could not make its own file
+//     trouble       a count, raised by processes that could not make their own file
 //     processes/*   a file for each process image: a header, a state for each chunk, then the chunks
 //     blobs/*       large payloads, such as code objects and dumped memory
 //

@@ -1,7 +1,7 @@
 #pragma once
 
 // One entry of RCCL's replay log, and how it is laid out in a binary one. Which slot holds what differs by
-// function; docs/collective-logs.md has the tables.
+// function.
 
 #include <string>
 

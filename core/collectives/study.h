@@ -51,7 +51,7 @@ struct LateCause {
     double share = 0;
 };
 
-/// "the kernel scale", "host code in the range 'load'".
+/// "running scale", "on the host, in the range 'load'".
 std::string toText(const LateCause& cause);
 
 /// A group counts once.
