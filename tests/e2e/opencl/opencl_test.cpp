@@ -24,6 +24,10 @@ using testing::SizeIs;
 
 constexpr int kKilled = 128 + 9;
 
+bool isPocl() {
+    return std::getenv("TEST_PLATFORM") == nullptr;
+}
+
 std::string built(const std::string& name) {
     return buildPath("tests/programs/opencl_" + name);
 }
@@ -163,8 +167,7 @@ TEST_F(OpenCl, TimesEveryCommandByEachWayInAndRecordsEachCallOnce) {
         SCOPED_TRACE(variable);
         const Recording it = compare(without(variable, scenario("commands")));
         // Some loaders have no layers.
-        if (std::getenv("TEST_PLATFORM") && variable == std::string("LD_PRELOAD") && it.callNames().empty())
-            continue;
+        if (!isPocl() && variable == std::string("LD_PRELOAD") && it.callNames().empty()) continue;
         Strings commands;
         for (const PlacedEvent& work : deviceWork(it)) {
             EXPECT_FALSE(work.has(EventFlags::Untimed)) << it.name(work);
@@ -185,6 +188,7 @@ TEST_F(OpenCl, TimesEveryCommandByEachWayInAndRecordsEachCallOnce) {
 
 TEST_F(OpenCl, LeavesAloneAProgramThatOutlivesItsRecording) {
     for (const char* name : {"commands", "profiling", "callbacks", "command-buffer"}) {
+        if (!isPocl() && name == std::string("command-buffer")) continue;
         Strings command = scenario(name);
         command.insert(command.begin(),
                        {"env", std::string(spool::kFolderVariable) + '=' + (m_scratch / "gone").string()});
@@ -193,6 +197,7 @@ TEST_F(OpenCl, LeavesAloneAProgramThatOutlivesItsRecording) {
 }
 
 TEST_F(OpenCl, FollowsLibrariesThatAreOpenedLate) {
+    if (!isPocl()) GTEST_SKIP() << "It needs a loader with layers.";
     const std::string program = built("late_loader");
     const std::string driver = built("paper_driver.so");
     const auto calls = [&](const Strings& command) { return compare(command).callNames(); };
@@ -221,7 +226,11 @@ TEST_F(OpenCl, HidesItsReferences) {
     EXPECT_THAT(it.run.out, HasSubstr("gone 1"));
     EXPECT_THAT(it.events(EventKind::Kernel), SizeIs(3));
     EXPECT_EQ(it.untimed(EventKind::Kernel), 0);
-    EXPECT_GE(it.events(EventKind::Kernel).back().start, it.calls("clSetUserEventStatus").back().start);
+    // A device's own clock is known only to within the call that read it.
+    const PlacedEvent kernel = it.events(EventKind::Kernel).back();
+    const PlacedEvent call = it.trace->callOf(kernel).value();
+    EXPECT_GE(kernel.start + (isPocl() ? 0 : call.end - call.start),
+              it.calls("clSetUserEventStatus").back().start);
 }
 
 TEST_F(OpenCl, RecordsCallsInCallbacks) {
@@ -233,6 +242,7 @@ TEST_F(OpenCl, RecordsCallsInCallbacks) {
 }
 
 TEST_F(OpenCl, KeepsItsOwnErrorsFromTheProgramsCallback) {
+    if (!isPocl()) GTEST_SKIP() << "It needs a loader with layers.";
     const Recording it = compare(scenario("error-callback"), oddDriver("complains"), {"--dump"});
     EXPECT_EQ(it.run.out, "refused\nread -59\n");
     EXPECT_EQ(it.trace->dumpCount(), 1);
@@ -263,7 +273,7 @@ TEST_F(OpenCl, TimesArriveWhileTheProgramNeverWaits) {
 }
 
 TEST_F(OpenCl, TimesWorkThatOvertakesWorkThatNeverRuns) {
-    if (std::getenv("TEST_PLATFORM")) GTEST_SKIP() << "A driver is free to run such a queue in order.";
+    if (!isPocl()) GTEST_SKIP() << "A driver is free to run such a queue in order.";
     const Recording it = record(scenario("out-of-order"));
     ASSERT_THAT(it.events(EventKind::Kernel), SizeIs(21));
     for (const Event& kernel : it.events(EventKind::Kernel))
@@ -285,6 +295,7 @@ TEST_F(OpenCl, AgreesWithTheProgramsOwnProfiling) {
 }
 
 TEST_F(OpenCl, CalibratesOtherClocks) {
+    if (!isPocl()) GTEST_SKIP() << "It needs a loader with layers.";
     for (const char* oddity : {"own-clock", "no-queued"}) {
         SCOPED_TRACE(oddity);
         const Recording it = record(scenario("rounds", "60000"), oddDriver(oddity));
@@ -296,6 +307,7 @@ TEST_F(OpenCl, CalibratesOtherClocks) {
 }
 
 TEST_F(OpenCl, KeepsWorkWithImpossibleTimesAsUntimed) {
+    if (!isPocl()) GTEST_SKIP() << "It needs a loader with layers.";
     const Recording it = record(scenario("rounds"), oddDriver("lies"));
     ASSERT_THAT(it.events(EventKind::Kernel), SizeIs(48));
     for (const Event& kernel : it.events(EventKind::Kernel))
@@ -317,6 +329,7 @@ TEST_F(OpenCl, HidesProfilingAlsoWhilePaused) {
 }
 
 TEST_F(OpenCl, TellsDevicesApartWhileThreadsShareQueues) {
+    if (!isPocl()) GTEST_SKIP() << "It needs two devices.";
     const Recording it = compare(scenario("threads", "1"), {"POCL_DEVICES=pthread pthread"});
     std::vector<std::int64_t> ordinals;
     for (const TrackId stream : it.tracks(TrackKind::Stream)) {
@@ -339,6 +352,7 @@ Strings kernelsWithValues(const Recording& recording, const PlacedEvent& call) {
 }
 
 TEST_F(OpenCl, ListsTheKernelsOfCommandBuffersInBothForms) {
+    if (!isPocl()) GTEST_SKIP() << "The program needs command buffers.";
     for (const bool isNew : {false, true}) {
         SCOPED_TRACE(isNew);
         const Recording it = compare(scenario("command-buffer", isNew ? "new" : "early"),
@@ -362,6 +376,7 @@ TEST_F(OpenCl, ListsTheKernelsOfCommandBuffersInBothForms) {
 }
 
 TEST_F(OpenCl, FollowsEachPlatformsExtensionsAndDescribesItsDevices) {
+    if (!isPocl()) GTEST_SKIP() << "It needs ocl-icd, to load the test's driver.";
     const Recording it = compare(scenario("extensions"), {"OCL_ICD_VENDORS=" + built("paper_driver.so"),
                                                           "OCL_ICD_PLATFORM_SORT=none"});
     Strings results;

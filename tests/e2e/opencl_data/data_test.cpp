@@ -104,6 +104,7 @@ TEST_F(OpenClLaunch, TheCallSiteIsShownAndTheEmulatorRefusesImages) {
     const Json site = readJson("args", {"--launch", "0"})["call_site"];
     EXPECT_THAT(site["file"].get<std::string>(), testing::EndsWith("session.h"));
     EXPECT_THAT(read("args", {"--launch", "0"}).out, HasSubstr("session.h:" + site["line"].dump()));
+    if (!isPocl()) GTEST_SKIP() << "The rest needs ROCm's device libraries.";
     for (const char* command : {"replay", "lanes"}) {
         const ProcessResult result = read(command, {"--launch", "1"});
         EXPECT_EQ(result.status, 2);
