@@ -6,6 +6,7 @@ source "$(dirname "$0")/common.sh"
 umask 022
 
 output=$root/build/packages
+maintainer="${DEBFULLNAME:-The Lanescope authors}${DEBEMAIL:+ <$DEBEMAIL>}"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -29,6 +30,12 @@ library_dependencies() {
     (cd "$work" && dpkg-shlibdeps -O "$@") | sed -n 's/^shlibs:Depends=//p'
 }
 
+# Debian's tools expect one. The history is in git.
+write_changelog() {
+    printf 'lanescope (%s) stable; urgency=medium\n\n  * See the manual, beside this file.\n\n -- %s  %s\n' \
+        "$version" "$maintainer" "$(date -R)"
+}
+
 make_deb() {
     local tree=$work/deb usr=$work/deb/usr depends
     cmake --install "$root/build" --prefix "$usr" --strip >/dev/null
@@ -37,7 +44,12 @@ make_deb() {
     cp "$output"/*.tar.gz "$usr/lib/lanescope/capture-only.tar.gz"
     mv "$usr/share/doc/lanescope/LICENSE" "$usr/share/doc/lanescope/copyright"
     mv "$usr/share/zsh/site-functions" "$usr/share/zsh/vendor-completions"
-    gzip -9n "$usr"/share/man/man1/*
+    # Debian keeps programs out of share.
+    mv "$usr/share/lanescope/examples" "$usr/lib/lanescope"
+    ln -s ../../lib/lanescope/examples "$usr/share/lanescope"
+    write_changelog >"$usr/share/doc/lanescope/changelog"
+    gzip -9n "$usr"/share/man/man1/* "$usr/share/doc/lanescope/changelog"
+    ln -s lanescope.1.gz "$usr/share/man/man1/lanescope-gui.1.gz"
     mkdir "$tree/DEBIAN"
     # The examples are left out: without a HIP runtime, all else still works.
     depends=$(library_dependencies "$usr"/bin/* "$usr"/lib/lanescope/*.so "$usr"/lib/lanescope/emulator/*)
@@ -45,7 +57,7 @@ make_deb() {
 Package: lanescope
 Version: $version
 Architecture: amd64
-Maintainer: ${DEBFULLNAME:-The Lanescope authors}${DEBEMAIL:+ <$DEBEMAIL>}
+Maintainer: $maintainer
 Installed-Size: $(du -sk "$usr" | cut -f1)
 Depends: $depends, qt6-qpa-plugins, fonts-dejavu-core
 Recommends: fonts-inter, libamdhip64-5, openssh-client
