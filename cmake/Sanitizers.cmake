@@ -6,3 +6,16 @@ add_compile_options(-fsanitize=${LANESCOPE_SANITIZE} -fno-sanitize-recover=all -
 add_compile_options(-fno-sanitize=vptr)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=${LANESCOPE_SANITIZE})
+
+# The recorder and the emulated GPU run in programs that have no sanitiser, so the launcher preloads its runtime.
+if(LANESCOPE_SANITIZE MATCHES "address" AND NOT LANESCOPE_SANITIZE MATCHES "fuzzer")
+    set(runtime libasan.so)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+        set(runtime libclang_rt.asan-x86_64.so)
+        add_link_options(-shared-libsan)
+    endif()
+    execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=${runtime}
+                    OUTPUT_VARIABLE LANESCOPE_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
+    cmake_path(GET LANESCOPE_SANITIZER_RUNTIME PARENT_PATH runtime_folder)
+    add_link_options("LINKER:-rpath,${runtime_folder}")
+endif()

@@ -21,6 +21,16 @@ function(lanescope_library name)
     target_link_libraries(lanescope_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# lanescope_stand_alone(TARGET)
+# Makes a program or a preloaded library need nothing of the machine but its C library.
+function(lanescope_stand_alone target)
+    # A sanitiser's runtime brings the shared C++ library, and exceptions must have only one.
+    if(NOT LANESCOPE_SANITIZE)
+        target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
+    endif()
+    link_to_old_libc(${target})
+endfunction()
+
 # lanescope_recorder_part(NAME SOURCES file... [EXPORTS pattern...] [LIBRARIES library...])
 # Defines the object library lanescope_NAME_part, and links it into the recorder, which then exports the symbols
 # that match the patterns.

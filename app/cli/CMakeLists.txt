@@ -14,8 +14,7 @@ target_link_libraries(lanescope PRIVATE
 # The commands only pass on what the libraries have worked out, and JSON's templates take long to optimise.
 target_compile_options(lanescope PRIVATE $<$<CONFIG:Release>:-O1>)
 # It must run on machines with an older C++ library, or none.
-target_link_options(lanescope PRIVATE -static-libstdc++ -static-libgcc)
-link_to_old_libc(lanescope)
+lanescope_stand_alone(lanescope)
 add_custom_command(TARGET lanescope POST_BUILD COMMAND lanescope --write-help-files "${PROJECT_BINARY_DIR}/share" VERBATIM)
 add_dependencies(lanescope lanescope_emulator lanescope_recorder)
 # Parsing a dozen words gains nothing from optimising CLI11, which takes long.

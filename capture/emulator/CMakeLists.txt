@@ -15,9 +15,9 @@ target_link_libraries(lanescope_emulator PRIVATE
 
 # The C++ library is static and hidden, like LLVM, because some ROCm releases bring a newer one of their own.
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-target_link_options(lanescope_emulator PRIVATE -static-libstdc++ -static-libgcc
-    "LINKER:--version-script=${exports}" LINKER:--wrap=__cxa_atexit LINKER:-z,defs LINKER:-z,nodelete)
+target_link_options(lanescope_emulator PRIVATE "LINKER:--version-script=${exports}" LINKER:--wrap=__cxa_atexit
+                    LINKER:-z,nodelete)
 set_target_properties(lanescope_emulator PROPERTIES
     OUTPUT_NAME hsa-runtime64 SUFFIX .so.1 LINK_DEPENDS "${exports}"
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulator")
-link_to_old_libc(lanescope_emulator)
+lanescope_stand_alone(lanescope_emulator)

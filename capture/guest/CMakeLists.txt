@@ -11,3 +11,6 @@ lanescope_recorder_part(guest
     LIBRARIES lanescope_content_hash lanescope_numbers)
 # Its dlsym must end in a jump in every kind of build.
 set_source_files_properties(lookup.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+if(LANESCOPE_SANITIZE)
+    set_source_files_properties(lookup.cpp PROPERTIES COMPILE_DEFINITIONS LANESCOPE_SANITIZED)
+endif()

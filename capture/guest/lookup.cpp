@@ -15,6 +15,16 @@ namespace lanescope::guest {
 
 namespace {
 
+#ifdef LANESCOPE_SANITIZED
+/// A sanitiser calls dlsym to set itself up, and until then no code that it checks can run.
+constinit bool mayAnswer = false;
+[[gnu::constructor(101)]] void startAnswering() {
+    mayAnswer = true;
+}
+#else
+constexpr bool mayAnswer = true;
+#endif
+
 [[gnu::noinline]] std::optional<void*> ownAnswer(void* handle, const char* name) {
     for (const LookupAnswer answer : std::span(+kFirstAnswer, +kEndOfAnswers)) {
         if (const std::optional<void*> address = answer(handle, name)) return address;
@@ -24,7 +34,7 @@ namespace {
 
 /// Not inlined, so that dlsym has no variable in memory to keep it from ending in a jump.
 [[gnu::noinline]] SymbolLookup chooseLookup(void* handle, const char* name) noexcept {
-    if (!name || !ownAnswer(handle, name)) return systemDlsym();
+    if (!mayAnswer || !name || !ownAnswer(handle, name)) return systemDlsym();
     return [](void* sameHandle, const char* sameName) noexcept {
         return ownAnswer(sameHandle, sameName).value_or(nullptr);
     };

@@ -18,10 +18,16 @@ bool loaderAccepts(const fs::path& path) {
     return path.native().find_first_of(" :$") == std::string::npos;
 }
 
+/// AddressSanitizer's library, if Lanescope itself was built with that.
+constexpr std::string_view kSanitizerRuntime{LANESCOPE_SANITIZER_RUNTIME};
+
 /// AddressSanitizer refuses to start behind a preloaded library unless it is told that this is fine.
 void allowAddressSanitizer(Environment& environment) {
     const std::string options = environment.get("ASAN_OPTIONS");
-    environment.set("ASAN_OPTIONS", "verify_asan_link_order=0" + (options.empty() ? "" : ':' + options));
+    // Our own sanitiser is there for our libraries: the program's leaks and crashes are not its business.
+    const std::string ours = kSanitizerRuntime.empty() ? "" : ":detect_leaks=0:handle_segv=0:handle_sigbus=0";
+    environment.set("ASAN_OPTIONS",
+                    "verify_asan_link_order=0" + ours + (options.empty() ? "" : ':' + options));
 }
 
 /// An injection variable holds one library, so the user's own is passed on in `displacedTo`.
@@ -77,6 +83,7 @@ Preload::Preload(const Installation& installation, const Guests& guests, Environ
         if (guests.recorder && list.empty()) offerToRuntimes(environment, reachable);
         list += (list.empty() ? "" : ":") + reachable.native();
     }
+    if (!kSanitizerRuntime.empty()) list += fmt::format(":{}", kSanitizerRuntime);
     if (const std::string own = environment.get("LD_PRELOAD"); !own.empty()) list += ':' + own;
     environment.set("LD_PRELOAD", list);
     allowAddressSanitizer(environment);

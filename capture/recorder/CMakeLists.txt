@@ -6,6 +6,5 @@ file(GENERATE OUTPUT "${exports}"
 set_target_properties(lanescope_recorder PROPERTIES OUTPUT_NAME lanescope-recorder LINK_DEPENDS "${exports}")
 # A guest must not choose the C++ library for its host, nor bind lazily in the middle of a timed call. Where a
 # runtime loads it, it must outlive that runtime's dlclose, as threads and forks still call into it.
-target_link_options(lanescope_recorder PRIVATE -static-libstdc++ -static-libgcc
-    "LINKER:--version-script=${exports}" LINKER:-Bsymbolic,-z,now,-z,defs,-z,nodelete)
-link_to_old_libc(lanescope_recorder)
+target_link_options(lanescope_recorder PRIVATE "LINKER:--version-script=${exports}" LINKER:-Bsymbolic,-z,now,-z,nodelete)
+lanescope_stand_alone(lanescope_recorder)

@@ -399,6 +399,7 @@ TEST_F(OpenCl, FollowsEachPlatformsExtensionsAndDescribesItsDevices) {
 }
 
 TEST_F(OpenCl, TellsAnUnknownExtensionFromAFunctionOfNccl) {
+    if (!isPocl()) GTEST_SKIP() << "It needs ocl-icd, to load the test's driver.";
     const std::string driver = built("paper_driver.so");
     const Recording it = compare(scenario("beside-nccl", driver), {"OCL_ICD_VENDORS=" + driver});
     EXPECT_THAT(it.calls("clSumPAPER"), SizeIs(2));

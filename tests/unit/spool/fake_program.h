@@ -17,6 +17,8 @@ public:
         store(TimingRecord{TimingSource::Activity});
     }
 
+    ~FakeProgram() { m_writer.leave(*m_spool); }
+
     template <class Record>
     void store(const Record& record, ByteView tail = {}) {
         Bytes body = encode(record);
