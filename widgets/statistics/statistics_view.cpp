@@ -14,6 +14,7 @@
 
 #include "core/base/text.h"
 #include "widgets/common/background_job.h"
+#include "widgets/common/copying.h"
 #include "widgets/common/plain_text.h"
 #include "widgets/common/refresher.h"
 #include "widgets/common/theme.h"

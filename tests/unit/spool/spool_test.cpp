@@ -57,6 +57,16 @@ protected:
     test::ScratchFolder m_folder;
 };
 
+/// Leaves when it goes, as that of a thread does.
+class ScopedWriter : public ThreadWriter {
+public:
+    explicit ScopedWriter(ProcessSpool& spool) : m_spool(spool) {}
+    ~ScopedWriter() { leave(m_spool); }
+
+private:
+    ProcessSpool& m_spool;
+};
+
 /// Stores a record at each time from `first` up to `end`, which its body repeats.
 void write(ProcessSpool& spool, ThreadWriter& writer, Time first, Time end, Time step = 1) {
     for (Time time = first; time < end; time += step) {
@@ -85,8 +95,8 @@ Times range(Time first, Time end) {
 
 TEST_F(Spool, MergesThreadsByTimeUpToTheHorizon) {
     const auto spool = ProcessSpool::create(m_folder.path());
-    ThreadWriter even;
-    ThreadWriter odd;
+    ScopedWriter even(*spool);
+    ScopedWriter odd(*spool);
     write(*spool, even, 0, 2000, 2);
     write(*spool, odd, 1, 2000, 2);
     ProcessReader reader(file());
@@ -101,7 +111,7 @@ TEST_F(Spool, ReadsEachRecordOnceWhileAThreadWritesAndChunksAreRecycled) {
     ProcessReader reader(file());
     std::atomic<Time> readSoFar = 0;
     std::jthread thread([&](const std::stop_token& stop) {
-        ThreadWriter writer;
+        ScopedWriter writer(*spool);
         for (Time time = 0; time < kCount; ++time) {
             while (time > readSoFar + 2 * kRecordsInAChunk && !stop.stop_requested())
                 std::this_thread::yield();
@@ -144,7 +154,7 @@ TEST_F(Spool, DropsAndCountsWhenTheDiskIsFull) {
 
 TEST_F(Spool, RecordsAgainOnceThereIsRoom) {
     const auto spool = ProcessSpool::create(m_folder.path(), 1);
-    ThreadWriter writer;
+    ScopedWriter writer(*spool);
     ProcessReader reader(file());
     write(*spool, writer, 0, 1000);
     std::size_t count = read(reader).size();
@@ -157,7 +167,7 @@ TEST_F(Spool, RecordsAgainOnceThereIsRoom) {
 
 TEST_F(Spool, ANewReaderGoesOnFromThePositionsOfTheLast) {
     const auto spool = ProcessSpool::create(m_folder.path());
-    ThreadWriter writer;
+    ScopedWriter writer(*spool);
     write(*spool, writer, 0, 1000);
     ProcessReader first(file());
     const Time count = std::ssize(read(first, kMaxTime, 400 * kBodySize));
@@ -168,7 +178,7 @@ TEST_F(Spool, ANewReaderGoesOnFromThePositionsOfTheLast) {
 
 TEST_F(Spool, GarbageCostsOnlyTheRestOfItsChunk) {
     const auto spool = ProcessSpool::create(m_folder.path());
-    ThreadWriter writer;
+    ScopedWriter writer(*spool);
     write(*spool, writer, 0, 3 * kRecordsInAChunk);
     overwrite(chunkOffset(0) + sizeof(ChunkHeader) + 2 * (sizeof(RecordHeader) + kBodySize) + 4, 3);
     overwrite(chunkOffset(1), 0x7fff'ffff);
@@ -213,7 +223,7 @@ std::vector<Stored> writeSimilarRecords(ProcessSpool& spool, ThreadWriter& write
 
 TEST_F(Spool, ShortenedRecordsComeBackWholeAlsoToReadersThatTakeOver) {
     const auto spool = ProcessSpool::create(m_folder.path());
-    ThreadWriter writer;
+    ScopedWriter writer(*spool);
     const std::vector<Stored> written = writeSimilarRecords(*spool, writer, 30'000);
     std::vector<Stored> found;
     const auto keep = [&](const Record& record) {
@@ -226,24 +236,22 @@ TEST_F(Spool, ShortenedRecordsComeBackWholeAlsoToReadersThatTakeOver) {
         positions = reader.positions();
     }
     EXPECT_TRUE(found == written);
-    writer.leave(*spool);
 }
 
 TEST_F(Spool, ARecordThatChangesOneNumberTakesTwelveBytes) {
     const auto spool = ProcessSpool::create(m_folder.path());
-    ThreadWriter writer;
+    ScopedWriter writer(*spool);
     constexpr std::uint32_t kCount = 3 * kChunkSize / 12 - 1000;
     for (std::uint32_t i = 0; i < kCount; ++i) {
         storeWord(writer.reserve(*spool, 56), std::array<std::uint32_t, 14>{1, 2, 3, i});
         writer.commit(RecordType::CallEntry, i, 56);
     }
     EXPECT_EQ(std::filesystem::file_size(file()), chunkOffset(3));
-    writer.leave(*spool);
 }
 
 TEST_F(Spool, GarbageAmongShortenedRecordsIsSurvived) {
     const auto spool = ProcessSpool::create(m_folder.path());
-    ThreadWriter writer;
+    ScopedWriter writer(*spool);
     const std::size_t written = writeSimilarRecords(*spool, writer, 3000).size();
     std::mt19937 random(written + 1);
     // From the back, so that each piece of garbage is reached.
@@ -253,7 +261,6 @@ TEST_F(Spool, GarbageAmongShortenedRecordsIsSurvived) {
         const std::size_t count = read(reader).size();
         EXPECT_TRUE(count > written / 100 && (count >= written / 2 || reader.damagedChunks() == 1)) << at;
     }
-    writer.leave(*spool);
 }
 
 TEST_F(Spool, ThreadsThatFollowOneAnotherShareAChunkAndKeepTheirNames) {
@@ -262,9 +269,8 @@ TEST_F(Spool, ThreadsThatFollowOneAnotherShareAChunkAndKeepTheirNames) {
     for (Time time = 0; time < kThreads; ++time) {
         std::jthread([&] {
             ::pthread_setname_np(::pthread_self(), std::to_string(time).c_str());
-            ThreadWriter writer;
+            ScopedWriter writer(*spool);
             write(*spool, writer, time, time + 1);
-            writer.leave(*spool);
         }).join();
     }
     EXPECT_EQ(std::filesystem::file_size(file()), chunkOffset(1));
@@ -281,7 +287,7 @@ TEST_F(Spool, ThreadsThatFollowOneAnotherShareAChunkAndKeepTheirNames) {
 
 TEST_F(Spool, ARecordThatInterruptsAnotherIsDroppedAndCounted) {
     const auto spool = ProcessSpool::create(m_folder.path());
-    ThreadWriter writer;
+    ScopedWriter writer(*spool);
     storeWord(writer.reserve(*spool, 8), Time{1});
     write(*spool, writer, 5, 6);
     writer.commit(RecordType::Warning, 1, 8);
