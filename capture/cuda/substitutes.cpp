@@ -9,6 +9,7 @@
 #include "capture/cuda/kernels.h"
 #include "capture/guest/kernel_names.h"
 #include "capture/guest/process.h"
+#include "capture/guest/thread_memory.h"
 
 namespace lanescope::cuda {
 namespace {
@@ -36,6 +37,8 @@ struct Replacements {
 /// Of the launch that this thread is in.
 constinit thread_local const Replacement* launching = nullptr;
 constinit thread_local CUstream launchingOn = nullptr;
+/// What the driver gets in place of the program's own parameters of a node.
+constinit thread_local void* changedNode = nullptr;
 
 /// Returns why the kernel cannot be replaced, if it cannot.
 std::string prepare(const DriverCall& call, Replacement& it, const Kernel& original) {
@@ -108,10 +111,10 @@ bool substituteKernel(const DriverCall& call, auto& parameters) {
 template <class Arguments>
 void substituteInNode(const DriverCall& call) {
     auto& given = call.argumentsToChange<Arguments>().nodeParams;
-    if (!given) return;
-    // The program's own copy stays as it is.
-    static constinit thread_local std::remove_cvref_t<decltype(*given)> changed{};
-    changed = *given;
+    static_assert(sizeof *given <= sizeof(CUgraphNodeParams));
+    if (!changedNode) guest::allocateForThread(changedNode, sizeof(CUgraphNodeParams));
+    if (!given || !changedNode) return;
+    auto& changed = *new (changedNode) auto(*given);
     if constexpr (requires { changed.type; }) {
         if (changed.type == CU_GRAPH_NODE_TYPE_KERNEL && substituteKernel(call, changed.kernel))
             given = &changed;

@@ -8,12 +8,15 @@ lanescope_function_table(opencl SOURCES generator.cpp TABLE opencl_functions.txt
 target_include_directories(lanescope_opencl_table SYSTEM INTERFACE "${LANESCOPE_OPENCL_HEADERS}")
 
 # The program's unwinder may pass through these, and cannot run clean-ups made for our private one.
-set(wrappers "${LANESCOPE_GENERATED}/opencl_wrappers.cpp" callbacks.cpp unknown_functions.cpp)
-set_source_files_properties(${wrappers} PROPERTIES COMPILE_OPTIONS -fno-exceptions)
+set_source_files_properties("${LANESCOPE_GENERATED}/opencl_wrappers.cpp" PROPERTIES COMPILE_OPTIONS -fno-exceptions)
+# Clang refuses a header's try block even where nothing uses it.
+set_source_files_properties(callbacks.cpp unknown_functions.cpp PROPERTIES
+    COMPILE_OPTIONS "$<IF:$<CXX_COMPILER_ID:Clang>,-fignore-exceptions,-fno-exceptions>")
 
 lanescope_recorder_part(opencl
     SOURCES collecting_thread.cpp command_buffers.cpp device_clock.cpp devices.cpp enqueue.cpp events.cpp
-            extensions.cpp queues.cpp routes.cpp running_commands.cpp ways_in.cpp work.cpp ${wrappers}
+            extensions.cpp queues.cpp routes.cpp running_commands.cpp ways_in.cpp work.cpp callbacks.cpp
+            unknown_functions.cpp "${LANESCOPE_GENERATED}/opencl_wrappers.cpp"
     EXPORTS cl[A-Z]*
     LIBRARIES lanescope_opencl_table)
 

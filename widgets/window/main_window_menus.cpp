@@ -140,8 +140,13 @@ void MainWindow::makeFileMenu() {
 
     for (QAction* action : {capture, open}) {
         m_toolBar->addAction(action);
-        static_cast<QToolButton*>(m_toolBar->widgetForAction(action))
-            ->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+        auto* button = static_cast<QToolButton*>(m_toolBar->widgetForAction(action));
+        // On a small screen, a recording's controls need the room.
+        const auto fit = [button](bool isRecording) {
+            button->setToolButtonStyle(isRecording ? Qt::ToolButtonIconOnly : Qt::ToolButtonTextBesideIcon);
+        };
+        connect(m_controls, &RecordingControls::activeChanged, button, fit);
+        fit(false);
     }
     m_toolBar->addSeparator();
 }
