@@ -9,6 +9,7 @@
 #include <QTreeWidget>
 #include <set>
 
+#include <QTabBar>
 #include "tests/gui/window_test.h"
 #include "tests/support/paths.h"
 #include "widgets/common/theme.h"
@@ -63,6 +64,14 @@ TEST_F(GettingAround, EachLayoutShowsItsDocksAndFitsASmallScreen) {
         EXPECT_THAT(docksInSight(), testing::UnorderedElementsAreArray(docks)) << title;
         EXPECT_EQ(m_window->size(), QSize(1366, 768)) << title;
         EXPECT_GT(timeline().height(), 100) << title;
+        QRegion covered;
+        for (const QWidget* part : m_window->workspace().findChildren<QWidget*>(Qt::FindDirectChildrenOnly)) {
+            if (!isInSight(*part) ||
+                !(qobject_cast<const QTabBar*>(part) || qobject_cast<const QDockWidget*>(part)))
+                continue;
+            EXPECT_FALSE(covered.intersects(part->geometry())) << title;
+            covered += part->geometry();
+        }
     }
 }
 

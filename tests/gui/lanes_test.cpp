@@ -173,7 +173,8 @@ TEST_F(Lanes, ASmallDockShowsSourceAndDisassemblyInTurn) {
     click(child<QWidget>(view, "showDisassembly"));
     EXPECT_TRUE(!shows("source") && shows("disassembly"));
     m_window->resize(2200, 1300);
-    waitFor([&] { return shows("source") && shows("disassembly"); });
+    press(*m_window, Qt::Key_4, Qt::AltModifier);
+    EXPECT_TRUE(shows("source") && shows("disassembly"));
     EXPECT_FALSE(child<QWidget>(view, "showSource").isVisible());
 }
 

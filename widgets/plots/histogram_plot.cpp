@@ -67,6 +67,7 @@ void HistogramPlot::changeEvent(QEvent* event) {
 }
 
 void HistogramPlot::resizeEvent(QResizeEvent*) {
+    m_plot->yAxis->ticker()->setTickCount(std::clamp(height() / fontMetrics().height() / 3 - 1, 1, 3));
     m_plot->xAxis->ticker()->setTickCount(
         std::max(width() / fontMetrics().horizontalAdvance("0000.000 000 ms"), 2));
 }

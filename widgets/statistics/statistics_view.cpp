@@ -154,7 +154,7 @@ StatisticsView::StatisticsView(TraceContext& context)
     auto* splitter = new QSplitter(Qt::Vertical);
     splitter->addWidget(m_table);
     splitter->addWidget(plot);
-    splitter->setSizes({1100, 1000});
+    splitter->setSizes({1000, 1200});
     content()->addWidget(tools);
     content()->addWidget(splitter, 1);
     content()->addWidget(m_scope);

@@ -45,7 +45,7 @@ Plan planOf(Layout layout) {
                  {{"analysis", "events", "collectives", "compare"},
                   {"allocations", "programs", "buffer", "replay", "lanes"},
                   39}},
-                50,
+                53,
                 true};
     case Layout::Inspect:
         return {{{"arguments", "findings"}, {"bookmarks"}, 36},
@@ -86,6 +86,11 @@ bool namesDock(const QByteArray& state, const char* name) {
     QDataStream stream(&stored, QIODevice::WriteOnly);
     stream << QString(name);
     return state.contains(stored);
+}
+
+/// Qt would leave those of an earlier arrangement on show. It shows those again that it goes on using.
+void hideTabBars(QMainWindow& window) {
+    for (QTabBar* bar : window.findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) bar->hide();
 }
 
 }  // namespace
@@ -142,6 +147,7 @@ void DockLayouts::reset() {
         bottom << place(stack, Qt::BottomDockWidgetArea);
         widths << m_window.width() * stack.width / 100;
     }
+    hideTabBars(m_window);
     // A dock has no tab to raise until it has been laid out.
     if (m_window.isVisible()) m_window.layout()->activate();
     for (QDockWidget* front : bottom) front->raise();
@@ -170,8 +176,7 @@ void DockLayouts::remember() {
 
 void DockLayouts::apply() {
     m_isApplied = true;
-    // Qt would leave the tab bars of the layout before on show. It shows those again that it goes on using.
-    for (QTabBar* bar : m_window.findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) bar->hide();
+    hideTabBars(m_window);
     m_window.restoreState(stateOf(m_current), kLayoutVersion) ? placeMissingDocks() : reset();
 }
 
