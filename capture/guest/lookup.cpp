@@ -16,8 +16,9 @@ namespace lanescope::guest {
 namespace {
 
 #ifdef LANESCOPE_SANITIZED
-/// A sanitiser calls dlsym to set itself up, and until then no code that it checks can run.
-constinit bool mayAnswer = false;
+/// A sanitiser calls dlsym to set itself up, and until then no code that it checks can run. Were this not
+/// volatile, the compiler would run the constructor itself.
+constinit volatile bool mayAnswer = false;
 [[gnu::constructor(101)]] void startAnswering() {
     mayAnswer = true;
 }
