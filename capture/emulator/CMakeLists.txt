@@ -21,3 +21,10 @@ set_target_properties(lanescope_emulator PROPERTIES
     OUTPUT_NAME hsa-runtime64 SUFFIX .so.1 LINK_DEPENDS "${exports}"
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulator")
 lanescope_stand_alone(lanescope_emulator)
+if(LANESCOPE_SANITIZE)
+    # HSA is a C interface. Its callers pass an extension's values in the standard's enumerations, and declare its
+    # functions with types of their own.
+    get_target_property(interface lanescope_emulator SOURCES)
+    list(FILTER interface INCLUDE REGEX "^api/")
+    set_source_files_properties(${interface} PROPERTIES COMPILE_OPTIONS "-fno-sanitize=enum,function")
+endif()
