@@ -144,8 +144,10 @@ bool isWritable(std::byte* byte) {
 }
 
 bool isMapped(std::span<std::byte> range) {
-    const std::size_t offset = reinterpret_cast<std::uintptr_t>(range.data()) % kPageSize;
-    return msync(range.data() - offset, offset + range.size(), MS_ASYNC) == 0;
+    // It may be a kernel's wild pointer, on which no arithmetic is allowed.
+    const auto address = reinterpret_cast<std::uintptr_t>(range.data());
+    const std::size_t offset = address % kPageSize;
+    return syscall(SYS_msync, address - offset, offset + range.size(), MS_ASYNC) == 0;
 }
 
 }  // namespace lanescope::emulator

@@ -33,7 +33,8 @@ reports=$folder/reports
 rm -rf "$reports"
 mkdir "$reports"
 common="log_path='$reports/process':external_symbolizer_path='$(command -v llvm-symbolizer-19)'"
-export ASAN_OPTIONS=$common:allocator_may_return_null=1
+# The LLVM inside a GPU runtime replaces a thread's signal stack, and some tests preload libraries of their own.
+export ASAN_OPTIONS=$common:allocator_may_return_null=1:use_sigaltstack=0:verify_asan_link_order=0
 export LSAN_OPTIONS="suppressions='$root/tests/sanitize/leaks.txt':print_suppressions=0"
 export UBSAN_OPTIONS=$common:print_stacktrace=1
 export TSAN_OPTIONS=$common:allocator_may_return_null=1
