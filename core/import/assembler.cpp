@@ -219,12 +219,13 @@ void Assembler::addFlowPoint(FlowPoint point, std::string_view name) {
 }
 
 void Assembler::allocate(TrackId process, Time time, const Allocation& memory) {
-    if (isTime(time))
-        m_memoryChanges.add({process, memory.address, time, true, memory.size, memory.kind, memory.device});
+    if (!isTime(time)) return skip("of memory, with no time");
+    m_memoryChanges.add({process, memory.address, time, true, memory.size, memory.kind, memory.device});
 }
 
 void Assembler::free(TrackId process, Time time, std::uint64_t address) {
-    if (isTime(time)) m_memoryChanges.add({process, address, time, false});
+    if (!isTime(time)) return skip("of memory, with no time");
+    m_memoryChanges.add({process, address, time, false});
 }
 
 void Assembler::storeAllocations(const Progress& progress) {

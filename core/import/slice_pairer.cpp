@@ -5,6 +5,20 @@
 #include "core/import/assembler.h"
 
 namespace lanescope::import {
+namespace {
+
+void addThoseItLacks(Fields& fields, const Fields& others) {
+    if (others.size() == 0) return;
+    std::vector<std::string> own;
+    own.reserve(fields.size());
+    for (const FieldValue& field : fields) own.emplace_back(field.name);
+    std::ranges::sort(own);
+    for (const FieldValue& field : others) {
+        if (!std::ranges::binary_search(own, field.name, std::less())) fields.add(field);
+    }
+}
+
+}  // namespace
 
 /// At one time, slices end before others begin, unless they also began then.
 bool SlicePairer::Mark::operator<(const Mark& other) const {
@@ -77,10 +91,7 @@ void SlicePairer::finish(Assembler& assembler, const Progress& progress,
         ofEnd.clear();
         unpackFields(open.back().second, fields);
         unpackFields(packedEnd, ofEnd);
-        const std::size_t ownCount = fields.size();
-        for (const FieldValue& field : ofEnd) {
-            if (!findField(FieldSpan(fields).first(ownCount), field.name)) fields.add(field);
-        }
+        addThoseItLacks(fields, ofEnd);
         visit({open.back().first.lane, open.back().first.time, end.value_or(latest), !end, fields});
         open.pop_back();
     };

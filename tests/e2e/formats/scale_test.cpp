@@ -39,6 +39,15 @@ TEST_F(Scale, ATableWithManyQuotesLeftOpen) {
     EXPECT_EQ(opened.summary().lost, 200'000);
 }
 
+TEST_F(Scale, ASliceWithManyFieldsAtBothEnds) {
+    const auto mark = [](char phase, int time) {
+        std::string fields;
+        for (int i = 0; i < 200'000; ++i) fields += fmt::format(R"("{}{}":1,)", phase, i);
+        return fmt::format(R"({{"ph":"{}","name":"a","ts":{},"args":{{{}"both":1}}}},)", phase, time, fields);
+    };
+    EXPECT_THAT(openText('[' + mark('B', 1) + mark('E', 2)).list(Other), ElementsAre("a 1000+1000"));
+}
+
 TEST_F(Scale, SlicesThatOverlapAndNeverNest) {
     const auto staggered = [&](int count, int atOnce) {
         std::string text = "[";
