@@ -57,6 +57,10 @@ function(lanescope_function_table name)
     cmake_path(ABSOLUTE_PATH arg_TABLE)
     add_custom_command(OUTPUT ${arg_OUTPUTS} COMMAND lanescope_${name}_generator "${arg_TABLE}" "${LANESCOPE_GENERATED}"
                        DEPENDS lanescope_${name}_generator "${arg_TABLE}" VERBATIM)
+    if(LANESCOPE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+        # A wrapper's parameters match its callers' only as the processor passes them.
+        set_source_files_properties(${arg_OUTPUTS} PROPERTIES COMPILE_FLAGS -fno-sanitize=function)
+    endif()
     list(FILTER arg_OUTPUTS EXCLUDE REGEX "\\.cpp$")
     add_library(lanescope_${name}_table INTERFACE ${arg_OUTPUTS})
     target_include_directories(lanescope_${name}_table INTERFACE "${LANESCOPE_GENERATED}")

@@ -21,7 +21,7 @@ set_target_properties(lanescope_emulator PROPERTIES
     OUTPUT_NAME hsa-runtime64 SUFFIX .so.1 LINK_DEPENDS "${exports}"
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulator")
 lanescope_stand_alone(lanescope_emulator)
-if(LANESCOPE_SANITIZE)
+if(LANESCOPE_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
     # HSA is a C interface. Its callers pass an extension's values in the standard's enumerations, and declare its
     # functions with types of their own.
     get_target_property(interface lanescope_emulator SOURCES)

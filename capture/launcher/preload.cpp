@@ -24,8 +24,11 @@ constexpr std::string_view kSanitizerRuntime{LANESCOPE_SANITIZER_RUNTIME};
 /// AddressSanitizer refuses to start behind a preloaded library unless it is told that this is fine.
 void allowAddressSanitizer(Environment& environment) {
     const std::string options = environment.get("ASAN_OPTIONS");
-    // Our own sanitiser is there for our libraries: the program's leaks and crashes are not its business.
-    const std::string ours = kSanitizerRuntime.empty() ? "" : ":detect_leaks=0:handle_segv=0:handle_sigbus=0";
+    // Our own sanitiser is there for our libraries: the program's leaks, deletes and crashes are not its
+    // business.
+    const std::string ours = kSanitizerRuntime.empty()
+                                 ? ""
+                                 : ":detect_leaks=0:handle_segv=0:handle_sigbus=0:new_delete_type_mismatch=0";
     environment.set("ASAN_OPTIONS",
                     "verify_asan_link_order=0" + ours + (options.empty() ? "" : ':' + options));
 }

@@ -10,12 +10,14 @@ case ${1:-} in
 address)
     sanitizers=address,undefined
     targets=(all)
-    chosen=.
+    # The sanitiser refuses RTLD_DEEPBIND. It also brings in the system's C++ library, which is too old for a HIP 6
+    # that is loaded late.
+    chosen=(-E 'LibrariesThatAreOpenedLate|BringsNoCppLibrary|(ThatIsLoadedLate|DoctorOnRuntime.*)/rocm6')
     ;;
 thread)
     sanitizers=thread
     targets=(test_base test_calls test_formats test_spool test_trace)
-    chosen='^(base|calls|formats|spool|trace)\.'
+    chosen=(-R '^(base|calls|formats|spool|trace)\.')
     ;;
 *)
     say "Say 'address' or 'thread'."
@@ -40,7 +42,7 @@ export UBSAN_OPTIONS=$common:print_stacktrace=1
 export TSAN_OPTIONS=$common:allocator_may_return_null=1
 
 status=0
-ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure --no-tests=error -R "$chosen" "$@" || status=$?
+ctest --test-dir "$folder" --parallel "$(nproc)" --output-on-failure --no-tests=error "${chosen[@]}" "$@" || status=$?
 if grep -rE '^SUMMARY: |CHECK failed' "$reports"; then
     say "The sanitisers wrote the reports named above."
     exit 1

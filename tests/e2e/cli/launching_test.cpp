@@ -144,7 +144,8 @@ TEST_F(Launching, RanksThatStartTogetherMakeTheFoldersOfAPattern) {
 TEST_F(Launching, TheUsersOwnPreloadIsKept) {
     const ProcessResult result =
         run({"emulate", "--", "printenv", "LD_PRELOAD"}, {.environment = {"LD_PRELOAD=libm.so.6"}});
-    EXPECT_THAT(result.out, testing::EndsWith("/libhsa-runtime64.so.1:libm.so.6\n"));
+    EXPECT_THAT(result.out,
+                testing::AllOf(HasSubstr("/libhsa-runtime64.so.1:"), testing::EndsWith(":libm.so.6\n")));
 }
 
 TEST_F(Launching, TheUsersOwnLayersComeFirst) {
