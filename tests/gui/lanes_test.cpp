@@ -156,10 +156,13 @@ TEST_F(Lanes, TheLastReportReturnsAfterSlowCommandsThatMakeNone) {
     const std::string report = labelText("report");
     ASSERT_NE(report, "");
     // As an arrow key that is held down does, where a debugger is slow to answer.
-    while (labelText("report") == report) {
-        for (std::uint32_t lane = 0; lane < 20; ++lane) m_window->workspace().debugger().selectLane(lane);
-        QCoreApplication::processEvents();
-    }
+    LaneDebugger& debugger = m_window->workspace().debugger();
+    std::uint32_t presses = 0;
+    const auto pressAgain = [&] { debugger.selectLane(++presses % 20); };
+    const auto repeating = QObject::connect(&debugger, &LaneDebugger::snapshotChanged, pressAgain);
+    while (presses < 5) pressAgain();
+    waitFor([&] { return labelText("report") != report; });
+    QObject::disconnect(repeating);
     EXPECT_THAT(labelText("report"), HasSubstr("Running…"));
     finishJobs();
     EXPECT_EQ(labelText("report"), report);

@@ -19,6 +19,7 @@
 #include "capture/spool/blob_file.h"
 #include "capture/spool/guest.h"
 #include "capture/spool/reader.h"
+#include "tests/support/heap.h"
 #include "tests/support/scratch_folder.h"
 
 namespace lanescope::toy {
@@ -297,7 +298,8 @@ TEST_F(Calls, OfHundredsOfBusyThreadsTakeLittleMemory) {
             }).detach();
         }
         done->wait();
-        return residentBytes() - before < std::size_t{48} << 20;
+        // A sanitiser takes much more for each thread.
+        return test::heapBytes() == 0 || residentBytes() - before < std::size_t{48} << 20;
     });
     EXPECT_EQ(count('1'), kThreads * kCalls);
 }
