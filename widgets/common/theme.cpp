@@ -64,6 +64,7 @@ QToolBar { background: @window; border: none; padding: 2px 4px; spacing: 2px; }
 QToolBar::separator { background: @border; width: 1px; margin: 5px 6px; }
 QToolButton { border: none; border-radius: 4px; padding: 4px; }
 QToolButton:hover { background: @border; }
+QToolBarExtension { padding: 0; background: @raised; qproperty-icon: url(:/icons/style-down.svg); }
 QToolButton:pressed, QToolButton:checked { background: @selection; }
 QStatusBar { background: @window; }
 QStatusBar::item { border: none; }
