@@ -42,7 +42,7 @@ void endForkInParent() {
 
 void endForkInChild() {
     spool::endForkInChild();
-    new (&mutex) std::mutex;
+    mutex.unlock();
     forksUnderWay = 0;
     for (const std::atomic<Restart>& slot : restarts) {
         if (const Restart restart = slot) restart();

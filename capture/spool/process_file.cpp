@@ -73,7 +73,7 @@ void endForkInChild() {
     file = nullptr;
     failures = 0;
     isForking = false;
-    new (&mutex) std::mutex;
+    mutex.unlock();
 }
 
 }  // namespace lanescope::spool
