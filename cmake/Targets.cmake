@@ -81,8 +81,12 @@ function(lanescope_test name)
     if(arg_DEPENDS)
         add_dependencies(test_${name} ${arg_DEPENDS})
     endif()
+    set(seconds 600)
+    if(LANESCOPE_SANITIZE)
+        set(seconds 3000)
+    endif()
     gtest_discover_tests(test_${name} TEST_PREFIX "${name}." DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                         NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+                         NO_PRETTY_VALUES PROPERTIES TIMEOUT ${seconds})
 endfunction()
 
 # lanescope_benchmark(NAME SOURCES file... [LIBRARIES library...] [DEPENDS target...])
