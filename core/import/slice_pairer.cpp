@@ -8,7 +8,7 @@ namespace lanescope::import {
 namespace {
 
 void addThoseItLacks(Fields& fields, const Fields& others) {
-    if (others.size() == 0) return;
+    if (others.empty()) return;
     std::vector<std::string> own;
     own.reserve(fields.size());
     for (const FieldValue& field : fields) own.emplace_back(field.name);
