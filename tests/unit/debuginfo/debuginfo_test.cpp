@@ -88,7 +88,8 @@ TEST(MangledTypes, KnowHipVectorsButNotTheProgramsStructs) {
 TEST(MangledTypes, GiveUpOnPointersToAHugeType) {
     // Each substitution doubles the type.
     std::string type = "1aIiiE";
-    for (const char number : std::string_view("0123456789A")) type = "S_I" + type + 'S' + number + "_E";
+    for (const char number : std::string_view("0123456789A"))
+        type.insert(0, "S_I").append({'S', number, '_', 'E'});
     type.replace(type.find("1a"), 2, "S_").replace(0, 2, "1a");
     ASSERT_GT(parametersFromMangledName("_Z1fP" + type).value().at(0).type->name.size(), 10'000);
     EXPECT_FALSE(parametersFromMangledName("_Z1f" + std::string(400, 'P') + type));
