@@ -73,13 +73,15 @@ private:
     std::string m_screen;
 };
 
+ProcessResult recordScale(const std::string& capture) {
+    return runLanescope(
+        {"record", "--emulate", "--dump", "-o", capture, "--", buildPath("tests/programs/system/cli_scale")});
+}
+
 TEST(LanesAtATerminal, CompletesRecallsAndQuits) {
     const ScratchFolder folder;
     const std::string capture = folder / "run.lsc";
-    ASSERT_EQ(runLanescope({"record", "--emulate", "--dump", "-o", capture, "--",
-                            buildPath("tests/programs/system/cli_scale")})
-                  .status,
-              0);
+    ASSERT_EQ(recordScale(capture).status, 0);
 
     Terminal terminal({"TERM=dumb", buildPath("bin/lanescope"), "lanes", capture, "--launch", "0"});
     ASSERT_TRUE(terminal.shows("(lanes) "));
@@ -109,10 +111,7 @@ TEST(LongWorkAtATerminal, ShowsHowFarItIsAndLeavesNothingWhenItIsCancelled) {
 TEST(LongWorkAtATerminal, AReplayShowsItsShare) {
     const ScratchFolder folder;
     const std::string capture = folder / "run.lsc";
-    ASSERT_EQ(runLanescope({"record", "--emulate", "--dump", "-o", capture, "--",
-                            buildPath("tests/programs/system/cli_scale")})
-                  .status,
-              0);
+    ASSERT_EQ(recordScale(capture).status, 0);
     Terminal terminal({"TERM=xterm", buildPath("bin/lanescope"), "replay", capture, "--launch", "0",
                        "--repeat", "1000000"});
     ASSERT_TRUE(terminal.shows("Replaying: "));
