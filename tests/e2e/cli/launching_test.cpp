@@ -144,8 +144,9 @@ TEST_F(Launching, RanksThatStartTogetherMakeTheFoldersOfAPattern) {
 TEST_F(Launching, TheUsersOwnPreloadIsKept) {
     const ProcessResult result =
         run({"emulate", "--", "printenv", "LD_PRELOAD"}, {.environment = {"LD_PRELOAD=libm.so.6"}});
+    // Only a sanitiser's runtime may come between them.
     EXPECT_THAT(result.out,
-                testing::AllOf(HasSubstr("/libhsa-runtime64.so.1:"), testing::EndsWith(":libm.so.6\n")));
+                testing::MatchesRegex(".*/libhsa-runtime64\\.so\\.1(:[^:]*asan[^:]*)?:libm\\.so\\.6\n"));
 }
 
 TEST_F(Launching, TheUsersOwnLayersComeFirst) {
